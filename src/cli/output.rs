@@ -1,0 +1,49 @@
+//! Everything that the commands print. Foreign text in it cannot drive the terminal.
+
+use std::fmt::Write as _;
+use std::io::{Write, stderr, stdout};
+
+use serde::Serialize;
+
+use crate::error::{Error, Result};
+use crate::text;
+
+/// Prints lines. A foreign value that must stay on its line goes through `text::safe` first.
+pub fn print(lines: &str) -> Result<()> {
+    Ok(writeln!(stdout().lock(), "{}", text::safe_lines(lines))?)
+}
+
+/// Prints indented JSON. What a terminal would obey or hide is written as a `\u` escape.
+pub fn print_json(value: &impl Serialize) -> Result<()> {
+    let json = serde_json::to_string_pretty(value)?;
+    let mut escaped = String::with_capacity(json.len() + 1);
+    for line in json.split('\n') {
+        if text::is_plain(line.as_bytes()) {
+            escaped.push_str(line);
+        } else {
+            text::glyphs(line.as_bytes(), |glyph| {
+                match line[glyph.at..].chars().next().filter(|_| glyph.stand_in) {
+                    Some(hidden) => hidden
+                        .encode_utf16(&mut [0; 2])
+                        .iter()
+                        .for_each(|unit| _ = write!(escaped, "\\u{unit:04x}")),
+                    None => escaped.push_str(&glyph.text),
+                }
+            });
+        }
+        escaped.push('\n');
+    }
+    Ok(stdout().lock().write_all(escaped.as_bytes())?)
+}
+
+/// Prints lines on standard error. If that fails there is nobody left to tell.
+pub fn note(lines: &str) {
+    _ = writeln!(stderr().lock(), "{}", text::safe_lines(lines));
+}
+
+pub fn report(error: &Error) {
+    note(&format!("error: {}", error.cause));
+    if let Some(hint) = &error.hint {
+        note(&format!("hint: {hint}"));
+    }
+}

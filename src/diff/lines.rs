@@ -1,0 +1,78 @@
+use std::ops::Range;
+
+/// A buffer, by line. A line includes its line end.
+#[derive(Clone, Debug)]
+pub struct Lines<'a> {
+    bytes: &'a [u8],
+    /// Where each line starts, and where the last one ends.
+    bounds: Vec<usize>,
+}
+
+impl<'a> Lines<'a> {
+    pub fn new(bytes: &'a [u8]) -> Self {
+        let mut bounds = vec![0];
+        bounds.extend(memchr::memchr_iter(b'\n', bytes).map(|end| end + 1));
+        if bounds.last() != Some(&bytes.len()) {
+            bounds.push(bytes.len());
+        }
+        Self { bytes, bounds }
+    }
+
+    pub fn bytes(&self) -> &'a [u8] {
+        self.bytes
+    }
+
+    pub fn len(&self) -> usize {
+        self.bounds.len() - 1
+    }
+
+    /// Empty past the end.
+    pub fn line(&self, index: usize) -> &'a [u8] {
+        self.slice(index..index + 1)
+    }
+
+    pub fn slice(&self, lines: Range<usize>) -> &'a [u8] {
+        let end = lines.end.min(self.len());
+        &self.bytes[self.bounds[lines.start.min(end)]..self.bounds[end]]
+    }
+}
+
+/// Some lines of a file. A review of thousands of files holds only what its hunks show.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Excerpt {
+    bytes: Vec<u8>,
+    /// Each held line's index, and where it ends in `bytes`.
+    held: Vec<(u32, u32)>,
+    length: usize,
+}
+
+impl Excerpt {
+    /// `ranges` are in order and do not overlap.
+    pub fn of(lines: &Lines<'_>, ranges: impl IntoIterator<Item = Range<usize>>) -> Self {
+        let mut excerpt = Self { length: lines.len(), ..Self::default() };
+        for index in ranges.into_iter().flatten().take_while(|&index| index < lines.len()) {
+            excerpt.bytes.extend_from_slice(lines.line(index));
+            excerpt.held.push((index as u32, excerpt.bytes.len() as u32));
+        }
+        excerpt.bytes.shrink_to_fit();
+        excerpt.held.shrink_to_fit();
+        excerpt
+    }
+
+    pub fn whole(bytes: &[u8]) -> Self {
+        let lines = Lines::new(bytes);
+        Self::of(&lines, std::iter::once(0..lines.len()))
+    }
+
+    /// The length of the whole file, in lines.
+    pub fn len(&self) -> usize {
+        self.length
+    }
+
+    /// A line with its line end, if it is held.
+    pub fn line(&self, index: usize) -> Option<&[u8]> {
+        let slot = self.held.binary_search_by_key(&index, |&(held, _)| held as usize).ok()?;
+        let start = slot.checked_sub(1).map_or(0, |before| self.held[before].1);
+        Some(&self.bytes[start as usize..self.held[slot].1 as usize])
+    }
+}

@@ -1,0 +1,103 @@
+//! Line diffs of two buffers. Lines count from 0 here.
+
+mod lines;
+mod map;
+
+use std::ops::Range;
+
+pub use lines::{Excerpt, Lines};
+pub use map::LineMap;
+
+use crate::error::Result;
+
+/// The unchanged lines that stand around a hunk.
+pub const CONTEXT: usize = 3;
+
+/// Neighbouring changed lines: `old` became `new`. An empty range is the place between two lines.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Run {
+    pub old: Range<usize>,
+    pub new: Range<usize>,
+}
+
+impl Run {
+    /// `old_start`, `old_lines`, `new_start` and `new_lines`, as git numbers a hunk.
+    pub fn numbers(&self) -> [usize; 4] {
+        let start = |lines: &Range<usize>| lines.start + usize::from(!lines.is_empty());
+        [start(&self.old), self.old.len(), start(&self.new), self.new.len()]
+    }
+
+    pub fn header(&self) -> String {
+        let side = |start: usize, lines: usize| {
+            if lines == 1 { start.to_string() } else { format!("{start},{lines}") }
+        };
+        let [old_start, old_lines, new_start, new_lines] = self.numbers();
+        format!("@@ -{} +{} @@", side(old_start, old_lines), side(new_start, new_lines))
+    }
+}
+
+/// The lines that git means by a hunk's start and length.
+pub fn numbered(start: u32, lines: u32) -> Range<usize> {
+    let first = if lines == 0 { start } else { start.saturating_sub(1) } as usize;
+    first..first + lines as usize
+}
+
+/// The hunks of `git diff -U0`.
+pub fn runs(old: &[u8], new: &[u8]) -> Result<Vec<Run>> {
+    if old == new {
+        return Ok(Vec::new());
+    }
+    let mut options = git2::DiffOptions::new();
+    // Without the indent heuristic, libgit2 places hunks differently from git.
+    options.context_lines(0).interhunk_lines(0).indent_heuristic(true).force_text(true);
+    let patch = git2::Patch::from_buffers(old, None, new, None, Some(&mut options))?;
+    (0..patch.num_hunks())
+        .map(|index| {
+            let (hunk, _) = patch.hunk(index)?;
+            Ok(Run {
+                old: numbered(hunk.old_start(), hunk.old_lines()),
+                new: numbered(hunk.new_start(), hunk.new_lines()),
+            })
+        })
+        .collect()
+}
+
+/// Runs with their context, joined where that touches: the hunks of a plain `git diff`.
+pub fn hunks(runs: &[Run], old_length: usize) -> Vec<Run> {
+    let mut hunks: Vec<Run> = Vec::new();
+    for run in runs {
+        let before = CONTEXT.min(run.old.start).min(run.new.start);
+        let after = CONTEXT.min(old_length.saturating_sub(run.old.end));
+        let hunk = Run {
+            old: run.old.start - before..run.old.end + after,
+            new: run.new.start - before..run.new.end + after,
+        };
+        match hunks.last_mut() {
+            Some(last) if last.old.end >= hunk.old.start => {
+                (last.old.end, last.new.end) = (hunk.old.end, hunk.new.end)
+            }
+            _ => hunks.push(hunk),
+        }
+    }
+    hunks
+}
+
+/// git's rule: a NUL in the first 8000 bytes.
+pub fn is_binary(content: &[u8]) -> bool {
+    memchr::memchr(0, &content[..content.len().min(8000)]).is_some()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn runs_and_hunks_are_numbered_as_git_numbers_them() {
+        let runs = runs(b"1\n2\n3\n4\n5\n6\n7\n8\n9\n10\n", b"0\n1\n2\n3\n4\n5\n6\n7\n8\n10\n").unwrap();
+        assert_eq!(runs.iter().map(Run::header).collect::<Vec<_>>(), ["@@ -0,0 +1 @@", "@@ -9 +9,0 @@"]);
+        assert_eq!(
+            hunks(&runs, 10).iter().map(Run::header).collect::<Vec<_>>(),
+            ["@@ -1,3 +1,4 @@", "@@ -6,5 +7,4 @@"]
+        );
+    }
+}

@@ -1,0 +1,19 @@
+//! `ovr`: review and approve what coding agents deliver. `docs/architecture.md` maps the modules.
+
+#![allow(dead_code, unused_imports)]
+
+mod assess;
+mod cli;
+mod config;
+mod coverage;
+mod diff;
+mod error;
+mod model;
+mod review;
+mod store;
+mod text;
+
+fn main() -> color_eyre::Result<std::process::ExitCode> {
+    color_eyre::config::HookBuilder::default().display_env_section(false).install()?;
+    Ok(cli::run())
+}

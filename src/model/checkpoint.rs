@@ -1,0 +1,79 @@
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{RepoPath, words};
+
+words!(CheckpointKind, "checkpoint kind" {
+    /// Taken at a ticket's first `attach`.
+    Baseline = "baseline",
+    Objective = "objective",
+    Delivery = "delivery",
+    Manual = "manual",
+    /// Taken before a `revert`.
+    Safety = "safety",
+});
+
+/// The whole working tree at one moment. It never changes.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Checkpoint {
+    pub id: String,
+    pub objective_id: Option<String>,
+    pub kind: CheckpointKind,
+    pub summary: Option<String>,
+    #[serde(flatten)]
+    pub capture: Capture,
+    /// The `snapshot` and `checkpoint` metadata that the agent sent, unverified.
+    pub reported: Option<Value>,
+    pub created_at: Timestamp,
+}
+
+/// What git told us when a checkpoint was taken. The store keeps it as JSON, so a new field needs a default.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Capture {
+    pub worktree: PathBuf,
+    /// The name of the git directory, under `checkpoints/` in the data folder, that holds it.
+    pub vault: String,
+    pub git_commit_id: String,
+    pub head_sha: Option<String>,
+    pub branch: Option<String>,
+    /// What a review of it compares with: the baseline, replayed onto the commits that came in since.
+    pub base: String,
+    pub incoming_commits: usize,
+    /// Against `base`, as in `3 files changed, 14 insertions(+), 2 deletions(-)`.
+    pub diff_stat: String,
+    pub not_captured: Vec<NotCaptured>,
+    /// On a baseline: what was hidden or left out before the work began.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub preexisting: Option<Preexisting>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Preexisting {
+    pub ignored: Vec<RepoPath>,
+    /// The lines of the ignore files that are in no tree, such as `.git/info/exclude`.
+    pub ignore_rules: Vec<String>,
+    /// Size and time of each file that was too large or unreadable, to tell whether it changed since.
+    pub stamps: BTreeMap<RepoPath, String>,
+}
+
+/// A path whose content a checkpoint could not hold.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct NotCaptured {
+    pub path: RepoPath,
+    pub reason: Uncaptured,
+}
+
+words!(Uncaptured, "reason" {
+    Unmerged = "unmerged",
+    NestedRepository = "nested-repository",
+    Unreadable = "unreadable",
+    TooLarge = "too-large",
+    /// An ignore rule that was added during the work hides it.
+    Ignored = "ignored",
+});

@@ -1,0 +1,77 @@
+//! What a reviewer leaves on a review.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::{RepoPath, words};
+
+words!(Side, "side" { Old = "old", New = "new" });
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Comment {
+    pub id: String,
+    #[serde(flatten)]
+    pub anchor: Anchor,
+    pub body: String,
+    /// The delivery on which it was written; 0 without a ticket.
+    pub round: usize,
+    pub resolved: bool,
+    /// When it last went to the agent.
+    pub sent_at: Option<Timestamp>,
+    pub replies: Vec<Reply>,
+    pub created_at: Timestamp,
+}
+
+/// What a comment is about: a file, some of its lines, or a card.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Anchor {
+    pub path: RepoPath,
+    /// `None` for the file as a whole.
+    pub lines: Option<AnchorLines>,
+    /// The label of the rationale that it answers.
+    pub card: Option<String>,
+    /// The code as it was when the comment was written.
+    pub quote: String,
+    /// Names the stored text of the file that `lines` count in, so that the comment can follow its code.
+    pub text_id: Option<String>,
+}
+
+/// Lines counted from 1, both ends included.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct AnchorLines {
+    pub side: Side,
+    pub first: usize,
+    pub last: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Reply {
+    pub author: String,
+    pub body: String,
+    pub created_at: Timestamp,
+}
+
+words!(VerdictKind, "verdict" { Approve = "approve", SendBack = "send-back" });
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Verdict {
+    pub id: String,
+    pub kind: VerdictKind,
+    pub reviewer: String,
+    pub delivery_id: String,
+    /// The checkpoint commit that was judged.
+    pub tree: Option<String>,
+    pub message: Option<String>,
+    pub accepted_gaps: Vec<AcceptedGap>,
+    /// The objective that a send-back added.
+    pub objective_id: Option<String>,
+    pub undone_at: Option<Timestamp>,
+    pub created_at: Timestamp,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct AcceptedGap {
+    pub kind: String,
+    pub path: String,
+    pub line: Option<usize>,
+}

@@ -1,0 +1,152 @@
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{Checkpoint, Comment, RecordedRationale, Verdict, words};
+
+words!(Status, "status" {
+    Draft = "draft",
+    Execute = "execute",
+    Review = "review",
+    Complete = "complete",
+    Blocked = "blocked",
+    Cancelled = "cancelled",
+});
+
+words!(Priority, "priority" { Low = "low", Medium = "medium", High = "high", Urgent = "urgent" });
+
+/// A ticket as the inbox lists it.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Ticket {
+    pub id: String,
+    pub short_id: String,
+    pub title: String,
+    pub status: Status,
+    pub priority: Priority,
+    pub project_id: Option<String>,
+    /// The project's name.
+    pub project: String,
+    pub agent: Option<String>,
+    /// How many deliveries it has had.
+    pub round: usize,
+    /// The agent's question, while nobody has answered it.
+    pub question: Option<String>,
+    /// The newest delivery's summary.
+    pub summary: Option<String>,
+    /// The newest delivery's size and gaps, where they are known.
+    pub tally: Option<Tally>,
+    /// How many of that delivery's files the reviewer has read.
+    pub files_read: usize,
+    /// When it last came to need a person: the question or the delivery.
+    pub waiting_since: Option<Timestamp>,
+    pub created_at: Timestamp,
+    pub updated_at: Timestamp,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Tally {
+    pub files: usize,
+    pub added: usize,
+    pub removed: usize,
+    pub gaps: usize,
+}
+
+/// All that is known of one ticket. Every list is oldest first.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct TicketDetail {
+    pub ticket: Ticket,
+    pub objectives: Vec<Objective>,
+    pub deliveries: Vec<Delivery>,
+    pub rationales: Vec<RecordedRationale>,
+    /// Every value that each key has had.
+    pub context: Vec<ContextEntry>,
+    pub artifacts: Vec<Artifact>,
+    pub checkpoints: Vec<Checkpoint>,
+    pub comments: Vec<Comment>,
+    pub verdicts: Vec<Verdict>,
+    pub events: Vec<Event>,
+    /// What the reader should know about these lists, such as one that a server may have cut off.
+    pub notices: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Objective {
+    pub id: String,
+    pub position: usize,
+    pub title: Option<String>,
+    pub objective: String,
+    /// `draft`, `executing` or `complete`; an Overlord server has more.
+    pub state: String,
+    pub created_at: Timestamp,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Delivery {
+    pub id: String,
+    pub objective_id: Option<String>,
+    /// Counts from 1.
+    pub round: usize,
+    pub summary: String,
+    pub agent: Option<String>,
+    /// `None` where there was no version control.
+    pub checkpoint_id: Option<String>,
+    /// The agent passed `--skip-file-change-check`.
+    pub skipped_check: bool,
+    /// Further things that the agent reported: risks, assumptions, deferred work.
+    pub report: Vec<ReportSection>,
+    pub created_at: Timestamp,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct ReportSection {
+    pub title: String,
+    pub items: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct ContextEntry {
+    pub id: String,
+    pub key: String,
+    pub value: Value,
+    pub tags: Vec<String>,
+    pub created_at: Timestamp,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Artifact {
+    pub id: String,
+    pub objective_id: Option<String>,
+    pub delivery_id: Option<String>,
+    /// One of the six delivery types, or free text for an uploaded file.
+    #[serde(rename = "type")]
+    pub kind: String,
+    pub label: String,
+    pub content: Option<String>,
+    pub uri: Option<String>,
+    pub metadata: Value,
+    pub file: Option<ArtifactFile>,
+    pub created_at: Timestamp,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct ArtifactFile {
+    pub name: String,
+    pub content_type: String,
+    pub size: u64,
+    /// Where its source finds the bytes: a content hash, or a path on the server.
+    pub location: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Event {
+    pub id: String,
+    /// `update`, `question`, `answer`, `deliver`, `status_change` and the protocol's other event types.
+    #[serde(rename = "type")]
+    pub kind: String,
+    pub phase: Option<String>,
+    pub summary: String,
+    /// The agent or the reviewer.
+    pub actor: Option<String>,
+    pub payload: Value,
+    pub created_at: Timestamp,
+}

@@ -1,0 +1,110 @@
+//! The SQLite store and uploaded files.
+
+mod columns;
+mod migrate;
+
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
+
+use rusqlite::{Connection, ErrorCode, TransactionBehavior};
+
+pub use columns::now;
+
+use crate::config::make_private_folder;
+use crate::error::{Context, Error, Result};
+
+/// Writers queue behind each other for this long before one gives up.
+const PATIENCE: Duration = Duration::from_secs(60);
+
+/// A data folder. It can be shared between threads, and opens its database on first use.
+#[derive(Debug)]
+pub struct Store {
+    folder: PathBuf,
+    connection: Mutex<Option<Connection>>,
+}
+
+/// One transaction. The queries are its methods, a file per subject.
+pub struct Db<'a>(&'a Connection);
+
+impl Store {
+    pub fn at(folder: &Path) -> Self {
+        Self { folder: folder.to_owned(), connection: Mutex::new(None) }
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    pub fn file(&self) -> PathBuf {
+        self.folder.join("ovr.sqlite")
+    }
+
+    /// Runs queries on one consistent view.
+    pub fn read<T>(&self, queries: impl FnOnce(&Db<'_>) -> Result<T>) -> Result<T> {
+        self.transaction(TransactionBehavior::Deferred, queries)
+    }
+
+    /// Stores all of it or none. It holds the one write lock, so slow work belongs before it.
+    pub fn write<T>(&self, changes: impl FnOnce(&Db<'_>) -> Result<T>) -> Result<T> {
+        // Taking the lock up front lets SQLite wait for it; upgrading a reader fails at once.
+        self.transaction(TransactionBehavior::Immediate, changes)
+    }
+
+    fn transaction<T>(
+        &self,
+        behavior: TransactionBehavior,
+        work: impl FnOnce(&Db<'_>) -> Result<T>,
+    ) -> Result<T> {
+        let mut slot = self.connection.lock().unwrap_or_else(PoisonError::into_inner);
+        let connection = match &mut *slot {
+            Some(connection) => connection,
+            None => slot.insert(self.connect().context(|| format!("cannot open {}", self.file().display()))?),
+        };
+        let transaction = connection.transaction_with_behavior(behavior)?;
+        let result = work(&Db(&transaction))?;
+        transaction.commit()?;
+        Ok(result)
+    }
+
+    fn connect(&self) -> Result<Connection> {
+        make_private_folder(&self.folder)?;
+        let file = self.file();
+        if !file.exists() {
+            // SQLite gives its side files the mode of this one.
+            std::fs::OpenOptions::new().append(true).create(true).mode(0o600).open(&file)?;
+        }
+        let mut connection = Connection::open(&file)?;
+        connection.busy_timeout(PATIENCE)?;
+        migrate::to_current(&mut connection, &file)?;
+        connection.execute_batch("PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL;")?;
+        Ok(connection)
+    }
+}
+
+impl From<rusqlite::Error> for Error {
+    fn from(error: rusqlite::Error) -> Self {
+        let (cause, hint) = match error.sqlite_error_code() {
+            Some(ErrorCode::DiskFull) => {
+                ("the disk is full", "Nothing was stored. Free some space and try again.")
+            }
+            Some(ErrorCode::SystemIoFailure) => (
+                "the store's disk failed or is full",
+                "Nothing was stored. Check its free space and try again.",
+            ),
+            Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen | ErrorCode::PermissionDenied) => {
+                ("the data folder is not writable", "Make it writable, or set OVR_HOME to a folder that is.")
+            }
+            Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => (
+                "the store is damaged",
+                "It was left as it is. Run `ovr doctor`, then restore a backup or move the file aside.",
+            ),
+            Some(ErrorCode::DatabaseBusy) => {
+                ("another process has held the store for a minute", "Stop that process and try again.")
+            }
+            _ => return Self::failed(format!("the store failed: {error}")),
+        };
+        Self::failed(cause).hint(hint)
+    }
+}
