@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use jiff::Timestamp;
 use rusqlite::types::{Assign, FromSql, FromSqlError, FromSqlResult, ValueRef};
-use rusqlite::{Params, Row, ToSql};
+use rusqlite::{Params, Row, RowIndex, ToSql};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -54,31 +54,31 @@ impl<T: FromStr<Err: Display>> FromSql for Parsed<T> {
 
 pub(super) trait Columns {
     /// A time or a word.
-    fn parsed<T: FromStr<Err: Display>>(&self, column: &str) -> rusqlite::Result<T>;
-    fn parsed_or_null<T: FromStr<Err: Display>>(&self, column: &str) -> rusqlite::Result<Option<T>>;
-    fn json<T: DeserializeOwned>(&self, column: &str) -> rusqlite::Result<T>;
-    fn json_or_null<T: DeserializeOwned>(&self, column: &str) -> rusqlite::Result<Option<T>>;
-    fn count(&self, column: &str) -> rusqlite::Result<usize>;
+    fn parsed<T: FromStr<Err: Display>>(&self, column: impl RowIndex) -> rusqlite::Result<T>;
+    fn parsed_or_null<T: FromStr<Err: Display>>(&self, column: impl RowIndex) -> rusqlite::Result<Option<T>>;
+    fn json<T: DeserializeOwned>(&self, column: impl RowIndex) -> rusqlite::Result<T>;
+    fn json_or_null<T: DeserializeOwned>(&self, column: impl RowIndex) -> rusqlite::Result<Option<T>>;
+    fn count(&self, column: impl RowIndex) -> rusqlite::Result<usize>;
 }
 
 impl Columns for Row<'_> {
-    fn parsed<T: FromStr<Err: Display>>(&self, column: &str) -> rusqlite::Result<T> {
+    fn parsed<T: FromStr<Err: Display>>(&self, column: impl RowIndex) -> rusqlite::Result<T> {
         Ok(self.get::<_, Parsed<T>>(column)?.0)
     }
 
-    fn parsed_or_null<T: FromStr<Err: Display>>(&self, column: &str) -> rusqlite::Result<Option<T>> {
+    fn parsed_or_null<T: FromStr<Err: Display>>(&self, column: impl RowIndex) -> rusqlite::Result<Option<T>> {
         Ok(self.get::<_, Option<Parsed<T>>>(column)?.map(|parsed| parsed.0))
     }
 
-    fn json<T: DeserializeOwned>(&self, column: &str) -> rusqlite::Result<T> {
+    fn json<T: DeserializeOwned>(&self, column: impl RowIndex) -> rusqlite::Result<T> {
         Ok(self.get::<_, Json<T>>(column)?.0)
     }
 
-    fn json_or_null<T: DeserializeOwned>(&self, column: &str) -> rusqlite::Result<Option<T>> {
+    fn json_or_null<T: DeserializeOwned>(&self, column: impl RowIndex) -> rusqlite::Result<Option<T>> {
         Ok(self.get::<_, Option<Json<T>>>(column)?.map(|json| json.0))
     }
 
-    fn count(&self, column: &str) -> rusqlite::Result<usize> {
+    fn count(&self, column: impl RowIndex) -> rusqlite::Result<usize> {
         Ok(self.get::<_, u32>(column)? as usize)
     }
 }

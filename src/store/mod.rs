@@ -1,7 +1,17 @@
 //! The SQLite store and uploaded files.
 
+mod artifacts;
 mod columns;
+mod context;
+mod deliveries;
+mod events;
+mod files;
 mod migrate;
+mod objectives;
+mod projects;
+mod rationales;
+mod sessions;
+mod tickets;
 
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
@@ -10,7 +20,15 @@ use std::time::Duration;
 
 use rusqlite::{Connection, ErrorCode, TransactionBehavior};
 
+pub use artifacts::{NewArtifact, Upload};
 pub use columns::now;
+pub use deliveries::NewDelivery;
+pub use events::NewEvent;
+pub use files::StoredFile;
+pub use objectives::{NewObjective, ObjectiveRecord, ObjectiveState};
+pub use projects::{Project, VersionControl};
+pub use sessions::{NewSession, Session};
+pub use tickets::NewTicket;
 
 use crate::config::make_private_folder;
 use crate::error::{Context, Error, Result};
@@ -50,6 +68,14 @@ impl Store {
     pub fn write<T>(&self, changes: impl FnOnce(&Db<'_>) -> Result<T>) -> Result<T> {
         // Taking the lock up front lets SQLite wait for it; upgrading a reader fails at once.
         self.transaction(TransactionBehavior::Immediate, changes)
+    }
+
+    /// A number that differs after any write, by this process or another. It reads no table.
+    pub fn data_version(&self) -> Result<u64> {
+        self.read(|db| {
+            let by_others = db.row("PRAGMA data_version", [], |row| row.get::<_, u32>(0))?;
+            Ok((u64::from(by_others.unwrap_or_default()) << 32).wrapping_add(db.0.total_changes()))
+        })
     }
 
     fn transaction<T>(

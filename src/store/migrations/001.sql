@@ -23,7 +23,10 @@ CREATE TABLE tickets (
     agent TEXT,
     -- The agent's open question.
     question TEXT,
+    -- When the newest question or delivery came.
     waiting_since TEXT,
+    -- The newest delivery, so that the inbox needs no search for it.
+    delivery_id TEXT REFERENCES deliveries (id),
     -- The protocol's other ticket fields, as a JSON object.
     extra TEXT NOT NULL DEFAULT '{}',
     created_at TEXT NOT NULL,
@@ -123,6 +126,18 @@ CREATE TABLE artifacts (
     created_at TEXT NOT NULL
 ) STRICT;
 CREATE INDEX artifacts_by_ticket ON artifacts (ticket_id);
+
+-- A file on its way in. `file_hash` is set once all of its bytes have arrived.
+CREATE TABLE uploads (
+    storage_path TEXT PRIMARY KEY,
+    ticket_id TEXT NOT NULL REFERENCES tickets (id),
+    kind TEXT NOT NULL,
+    file_name TEXT NOT NULL,
+    content_type TEXT NOT NULL,
+    file_size INTEGER,
+    file_hash TEXT,
+    created_at TEXT NOT NULL
+) STRICT;
 
 CREATE TABLE context (
     id TEXT PRIMARY KEY,

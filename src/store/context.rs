@@ -1,0 +1,61 @@
+//! Facts that sessions on a ticket hand to each other. A write appends, so older values are history.
+
+use rusqlite::{Row, params};
+use serde_json::Value;
+
+use super::columns::{Columns, Json, stamp};
+use super::{Db, now};
+use crate::error::Result;
+use crate::model::{ContextEntry, new_id};
+
+impl Db<'_> {
+    /// Every value that each key has had, oldest first.
+    pub fn context(&self, ticket_id: &str) -> Result<Vec<ContextEntry>> {
+        self.rows("SELECT * FROM context WHERE ticket_id = ?1 ORDER BY rowid", [ticket_id], entry)
+    }
+
+    /// Each key's newest value, newest first, with the objective under which it was written.
+    pub fn current_context(&self, ticket_id: &str) -> Result<Vec<(ContextEntry, Option<String>)>> {
+        self.rows(
+            "SELECT * FROM context WHERE rowid IN (SELECT max(rowid) FROM context WHERE ticket_id = ?1 GROUP BY key)
+             ORDER BY rowid DESC",
+            [ticket_id],
+            |row| Ok((entry(row)?, row.get("objective_id")?)),
+        )
+    }
+
+    pub fn add_context(
+        &self,
+        ticket_id: &str,
+        objective_id: &str,
+        key: String,
+        value: Value,
+        tags: Vec<String>,
+    ) -> Result<ContextEntry> {
+        let entry = ContextEntry { id: new_id(), key, value, tags, created_at: now() };
+        self.run(
+            "INSERT INTO context (id, ticket_id, objective_id, key, value, tags, created_at)
+             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)",
+            params![
+                entry.id,
+                ticket_id,
+                objective_id,
+                entry.key,
+                Json(&entry.value),
+                Json(&entry.tags),
+                stamp(entry.created_at)
+            ],
+        )?;
+        Ok(entry)
+    }
+}
+
+fn entry(row: &Row<'_>) -> rusqlite::Result<ContextEntry> {
+    Ok(ContextEntry {
+        id: row.get("id")?,
+        key: row.get("key")?,
+        value: row.json("value")?,
+        tags: row.json("tags")?,
+        created_at: row.parsed("created_at")?,
+    })
+}

@@ -1,0 +1,71 @@
+//! A ticket's timeline.
+
+use rusqlite::{Row, params};
+use serde_json::{Value, json};
+
+use super::columns::{Columns, Json, stamp};
+use super::{Db, now};
+use crate::error::Result;
+use crate::model::{Event, new_id};
+
+#[derive(Clone, Debug)]
+pub struct NewEvent<'a> {
+    pub kind: &'a str,
+    pub summary: &'a str,
+    pub phase: Option<&'a str>,
+    pub actor: Option<&'a str>,
+    pub objective_id: Option<&'a str>,
+    pub payload: Value,
+}
+
+impl<'a> NewEvent<'a> {
+    pub fn new(kind: &'a str, summary: &'a str) -> Self {
+        Self { kind, summary, phase: None, actor: None, objective_id: None, payload: json!({}) }
+    }
+}
+
+impl Db<'_> {
+    /// Oldest first.
+    pub fn events(&self, ticket_id: &str) -> Result<Vec<Event>> {
+        self.rows("SELECT * FROM events WHERE ticket_id = ?1 ORDER BY rowid", [ticket_id], event)
+    }
+
+    /// The newest events of some kinds, newest first, each with its objective.
+    pub fn recent_events(
+        &self,
+        ticket_id: &str,
+        kinds: &[&str],
+        limit: u32,
+    ) -> Result<Vec<(Event, Option<String>)>> {
+        self.rows(
+            "SELECT * FROM events WHERE ticket_id = ?1 AND kind IN (SELECT value FROM json_each(?2))
+             ORDER BY rowid DESC LIMIT ?3",
+            params![ticket_id, Json(kinds), limit],
+            |row| Ok((event(row)?, row.get("objective_id")?)),
+        )
+    }
+
+    /// Logs an event, which counts as an update of the ticket, and returns its id.
+    pub fn add_event(&self, ticket_id: &str, new: NewEvent<'_>) -> Result<String> {
+        let (id, time) = (new_id(), stamp(now()));
+        self.run(
+            "INSERT INTO events (id, ticket_id, objective_id, kind, phase, summary, actor, payload, created_at)
+             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)",
+            params![id, ticket_id, new.objective_id, new.kind, new.phase, new.summary, new.actor, Json(&new.payload), time],
+        )?;
+        self.run("UPDATE tickets SET updated_at = ?2 WHERE id = ?1", [ticket_id, &time])?;
+        Ok(id)
+    }
+}
+
+fn event(row: &Row<'_>) -> rusqlite::Result<Event> {
+    Ok(Event {
+        id: row.get("id")?,
+        kind: row.get("kind")?,
+        phase: row.get("phase")?,
+        summary: row.get("summary")?,
+        actor: row.get("actor")?,
+        payload: row.json("payload")?,
+        created_at: row.parsed("created_at")?,
+    })
+}
