@@ -5,6 +5,7 @@
 mod assess;
 mod cli;
 mod config;
+mod console;
 mod coverage;
 mod diff;
 mod error;
@@ -14,6 +15,9 @@ mod store;
 mod text;
 
 fn main() -> color_eyre::Result<std::process::ExitCode> {
+    if let Some(code) = console::highlight::serve_if_asked() {
+        return Ok(code);
+    }
     color_eyre::config::HookBuilder::default().display_env_section(false).install()?;
     Ok(cli::run())
 }

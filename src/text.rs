@@ -7,7 +7,7 @@ use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use crate::error::{Error, Result};
 
-const TAB_STOP: usize = 4;
+pub const TAB_STOP: usize = 4;
 
 /// One grapheme as it is drawn.
 #[derive(Debug, PartialEq, Eq)]

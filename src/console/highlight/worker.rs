@@ -1,0 +1,60 @@
+//! The child process that runs syntect. A grammar can loop for ever on a short line; a thread
+//! would then spin until the console quits, whereas a process can be ended.
+
+use std::collections::HashMap;
+use std::io::{self, Write};
+use std::process::ExitCode;
+use std::sync::mpsc;
+
+use serde::{Deserialize, Serialize};
+
+use super::grammar::{Grammars, Parser};
+use super::{Token, Urgency};
+
+/// The worker's only argument. It is not a command for users.
+pub const ARGUMENT: &str = "--internal-highlight-worker";
+
+/// Some lines to colour, as one line of JSON. Each gets a line of JSON in reply: a `Reply`.
+#[derive(Serialize, Deserialize)]
+pub struct Order {
+    /// A parse of each urgency can be under way, so that a long one can be interrupted.
+    pub urgency: Urgency,
+    /// Starts a parse in this language; without it, the last one goes on.
+    pub start: Option<String>,
+    pub lines: Vec<String>,
+}
+
+/// `None` when there is no grammar, or it failed.
+pub type Reply = Option<Vec<Token>>;
+
+/// Becomes the worker, if this process was started as one.
+pub fn serve_if_asked() -> Option<ExitCode> {
+    (std::env::args_os().nth(1)? == ARGUMENT).then(|| {
+        let (orders, inbox) = mpsc::channel();
+        std::thread::spawn(move || serve(&inbox));
+        // The console closes this pipe however it ends, and returning stops even a parse that hangs.
+        for order in io::stdin().lines().map_while(|line| serde_json::from_str(&line.ok()?).ok()) {
+            if orders.send(order).is_err() {
+                break;
+            }
+        }
+        ExitCode::SUCCESS
+    })
+}
+
+fn serve(orders: &mpsc::Receiver<Order>) -> io::Result<()> {
+    let grammars = Grammars::load();
+    let mut parsers: HashMap<Urgency, Option<Parser>> = HashMap::new();
+    let mut out = io::stdout().lock();
+    for Order { urgency, start, lines } in orders {
+        let parser = parsers.entry(urgency).or_default();
+        if let Some(language) = start {
+            *parser = grammars.parser(&language, lines.first().map_or("", String::as_str));
+        }
+        for line in &lines {
+            let reply: Reply = parser.as_mut().and_then(|parser| grammars.colour(parser, line));
+            writeln!(out, "{}", serde_json::to_string(&reply)?)?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,4 @@
+//! The terminal console.
+
+pub mod highlight;
+pub mod review;

@@ -1,0 +1,3 @@
+//! The review screen.
+
+mod code;
