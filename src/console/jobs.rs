@@ -1,0 +1,298 @@
+//! Background work. The UI thread starts it and never waits for it.
+//!
+//! Only the latest read of a lane matters. Writes run one at a time, in order, and are never dropped.
+
+use std::collections::HashMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak, mpsc};
+use std::time::Instant;
+
+use crate::error::{Error, Result};
+
+type Work<M> = Box<dyn FnOnce(&Job<M>) -> Result<M> + Send>;
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// What all jobs share: the way to wake the loop, the queue of writes, and their errors and progress.
+#[derive(Clone)]
+pub struct Runner(Arc<Shared>);
+
+struct Shared {
+    wake: Box<dyn Fn() + Send + Sync>,
+    /// Its thread starts with the first write.
+    writes: Mutex<Option<mpsc::Sender<Box<dyn FnOnce() + Send>>>>,
+    errors: Mutex<Vec<Error>>,
+    tasks: Mutex<Vec<Weak<Task>>>,
+}
+
+/// A job as the status line sees it.
+struct Task {
+    label: Mutex<String>,
+    started: Instant,
+    stale: AtomicBool,
+    done: AtomicBool,
+}
+
+impl Task {
+    fn is_stale(&self) -> bool {
+        self.stale.load(Ordering::Relaxed)
+    }
+
+    fn is_running(&self) -> bool {
+        !self.is_stale() && !self.done.load(Ordering::Acquire)
+    }
+}
+
+impl Runner {
+    pub fn new(wake: impl Fn() + Send + Sync + 'static) -> Self {
+        let wake = Box::new(wake);
+        Self(Arc::new(Shared {
+            wake,
+            writes: Mutex::default(),
+            errors: Mutex::default(),
+            tasks: Mutex::default(),
+        }))
+    }
+
+    /// Makes the loop update and draw. Any thread may call it.
+    pub fn wake(&self) {
+        (self.0.wake)();
+    }
+
+    /// Blocks until every write queued so far is done.
+    pub fn flush(&self) {
+        let (done, wait) = mpsc::channel::<()>();
+        if let Some(writes) = &*lock(&self.0.writes) {
+            _ = writes.send(Box::new(move || drop(done)));
+        } else {
+            return;
+        }
+        _ = wait.recv();
+    }
+
+    pub fn take_errors(&self) -> Vec<Error> {
+        std::mem::take(&mut lock(&self.0.errors))
+    }
+
+    /// The label and start of the oldest running job that has a label.
+    pub fn busy(&self) -> Option<(String, Instant)> {
+        let running = |task: Arc<Task>| {
+            Some((lock(&task.label).clone(), task.started))
+                .filter(|(label, _)| task.is_running() && !label.is_empty())
+        };
+        lock(&self.0.tasks).iter().filter_map(Weak::upgrade).find_map(running)
+    }
+
+    fn task(&self, label: &str) -> Arc<Task> {
+        let label = Mutex::new(label.to_owned());
+        let task = Arc::new(Task { label, started: Instant::now(), stale: false.into(), done: false.into() });
+        let mut tasks = lock(&self.0.tasks);
+        tasks.retain(|task| task.strong_count() > 0);
+        tasks.push(Arc::downgrade(&task));
+        task
+    }
+
+    fn queue(&self, write: Box<dyn FnOnce() + Send>) {
+        let mut writes = lock(&self.0.writes);
+        let writes = writes.get_or_insert_with(|| {
+            let (sender, queue) = mpsc::channel::<Box<dyn FnOnce() + Send>>();
+            std::thread::spawn(move || queue.into_iter().for_each(|write| write()));
+            sender
+        });
+        _ = writes.send(write);
+    }
+}
+
+/// A view's jobs and their answers, which are messages of its own type. Dropping it cancels its reads.
+///
+/// A job's `Ok` arrives through `next`. Its `Err`, or its panic, goes to the status line; a view
+/// that wants to handle a failure puts the `Result` in its message.
+pub struct Jobs<M> {
+    runner: Runner,
+    sender: mpsc::Sender<(Arc<Task>, M)>,
+    answers: mpsc::Receiver<(Arc<Task>, M)>,
+    lanes: HashMap<&'static str, Lane<M>>,
+}
+
+struct Lane<M> {
+    task: Arc<Task>,
+    queued: Option<Work<M>>,
+}
+
+/// A running job's line back to its view.
+pub struct Job<M> {
+    runner: Runner,
+    sender: mpsc::Sender<(Arc<Task>, M)>,
+    task: Arc<Task>,
+}
+
+impl<M: Send + 'static> Jobs<M> {
+    pub fn new(runner: &Runner) -> Self {
+        let (sender, answers) = mpsc::channel();
+        Self { runner: runner.clone(), sender, answers, lanes: HashMap::new() }
+    }
+
+    /// Starts `work` at once on its own thread, and cancels the lane's last read.
+    /// After 200 ms the status line shows `label`, unless it is empty.
+    pub fn read(
+        &mut self,
+        lane: &'static str,
+        label: &str,
+        work: impl FnOnce(&Job<M>) -> Result<M> + Send + 'static,
+    ) {
+        self.cancel(lane);
+        let job = self.job(label);
+        self.lanes.insert(lane, Lane { task: job.task.clone(), queued: None });
+        std::thread::spawn(move || job.run(work));
+    }
+
+    /// A quiet `read` that lets the lane's running one finish first, so that a storm of changes
+    /// neither piles up threads nor starves the screen.
+    pub fn refresh(&mut self, lane: &'static str, work: impl FnOnce(&Job<M>) -> Result<M> + Send + 'static) {
+        match self.lanes.get_mut(lane) {
+            Some(lane) => lane.queued = Some(Box::new(work)),
+            None => self.read(lane, "", work),
+        }
+    }
+
+    /// Nothing more arrives from this lane's read.
+    pub fn cancel(&mut self, lane: &'static str) {
+        if let Some(lane) = self.lanes.remove(lane) {
+            lane.task.stale.store(true, Ordering::Relaxed);
+        }
+    }
+
+    /// Runs `work` after all earlier writes, even if this view or the console closes first.
+    pub fn write(&self, label: &str, work: impl FnOnce() -> Result<M> + Send + 'static) {
+        let job = self.job(label);
+        self.runner.queue(Box::new(move || job.run(|_| work())));
+    }
+
+    /// The next answer. `View::update` calls it until there is none.
+    pub fn next(&mut self) -> Option<M> {
+        // Seen before the answers are read, so that a lane is never let go with one still on its way.
+        let finished: Vec<_> =
+            self.lanes.iter().filter(|(_, lane)| !lane.task.is_running()).map(|(name, _)| *name).collect();
+        if let Some((_, message)) = self.answers.try_iter().find(|(task, _)| !task.is_stale()) {
+            return Some(message);
+        }
+        for name in finished {
+            if let Some(Lane { queued: Some(work), .. }) = self.lanes.remove(name) {
+                self.read(name, "", work);
+            }
+        }
+        None
+    }
+
+    fn job(&self, label: &str) -> Job<M> {
+        Job { runner: self.runner.clone(), sender: self.sender.clone(), task: self.runner.task(label) }
+    }
+}
+
+impl<M> Drop for Jobs<M> {
+    fn drop(&mut self) {
+        self.lanes.values().for_each(|lane| lane.task.stale.store(true, Ordering::Relaxed));
+    }
+}
+
+impl<M> Job<M> {
+    /// Sends an answer ahead of the last one. False once nobody wants it.
+    pub fn send(&self, message: M) -> bool {
+        let wanted = !self.is_stale() && self.sender.send((self.task.clone(), message)).is_ok();
+        if wanted {
+            self.runner.wake();
+        }
+        wanted
+    }
+
+    /// A newer read replaced this one, or its view closed. Long work checks it and stops.
+    pub fn is_stale(&self) -> bool {
+        self.task.is_stale()
+    }
+
+    /// Changes the label in the status line. It wakes nothing, so it can be called often.
+    pub fn progress(&self, label: String) {
+        *lock(&self.task.label) = label;
+    }
+
+    /// Waits for the writes queued so far, so that this read sees them.
+    pub fn after_writes(&self) {
+        self.runner.flush();
+    }
+
+    fn run(self, work: impl FnOnce(&Self) -> Result<M>) {
+        let outcome = catch_unwind(AssertUnwindSafe(|| work(&self))).unwrap_or_else(|panic| {
+            let cause = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
+            Err(Error::failed(format!("a background task crashed: {}", cause.unwrap_or("no reason given")))
+                .hint("This is a bug in ovr; please report it."))
+        });
+        match outcome {
+            Ok(message) => _ = self.sender.send((self.task.clone(), message)),
+            Err(_) if self.is_stale() => {}
+            Err(error) => lock(&self.runner.0.errors).push(error),
+        }
+        self.task.done.store(true, Ordering::Release);
+        self.runner.wake();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Jobs, and a channel that hears each wake.
+    fn jobs() -> (Jobs<u32>, mpsc::Receiver<()>) {
+        let (wake, woken) = mpsc::channel();
+        (Jobs::new(&Runner::new(move || _ = wake.send(()))), woken)
+    }
+
+    fn answer(jobs: &mut Jobs<u32>, woken: &mpsc::Receiver<()>) -> u32 {
+        loop {
+            match jobs.next() {
+                Some(number) => return number,
+                None => woken.recv().unwrap(),
+            }
+        }
+    }
+
+    #[test]
+    fn a_newer_read_silences_the_older() {
+        let (mut jobs, woken) = jobs();
+        jobs.read("lane", "", |_| Ok(1));
+        woken.recv().unwrap();
+        jobs.read("lane", "", |_| Ok(2));
+        assert_eq!(answer(&mut jobs, &woken), 2);
+    }
+
+    #[test]
+    fn refreshes_wait_their_turn_and_only_the_last_runs() {
+        let (mut jobs, woken) = jobs();
+        let (release, held) = mpsc::channel();
+        jobs.read("lane", "Loading", move |_| Ok(held.recv().unwrap()));
+        jobs.refresh("lane", |_| Ok(2));
+        jobs.refresh("lane", |_| Ok(3));
+        assert_eq!(jobs.runner.busy().unwrap().0, "Loading");
+        release.send(1).unwrap();
+        assert_eq!([answer(&mut jobs, &woken), answer(&mut jobs, &woken)], [1, 3]);
+        assert_eq!(jobs.runner.busy(), None);
+    }
+
+    #[test]
+    fn writes_keep_their_order_and_outlive_their_view_and_a_panic() {
+        let (jobs, _woken) = jobs();
+        let runner = jobs.runner.clone();
+        let (log, written) = mpsc::channel();
+        jobs.write("", || panic!("on purpose"));
+        for number in 0..50 {
+            let log = log.clone();
+            jobs.write("", move || Ok(log.send(number).map_or(0, |()| number)));
+        }
+        drop(jobs);
+        runner.flush();
+        assert!(written.try_iter().eq(0..50));
+        assert_eq!(runner.take_errors()[0].cause, "a background task crashed: on purpose");
+    }
+}

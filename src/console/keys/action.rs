@@ -1,0 +1,153 @@
+//! The one table of actions. It drives dispatch, the footer, `?` and `docs/keys.md`.
+
+/// Where a group of keys applies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Context {
+    Inbox,
+    Review,
+    Artifacts,
+    Checkpoints,
+    Workflow,
+    /// Whatever opens, copies or saves the selected item of a tab.
+    Item,
+    Move,
+    Ticket,
+    /// Modal: while it is active, `Ticket` and `Global` are not.
+    Dialog,
+    /// Modal too. Keys that it does not bind are typed.
+    Text,
+    Global,
+    /// Active even in a dialog or a text box.
+    Always,
+}
+
+impl Context {
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Inbox => "Inbox",
+            Self::Review => "Review",
+            Self::Artifacts => "Artifacts",
+            Self::Checkpoints => "Checkpoints",
+            Self::Workflow => "Workflow",
+            Self::Item => "Lists",
+            Self::Move => "Moving",
+            Self::Ticket => "Ticket",
+            Self::Dialog => "Dialogs",
+            Self::Text => "Text boxes",
+            Self::Global => "Every screen",
+            Self::Always => "At any time",
+        }
+    }
+
+    pub fn is_modal(self) -> bool {
+        matches!(self, Self::Dialog | Self::Text)
+    }
+}
+
+/// One row of the table.
+#[derive(Debug)]
+pub struct Entry {
+    pub action: Action,
+    pub context: Context,
+    /// Its name under `[keys]` in the config.
+    pub name: &'static str,
+    pub keys: &'static [&'static str],
+    /// A word or two for the footer.
+    pub hint: &'static str,
+    pub help: &'static str,
+}
+
+macro_rules! actions {
+    ($($context:ident { $($action:ident $name:literal [$($key:literal),*] $hint:literal $help:literal;)+ })+) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Action { $($($action),+),+ }
+
+        pub const TABLE: &[Entry] = &[$($(Entry {
+            action: Action::$action,
+            context: Context::$context,
+            name: $name,
+            keys: &[$($key),*],
+            hint: $hint,
+            help: $help,
+        }),+),+];
+    };
+}
+
+impl Action {
+    pub fn entry(self) -> &'static Entry {
+        &TABLE[self as usize]
+    }
+}
+
+actions! {
+    Inbox {
+        Filter "filter" ["/"] "filter" "Filter by id, title, project or agent";
+        NextStatusFilter "next-status-filter" ["f", "tab"] "show" "Show the next group of statuses";
+        PreviousStatusFilter "previous-status-filter" ["F", "backtab"] "show" "Show the previous group of statuses";
+        NewTicket "new-ticket" ["n"] "new" "Create a ticket";
+        TogglePreview "toggle-preview" ["v"] "preview" "Show or hide the preview";
+    }
+    Review {
+        NextGap "next-gap" ["]g"] "next gap" "Next gap";
+        PreviousGap "previous-gap" ["[g"] "previous gap" "Previous gap";
+        MarkRead "mark-read" ["r"] "read, next" "Mark as read and go on";
+        Comment "comment" ["c"] "comment" "Comment here";
+        Approve "approve" ["a"] "approve" "Approve the delivery";
+        SendBack "send-back" ["s"] "send back" "Send the delivery back with your comments";
+    }
+    Artifacts {
+        SaveFile "save-file" ["w"] "save" "Save the artifact to a file";
+    }
+    Checkpoints {
+        MarkCheckpoint "mark-checkpoint" ["m"] "compare from here" "Mark the checkpoint to compare with";
+    }
+    Item {
+        Open "open" ["enter"] "open" "Open the selected item";
+        CopyItem "copy-item" ["y"] "copy" "Copy its id, value, address or commit";
+        SwitchPane "switch-pane" ["tab", "backtab"] "other pane" "Move between a list and its details";
+    }
+    Move {
+        Down "down" ["j", "down"] "down" "Down a line";
+        Up "up" ["k", "up"] "up" "Up a line";
+        HalfPageDown "half-page-down" ["ctrl-d"] "down" "Down half a page";
+        HalfPageUp "half-page-up" ["ctrl-u"] "up" "Up half a page";
+        PageDown "page-down" ["space", "pagedown", "ctrl-f"] "page down" "Down a page";
+        PageUp "page-up" ["pageup", "ctrl-b"] "page up" "Up a page";
+        Top "top" ["g", "home"] "top" "To the top";
+        Bottom "bottom" ["G", "end"] "end" "To the end";
+    }
+    Ticket {
+        ReviewTab "review-tab" ["1"] "review" "Review tab";
+        SummaryTab "summary-tab" ["2"] "summary" "Summary tab";
+        ContextTab "context-tab" ["3"] "context" "Context tab";
+        ArtifactsTab "artifacts-tab" ["4"] "artifacts" "Artifacts tab";
+        CheckpointsTab "checkpoints-tab" ["5"] "checkpoints" "Checkpoints tab";
+        TimelineTab "timeline-tab" ["6"] "timeline" "Timeline tab";
+        WorkflowTab "workflow-tab" ["7"] "workflow" "Workflow tab";
+        Answer "answer" ["A"] "answer" "Answer the agent's question";
+        SetStatus "set-status" ["S"] "status" "Change the ticket's status";
+        SetPriority "set-priority" ["P"] "priority" "Change the ticket's priority";
+        UndoVerdict "undo-verdict" ["U"] "undo" "Undo your last verdict";
+    }
+    Dialog {
+        Confirm "confirm" ["y"] "yes" "Confirm";
+        Choose "choose" ["enter"] "choose" "Choose the selected item";
+        Cancel "cancel" ["esc", "n", "q"] "cancel" "Close without doing anything";
+    }
+    Text {
+        Submit "submit" ["enter", "ctrl-s"] "done" "Finish the text";
+        NewLine "new-line" ["ctrl-j", "alt-enter"] "new line" "Start a new line";
+        LeaveText "leave-text" ["esc"] "close" "Leave the text box";
+    }
+    Global {
+        Help "help" ["?"] "help" "Show the keys";
+        Back "back" ["esc"] "back" "Clear a search or selection, or go back";
+        Close "close" ["q"] "back" "Go back to the inbox; from there, quit";
+        Redraw "redraw" ["ctrl-l"] "redraw" "Reload and repaint the screen";
+        ToggleMouse "toggle-mouse" ["alt-m"] "mouse" "Turn the mouse on or off";
+    }
+    Always {
+        Quit "quit" ["ctrl-c"] "quit" "Quit";
+        Suspend "suspend" ["ctrl-z"] "suspend" "Suspend to the shell";
+    }
+}

@@ -1,0 +1,178 @@
+//! What a screen or a tab is to the frame around it, and what the frame offers in return.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use crossterm::event::{MouseButton, MouseEvent, MouseEventKind};
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Position, Rect};
+use ratatui::text::Span;
+
+use super::highlight::Highlighter;
+use super::jobs::{Jobs, Runner};
+use super::keys::{Action, Context, Key, Keymap};
+use super::theme::Theme;
+use crate::assess::Scope;
+use crate::error::Error;
+use crate::model::{TicketDetail, Verdict};
+
+#[derive(Clone)]
+pub struct Desk {
+    pub source: Arc<dyn crate::review::Source>,
+    pub store: Arc<crate::store::Store>,
+}
+
+/// Each turn of the loop gives a view its input, calls `update`, and then `draw` if it is showing.
+/// None of these may wait for git, the store or the network.
+pub trait View {
+    /// The groups of keys that apply now; the first that binds a key wins. The frame adds
+    /// `Ticket` and `Global`, unless one of these is modal.
+    fn contexts(&self) -> &'static [Context];
+
+    /// What the footer offers now, most useful first. The frame adds help.
+    fn hints(&self) -> Vec<Hint>;
+
+    /// Returns false to leave the action to the frame, as `Back` with nothing to clear.
+    fn act(&mut self, action: Action, cx: &mut Cx) -> bool;
+
+    /// A key that no active context binds, pasted text, or the mouse.
+    fn input(&mut self, _input: &Input, _cx: &mut Cx) {}
+
+    /// Takes in the answers of its jobs. It is called whether or not the view is showing.
+    fn update(&mut self, _cx: &mut Cx) {}
+
+    /// `area` lies within `buffer`, is blank, and may be empty.
+    fn draw(&mut self, area: Rect, buffer: &mut Buffer, cx: &Cx);
+
+    /// Facts for the right of the header, such as `3 of 9 read`. The first is dropped first.
+    fn headline(&self, _theme: &Theme) -> Vec<Span<'static>> {
+        Vec::new()
+    }
+
+    /// The open ticket was loaded again, and differs.
+    fn ticket_changed(&mut self, _ticket: &Arc<TicketDetail>, _cx: &mut Cx) {}
+
+    /// The view is closing, perhaps because the terminal is gone. Writes queued here still run.
+    fn leave(&mut self, _cx: &mut Cx) {}
+}
+
+/// An action in the footer, under the table's word for it or another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Hint(pub Action, pub &'static str);
+
+impl From<Action> for Hint {
+    fn from(action: Action) -> Self {
+        Self(action, action.entry().hint)
+    }
+}
+
+/// Hints under the table's words.
+pub fn hints(actions: &[Action]) -> Vec<Hint> {
+    actions.iter().copied().map(Hint::from).collect()
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Input {
+    Key(Key),
+    /// Only a text box takes it.
+    Paste(String),
+    /// In screen coordinates.
+    Mouse(MouseEvent),
+}
+
+impl Input {
+    /// Where the left button went down.
+    pub fn click(&self) -> Option<Position> {
+        match self {
+            Self::Mouse(MouseEvent {
+                kind: MouseEventKind::Down(MouseButton::Left), column, row, ..
+            }) => Some(Position::new(*column, *row)),
+            _ => None,
+        }
+    }
+
+    /// Where the wheel turned, and by how many rows; down is positive.
+    pub fn wheel(&self) -> Option<(Position, isize)> {
+        let Self::Mouse(mouse) = self else { return None };
+        let rows = match mouse.kind {
+            MouseEventKind::ScrollDown => 3,
+            MouseEventKind::ScrollUp => -3,
+            _ => return None,
+        };
+        Some((Position::new(mouse.column, mouse.row), rows))
+    }
+}
+
+/// What a view asks of the frame. It is done when the view returns.
+#[derive(Debug)]
+pub enum Request {
+    /// Text for the status line, until the next key.
+    Say(String),
+    /// An error for the status line. It ends nothing.
+    Complain(Error),
+    /// Puts text on the clipboard, by OSC 52.
+    Copy(String),
+    /// Hands the terminal to `$VISUAL` or `$EDITOR`. `update` follows when it returns.
+    Edit { path: PathBuf, line: Option<usize> },
+    /// Lines for standard output once the screen is restored. They replace any earlier ones.
+    PrintOnExit(String),
+    /// Opens a ticket, by UUID or short id.
+    OpenTicket(String),
+    /// Shows these changes on the Review tab.
+    ShowChanges(Scope),
+    /// A verdict on the open ticket was stored: the frame offers undo and opens the next ticket.
+    Judged(Verdict),
+    /// Loads the inbox and the open ticket again.
+    Reload,
+    /// Closes the console, and the command fails with this error.
+    Fail(Error),
+}
+
+/// What every view is handed.
+pub struct Cx {
+    pub desk: Desk,
+    pub theme: Arc<Theme>,
+    pub keys: Keymap,
+    pub runner: Runner,
+    pub highlighter: Highlighter,
+    pub(super) requests: Vec<Request>,
+    pub(super) alarms: Vec<Instant>,
+}
+
+impl Cx {
+    pub fn new(desk: Desk, theme: Theme, keys: Keymap, runner: Runner) -> Self {
+        let waker = runner.clone();
+        let highlighter = Highlighter::start(move || waker.wake());
+        Self {
+            desk,
+            theme: Arc::new(theme),
+            keys,
+            runner,
+            highlighter,
+            requests: Vec::new(),
+            alarms: Vec::new(),
+        }
+    }
+
+    pub fn jobs<M: Send + 'static>(&self) -> Jobs<M> {
+        Jobs::new(&self.runner)
+    }
+
+    pub fn request(&mut self, request: Request) {
+        self.requests.push(request);
+    }
+
+    pub fn say(&mut self, text: impl Into<String>) {
+        self.request(Request::Say(text.into()));
+    }
+
+    pub fn complain(&mut self, error: Error) {
+        self.request(Request::Complain(error));
+    }
+
+    /// Has `update` called after `delay`, even if nothing else happens.
+    pub fn wake_in(&mut self, delay: Duration) {
+        self.alarms.push(Instant::now() + delay);
+    }
+}
