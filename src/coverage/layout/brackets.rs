@@ -1,0 +1,134 @@
+//! Follows brackets, to know what a line break inside them means and whether a trailing comma is spare.
+
+use super::language::Family;
+use super::lexer::Lexer;
+use super::token::{Kind, Token, is_blank, skip};
+
+/// Macros that are known to take a trailing comma as a function does.
+const PLAIN_MACROS: &str = "vec format print println eprint eprintln write writeln panic assert assert_eq assert_ne \
+                            debug_assert debug_assert_eq debug_assert_ne matches unreachable unimplemented todo \
+                            format_args concat";
+
+#[derive(Clone, Copy)]
+pub struct Bracket {
+    pub open: u8,
+    at: usize,
+    /// It follows an operand: a call or a subscript.
+    applied: bool,
+    /// It holds the condition of a statement, or a block of statements.
+    pub statement: bool,
+    /// The commas that are certain to part its items.
+    commas: usize,
+    /// A later comma may belong to a lambda or to type arguments.
+    unsure: bool,
+    /// It is the input of a macro, which may tell `a` from `a,`.
+    in_macro: bool,
+}
+
+impl<'a> Lexer<'a> {
+    /// `#if` branches and `case` patterns leave brackets unpaired.
+    pub fn brackets_may_not_pair(&self) -> bool {
+        matches!(self.language.family, Family::C | Family::CSharp | Family::Shell)
+    }
+
+    pub fn inside(&self, opens: &[u8]) -> bool {
+        self.context.brackets.last().is_some_and(|bracket| opens.contains(&bracket.open))
+    }
+
+    /// Inside the shell's `((…))`.
+    pub fn in_arithmetic(&self) -> bool {
+        self.context.brackets.iter().rev().take(8).any(|bracket| self.source[bracket.at..].starts_with(b"(("))
+    }
+
+    /// Takes note of `token`, and tells whether it can end an expression.
+    pub fn follow_brackets(&mut self, token: &Token<'a>) -> Option<bool> {
+        let family = self.language.family;
+        match (token.kind, token.text) {
+            (Kind::Mark, [b'[' | b']']) if family == Family::Shell => {}
+            (Kind::Mark, &[open @ (b'(' | b'[' | b'{')]) => self.open(open),
+            (Kind::Mark, &[close @ (b')' | b']' | b'}')]) => {
+                let open = if close == b')' { b'(' } else { close - 2 };
+                let Some(bracket) = self.context.brackets.pop_if(|bracket| bracket.open == open) else {
+                    return self.brackets_may_not_pair().then_some(true);
+                };
+                if self.comma_is_spare(&bracket) {
+                    self.spare_comma(close);
+                }
+                return Some(!bracket.statement);
+            }
+            (Kind::Mark, b">") if !self.context.brackets.last().is_some_and(|bracket| bracket.in_macro) => {
+                self.spare_comma(b'>');
+            }
+            (Kind::Mark, b"++" | b"--") => return Some(self.context.after_operand && !self.context.broken),
+            (Kind::Mark, b"!" | b"!!" | b"?") if family != Family::Ruby => {
+                let postfix = token.text != b"?" || matches!(family, Family::Kotlin | Family::Swift);
+                return Some(postfix && self.context.after_operand && !self.context.spaced);
+            }
+            _ => {}
+        }
+        if let Some(bracket) = self.context.brackets.last_mut() {
+            bracket.commas += usize::from(token.text == b"," && !bracket.unsure);
+            bracket.unsure |= token.is("lambda for < << |");
+        }
+        Some(match token.kind {
+            Kind::Word => !token.is(self.language.keywords) || self.last_is(". ?."),
+            // A Rust lifetime is followed by a type.
+            Kind::Literal if family == Family::Rust => !token.text.starts_with(b"'"),
+            kind => kind != Kind::Mark,
+        })
+    }
+
+    fn open(&mut self, open: u8) {
+        let Self { context, language, tokens, .. } = &*self;
+        let is_macro = language.family == Family::Rust && self.last_is("!") && context.after_operand;
+        let before_last = tokens.list.iter().rev().nth(1);
+        let defines_macro = language.family == Family::Rust
+            && tokens.list.iter().rev().nth(2).is_some_and(|word| word.is("macro_rules"));
+        let statement = match (language.family, open) {
+            (Family::Go, b'{') => context.in_header,
+            (Family::JavaScript | Family::Kotlin, b'(') => {
+                self.last_is("if while for") && !context.after_operand
+            }
+            (Family::JavaScript, b'{') => {
+                self.last_is("else try finally") || self.last_is(")") && !context.after_operand
+            }
+            _ => false,
+        };
+        let after_generics = self.last_is("> >>")
+            && !context.spaced
+            && !matches!(language.family, Family::Python | Family::Dart);
+        // On a new line a bracket may start a statement, and after a brace it may start a pattern.
+        let applied = match open {
+            b'(' => context.after_operand && !context.broken && !self.last_is("}") || after_generics,
+            _ => context.after_operand && !is_macro && (!context.broken || !context.brackets.is_empty()),
+        };
+        let in_macro = context.brackets.last().is_some_and(|outer| outer.in_macro)
+            || defines_macro
+            || is_macro && !before_last.is_some_and(|name| name.is(PLAIN_MACROS));
+        let bracket = Bracket { open, at: self.at, applied, statement, commas: 0, unsure: false, in_macro };
+        self.context.brackets.push(bracket);
+    }
+
+    fn comma_is_spare(&self, bracket: &Bracket) -> bool {
+        let several = bracket.commas > 1;
+        let next = &self.source[skip(self.source, self.at + 1, is_blank)..];
+        !bracket.in_macro
+            && match (bracket.open, self.language.family) {
+                (b'(', Family::JavaScript) if next.starts_with(b"=>") || next.starts_with(b":") => true,
+                (b'(', _) => !bracket.statement && (bracket.applied || several),
+                (b'[', family) => !bracket.applied || several && family == Family::Python,
+                _ => true,
+            }
+    }
+
+    /// Marks the comma before this closing bracket, unless it stands for a hole.
+    fn spare_comma(&mut self, close: u8) {
+        if !self.last_is(",") || !self.language.spare_commas.contains(&close) {
+            return;
+        }
+        let mut code = self.tokens.list.iter_mut().rev().filter(|token| token.kind != Kind::Comment);
+        if let (Some(comma), Some(item)) = (code.next(), code.next()) {
+            comma.spare = comma.is(",") && !item.is(", ( [ { <");
+        }
+    }
+}

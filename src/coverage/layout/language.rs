@@ -1,0 +1,334 @@
+//! The table of languages, and which one a file is in.
+
+use super::token::{is_among, line_end};
+use crate::model::RepoPath;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Format {
+    Code(&'static Language),
+    Markdown,
+    Yaml,
+    /// Lines that a shell or `make` takes whole, trailing space and all.
+    Recipes,
+    Prose,
+    /// Every byte counts.
+    Data,
+    Unknown,
+}
+
+/// Picks the rules that a table cannot hold.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Family {
+    C,
+    CSharp,
+    Css,
+    Dart,
+    Go,
+    Java,
+    JavaScript,
+    Json,
+    Kotlin,
+    Php,
+    Python,
+    Ruby,
+    Rust,
+    Shell,
+    Sql,
+    Swift,
+    Toml,
+}
+
+#[derive(PartialEq)]
+pub struct Language {
+    pub family: Family,
+    extensions: &'static str,
+    /// Whole file names, and the interpreters that a `#!` line may name.
+    names: &'static str,
+    pub line_comments: &'static [&'static str],
+    pub block_comments: bool,
+    pub comments_nest: bool,
+    /// Longest first.
+    pub quotes: &'static [Quote],
+    /// Part of a word, besides letters, digits and `_`.
+    pub word_bytes: &'static [u8],
+    /// Two characters that make one operator, besides the common ones.
+    pub pairs: &'static str,
+    /// Words after which an operand starts.
+    pub keywords: &'static str,
+    /// The closing brackets before which a comma may be spare.
+    pub spare_commas: &'static [u8],
+    /// A CRLF in a string is not read as LF.
+    pub strings_keep_cr: bool,
+    pub jsx: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct Quote {
+    pub open: &'static str,
+    pub close: &'static str,
+    pub escapes: bool,
+    pub spans_lines: bool,
+    /// What starts code inside it. Each holds the bracket that the code ends with.
+    pub holes: &'static [&'static str],
+}
+
+const fn quote(mark: &'static str) -> Quote {
+    Quote { open: mark, close: mark, escapes: true, spans_lines: false, holes: &[] }
+}
+
+impl Quote {
+    const fn long(self) -> Self {
+        Self { spans_lines: true, ..self }
+    }
+
+    pub const fn raw(self) -> Self {
+        Self { escapes: false, ..self }
+    }
+
+    pub const fn holes(self, holes: &'static [&'static str]) -> Self {
+        Self { holes, ..self }
+    }
+
+    const fn until(self, close: &'static str) -> Self {
+        Self { close, ..self }
+    }
+}
+
+const DOUBLE: Quote = quote("\"");
+const SINGLE: Quote = quote("'");
+const BACKTICK: Quote = quote("`");
+const TRIPLE: Quote = quote("\"\"\"").long();
+const TRIPLE_SINGLE: Quote = quote("'''").long();
+
+const BRACES: Language = Language {
+    family: Family::Java,
+    extensions: "",
+    names: "",
+    line_comments: &["//"],
+    block_comments: true,
+    comments_nest: false,
+    quotes: &[DOUBLE, SINGLE],
+    word_bytes: b"$",
+    pairs: "",
+    keywords: "return case",
+    spare_commas: b"",
+    strings_keep_cr: false,
+    jsx: false,
+};
+
+const HASHES: Language = Language { line_comments: &["#"], block_comments: false, word_bytes: b"", ..BRACES };
+
+const JAVASCRIPT: Language = Language {
+    family: Family::JavaScript,
+    quotes: &[DOUBLE, SINGLE, BACKTICK.long().holes(&["${"])],
+    pairs: "?? ?.",
+    keywords: "return throw yield await case default typeof void delete new in of instanceof else do if while \
+               for switch const var import export from extends implements",
+    spare_commas: b")]}",
+    ..BRACES
+};
+
+const CSS: Language = Language { family: Family::Css, word_bytes: b"-%", keywords: "", ..BRACES };
+
+static LANGUAGES: &[Language] = &[
+    Language {
+        family: Family::Rust,
+        extensions: "rs",
+        comments_nest: true,
+        quotes: &[DOUBLE.long()],
+        keywords: "return break in if else match while for let mut const as dyn impl where yield move ref box",
+        spare_commas: b")]}>",
+        ..BRACES
+    },
+    Language {
+        family: Family::C,
+        extensions: "c h cc cpp cxx c++ hh hpp hxx h++ inl ipp cu cuh mm ino",
+        pairs: "## .* <: :> <% %> %:",
+        ..BRACES
+    },
+    Language { extensions: "java", quotes: &[TRIPLE, DOUBLE, SINGLE], ..BRACES },
+    Language { extensions: "proto", ..BRACES },
+    Language {
+        family: Family::CSharp,
+        extensions: "cs",
+        word_bytes: b"$@",
+        pairs: "?? ?.",
+        spare_commas: b"}",
+        strings_keep_cr: true,
+        ..BRACES
+    },
+    Language {
+        family: Family::Kotlin,
+        extensions: "kt kts",
+        comments_nest: true,
+        quotes: &[TRIPLE.raw().holes(&["${"]), DOUBLE.holes(&["${"]), SINGLE, BACKTICK.raw()],
+        pairs: "?. ?: !! .<",
+        keywords: "return throw in is as if else when while for do try",
+        spare_commas: b")]>",
+        ..BRACES
+    },
+    Language {
+        family: Family::Swift,
+        extensions: "swift",
+        comments_nest: true,
+        quotes: &[TRIPLE.holes(&["\\("]), DOUBLE.holes(&["\\("]), BACKTICK.raw()],
+        keywords: "return throw in case if guard else while for switch where try await let var",
+        spare_commas: b")]",
+        ..BRACES
+    },
+    Language {
+        family: Family::Dart,
+        extensions: "dart",
+        comments_nest: true,
+        quotes: &[
+            TRIPLE.holes(&["${"]),
+            TRIPLE_SINGLE.holes(&["${"]),
+            DOUBLE.holes(&["${"]),
+            SINGLE.holes(&["${"]),
+        ],
+        pairs: "?? ?. ?[ ~/",
+        keywords: "return throw yield await case in is as if else const final var when import",
+        spare_commas: b")]}",
+        ..BRACES
+    },
+    Language {
+        family: Family::Go,
+        extensions: "go",
+        quotes: &[DOUBLE, SINGLE, BACKTICK.long().raw()],
+        pairs: ":= <- &^",
+        keywords: "return case if for switch range import",
+        spare_commas: b")]}",
+        ..BRACES
+    },
+    Language { extensions: "js jsx mjs cjs tsx", names: "node", jsx: true, ..JAVASCRIPT },
+    Language { extensions: "ts mts cts", ..JAVASCRIPT },
+    Language {
+        family: Family::Python,
+        extensions: "py pyi pyw bzl",
+        names: "python",
+        quotes: &[TRIPLE, TRIPLE_SINGLE, DOUBLE, SINGLE],
+        pairs: ":= // @=",
+        keywords: "return yield await in is not and or if elif else while for with as assert del raise except \
+                   from lambda match case",
+        spare_commas: b")]}",
+        ..HASHES
+    },
+    Language {
+        family: Family::Ruby,
+        extensions: "rb rake gemspec ru",
+        names: "ruby Gemfile Rakefile",
+        quotes: &[DOUBLE.long().holes(&["#{"]), SINGLE.long(), BACKTICK.long().holes(&["#{"])],
+        word_bytes: b"@$",
+        pairs: "=~ !~ &.",
+        keywords: "return yield if elsif else unless while until when in and or not then do",
+        spare_commas: b")]}",
+        ..HASHES
+    },
+    Language {
+        family: Family::Php,
+        extensions: "php",
+        names: "php",
+        line_comments: &["//", "#"],
+        quotes: &[DOUBLE.long().holes(&["{$"]), SINGLE.long(), BACKTICK.long()],
+        word_bytes: b"$\\",
+        pairs: "?? ?- .= <> |>",
+        keywords: "return case echo if elseif while",
+        spare_commas: b")]}",
+        strings_keep_cr: true,
+        ..BRACES
+    },
+    Language { extensions: "css", line_comments: &[], ..CSS },
+    Language { extensions: "scss less", quotes: &[DOUBLE, SINGLE, quote("#{").until("}")], ..CSS },
+    Language {
+        family: Family::Json,
+        extensions: "json jsonc json5 webmanifest ipynb",
+        names: ".babelrc composer.lock flake.lock",
+        word_bytes: b"$+-.",
+        ..BRACES
+    },
+    Language {
+        family: Family::Toml,
+        extensions: "toml",
+        names: "Cargo.lock poetry.lock uv.lock Pipfile",
+        quotes: &[TRIPLE, TRIPLE_SINGLE.raw(), DOUBLE, SINGLE.raw()],
+        word_bytes: b"+-:.",
+        spare_commas: b"]",
+        strings_keep_cr: true,
+        ..HASHES
+    },
+    Language {
+        family: Family::Sql,
+        extensions: "sql",
+        line_comments: &["--", "#"],
+        quotes: &[
+            TRIPLE,
+            SINGLE.long().raw(),
+            DOUBLE.long().raw(),
+            BACKTICK.raw(),
+            quote("[").until("]").long().raw(),
+        ],
+        word_bytes: b"$@",
+        pairs: ":=",
+        keywords: "",
+        strings_keep_cr: true,
+        ..BRACES
+    },
+    Language {
+        family: Family::Shell,
+        extensions: "sh bash zsh ksh bats",
+        names: "sh bash zsh ksh dash ash .bashrc .zshrc .profile .bash_profile .envrc",
+        quotes: &[
+            DOUBLE.long().holes(&["$(", "${"]),
+            SINGLE.long().raw(),
+            quote("$'").until("'").long(),
+            BACKTICK.long(),
+        ],
+        word_bytes: b"\r",
+        pairs: ";; ;& |& &> >& <& >| <>",
+        keywords: "",
+        strings_keep_cr: true,
+        ..HASHES
+    },
+];
+
+impl Format {
+    pub fn of(path: &RepoPath, source: &[u8]) -> Self {
+        let name = path.base_name();
+        let lower = name.to_ascii_lowercase();
+        let stem = lower.split(|&byte| byte == b'.').find(|part| !part.is_empty()).unwrap_or_default();
+        let extension = lower.rsplit(|&byte| byte == b'.').next().filter(|_| name.contains(&b'.'));
+        let ends =
+            |extensions| extension.is_some_and(|found| !found.is_empty() && is_among(found, extensions));
+        let named =
+            |name: &[u8]| LANGUAGES.iter().find(|known| !name.is_empty() && is_among(name, known.names));
+        if let Some(language) = LANGUAGES.iter().find(|known| ends(known.extensions)) {
+            Self::Code(language)
+        } else if ends("md markdown") {
+            Self::Markdown
+        } else if ends("yml yaml") {
+            Self::Yaml
+        } else if ends("patch diff snap golden csv tsv svg pem bat cmd") {
+            Self::Data
+        } else if ends("mk mak make env properties dockerfile")
+            || is_among(stem, "makefile gnumakefile justfile dockerfile containerfile env")
+        {
+            Self::Recipes
+        } else if let Some(language) = interpreter(source).or(Some(name)).and_then(named) {
+            Self::Code(language)
+        } else if ends("txt") && stem != b"cmakelists" {
+            Self::Prose
+        } else {
+            Self::Unknown
+        }
+    }
+}
+
+/// `python` for `#!/usr/bin/env python3.12`.
+fn interpreter(source: &[u8]) -> Option<&[u8]> {
+    let line = source[..line_end(source, 0)].strip_prefix(b"#!")?;
+    let program = line
+        .split(u8::is_ascii_whitespace)
+        .filter_map(|word| word.rsplit(|&byte| byte == b'/').next())
+        .find(|word| !word.is_empty() && !word.starts_with(b"-") && *word != b"env")?;
+    program.split(u8::is_ascii_digit).next()
+}

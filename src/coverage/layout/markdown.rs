@@ -1,0 +1,68 @@
+//! Markdown: words, each with the structure that a CommonMark parser finds at it.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::mem::discriminant;
+
+use pulldown_cmark::{Event, Options, Parser, Tag};
+
+use super::token::{Gap, Kind, Tokens, is_blank, skip};
+
+pub fn lex(tokens: &mut Tokens<'_>) -> Option<()> {
+    let source = tokens.source;
+    let options = Options::ENABLE_TABLES
+        | Options::ENABLE_FOOTNOTES
+        | Options::ENABLE_MATH
+        | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS
+        | Options::ENABLE_PLUSES_DELIMITED_METADATA_BLOCKS;
+    let (mut starts, mut verbatim) = (Vec::new(), Vec::new());
+    let mut depth = 0_usize;
+    for (event, range) in Parser::new_ext(std::str::from_utf8(source).ok()?, options).into_offset_iter() {
+        let tag = if let Event::Start(tag) = &event { Some(discriminant(tag)) } else { None };
+        depth += usize::from(tag.is_some());
+        match event {
+            Event::End(_) => depth = depth.saturating_sub(1),
+            Event::Text(_) | Event::SoftBreak | Event::Html(_) => {}
+            _ => starts.push((range.start, (discriminant(&event), tag, depth))),
+        }
+        match event {
+            Event::Start(Tag::CodeBlock(_) | Tag::HtmlBlock | Tag::MetadataBlock(_)) => {
+                // With the indentation of its first line, and without its last line end.
+                let margin =
+                    source[..range.start].iter().rev().take_while(|byte| b" \t".contains(byte)).count();
+                let text = &source[range.clone()];
+                let text = text.strip_suffix(b"\r\n").or(text.strip_suffix(b"\n")).unwrap_or(text);
+                verbatim.push(range.start - margin..range.start + text.len());
+            }
+            Event::Code(_) | Event::InlineHtml(_) | Event::InlineMath(_) | Event::DisplayMath(_) => {
+                verbatim.push(range)
+            }
+            _ => {}
+        }
+    }
+    starts.sort_by_key(|&(at, _)| at);
+    let (mut starts, mut verbatim) = (starts.into_iter().peekable(), verbatim.into_iter().peekable());
+    let mut at = 0;
+    loop {
+        let word = skip(source, at, is_blank);
+        let literal = verbatim.next_if(|range| range.start <= word);
+        let limit = verbatim.peek().map_or(source.len(), |range| range.start);
+        let range = match &literal {
+            Some(range) => range.start.max(at)..range.end.max(at),
+            None if word == source.len() => return Some(()),
+            None => word..skip(&source[..limit], word, |byte| !is_blank(byte)),
+        };
+        let mut shape = DefaultHasher::new();
+        // Markdown's dialects disagree on what indentation nests, so it always counts.
+        let space = &source[at..range.start];
+        let margin = space.rsplit(|&byte| byte == b'\n').next().filter(|_| space.contains(&b'\n') || at == 0);
+        (space.is_empty() && at > 0).hash(&mut shape);
+        while let Some((_, structure)) = starts.next_if(|&(start, _)| start < range.end) {
+            (structure, margin.unwrap_or_default()).hash(&mut shape);
+        }
+        at = range.end;
+        match literal {
+            Some(_) => tokens.push_literal(range, Gap::Shape(shape.finish()), false),
+            None => tokens.push(range, Kind::Word, Gap::Shape(shape.finish())),
+        }
+    }
+}

@@ -1,0 +1,286 @@
+use super::*;
+
+fn verdicts(name: &str, old: &[u8], new: &[u8]) -> Vec<bool> {
+    only_layout(&name.into(), &Lines::new(old), &Lines::new(new), &crate::diff::runs(old, new).unwrap())
+}
+
+/// Checks each case in both directions, and reports all that fail.
+fn check(layout: bool, cases: &[(&str, &str, &str)]) {
+    let is_layout = |name, old: &str, new: &str| {
+        assert_ne!(old, new);
+        verdicts(name, old.as_bytes(), new.as_bytes()).iter().all(|&verdict| verdict)
+    };
+    let wrong: Vec<String> = cases
+        .iter()
+        .filter(|(name, old, new)| is_layout(name, old, new) != layout || is_layout(name, new, old) != layout)
+        .map(|case| format!("{case:?}"))
+        .collect();
+    assert!(wrong.is_empty(), "judged wrongly:\n{}", wrong.join("\n"));
+}
+
+#[rustfmt::skip]
+const REFORMATTED: &[(&str, &str, &str)] = &[
+    ("a.rs", "fn f<'a>(a:&'a str)->u8{g(a,-1,'\"')}\n", "fn f<'a>(\n    a: &'a str,\n) -> u8 {\n    g(a, -1, '\"')\n}\n"),
+    ("a.rs", "let n = self.0.iter().sum();\n", "let n = self\n    .0\n    .iter()\n    .sum();\n"),
+    ("a.rs", "let v = vec![A { a, b }, (c, d)];\n", "let v = vec![\n    A {\n        a,\n        b,\n    },\n    (\n c,\n d,\n),\n];\n"),
+    ("a.rs", "let s = r#\"a \"\nb\"#;\nf( s );\n", "let s = r#\"a \"\r\nb\"#;\r\nf(s);"),
+    ("a.c", "#include<a.h>\n#define F(x) x+1\nint*f(){return 1'000;} //ok\n", "#include <a.h>\n#define F(x) \\\n  x + 1\nint *f() {\n  return 1'000;\n}  // ok\n"),
+    ("A.java", "class A{\n/**\n* Hi.\n*/\nvoid f(@B int b){}}\n", "class A {\n  /**\n   * Hi.\n   */\n  void f(\n      @B int b) {}\n}\n"),
+    ("a.kt", "val a=b.c()?.d(e,f)?:g\nif(a){h()}\n", "val a =\n    b.c()\n        ?.d(\n e,\n f,\n)\n        ?: g\nif (a) {\n    h()\n}\n"),
+    ("a.cs", "#region It's\nvoid F(){G($\"{a[\"b\"]}\",@\"c\\\");}\n", "#region It's\nvoid F()\n{\n    G($\"{a[\"b\"]}\", @\"c\\\");\n}\n"),
+    ("a.go", "func f(){\nif a{return}\nx:=T{a:1,b:g(2)}\n}\n", "func f() {\n\tif a {\n\t\treturn\n\t}\n\tx := T{\n\t\ta: 1,\n\t\tb: g(2),\n\t}\n}\n"),
+    ("a.swift", "let a=b+c\nfunc f(a:Int?,b:Int)->Int{g().h()}\n", "let a = b + c\nfunc f(\n  a: Int?,\n  b: Int\n) -> Int {\n  g()\n    .h()\n}\n"),
+    ("a.js", "if(a)b(/'/,{c,d});else e(x=>x/2);\n", "if (a)\n  b(/'/, {\n    c,\n    d,\n  });\nelse e(x => x / 2);\n"),
+    ("a.ts", "const f = (a: A<B>): C => a ? b : c\ng()\n", "const f = (\n  a: A<B>,\n): C =>\n  a\n    ? b\n    : c\ng()\n"),
+    ("a.tsx", "f(<T,>(a) => <p id=\"a\" on={b}>It's a {c}<b/></p>)\n", "f(<T,>(a) =>\n  <p\n    id=\"a\"\n    on={b}\n  >\n    It's\n    a {c}\n    <b />\n  </p>,\n)\n"),
+    ("a.py", "def f(a,b=-1):\n    return g(f'{a:#x}',[b]) #ok\n", "def f(\n    a,\n    b=-1,\n):\n\n    return g(\n        f'{a:#x}',\n        [\n b,\n],\n    )  # ok\n"),
+    ("a.py", "x = a + b\n", "x = a + \\\n    b\n"),
+    ("tool", "#!/usr/bin/env python3\nx=1\n", "#!/usr/bin/env python3\nx = 1\n"),
+    ("a.rb", "def f(a,b)\nx=a.map{|y|y+1}.sum\ng(k: 1,j: :a)\nend\n", "def f(a, b)\n  x = a\n    .map { |y| y + 1 }\n    .sum\n  g(\n    k: 1,\n    j: :a,\n  )\nend\n"),
+    ("a.php", "<?php\nfunction f($a){return [$a,'b'];}\n", "<?php\n\nfunction f($a)\n{\n    return [\n        $a,\n        'b',\n    ];\n}\n"),
+    ("a.css", "a>b,c:hover{color:red!important;margin:0 1px}\n@media (min-width:1px){}\n", "a > b,\nc:hover {\n  color: red !important;\n  margin: 0\n    1px\n}\n@media (min-width: 1px) {\n}\n"),
+    ("a.json", "{\"a\":[1,-2.5]}", "{\n  \"a\": [\n    1,\n    -2.5\n  ]\n}\n"),
+    ("a.toml", "[a]\nb=[\"c\",[1]]\n", "[a]\n\n  b = [\n    \"c\",\n    [1],\n  ]\n"),
+    ("a.sql", "select a,b from t where c='it''s' and d=-1;\n", "select\n  a,\n  b\nfrom t\nwhere c = 'it''s'\n  and d = -1;\n"),
+    ("a.sh", "if a;then\nb \"$(c \"d\")\"|e >f\nfi\n", "if a; then\n  b \\\n    \"$(c \"d\")\" |\n    e > f\nfi\n"),
+    ("a.yml", "a:   1  \nb: |\n  c\nd:\n  - e\n", "a: 1\n\nb: |\n  c\n\nd:\r\n\n  - e\n"),
+    ("a.md", "# A\nOne two\nthree. \n", "# A\n\n\nOne\ntwo three.\n"),
+    ("Makefile", "a:\n\tb\nc:\n", "a:\n\tb\n\nc:\n"),
+    ("a.xyz", "a b \nc", "a b\r\n\nc\n"),
+];
+
+#[test]
+fn a_formatters_work_is_layout() {
+    check(true, REFORMATTED);
+}
+
+#[test]
+#[rustfmt::skip]
+fn space_inside_text_is_not_layout() {
+    check(false, &[
+        ("a.rs", "f(\"a b\");\n", "f(\"a  b\");\n"),
+        ("a.rs", "f('\"', r#\"\"\na\n\"#);\n", "f('\"', r#\"\"\n  a\n\"#);\n"),
+        ("a.rs", "/* /* */ \" */ f(\"\na\n\");\n", "/* /* */ \" */ f(\"\n\na\n\");\n"),
+        ("a.rs", "f(' ');\n", "f('\t');\n"),
+        ("a.cpp", "f(R\"x(\n)\"\na\n)x\");\n", "f(R\"x(\n)\"\na \n)x\");\n"),
+        ("a.c", "#include <a b.h>\n", "#include <a  b.h>\n"),
+        ("A.java", "s = \"\"\"\n a\n b\"\"\";\n", "s = \"\"\"\n  a\n b\"\"\";\n"),
+        ("a.kt", "f(\"${g(\"a + b\")}\")\n", "f(\"${g(\"a+b\")}\")\n"),
+        ("a.cs", "f(@\"\\\", \"a + b\");\n", "f(@\"\\\", \"a+b\");\n"),
+        ("a.cs", "f(@\"a\nb\");\n", "f(@\"a\r\nb\");\n"),
+        ("a.go", "s := `\\`+`\na\n`\n", "s := `\\`+`\n\ta\n`\n"),
+        ("a.swift", "f(#\"\" a + b \"\"#)\n", "f(#\"\" a+b \"\"#)\n"),
+        ("a.swift", "f(\"\\(g(\"a + b\"))\")\n", "f(\"\\(g(\"a+b\"))\")\n"),
+        ("a.js", "f(`${`\na + b`}`)\n", "f(`${`\na+b`}`)\n"),
+        ("a.js", "if (a) /b + c/.test(d)\n", "if (a) /b+c/.test(d)\n"),
+        ("a.js", "f(/[/] + c/)\n", "f(/[/]+c/)\n"),
+        ("a.jsx", "f(<p>a, b</p>)\n", "f(<p>a,b</p>)\n"),
+        ("a.jsx", "f(<p><b/> <i/></p>)\n", "f(<p><b/>\n<i/></p>)\n"),
+        ("a.jsx", "f(<p>a {b}</p>)\n", "f(<p>a\n{b}</p>)\n"),
+        ("a.py", "'''\na\n'''\n", "'''\na \n'''\n"),
+        ("a.py", "f'{a['b + c']}'\n", "f'{a['b+c']}'\n"),
+        ("a.py", "f'{a = }'\n", "f'{a=}'\n"),
+        ("a.rb", "f(<<~A, <<B)\n a\nA\nb + c\nB\n", "f(<<~A, <<B)\n a\nA\nb+c\nB\n"),
+        ("a.rb", "a = %q(b (c) + d)\n", "a = %q(b (c)+d)\n"),
+        ("a.rb", "a.split /b + c/\n", "a.split /b+c/\n"),
+        ("a.rb", "__END__\na + b\n", "__END__\na+b\n"),
+        ("a.php", "<?php f(<<<A\na + b\nA);\n", "<?php f(<<<A\na+b\nA);\n"),
+        ("a.php", "<?php // a ?>\nb + c\n", "<?php // a ?>\nb+c\n"),
+        ("a.php", "<?php a();\n", "\n<?php a();\n"),
+        ("a.sql", "select $a$\nb + c$a$;\n", "select $a$\nb+c$a$;\n"),
+        ("a.sql", "select 'a\\', b + c, \\'';\n", "select 'a\\', b+c, \\'';\n"),
+        ("a.toml", "a = '''\nb\n'''\n", "a = '''\n\nb\n'''\n"),
+        ("a.sh", "cat << 'A'\nb\nA\n", "cat << 'A'\n b\nA\n"),
+        ("a.sh", "cat <<A\nb\nA\n", "cat <<A\nb\n  A\n"),
+        ("a.sh", "a ${b:-c d}\n", "a ${b:-c  d}\n"),
+        ("a.sh", "a \"$(b \"c d\")\"\n", "a \"$(b \"c  d\")\"\n"),
+        ("a.sh", "a b\\ c\n", "a b\\  c\n"),
+        ("a.yml", "a: |\n  b\n  c\n", "a: |\n  b\n\n  c\n"),
+        ("a.yml", "- a: >\n    b: c\n", "- a: >\n    b: c \n"),
+        ("a.yml", "a: |+\n  b\nc: 1\n", "a: |+\n  b\n\nc: 1\n"),
+        ("a.yml", "a: |\n  b\n", "a: |\n  b"),
+        ("a.yml", "a: b\n  c\n", "a: b\n\n  c\n"),
+        ("a.yml", "a: \"b\nc: d\"\n", "a: \"b\n\nc: d\"\n"),
+        ("a.yml", "a: b c\n", "a: b  c\n"),
+        ("a.md", "```\na\n```\n", "```\n a\n```\n"),
+        ("a.md", "```\na\n```\n", "```\na\n\n```\n"),
+        ("a.md", "Run `a b`.\n", "Run `a  b`.\n"),
+        ("a.lua", "a = [[\nb\n]]\n", "a = [[\nb \n]]\n"),
+        ("a.tf", "a = <<A\nb\nA\n", "a = <<A\n\nb\nA\n"),
+        ("a.html", "<pre>\na\n</pre>\n", "<pre>\n\na\n</pre>\n"),
+        ("a.patch", " a\n", " a \n"),
+    ]);
+}
+
+#[test]
+#[rustfmt::skip]
+fn space_that_means_something_is_not_layout() {
+    check(false, &[
+        ("a.py", "if a:\n    b()\n    c()\n", "if a:\n    b()\nc()\n"),
+        ("a.py", "if a:\n  b()\n", "if a:\n    b()\n"),
+        ("a.py", "a = b\n(c)\n", "a = b(c)\n"),
+        ("a.py", "a = b \\\n+ c\n", "a = b\n+ c\n"),
+        ("a.py", "a = b \\\n+ c\n", "a = b \\ \n+ c\n"),
+        ("a.py", "a = b \\\n+ c\n", "a = b \\\n\n+ c\n"),
+        ("a.py", "a = r'b'\n", "a = r 'b'\n"),
+        ("a.yml", "a:\n  b: 1\n", "a:\nb: 1\n"),
+        ("a.yml", "a: b\n", "a:b\n"),
+        ("Makefile", "a:\n\tb\n", "a:\n    b\n"),
+        ("Makefile", "A = b\n", "A = b \n"),
+        ("a.c", "int a b;\n", "int ab;\n"),
+        ("a.c", "a = b - -c;\n", "a = b --c;\n"),
+        ("a.c", "a = b / *c; /**/\n", "a = b /*c; /**/\n"),
+        ("a.c", "a = 1e+5;\n", "a = 1e +5;\n"),
+        ("a.c", "// a\nb();\n", "// a b();\n"),
+        ("a.c", "// a \\\nb();\n", "// a\nb();\n"),
+        ("a.c", "#define F(x) x\n", "#define F (x) x\n"),
+        ("a.c", "#define A 1\n+ 2\n", "#define A 1 + 2\n"),
+        ("a.c", "#define A \\\n b\n", "#define A \\\n\n b\n"),
+        ("a.c", "#define A \\\n b\n", "#define A \\ \n b\n"),
+        ("a.c", "a;\n#if B\n", "a; #if B\n"),
+        ("a.rs", "a && b;\n", "a & &b;\n"),
+        ("a.rs", "a();\nb();\n", "b();\na();\n"),
+        ("a.js", "return a\n", "return\na\n"),
+        ("a.js", "return (a)\n", "return /*\n*/ (a)\n"),
+        ("a.js", "return /**/ {a}\n", "return /**/\n{a}\n"),
+        ("a.js", "return -a\n", "return\n-a\n"),
+        ("a.jsx", "return <a/>\n", "return\n<a/>\n"),
+        ("a.js", "a\n++\nb\n", "a++\nb\n"),
+        ("a.js", "a = 1\nb = 2\n", "a = 1 b = 2\n"),
+        ("a.js", "async function f() {}\n", "async\nfunction f() {}\n"),
+        ("a.js", "a() // off\nb()\n", "a()\n// off\nb()\n"),
+        ("a.go", "a := b +\nc\n", "a := b\n+ c\n"),
+        ("a.go", "if a {\n}\n", "if a\n{\n}\n"),
+        ("a.go", "a <- b\n", "a < -b\n"),
+        ("a.go", "//go:embed a\n", "// go:embed a\n"),
+        ("a.kt", "val a = b + c\n", "val a = b\n+ c\n"),
+        ("a.kt", "return a\n", "return\na\n"),
+        ("a.swift", "a - b\n", "a -b\n"),
+        ("a.rb", "a - b\n", "a -b\n"),
+        ("a.rb", "a[1]\n", "a [1]\n"),
+        ("a.rb", "a(b + c)\n", "a(b\n+ c)\n"),
+        ("a.sh", "a=b\n", "a = b\n"),
+        ("a.sh", "a b\n", "a\nb\n"),
+        ("a.sh", "a 2>b\n", "a 2 >b\n"),
+        ("a.sh", "a #b\n", "a#b\n"),
+        ("a.sh", "a \\\n b\n", "a \\ \n b\n"),
+        ("a.sh", "a\n", "a\r\n"),
+        ("a.py", "#!/bin/python\n", "#!/bin/python\r\n"),
+        ("a.py", "#!/bin/python\n", "\n#!/bin/python\n"),
+        ("a.xyz", "#!/bin/x\n", "#!/bin/x\r\n"),
+        ("a.css", "a .b {}\n", "a.b {}\n"),
+        ("a.scss", "a { b :hover { c: d } }\n", "a { b:hover { c: d } }\n"),
+        ("a.css", "a { b: calc(1px + 2px) }\n", "a { b: calc(1px+2px) }\n"),
+        ("a.css", "a [b] {}\n", "a[b] {}\n"),
+        ("a.toml", "a = 1\nb = 2\n", "a = 1 b = 2\n"),
+        ("a.md", "a\nb\n", "a  \nb\n"),
+        ("a.md", "a\nb\n", "a\n\nb\n"),
+        ("a.md", "a\n---\n", "a\n\n---\n"),
+        ("a.md", "a\n", "    a\n"),
+        ("a.md", "- a\n- b\n", "- a\n  - b\n"),
+        ("a.xyz", "a b\n", "a  b\n"),
+        ("a.xyz", "a\n", " a\n"),
+        ("a.xyz", "a \\\nb\n", "a \\ \nb\n"),
+    ]);
+}
+
+#[test]
+#[rustfmt::skip]
+fn a_comma_that_may_mean_something_is_not_layout() {
+    check(false, &[
+        ("a.py", "a = (b)\n", "a = (\n b,\n)\n"),
+        ("a.py", "return (b)\n", "return (\n b,\n)\n"),
+        ("a.py", "a()\n(b)\n", "a()\n(\n b,\n)\n"),
+        ("a.py", "a = (lambda b, c: d)\n", "a = (\n lambda b, c: d,\n)\n"),
+        ("a.py", "a[b]\n", "a[\n b,\n]\n"),
+        ("a.py", "a = b\n", "a = b, \n"),
+        ("a.py", "f('a' 'b')\n", "f('a',\n 'b')\n"),
+        ("a.rs", "type A = (B<C, D>);\n", "type A = (\n B<C, D>,\n);\n"),
+        ("a.rs", "type A = &'a (B);\n", "type A = &'a (\n B,\n);\n"),
+        ("a.rs", "mine!(f(a));\n", "mine!(f(\n a,\n));\n"),
+        ("a.rs", "f(a);\n", "f(a,);\n"),
+        ("a.js", "a = [b,]\n", "a = [\n b,,\n]\n"),
+        ("a.js", "a = []\n", "a = [\n,\n]\n"),
+        ("a.json", "[1]\n", "[\n 1,\n]\n"),
+        ("a.c", "F(a);\n", "F(\n a,\n);\n"),
+    ]);
+}
+
+#[test]
+fn a_real_edit_leaves_other_runs_alone() {
+    let old = "fn f() {\n  a( 1 );\n    keep();\n    b(2);\n    keep();\n  c( 3 );\n}\n";
+    let new = "fn f() {\n    a(1);\n    keep();\n    b(20);\n    keep();\n    c(3);\n}\n";
+    assert_eq!(verdicts("a.rs", old.as_bytes(), new.as_bytes()), [true, false, true]);
+}
+
+#[test]
+fn a_rewrap_that_the_diff_splits_is_layout() {
+    let old = "f(g(\n    a\n), h(\n    a\n));\nkeep();\nb(1);\n";
+    let new = "f(g(a), h(\n    a\n),\n);\nkeep();\nb(2);\n";
+    assert_eq!(
+        verdicts("a.rs", old.as_bytes(), new.as_bytes()).split_last().map(|(_, rest)| rest.contains(&false)),
+        Some(false)
+    );
+    let (old, new) = ("a();\nb();\na(); b();\nkeep();\nc(1);\n", "a(); b();\na();\nb();\nkeep();\nc(2);\n");
+    assert_eq!(verdicts("a.c", old.as_bytes(), new.as_bytes()), [true, true, false]);
+}
+
+/// Programs whose meaning is known by construction: layout is what lies between the pieces.
+#[test]
+fn random_respacing_is_layout_and_no_edit_inside_a_piece_is() {
+    let pieces =
+        ["name", "12", "+=", "--", "&&", "\"a b\"", "\"\\\" // c\"", "' '", ";", "/* d */", "// e f\n"];
+    let mut random = fastrand::Rng::with_seed(7);
+    for _ in 0..2000 {
+        let name = ["a.rs", "a.c", "a.java", "a.cs"][random.usize(..4)];
+        let mut program: Vec<String> =
+            (0..random.usize(1..12)).map(|_| pieces[random.usize(..10)].into()).collect();
+        program.push(format!("; {}", pieces[10]));
+        let mut write = |program: &[String]| -> String {
+            program
+                .iter()
+                .map(|piece| format!("{piece}{}", [" ", "\n", "\t", "\r\n\n  "][random.usize(..4)]))
+                .collect()
+        };
+        let (old, respaced) = (write(&program), write(&program));
+        assert!(
+            !verdicts(name, old.as_bytes(), respaced.as_bytes()).contains(&false),
+            "{old:?} {respaced:?}"
+        );
+        if let Some(piece) = program.iter_mut().find(|piece| !piece.starts_with(';')) {
+            piece.insert(1, ' ');
+            let edited = write(&program);
+            assert!(verdicts(name, old.as_bytes(), edited.as_bytes()).contains(&false), "{old:?} {edited:?}");
+        }
+    }
+}
+
+#[test]
+fn any_bytes_are_cut_in_order_and_nothing_visible_is_lost() {
+    let mut random = fastrand::Rng::with_seed(8);
+    let visible =
+        |bytes: &[u8]| -> Vec<u8> { bytes.iter().copied().filter(|&byte| !is_filler(byte)).collect() };
+    for _ in 0..20_000 {
+        let (name, sample, _) = REFORMATTED[random.usize(..REFORMATTED.len())];
+        let mut source = sample.as_bytes()[..random.usize(..=sample.len())].to_vec();
+        for _ in 0..random.usize(..6) {
+            let marks = b"\\\"'`/*#<>{}()[]$%?:-|= \n\n";
+            let byte = if random.u8(..8) == 0 { random.u8(..) } else { marks[random.usize(..marks.len())] };
+            source.insert(random.usize(..=source.len()), byte);
+        }
+        if let Some(tokens) = tokens(Format::of(&name.into(), &source), &source) {
+            let text: Vec<u8> = tokens.iter().flat_map(|token| token.text).copied().collect();
+            let shown = String::from_utf8_lossy(&source);
+            assert!(tokens.is_sorted_by_key(|token| token.at), "{name} {shown:?}");
+            assert_eq!(visible(&text), visible(&source), "{name} {shown:?}");
+        }
+    }
+}
+
+#[test]
+fn deep_nesting_is_refused_without_overflowing_the_stack() {
+    for (name, open) in [("a.js", "`${"), ("a.jsx", "<A b={"), ("a.sh", "\"$("), ("a.rb", "/#{")] {
+        let old = open.repeat(20_000);
+        assert_eq!(verdicts(name, old.as_bytes(), format!("\n{old}").as_bytes()), [false]);
+    }
+}
