@@ -21,6 +21,8 @@ pub struct Bracket {
     commas: usize,
     /// A later comma may belong to a lambda or to type arguments.
     unsure: bool,
+    /// It holds a comprehension or the body of a function, and so no list.
+    no_list: bool,
     /// It is the input of a macro, which may tell `a` from `a,`.
     in_macro: bool,
 }
@@ -68,7 +70,9 @@ impl<'a> Lexer<'a> {
         }
         if let Some(bracket) = self.context.brackets.last_mut() {
             bracket.commas += usize::from(token.text == b"," && !bracket.unsure);
-            bracket.unsure |= token.is("lambda for < << |");
+            bracket.unsure |= token.is("lambda < |");
+            bracket.no_list |= family == Family::JavaScript && token.text == b";"
+                || family == Family::Python && token.text == b"for";
         }
         Some(match token.kind {
             Kind::Word => !token.is(self.language.keywords) || self.last_is(". ?."),
@@ -105,7 +109,11 @@ impl<'a> Lexer<'a> {
         let in_macro = context.brackets.last().is_some_and(|outer| outer.in_macro)
             || defines_macro
             || is_macro && !before_last.is_some_and(|name| name.is(PLAIN_MACROS));
-        let bracket = Bracket { open, at: self.at, applied, statement, commas: 0, unsure: false, in_macro };
+        let no_list = statement && language.family != Family::Go
+            || language.family == Family::JavaScript
+                && self.last_is(if open == b'{' { ") =>" } else { "catch switch" });
+        let bracket =
+            Bracket { open, at: self.at, no_list, applied, statement, commas: 0, unsure: false, in_macro };
         self.context.brackets.push(bracket);
     }
 
@@ -113,9 +121,10 @@ impl<'a> Lexer<'a> {
         let several = bracket.commas > 1;
         let next = &self.source[skip(self.source, self.at + 1, is_blank)..];
         !bracket.in_macro
+            && !bracket.no_list
             && match (bracket.open, self.language.family) {
                 (b'(', Family::JavaScript) if next.starts_with(b"=>") || next.starts_with(b":") => true,
-                (b'(', _) => !bracket.statement && (bracket.applied || several),
+                (b'(', _) => bracket.applied || several,
                 (b'[', family) => !bracket.applied || several && family == Family::Python,
                 _ => true,
             }

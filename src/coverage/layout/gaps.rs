@@ -31,7 +31,12 @@ impl<'a> Lexer<'a> {
             }
             Family::Python | Family::Toml if self.context.brackets.is_empty() => true,
             Family::Toml => self.inside(b"{"),
-            Family::Shell => !last.is("| || && |& then do else {"),
+            Family::Shell => {
+                let before_body = next.is("{")
+                    && self.source[..=last.at].ends_with(b"()")
+                    && !self.source[..=last.at].ends_with(b"=()");
+                !(before_body || last.is("| || && |&") && !self.context.in_header)
+            }
             Family::Sql => {
                 let alone = |token: &Token<'_>| {
                     token.is("GO go / DELIMITER delimiter") || token.text.starts_with(b"\\")
@@ -80,7 +85,7 @@ impl<'a> Lexer<'a> {
         let family = self.language.family;
         match family {
             Family::Css => return self.space_matters_in_css(last, next),
-            Family::Shell => return space_matters_in_shell(last, next),
+            Family::Shell => return self.space_matters_in_shell(last, next),
             Family::C if self.context.in_directive && next.is("(") => {
                 if self.tokens.list.iter().rev().nth(1).is_some_and(|word| word.is("define")) {
                     return true;
@@ -113,9 +118,12 @@ impl<'a> Lexer<'a> {
         };
         sided
             || match (last.kind, next.kind) {
-                (Kind::Mark, Kind::Mark) if last.is("> >>") && next.is("> >>") && self.context.broken => {
-                    false
+                (Kind::Mark, Kind::Mark)
+                    if family == Family::Rust && last.is("< >") && next.text == last.text =>
+                {
+                    !self.context.broken
                 }
+                (Kind::Literal, Kind::Literal) if family == Family::C => false,
                 (Kind::Mark, _) if last.is("# \\") || last.is("@") && family != Family::Python => true,
                 (Kind::Mark, Kind::Mark) => last
                     .text
@@ -171,11 +179,14 @@ impl<'a> Lexer<'a> {
             _ => Gap::Nothing,
         }
     }
-}
 
-/// A space parts the shell's words, except beside an operator that does so anyway.
-fn space_matters_in_shell(last: &Token<'_>, next: &Token<'_>) -> bool {
-    let is_operator = |token: &Token<'_>| token.kind == Kind::Mark && b";&|<>()".contains(&token.text[0]);
-    let parts = last.is("; ;; | || && > >> <") || next.is("; ;; | || &&");
-    !parts || is_operator(last) && is_operator(next) && !last.is(")")
+    /// A space parts the shell's words, except beside an operator that does so anyway.
+    fn space_matters_in_shell(&self, last: &Token<'_>, next: &Token<'_>) -> bool {
+        let is_operator = |token: &Token<'_>| token.kind == Kind::Mark && b";&|<>()".contains(&token.text[0]);
+        let parts = last.is("; ;; | || && > >> < << <<- (") || next.is("; ;; | || && )");
+        !parts
+            || is_operator(last)
+                && is_operator(next)
+                && (!last.is(")") || next.is(")") && self.in_arithmetic())
+    }
 }

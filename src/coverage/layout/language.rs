@@ -284,7 +284,7 @@ static LANGUAGES: &[Language] = &[
             BACKTICK.long(),
         ],
         word_bytes: b"\r",
-        pairs: ";; ;& |& &> >& <& >| <>",
+        pairs: ";; ;& |& &> >& <& >| <> <-",
         keywords: "",
         strings_keep_cr: true,
         ..HASHES

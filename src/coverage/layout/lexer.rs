@@ -36,7 +36,7 @@ pub struct Context<'a> {
     pub brackets: Vec<Bracket>,
     /// On a line of the preprocessor.
     pub in_directive: bool,
-    /// In CSS, before a `{`. In Go, on a line whose `{` starts a block.
+    /// In CSS, before a `{`. In Go, on a line whose `{` starts a block. In a shell, in a `case` pattern.
     pub in_header: bool,
 }
 
@@ -173,6 +173,7 @@ impl<'a> Lexer<'a> {
                 self.context.in_header &= !starts_line;
                 self.context.in_header |= token.is("func if else for switch select struct interface");
             }
+            Family::Shell if token.is("case ;; esac )") => self.context.in_header = token.is("case ;;"),
             Family::Css if self.context.last.is_none() || self.last_is("{ } ;") => {
                 self.context.in_header = self.starts_selector();
             }
@@ -230,6 +231,10 @@ impl<'a> Lexer<'a> {
 
     fn mark_end(&self) -> usize {
         let mut end = self.at + 1;
+        // A re-wrap may put each `>` of nested generics on a line of its own.
+        if self.language.family == Family::Rust && (self.sees(">>") || self.sees("<<")) {
+            return end;
+        }
         while self.fuses(self.byte(end - 1), self.byte(end)) && self.line_comment_at(end).is_none() {
             if self.language.block_comments && self.source[end..].starts_with(b"/*") {
                 break;
@@ -303,8 +308,10 @@ impl<'a> Lexer<'a> {
         let text = skip(self.source, start + marker.len(), |byte| byte == b' ');
         if family == Family::Shell && self.byte(self.at - 1) == b'\r' {
             self.tokens.push(start..self.at, Kind::Comment, gap);
-        } else if is_word(self.byte(text)) && !matches!(family, Family::Go | Family::Sql) {
-            // Formatters put a space after the marker. `//go:embed` and MySQL's `--1` depend on having none.
+        } else if is_word(self.byte(text))
+            && matches!(family, Family::Python | Family::Ruby | Family::C | Family::Java | Family::CSharp)
+        {
+            // Their formatters put a space after the marker. Elsewhere, `//go:embed` or `#SBATCH` needs none.
             self.tokens.push(start..start + marker.len(), Kind::Comment, gap);
             self.tokens.push_trimmed(text..self.at, Kind::Comment, Gap::Space);
         } else {
@@ -324,10 +331,17 @@ impl<'a> Lexer<'a> {
                 _ => self.at += 1,
             }
         }
+        // Documentation tests and cgo are compiled from comments.
+        let may_hold_code = matches!(self.language.family, Family::Rust | Family::Go);
         for line in lines(self.source, start..self.at) {
             self.context.broken |= line.start > start && self.language.family != Family::C;
-            let text = skip(&self.source[..line.end], line.start, is_blank);
-            self.tokens.push_trimmed(text..line.end, Kind::Comment, Gap::Space);
+            let source = &self.source[..line.end];
+            let mut text = skip(source, line.start, is_blank);
+            while text < line.end {
+                let end = if may_hold_code { line.end } else { skip(source, text, |byte| !is_blank(byte)) };
+                self.tokens.push_trimmed(text..end, Kind::Comment, Gap::Space);
+                text = skip(source, end, is_blank);
+            }
         }
         Some(())
     }

@@ -66,7 +66,11 @@ impl Lexer<'_> {
                 Some(after(b">", at)?)
             }
             (C, [b'\\', b' ' | b'\t', ..]) => Some(line_end(source, at)),
-            (C, _) if self.context.in_directive && !starts_line && self.last_is("error warning") => {
+            (C, _)
+                if !starts_line
+                    && self.last_is("error warning")
+                    && self.tokens.list.iter().rev().nth(1).is_some_and(|mark| mark.is("#")) =>
+            {
                 Some(rest_of_line())
             }
             (CSharp, [b'#', ..]) if starts_line => Some(rest_of_line()),
@@ -212,7 +216,8 @@ impl Lexer<'_> {
                 let tag = skip(source, at + 2 + usize::from(self.byte(at + 2) == b'-'), |byte| {
                     byte == b' ' || byte == b'\t'
                 });
-                Some(self.open_heredoc(tag)?)
+                self.open_heredoc(tag)?;
+                None
             }
             _ => None,
         })
