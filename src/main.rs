@@ -13,6 +13,7 @@ mod model;
 mod review;
 mod store;
 mod text;
+mod workflow;
 
 fn main() -> color_eyre::Result<std::process::ExitCode> {
     if let Some(code) = console::highlight::serve_if_asked() {

@@ -1,6 +1,7 @@
 //! Flags, printing and exit codes. Each command has a file.
 
 mod output;
+mod workflow;
 
 use std::process::ExitCode;
 
@@ -17,7 +18,11 @@ struct Cli {
 }
 
 #[derive(Debug, Subcommand)]
-enum Command {}
+enum Command {
+    /// Gate, render and check the JSON artifacts under .claude/context
+    #[command(subcommand)]
+    Workflow(workflow::Command),
+}
 
 pub fn run() -> ExitCode {
     match dispatch(Cli::parse()) {
@@ -34,5 +39,6 @@ pub fn run() -> ExitCode {
 fn dispatch(cli: Cli) -> Result<()> {
     match cli.command {
         None => Ok(()),
+        Some(Command::Workflow(command)) => workflow::run(command),
     }
 }

@@ -111,7 +111,7 @@ impl<'a> Lexer<'a> {
             || is_macro && !before_last.is_some_and(|name| name.is(PLAIN_MACROS));
         let no_list = statement && language.family != Family::Go
             || language.family == Family::JavaScript
-                && self.last_is(if open == b'{' { ") =>" } else { "catch switch" });
+                && self.last_is(if open == b'{' { ") => catch do" } else { "catch switch" });
         let bracket =
             Bracket { open, at: self.at, no_list, applied, statement, commas: 0, unsure: false, in_macro };
         self.context.brackets.push(bracket);

@@ -1,0 +1,55 @@
+//! A sweep that gates again with autofix, and renders again.
+
+use std::path::Path;
+
+use super::report::{GateState, Report};
+use super::{Sweep, project_of};
+use crate::error::Result;
+use crate::workflow::files;
+use crate::workflow::gate::{Gate, gate_in};
+use crate::workflow::project::{ARTIFACTS, CONTEXT, GATES, Project};
+
+/// Returns what is still wrong afterwards.
+pub fn sweep_and_fix(folder: &Path) -> Result<Report> {
+    let project = project_of(folder)?;
+    let root = &project.root;
+    let mut written = Vec::new();
+    for artifact in Sweep::run(&project).artifacts.iter().filter(|artifact| artifact.gate != GateState::Pass)
+    {
+        let Some(schema) = &artifact.schema else { continue };
+        let name = artifact.path.strip_prefix(ARTIFACTS).unwrap_or(artifact.name()).trim_start_matches('/');
+        let record = artifact.record.clone().unwrap_or_else(|| format!("{GATES}/ci/{name}.gate.json"));
+        if !may_write(root, &root.join(&record)) {
+            continue;
+        }
+        let autofix = may_write(root, &root.join(&artifact.path));
+        let request = Gate {
+            folder: root,
+            schema: schema.as_ref(),
+            input: artifact.path.as_ref(),
+            record: record.as_ref(),
+            autofix,
+        };
+        if gate_in(&project, &request)?.passed() && artifact.gate == GateState::Fail {
+            written.push(artifact.path.clone());
+        }
+        written.push(record);
+    }
+    for artifact in Sweep::run(&Project::at(root)).artifacts {
+        let Some(markdown) = &artifact.markdown else { continue };
+        for file in
+            artifact.to_render.iter().filter(|file| files::has_extension(file, "md") && may_write(root, file))
+        {
+            files::write(file, markdown)?;
+            written.push(project.show(file));
+        }
+    }
+    Ok(Report { written, ..Sweep::run(&Project::at(root)) })
+}
+
+/// Records and workflows are the agent's words, so neither they nor a link may lead a fix out of the context folder.
+fn may_write(root: &Path, path: &Path) -> bool {
+    let path = files::join(root, path);
+    let real = path.ancestors().find_map(|existing| existing.canonicalize().ok());
+    real.zip(root.canonicalize().ok()).is_some_and(|(real, root)| real.starts_with(root.join(CONTEXT)))
+}
