@@ -16,12 +16,7 @@ use super::theme::Theme;
 use crate::assess::Scope;
 use crate::error::Error;
 use crate::model::{TicketDetail, Verdict};
-
-#[derive(Clone)]
-pub struct Desk {
-    pub source: Arc<dyn crate::review::Source>,
-    pub store: Arc<crate::store::Store>,
-}
+pub use crate::review::Desk;
 
 /// Each turn of the loop gives a view its input, calls `update`, and then `draw` if it is showing.
 /// None of these may wait for git, the store or the network.

@@ -3,10 +3,75 @@
 //! When in doubt, report a gap: calling a real change explained or formatting is the one fault
 //! that this module may not have.
 
+mod carry;
+mod claim;
+mod header;
 mod layout;
+mod spans;
+#[cfg(test)]
+mod tests;
 
-use crate::diff::Run;
-use crate::model::words;
+pub use header::Header;
+
+use crate::diff::{Lines, Run};
+use crate::error::Result;
+use crate::model::{RepoPath, words};
+
+/// One file's change, as it is under review.
+pub struct Subject<'a> {
+    pub path: &'a RepoPath,
+    pub old: &'a Lines<'a>,
+    pub new: &'a Lines<'a>,
+    pub runs: &'a [Run],
+    /// It was neither added nor deleted.
+    pub on_both_sides: bool,
+    pub lineless: Parts,
+}
+
+/// The ways in which a file can change without lines.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Parts {
+    pub name: bool,
+    pub mode: bool,
+    /// Of a binary file, a link, a submodule or an empty file.
+    pub content: bool,
+}
+
+/// The file at one checkpoint, and the rationales that were recorded there.
+pub struct Witness<'a> {
+    /// What that checkpoint was compared with.
+    pub base: &'a [u8],
+    pub text: &'a [u8],
+    /// The file at `HEAD` then, from which a header may count as well.
+    pub head: Option<&'a [u8]>,
+    /// The subject's changes without lines that had already been made.
+    pub shows: Parts,
+    /// It is another ticket's.
+    pub foreign: bool,
+    pub claims: Vec<Claim<'a>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Claim<'a> {
+    /// An index into the review's rationales, which are oldest first.
+    pub rationale: usize,
+    pub reach: &'a Reach,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Reach {
+    Folder,
+    File,
+    /// `None` for a header without numbers.
+    Hunks(Vec<Option<Header>>),
+}
+
+/// `witnesses` are oldest first.
+pub fn cover(subject: &Subject<'_>, witnesses: &[Witness<'_>]) -> Result<FileCoverage> {
+    let mut findings = carry::Findings::new(subject);
+    witnesses.iter().try_for_each(|witness| findings.hear(witness))?;
+    Ok(spans::conclude(subject, findings))
+}
 
 words!(
     /// From best to worst: a file takes the greatest state of its parts.
@@ -44,6 +109,17 @@ pub struct Span {
     pub rationales: Vec<usize>,
 }
 
+impl Span {
+    /// Removed and added lines together.
+    pub fn len(&self) -> usize {
+        self.lines.old.len() + self.lines.new.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+}
+
 /// A rationale's place in one file.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Card {
@@ -65,4 +141,16 @@ pub struct FileCoverage {
     pub lineless: Option<State>,
     /// By place, then newest first.
     pub cards: Vec<Card>,
+}
+
+impl FileCoverage {
+    /// Calls all that is in state `from` by state `to`.
+    pub fn restate(&mut self, from: State, to: State) {
+        let spans = self.spans.iter_mut().map(|span| &mut span.state);
+        spans
+            .chain(&mut self.lineless)
+            .chain([&mut self.state])
+            .filter(|state| **state == from)
+            .for_each(|state| *state = to);
+    }
 }

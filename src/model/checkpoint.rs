@@ -36,6 +36,8 @@ pub struct Checkpoint {
 #[serde(default)]
 pub struct Capture {
     pub worktree: PathBuf,
+    /// The worktree is a plain folder that opted in.
+    pub plain: bool,
     /// The name of the git directory, under `checkpoints/` in the data folder, that holds it.
     pub vault: String,
     pub git_commit_id: String,
@@ -55,9 +57,10 @@ pub struct Capture {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Preexisting {
-    pub ignored: Vec<RepoPath>,
-    /// The lines of the ignore files that are in no tree, such as `.git/info/exclude`.
-    pub ignore_rules: Vec<String>,
+    /// The rules of the user's excludes file and of `.git/info/exclude`.
+    pub excludes: String,
+    /// The `.gitignore` files that were themselves ignored, and so are in no tree.
+    pub ignore_files: BTreeMap<RepoPath, String>,
     /// Size and time of each file that was too large or unreadable, to tell whether it changed since.
     pub stamps: BTreeMap<RepoPath, String>,
 }
@@ -76,4 +79,6 @@ words!(Uncaptured, "reason" {
     TooLarge = "too-large",
     /// An ignore rule that was added during the work hides it.
     Ignored = "ignored",
+    /// It was out of reach before the work began, and now it is gone.
+    Deleted = "deleted",
 });

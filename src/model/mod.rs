@@ -4,13 +4,17 @@ mod checkpoint;
 mod notes;
 mod path;
 mod rationale;
+mod rationale_file;
 mod ticket;
+mod validate;
 
 pub use checkpoint::*;
 pub use notes::*;
 pub use path::*;
 pub use rationale::*;
+pub use rationale_file::*;
 pub use ticket::*;
+pub use validate::*;
 
 /// An enum whose variants have fixed words, the same in JSON, flags and the store.
 macro_rules! words {

@@ -5,6 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{RepoPath, words};
 
+words!(Mark, "mark" { Read = "read", Accepted = "accepted" });
+
 words!(Side, "side" { Old = "old", New = "new" });
 
 #[derive(Clone, Debug, PartialEq, Serialize)]

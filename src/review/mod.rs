@@ -1,5 +1,12 @@
 //! What a reviewer does, whichever source the tickets come from.
 
+mod comments;
+mod desk;
+mod feedback;
+mod local;
 mod source;
 
+pub use comments::{Located, new_comment};
+pub use desk::{Desk, Notes, reviewer};
+pub use local::Local;
 pub use source::*;

@@ -1,17 +1,20 @@
 //! The SQLite store and uploaded files.
 
 mod artifacts;
+mod checkpoints;
 mod columns;
 mod context;
 mod deliveries;
 mod events;
 mod files;
 mod migrate;
+mod notes;
 mod objectives;
 mod projects;
 mod rationales;
 mod sessions;
 mod tickets;
+mod verdicts;
 
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};

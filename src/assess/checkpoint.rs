@@ -1,0 +1,115 @@
+//! Taking checkpoints. It is slow, so it belongs before the transaction that stores the row.
+
+use super::work::Work;
+use crate::diff;
+use crate::error::Result;
+use crate::git::{Objects, Oid, Scan, Vault, Worktree, oid};
+use crate::model::Capture;
+use crate::store::Store;
+use crate::text;
+
+/// The working tree now. A ticket's first is its baseline.
+pub fn take_checkpoint(store: &Store, worktree: &Worktree, ticket_id: &str) -> Result<Capture> {
+    let camera = Camera::new(store, worktree, ticket_id)?;
+    with_retries(|| match camera.earlier.first() {
+        Some(first) => camera.capture(Work::since(first, worktree, &camera.objects, store.folder())?),
+        None => {
+            let mut scan = worktree.scan(&camera.objects, &[], store.folder())?;
+            let base = camera.vault.commit(&camera.objects, &scan.tree, &[scan.head])?;
+            let preexisting = scan.preexisting();
+            // Set against itself: what was lying around is not the agent's.
+            scan.tree = camera.objects.tree_of(Some(base))?;
+            let work = Work { scan, base, incoming_commits: 0, not_captured: Vec::new() };
+            Ok(Capture { preexisting: Some(preexisting), ..camera.capture(work)? })
+        }
+    })
+}
+
+/// A checkpoint for work that had no baseline: of `commit`, else of the working tree, against the revision `base`.
+/// Before the first commit, `HEAD` is the empty tree.
+pub fn take_checkpoint_against(
+    store: &Store,
+    worktree: &Worktree,
+    ticket_id: &str,
+    base: &str,
+    commit: Option<&str>,
+) -> Result<Capture> {
+    let camera = Camera::new(store, worktree, ticket_id)?;
+    with_retries(|| {
+        let scan = match commit {
+            Some(commit) => Scan::of_commit(&camera.objects, worktree.resolve(commit)?)?,
+            None => worktree.scan(&camera.objects, &[], store.folder())?,
+        };
+        let base = match scan.head {
+            None if base == "HEAD" => camera.vault.commit(&camera.objects, &Default::default(), &[])?,
+            _ => worktree.resolve(base)?,
+        };
+        camera.capture(Work::against(scan, base, &camera.objects, None)?)
+    })
+}
+
+/// A build or another agent may remove a file between git's listing it and our reading it.
+fn with_retries(take: impl Fn() -> Result<Capture>) -> Result<Capture> {
+    take().or_else(|_| take()).or_else(|_| take())
+}
+
+struct Camera<'a> {
+    worktree: &'a Worktree,
+    vault: Vault,
+    objects: Objects,
+    earlier: Vec<Capture>,
+}
+
+impl<'a> Camera<'a> {
+    fn new(store: &Store, worktree: &'a Worktree, ticket_id: &str) -> Result<Self> {
+        let earlier: Vec<Capture> =
+            store.read(|db| db.checkpoints(ticket_id))?.into_iter().map(|each| each.capture).collect();
+        let vault = match earlier.first() {
+            Some(first) => Vault::of_capture(first, store.folder()),
+            None => Vault::of_worktree(worktree, store.folder())?,
+        };
+        Ok(Self { worktree, objects: Objects::open(Some(worktree), Some(&vault))?, vault, earlier })
+    }
+
+    fn capture(&self, work: Work) -> Result<Capture> {
+        let previous = self.earlier.last().map(|last| oid(&last.git_commit_id)).transpose()?;
+        let commit = self.vault.commit(
+            &self.objects,
+            &work.scan.tree,
+            &[Some(work.base), work.scan.head, previous.or(Some(work.base))],
+        )?;
+        Ok(Capture {
+            worktree: self.worktree.root.clone(),
+            plain: self.worktree.is_plain(),
+            vault: self.vault.name.clone(),
+            git_commit_id: commit.to_string(),
+            head_sha: work.scan.head.map(|head| head.to_string()),
+            branch: work.scan.branch,
+            base: work.base.to_string(),
+            incoming_commits: work.incoming_commits,
+            diff_stat: self.diff_stat(work.base, commit)?,
+            not_captured: work.not_captured,
+            preexisting: None,
+        })
+    }
+
+    fn diff_stat(&self, base: Oid, commit: Oid) -> Result<String> {
+        let objects = &self.objects;
+        let changes = objects
+            .pair_renames(objects.changes(&objects.tree_of(Some(base))?, &objects.tree_of(Some(commit))?)?)?;
+        let counts =
+            crate::parallel::map(changes.len(), crate::parallel::cores().min(changes.len() / 8), |index| {
+                let [old, new] = objects.sides(&changes[index])?;
+                let runs = diff::runs(old.text(), new.text())?;
+                Ok(runs
+                    .iter()
+                    .fold((0, 0), |(added, removed), run| (added + run.new.len(), removed + run.old.len())))
+            })?;
+        Ok(format!(
+            "{} changed, {}(+), {}(-)",
+            text::count(changes.len(), "file"),
+            text::count(counts.iter().map(|count| count.0).sum(), "insertion"),
+            text::count(counts.iter().map(|count| count.1).sum(), "deletion"),
+        ))
+    }
+}

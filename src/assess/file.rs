@@ -1,0 +1,155 @@
+//! One file's diff and coverage.
+
+use std::collections::HashMap;
+
+use sha2::{Digest, Sha256};
+
+use super::{Comparison, FileStatus, Mode, Role};
+use crate::coverage::{self, FileCoverage, State};
+use crate::diff::{self, Excerpt, Lines, Run};
+use crate::error::{Context, Result};
+use crate::git::{Change, Loaded};
+use crate::model::RepoPath;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct FileReview {
+    pub path: RepoPath,
+    pub old_path: Option<RepoPath>,
+    pub status: FileStatus,
+    pub role: Role,
+    pub runs: Vec<Run>,
+    /// The lines of `diff::hunks`, and those around spans without lines. `Comparison::texts` has the rest.
+    pub old: Excerpt,
+    pub new: Excerpt,
+    /// What changed that has no lines. `coverage.lineless` is its state.
+    pub lineless: Option<Lineless>,
+    pub coverage: FileCoverage,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Lineless {
+    /// A phrase for each part, such as `mode 100644 → 100755`. It holds foreign text.
+    pub phrases: Vec<String>,
+    /// For a read mark: made of its names, blob ids and modes.
+    pub key: String,
+}
+
+impl FileReview {
+    pub fn added(&self) -> usize {
+        self.runs.iter().map(|run| run.new.len()).sum()
+    }
+
+    pub fn removed(&self) -> usize {
+        self.runs.iter().map(|run| run.old.len()).sum()
+    }
+
+    /// A read mark's key for each run. It outlasts a line shift, and not a change of content.
+    pub fn run_keys(&self) -> Vec<String> {
+        self.keys(self.runs.iter())
+    }
+
+    /// The file is read when all of these are: those of its runs, then that of its part without lines.
+    pub fn read_keys(&self) -> Vec<String> {
+        self.run_keys().into_iter().chain(self.lineless.iter().map(|part| part.key.clone())).collect()
+    }
+
+    pub(super) fn keys<'a>(&self, runs: impl Iterator<Item = &'a Run>) -> Vec<String> {
+        let mut seen: HashMap<String, usize> = HashMap::new();
+        runs.map(|run| {
+            let text = |side: &Excerpt, lines: &std::ops::Range<usize>| -> Vec<u8> {
+                lines.clone().filter_map(|line| side.line(line)).collect::<Vec<_>>().concat()
+            };
+            let key =
+                content_key(&[self.path.as_bytes(), &text(&self.old, &run.old), &text(&self.new, &run.new)]);
+            // The same edit twice in a file is two things to read.
+            let twins = seen.entry(key.clone()).or_default();
+            *twins += 1;
+            format!("{key}.{twins}")
+        })
+        .collect()
+    }
+}
+
+pub(super) fn content_key(parts: &[&[u8]]) -> String {
+    let mut hasher = Sha256::new();
+    for part in parts {
+        hasher.update((part.len() as u64).to_le_bytes());
+        hasher.update(part);
+    }
+    hex::encode(&hasher.finalize()[..16])
+}
+
+impl Comparison {
+    /// Diffs file `index` of the outline and runs coverage on it.
+    pub fn review(&self, index: usize) -> Result<FileReview> {
+        let change = &self.changes[index];
+        self.review_change(change, self.outline[index].role)
+            .context(|| format!("cannot compare {}", change.path))
+    }
+
+    fn review_change(&self, change: &Change, role: Role) -> Result<FileReview> {
+        let [old, new] = self.objects.sides(change)?;
+        let (old_lines, new_lines) = (Lines::new(old.text()), Lines::new(new.text()));
+        let runs = diff::runs(old.text(), new.text())?;
+        let opaque = old.bytes != new.bytes && !(old.is_text() && new.is_text())
+            || old.mode.map(Mode::is_file) != new.mode.map(Mode::is_file) && runs.is_empty()
+            || old.mode.zip(new.mode).is_some_and(|(old, new)| old.is_file() != new.is_file());
+        let subject = coverage::Subject {
+            path: &change.path,
+            old: &old_lines,
+            new: &new_lines,
+            runs: &runs,
+            on_both_sides: old.mode.is_some() && new.mode.is_some(),
+            lineless: coverage::Parts {
+                name: change.old_path.is_some(),
+                mode: old.mode.zip(new.mode).is_some_and(|(old, new)| old != new),
+                content: opaque,
+            },
+        };
+        let lineless = self.describe(change, &subject, [&old, &new])?;
+        let mut coverage = self.testimony.cover(&self.objects, change, &subject, [&old, &new])?;
+        if self.listed.contains(&change.path) || change.old_path.iter().any(|path| self.listed.contains(path))
+        {
+            coverage.restate(State::Unexplained, State::Listed);
+        }
+        let mut places = runs.clone();
+        places.extend(coverage.spans.iter().filter(|span| span.is_empty()).map(|span| span.lines.clone()));
+        places.sort_by_key(|run| (run.old.start, run.new.start));
+        let hunks = diff::hunks(&places, old_lines.len());
+        Ok(FileReview {
+            path: change.path.clone(),
+            old_path: change.old_path.clone(),
+            status: change.status(),
+            role: if Role::says_generated(new.text()) { Role::Generated } else { role },
+            old: Excerpt::of(&old_lines, hunks.iter().map(|hunk| hunk.old.clone())),
+            new: Excerpt::of(&new_lines, hunks.iter().map(|hunk| hunk.new.clone())),
+            runs,
+            lineless,
+            coverage,
+        })
+    }
+
+    fn describe(
+        &self,
+        change: &Change,
+        subject: &coverage::Subject<'_>,
+        [old, new]: [&Loaded; 2],
+    ) -> Result<Option<Lineless>> {
+        let mut phrases = Vec::new();
+        phrases.extend(change.old_path.iter().map(|from| format!("renamed from {from}")));
+        let modes = old.mode.zip(new.mode).filter(|(old, new)| old != new && old.is_file() && new.is_file());
+        phrases.extend(modes.map(|(old, new)| format!("mode {} → {}", old.octal(), new.octal())));
+        let mut content = String::new();
+        if subject.lineless.content {
+            phrases.push(match (old.mode, new.mode) {
+                (None, _) => format!("added {}", new.summary()),
+                (_, None) => format!("deleted {}", old.summary()),
+                _ => format!("{} → {}", old.summary(), new.summary()),
+            });
+            content = format!("{} {}", self.objects.blob_id(&old.bytes)?, self.objects.blob_id(&new.bytes)?);
+        }
+        let key =
+            || content_key(&[change.path.as_bytes(), phrases.join("\n").as_bytes(), content.as_bytes()]);
+        Ok((!phrases.is_empty()).then(key).map(|key| Lineless { phrases, key }))
+    }
+}

@@ -1,0 +1,163 @@
+//! What nobody explained, as one list.
+
+use std::sync::Arc;
+
+use super::file::content_key;
+use super::{Assessment, FileReview, Role};
+use crate::coverage::{Span, State};
+use crate::model::{AcceptedGap, Uncaptured, words};
+
+words!(
+    /// In the order in which a reviewer should look at them.
+    GapKind, "gap" {
+        Unknown = "unknown",
+        Unexplained = "unexplained",
+        Drifted = "drifted",
+        Unclaimed = "unclaimed",
+        SinceDelivery = "since-delivery",
+        NotCaptured = "not-captured",
+        Orphan = "orphan",
+    }
+);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Gap {
+    pub kind: GapKind,
+    /// Foreign text; empty where coverage as a whole is unknown.
+    pub path: String,
+    /// Counts from 1, on the new side.
+    pub line: Option<usize>,
+    /// An index into the assessment's files.
+    pub file: Option<usize>,
+    /// An index into that file's spans: where the gap starts. `None` for a part without lines.
+    pub span: Option<usize>,
+    /// An orphan's index in the assessment's rationales.
+    pub rationale: Option<usize>,
+    /// What is wrong, as a phrase. It may hold foreign text.
+    pub detail: String,
+    /// For accepting it. It outlasts a line shift, and not a change of content.
+    pub key: String,
+}
+
+impl Gap {
+    fn new(kind: GapKind, path: String, detail: &str, content: &str) -> Self {
+        let key = content_key(&[kind.word().as_bytes(), path.as_bytes(), content.as_bytes()]);
+        Self { kind, path, line: None, file: None, span: None, rationale: None, detail: detail.into(), key }
+    }
+
+    /// `path:line`, or the path alone.
+    pub fn place(&self) -> String {
+        self.line.map_or_else(|| self.path.clone(), |line| format!("{}:{line}", self.path))
+    }
+
+    /// One safe line for plain output.
+    pub fn describe(&self) -> String {
+        let place = if self.path.is_empty() { String::new() } else { format!("{}: ", self.place()) };
+        crate::text::safe(format!("{:<14}  {place}{}", self.kind, self.detail))
+    }
+
+    pub fn accepted(&self) -> AcceptedGap {
+        AcceptedGap { kind: self.kind.word().into(), path: self.path.clone(), line: self.line }
+    }
+}
+
+impl Assessment {
+    /// Source before tests, docs and generated files; within each, the worst kind first.
+    pub fn gaps(&self) -> Vec<Gap> {
+        let mut gaps: Vec<Gap> = Vec::new();
+        gaps.extend(
+            self.unknown.iter().map(|reason| Gap::new(GapKind::Unknown, String::new(), reason, reason)),
+        );
+        gaps.extend(
+            self.files.iter().map(Arc::as_ref).enumerate().flat_map(|(index, file)| file.gaps(index)),
+        );
+        gaps.extend(self.since_delivery.iter().map(|later| {
+            Gap::new(GapKind::SinceDelivery, later.path.to_string(), "changed since the delivery", &later.key)
+        }));
+        gaps.extend(self.not_captured.iter().map(|missed| {
+            let detail = match missed.reason {
+                Uncaptured::Unmerged => "has an unresolved merge conflict",
+                Uncaptured::NestedRepository => "is a nested repository with uncommitted work",
+                Uncaptured::Unreadable => "cannot be read",
+                Uncaptured::TooLarge => "is too large to capture",
+                Uncaptured::Ignored => "is hidden by a new ignore rule",
+                Uncaptured::Deleted => "was deleted, and no checkpoint holds it",
+            };
+            let content = format!("{} {:?}", missed.reason, self.head);
+            Gap::new(GapKind::NotCaptured, missed.path.to_string(), detail, &content)
+        }));
+        gaps.extend(self.orphans.iter().map(|orphan| {
+            let said = &self.rationales[orphan.rationale].rationale;
+            let detail = format!("\"{}\" {}", said.label, orphan.problem());
+            let gap =
+                Gap::new(GapKind::Orphan, said.file_path.clone(), &detail, &format!("{detail} {}", said.why));
+            Gap { rationale: Some(orphan.rationale), ..gap }
+        }));
+        gaps.sort_by_cached_key(|gap| {
+            let role =
+                gap.file.map_or_else(|| Role::of(&gap.path.as_str().into()), |file| self.files[file].role);
+            (role, gap.kind)
+        });
+        gaps
+    }
+}
+
+impl FileReview {
+    /// Its gaps, if it is file `index` of a review: one for an unexplained file, else one for each place.
+    pub fn gaps(&self, index: usize) -> Vec<Gap> {
+        let gap = |kind: GapKind, detail: &str, span: Option<usize>, content: &str| Gap {
+            file: Some(index),
+            span,
+            ..Gap::new(kind, self.path.to_string(), detail, content)
+        };
+        let spans = &self.coverage.spans;
+        if !self.coverage.state.is_gap() {
+            return Vec::new();
+        }
+        if self.coverage.state == State::Unexplained {
+            let first = spans.iter().position(|span| span.state.is_gap());
+            return vec![gap(
+                GapKind::Unexplained,
+                "no rationale names this file",
+                first,
+                &self.read_keys().concat(),
+            )];
+        }
+        let words = |state: State| match state {
+            State::Drifted => (GapKind::Drifted, "changed after its rationale"),
+            _ => (GapKind::Unclaimed, "no rationale points here"),
+        };
+        let mut gaps = Vec::new();
+        if let Some((state, part)) =
+            self.coverage.lineless.filter(|state| state.is_gap()).zip(self.lineless.as_ref())
+        {
+            let (kind, detail) = words(state);
+            gaps.push(gap(kind, &format!("{}: {detail}", part.phrases.join(", ")), None, &part.key));
+        }
+        let keys = self.keys(spans.iter().map(|span| &span.lines));
+        let together = |a: &Span, b: &Span| {
+            a.state == b.state && a.lines.old.end == b.lines.old.start && a.lines.new.end == b.lines.new.start
+        };
+        let mut first = 0;
+        for group in spans.chunk_by(together) {
+            let span = &group[0];
+            if span.state.is_gap() {
+                let (kind, detail) = words(span.state);
+                let mut content = keys[first..first + group.len()].concat();
+                let detail = if group.iter().all(Span::is_empty) {
+                    content.push_str(&self.run_keys().concat());
+                    "explained lines were taken out after their rationale"
+                } else {
+                    detail
+                };
+                let line = (span.lines.new.start + 1).min(self.new.len());
+                gaps.push(Gap {
+                    line: Some(line).filter(|&line| line > 0),
+                    ..gap(kind, detail, Some(first), &content)
+                });
+            }
+            first += group.len();
+        }
+        gaps
+    }
+}

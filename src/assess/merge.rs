@@ -1,0 +1,108 @@
+//! Only new words clear drift: a rationale that is sent again keeps its first checkpoint.
+
+use std::collections::HashMap;
+
+use super::resolve::{Resolved, Resolver};
+use crate::error::Result;
+use crate::git::{Objects, Tree, Vault, Worktree};
+use crate::model::{Checkpoint, Hunk, Rationale, RecordedRationale, RepoPath, new_id};
+use crate::store::{self, Store};
+
+#[derive(Debug, Default)]
+pub struct Merged {
+    /// The ticket's rationales as they are to be, oldest first.
+    pub all: Vec<RecordedRationale>,
+    /// Indexes into `all`, of the rows to insert and to update.
+    pub added: Vec<usize>,
+    pub changed: Vec<usize>,
+}
+
+/// Adds the rationales that were `sent` from `folder`, at the checkpoint `at`, to the `earlier` ones.
+pub fn merge_rationales(
+    store: &Store,
+    earlier: &[RecordedRationale],
+    sent: Vec<Rationale>,
+    folder: &str,
+    objective_id: Option<&str>,
+    at: Option<&Checkpoint>,
+    ticket_id: &str,
+) -> Result<Merged> {
+    let mut merged = Merged { all: earlier.to_vec(), ..Merged::default() };
+    if sent.is_empty() {
+        return Ok(merged);
+    }
+    let (objects, [base, tree]) = trees(store, at)?;
+    let changes = objects.pair_renames(objects.changes(&base, &tree)?)?;
+    let resolver =
+        Resolver::new(&objects, [&base, &tree], &changes, at.map(|at| at.capture.worktree.as_path()));
+    let checkpoints = store.read(|db| db.checkpoints(ticket_id))?;
+    let unchanged_since = |first: &RecordedRationale, path: &RepoPath| -> Result<bool> {
+        let then = checkpoints.iter().find(|each| Some(&each.id) == first.checkpoint_id.as_ref());
+        let Some(then) = then else { return Ok(true) };
+        Ok(at.is_some()
+            && objects.entry(&objects.tree_named(Some(&then.capture.git_commit_id))?, path)?
+                == objects.entry(&tree, path)?)
+    };
+
+    let mut known = HashMap::new();
+    for (index, each) in earlier.iter().enumerate() {
+        known.entry(identity(&resolver, each)?).or_insert(index);
+    }
+    for rationale in sent {
+        let new = RecordedRationale {
+            id: new_id(),
+            rationale,
+            folder: folder.to_owned(),
+            objective_id: objective_id.map(str::to_owned),
+            checkpoint_id: at.map(|at| at.id.clone()),
+            created_at: store::now(),
+        };
+        let (path, words) = identity(&resolver, &new)?;
+        let index = *known.entry((path.clone(), words)).or_insert(merged.all.len());
+        let Some(first) = merged.all.get_mut(index) else {
+            merged.added.push(index);
+            merged.all.push(new);
+            continue;
+        };
+        let before = first.clone();
+        // Without version control at the time, it was never pinned.
+        first.checkpoint_id = first.checkpoint_id.take().or(new.checkpoint_id);
+        // The new headers count in today's file, so they hold only if it was recorded on that very file.
+        if first.rationale.hunks != new.rationale.hunks && unchanged_since(first, &path)? {
+            widen(&mut first.rationale.hunks, new.rationale.hunks);
+        }
+        if *first != before && index < earlier.len() && !merged.changed.contains(&index) {
+            merged.changed.push(index);
+        }
+    }
+    Ok(merged)
+}
+
+/// The base and the tree of a checkpoint; both empty without one.
+fn trees(store: &Store, at: Option<&Checkpoint>) -> Result<(Objects, [Tree; 2])> {
+    let Some(Checkpoint { capture, .. }) = at else { return Ok(Default::default()) };
+    let worktree = Worktree::of_capture(capture, store.folder())?;
+    let objects = Objects::open(worktree.as_ref(), Some(&Vault::of_capture(capture, store.folder())))?;
+    let trees = [objects.tree_named(Some(&capture.base))?, objects.tree_named(Some(&capture.git_commit_id))?];
+    Ok((objects, trees))
+}
+
+/// Its file, however that is spelt, and its words, however they are spaced.
+fn identity(resolver: &Resolver<'_>, recorded: &RecordedRationale) -> Result<(RepoPath, [String; 3])> {
+    let Rationale { file_path, summary, why, impact, .. } = &recorded.rationale;
+    let path = match resolver.resolve(recorded)? {
+        Resolved::File(path) => path,
+        Resolved::Folder(folder, _) => folder,
+        Resolved::Orphan(..) => file_path.as_str().into(),
+    };
+    Ok((path, [summary, why, impact].map(|words| words.split_whitespace().collect::<Vec<_>>().join(" "))))
+}
+
+/// No hunks is a claim on the whole file, which holds any other.
+fn widen(hunks: &mut Vec<Hunk>, more: Vec<Hunk>) {
+    if more.is_empty() || hunks.is_empty() {
+        return hunks.clear();
+    }
+    let more: Vec<Hunk> = more.into_iter().filter(|hunk| !hunks.contains(hunk)).collect();
+    hunks.extend(more);
+}

@@ -1,0 +1,129 @@
+//! An assessment as `ovr coverage --json` prints it.
+
+use serde::Serialize;
+use serde::ser::SerializeMap;
+
+use super::{Assessment, FileStatus, LaterChange, OrphanReason};
+use crate::coverage::{Placed, Span, State};
+use crate::model::{NotCaptured, RepoPath};
+
+#[derive(Serialize)]
+struct Report<'a> {
+    base: &'a Option<String>,
+    head: &'a Option<String>,
+    files: Vec<File<'a>>,
+    rationales: Vec<Placement<'a>>,
+    orphans: Vec<Orphan<'a>>,
+    since_delivery: &'a [LaterChange],
+    not_captured: &'a [NotCaptured],
+    lines: LineCounts,
+    unknown: &'a Option<String>,
+    notices: &'a [String],
+}
+
+#[derive(Serialize)]
+struct File<'a> {
+    path: &'a RepoPath,
+    old_path: &'a Option<RepoPath>,
+    status: FileStatus,
+    state: State,
+    spans: Vec<NumberedSpan<'a>>,
+}
+
+#[derive(Serialize)]
+struct NumberedSpan<'a> {
+    old_start: usize,
+    old_lines: usize,
+    new_start: usize,
+    new_lines: usize,
+    state: State,
+    rationales: Vec<&'a str>,
+}
+
+#[derive(Serialize)]
+struct Placement<'a> {
+    label: &'a str,
+    file_path: &'a str,
+    placed: Placed,
+}
+
+#[derive(Serialize)]
+struct Orphan<'a> {
+    label: &'a str,
+    file_path: &'a str,
+    reason: OrphanReason,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    candidates: &'a [RepoPath],
+}
+
+struct LineCounts(Vec<(State, usize)>);
+
+impl Serialize for LineCounts {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(Some(self.0.len()))?;
+        self.0.iter().try_for_each(|(state, lines)| map.serialize_entry(state, lines))?;
+        map.end()
+    }
+}
+
+impl Assessment {
+    /// Added and removed lines by state. `listed` is there only where a file has it.
+    pub fn line_counts(&self) -> Vec<(State, usize)> {
+        use State::{Drifted, Explained, Formatting, Listed, OtherTicket, Unclaimed, Unexplained};
+        let spans = || self.files.iter().flat_map(|file| &file.coverage.spans);
+        let any_listed = self.files.iter().any(|file| file.coverage.state == Listed);
+        [Explained, Listed, OtherTicket, Formatting, Drifted, Unclaimed, Unexplained]
+            .into_iter()
+            .filter(|&state| state != Listed || any_listed)
+            .map(|state| (state, spans().filter(|span| span.state == state).map(Span::len).sum()))
+            .collect()
+    }
+
+    /// How each rationale found its lines.
+    pub fn placements(&self) -> Vec<Placed> {
+        let mut placed = vec![Placed::None; self.rationales.len()];
+        for card in self.files.iter().flat_map(|file| &file.coverage.cards) {
+            placed[card.rationale] = placed[card.rationale].max(card.placed);
+        }
+        placed
+    }
+
+    pub fn report(&self) -> impl Serialize {
+        let said = |index: usize| &self.rationales[index].rationale;
+        let number = |span: &Span| {
+            let [old_start, old_lines, new_start, new_lines] = span.lines.numbers();
+            let rationales = span.rationales.iter().map(|&index| said(index).label.as_str()).collect();
+            NumberedSpan { old_start, old_lines, new_start, new_lines, state: span.state, rationales }
+        };
+        let files = self.files.iter().map(|file| File {
+            path: &file.path,
+            old_path: &file.old_path,
+            status: file.status,
+            state: file.coverage.state,
+            spans: file.coverage.spans.iter().map(number).collect(),
+        });
+        let rationales = self.placements().into_iter().enumerate().map(|(index, placed)| Placement {
+            label: &said(index).label,
+            file_path: &said(index).file_path,
+            placed,
+        });
+        let orphans = self.orphans.iter().map(|orphan| Orphan {
+            label: &said(orphan.rationale).label,
+            file_path: &said(orphan.rationale).file_path,
+            reason: orphan.reason,
+            candidates: &orphan.candidates,
+        });
+        Report {
+            base: &self.base,
+            head: &self.head,
+            files: files.collect(),
+            rationales: rationales.collect(),
+            orphans: orphans.collect(),
+            since_delivery: &self.since_delivery,
+            not_captured: &self.not_captured,
+            lines: LineCounts(self.line_counts()),
+            unknown: &self.unknown,
+            notices: &self.notices,
+        }
+    }
+}

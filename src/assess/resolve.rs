@@ -1,0 +1,201 @@
+//! Which changed files a rationale's `file_path` means.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use crate::error::Result;
+use crate::git::{Change, Objects, Tree};
+use crate::model::{RecordedRationale, RepoPath, words};
+
+words!(OrphanReason, "reason" {
+    Unchanged = "unchanged",
+    Missing = "missing",
+    /// It could mean several changed files.
+    Ambiguous = "ambiguous",
+    /// It names the root, or a folder that is not new.
+    Folder = "folder",
+});
+
+/// A rationale that is about no changed file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Orphan {
+    /// An index into the review's rationales.
+    pub rationale: usize,
+    pub reason: OrphanReason,
+    /// The files that an ambiguous one could mean.
+    pub candidates: Vec<RepoPath>,
+}
+
+impl Orphan {
+    /// What is wrong with it, to follow its label. It holds foreign text.
+    pub fn problem(&self) -> String {
+        match self.reason {
+            OrphanReason::Unchanged => "names a file that did not change".into(),
+            OrphanReason::Missing => "names a file that does not exist".into(),
+            OrphanReason::Folder => "names a folder that is not new".into(),
+            OrphanReason::Ambiguous => {
+                let names: Vec<String> = self.candidates.iter().map(RepoPath::to_string).collect();
+                format!("could mean {}; an absolute path would tell", names.join(" or "))
+            }
+        }
+    }
+}
+
+pub(super) enum Resolved {
+    File(RepoPath),
+    /// A new folder, and the files in it.
+    Folder(RepoPath, Vec<RepoPath>),
+    Orphan(OrphanReason, Vec<RepoPath>),
+}
+
+pub(super) struct Resolver<'a> {
+    objects: &'a Objects,
+    trees: [&'a Tree; 2],
+    root: Option<&'a Path>,
+    /// Each changed file's present name, by each of its names as a rationale spells them.
+    changed: HashMap<String, &'a RepoPath>,
+}
+
+impl<'a> Resolver<'a> {
+    pub fn new(
+        objects: &'a Objects,
+        trees: [&'a Tree; 2],
+        changes: &'a [Change],
+        root: Option<&'a Path>,
+    ) -> Self {
+        let names = |change: &'a Change| {
+            change.old_path.iter().chain([&change.path]).map(|name| (name.to_string(), &change.path))
+        };
+        Self { objects, trees, root, changed: changes.iter().flat_map(names).collect() }
+    }
+
+    pub fn resolve(&self, recorded: &RecordedRationale) -> Result<Resolved> {
+        let written = &recorded.rationale.file_path;
+        let mut readings = Vec::new();
+        for spelling in [written.clone(), tidy(written)] {
+            readings = readings_of(&spelling, &recorded.folder, self.root);
+            if let Some(found) = one_of(readings.iter().filter_map(|name| self.changed.get(name).copied())) {
+                return Ok(found);
+            }
+            // A name that is right as it stands is not a misspelling of another.
+            for name in &readings {
+                if let Some(found) = self.as_it_stands(name)? {
+                    return Ok(found);
+                }
+            }
+        }
+        let like = |matches: &dyn Fn(&str, &str) -> bool| {
+            let alike = |name: &str| readings.iter().any(|reading| matches(name, reading));
+            one_of(self.changed.iter().filter(|(name, _)| alike(name)).map(|(_, &path)| path))
+        };
+        let ends_in =
+            |name: &str, end: &str| name.strip_suffix(end).is_some_and(|folder| folder.ends_with('/'));
+        let root_name = self.root.and_then(Path::file_name).and_then(|name| name.to_str()).unwrap_or("a");
+        let prefixed = |name: &str, reading: &str| {
+            reading
+                .split_once('/')
+                .is_some_and(|(first, rest)| rest == name && ["a", "b", root_name].contains(&first))
+        };
+        let guess = like(&|name, reading| {
+            let (lower_name, lower_reading) = (name.to_lowercase(), reading.to_lowercase());
+            lower_name == lower_reading || ends_in(&lower_name, &lower_reading) || prefixed(name, reading)
+        });
+        Ok(guess.unwrap_or(Resolved::Orphan(OrphanReason::Missing, Vec::new())))
+    }
+
+    fn as_it_stands(&self, name: &str) -> Result<Option<Resolved>> {
+        let [old, new] = self.trees;
+        let path = RepoPath::from(name);
+        let orphan = |reason| Some(Resolved::Orphan(reason, Vec::new()));
+        Ok(if name.is_empty() || self.objects.has_folder(old, &path)? {
+            orphan(OrphanReason::Folder)
+        } else if self.objects.entry(new, &path)?.is_some() {
+            orphan(OrphanReason::Unchanged)
+        } else {
+            let mut within: Vec<RepoPath> = self
+                .changed
+                .values()
+                .filter(|file| file.is_within(&path))
+                .map(|&file| file.clone())
+                .collect();
+            within.sort();
+            within.dedup();
+            (!within.is_empty()).then_some(Resolved::Folder(path, within))
+        })
+    }
+}
+
+fn one_of<'a>(files: impl Iterator<Item = &'a RepoPath>) -> Option<Resolved> {
+    let mut files: Vec<RepoPath> = files.cloned().collect();
+    files.sort();
+    files.dedup();
+    match files.len() {
+        0 | 1 => files.pop().map(Resolved::File),
+        _ => Some(Resolved::Orphan(OrphanReason::Ambiguous, files)),
+    }
+}
+
+/// Without what agents put around a path: quotes, `file://`, backslashes, a line number.
+fn tidy(written: &str) -> String {
+    let bare = written.trim().trim_matches(['`', '"', '\'']);
+    let bare = bare.strip_prefix("file://").unwrap_or(bare);
+    let is_place =
+        |end: &str| !end.is_empty() && end.bytes().all(|byte| byte.is_ascii_digit() || b":-".contains(&byte));
+    bare.split_once(':').filter(|(_, end)| is_place(end)).map_or(bare, |(path, _)| path).replace('\\', "/")
+}
+
+/// The paths from the root that `spelling` can stand for, when it is written in `folder`.
+fn readings_of(spelling: &str, folder: &str, root: Option<&Path>) -> Vec<String> {
+    let from_caller = format!("{folder}/{spelling}");
+    let readings = if spelling.starts_with('/') {
+        let path = Path::new(spelling);
+        let within = |path: &Path| Some(path.strip_prefix(root?).ok()?.to_str()?.to_owned());
+        // The root may have been reached through a link. The file itself may be a link, or gone.
+        let real = |folder: &Path| within(&folder.canonicalize().ok()?.join(path.strip_prefix(folder).ok()?));
+        let from_root = || (!path.exists() || spelling == "/").then(|| spelling.to_owned());
+        within(path)
+            .or_else(|| path.ancestors().skip(1).find_map(real))
+            .or_else(from_root)
+            .into_iter()
+            .collect()
+    } else if spelling.starts_with("../") {
+        vec![from_caller]
+    } else {
+        vec![spelling.to_owned(), from_caller]
+    };
+    readings.iter().filter_map(|reading| normal(reading)).collect()
+}
+
+/// `None` if it leaves the root.
+fn normal(path: &str) -> Option<String> {
+    let mut parts = Vec::new();
+    for part in path.split('/') {
+        match part {
+            "" | "." => {}
+            ".." => _ = parts.pop()?,
+            _ => parts.push(part),
+        }
+    }
+    Some(parts.join("/"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_spelling_leaves_the_root() {
+        let mut random = fastrand::Rng::with_seed(5);
+        for _ in 0..3000 {
+            let pieces = ["/", "\\", "..", ".", "a", "é", ":", "1", "`", "file://", " ", "\0"];
+            let written: String =
+                (0..random.usize(..8)).map(|_| pieces[random.usize(..pieces.len())]).collect();
+            for reading in readings_of(&tidy(&written), "web", Some(Path::new("/no/such/root"))) {
+                assert!(
+                    !reading.starts_with('/') && !reading.split('/').any(|part| part == ".."),
+                    "{written:?}"
+                );
+            }
+        }
+    }
+}

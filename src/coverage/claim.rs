@@ -1,0 +1,86 @@
+//! Which lines a header claims, in the checkpoint of its own rationale.
+
+use std::ops::Range;
+
+use super::Header;
+use crate::diff::{LineMap, Run};
+
+/// How far a run may stick out of a header, or stand from it, and still be meant.
+const SLACK: usize = 3;
+
+/// A file's diff at one checkpoint.
+pub(super) struct Then {
+    /// From the base to the checkpoint.
+    pub diff: LineMap,
+    pub back: LineMap,
+    /// From `HEAD` to the checkpoint, and from `HEAD` to the base, where `HEAD` is not the base.
+    pub from_head: Option<[LineMap; 2]>,
+}
+
+pub(super) struct Found {
+    /// Parts of runs. Empty if the header fits nothing.
+    pub lines: Vec<Run>,
+    /// Where in the checkpoint it points, changed or not.
+    pub region: Range<usize>,
+}
+
+impl Then {
+    pub fn find(&self, header: &Header) -> Found {
+        let (old, new) = self.both_sides(header);
+        let mut lines: Vec<Run> = self.diff.runs.iter().filter_map(|run| claimed(run, &old, &new)).collect();
+        if lines.is_empty() {
+            let near = |run: &&Run| distance(&run.old, &old) < SLACK || distance(&run.new, &new) < SLACK;
+            if let [run] = self.diff.runs.iter().filter(near).collect::<Vec<_>>()[..] {
+                lines.push(run.clone());
+            }
+        }
+        Found { lines, region: new }
+    }
+
+    /// The header's lines in the base and in the checkpoint.
+    fn both_sides(&self, header: &Header) -> (Range<usize>, Range<usize>) {
+        match (header.old.clone(), header.new.clone()) {
+            (Some(old), Some(new)) => {
+                // Read from the wrong file, the old numbers could claim a deletion somewhere else.
+                let error = |map: &LineMap| {
+                    let followed = map.follow_range(&old);
+                    followed.start.abs_diff(new.start) + followed.end.abs_diff(new.end)
+                };
+                match &self.from_head {
+                    Some([to_checkpoint, to_base]) if error(to_checkpoint) < error(&self.diff) => {
+                        (counterpart(to_base, &old), new)
+                    }
+                    _ => (old, new),
+                }
+            }
+            (Some(old), None) => (old.clone(), counterpart(&self.diff, &old)),
+            (None, new) => {
+                let new = new.unwrap_or_default();
+                (counterpart(&self.back, &new), new)
+            }
+        }
+    }
+}
+
+/// Where `lines` are on the other side. A place between two lines stands for whatever was put there.
+fn counterpart(map: &LineMap, lines: &Range<usize>) -> Range<usize> {
+    let put_there = map.runs.iter().find(|run| lines.is_empty() && run.old == *lines);
+    put_there.map_or_else(|| map.follow_range(lines), |run| run.new.clone())
+}
+
+fn claimed(run: &Run, old: &Range<usize>, new: &Range<usize>) -> Option<Run> {
+    let inside = Run { old: clamp(old, &run.old), new: clamp(new, &run.new) };
+    let sticks_out = (run.old.len() - inside.old.len()).max(run.new.len() - inside.new.len());
+    let any = !inside.old.is_empty() || !inside.new.is_empty();
+    any.then(|| if sticks_out <= SLACK { run.clone() } else { inside })
+}
+
+/// The part of `lines` that lies within `bounds`; an empty range at their nearer end if none does.
+fn clamp(lines: &Range<usize>, bounds: &Range<usize>) -> Range<usize> {
+    lines.start.clamp(bounds.start, bounds.end)..lines.end.clamp(bounds.start, bounds.end)
+}
+
+/// The lines between two ranges; 0 if they touch or overlap.
+pub(super) fn distance(one: &Range<usize>, other: &Range<usize>) -> usize {
+    one.start.saturating_sub(other.end).max(other.start.saturating_sub(one.end))
+}

@@ -1,0 +1,107 @@
+//! Files that git stores differently from how they are on disk: clean filters, line ends, encodings.
+
+use std::collections::BTreeMap;
+
+use super::run::Running;
+use super::tree::Content;
+use super::{Entry, Objects, Tree, Worktree, oid};
+use crate::error::Result;
+use crate::model::RepoPath;
+
+pub(super) const CHECK: &[&str] = &["check-attr", "-z", "--stdin", "--all"];
+
+/// Paths given to one `git hash-object`, well within any system's limit on arguments.
+const BATCH: usize = 200;
+
+#[derive(Default)]
+struct Attributes {
+    /// Only git can tell what it would store.
+    filtered: bool,
+    /// `Some(true)` for `text`, `Some(false)` for `-text`.
+    text: Option<bool>,
+    /// git decides by looking at the file.
+    automatic: bool,
+}
+
+/// Replaces such files in `tree` with what `git add` would store. `check` is a running `CHECK`.
+pub(super) fn apply(
+    worktree: &Worktree,
+    objects: &Objects,
+    tree: &mut Tree,
+    check: Running,
+    autocrlf: bool,
+) -> Result<()> {
+    let files: Vec<(RepoPath, Entry)> = tree
+        .overlay
+        .iter()
+        .filter_map(|(path, entry)| Some((path.clone(), entry.clone()?)))
+        .filter(|(_, entry)| entry.mode.is_file() && matches!(entry.content, Content::Disk { .. }))
+        .collect();
+    // The `./` keeps git from reading a leading `:` as magic.
+    let asked: Vec<u8> =
+        files.iter().flat_map(|(path, _)| [b"./", path.as_bytes(), b"\0"].concat()).collect();
+    let attributes = parse(&check.succeed(&asked)?.stdout);
+    let mut converted = Vec::new();
+    for (path, entry) in files {
+        let none = Attributes::default();
+        let Attributes { filtered, text, automatic } = attributes.get(&path).unwrap_or(&none);
+        let mut converts = *filtered;
+        if !converts && text.unwrap_or(*automatic || autocrlf) {
+            // git leaves alone a file that it guessed to be text and that was committed with CRLF.
+            let committed = Tree { root: tree.root, ..Tree::default() };
+            converts = has_crlf(&objects.load(Some(&entry))?.bytes)
+                && (text.is_some()
+                    || !has_crlf(&objects.load(objects.entry(&committed, &path)?.as_ref())?.bytes));
+            // git takes another size for a change, though only the line ends on disk may differ.
+            if let (false, Content::Disk { path: on_disk, .. }) = (converts, entry.content.clone()) {
+                tree.set(
+                    path.clone(),
+                    Some(Entry { mode: entry.mode, content: Content::Disk { path: on_disk, unlike: None } }),
+                );
+            }
+        }
+        if converts {
+            converted.push((path, entry.mode));
+        }
+    }
+    if converted.is_empty() {
+        return Ok(());
+    }
+    let scratch = tempfile::tempdir()?;
+    let written = git2::Odb::new_ext(worktree.format)?;
+    written.add_disk_alternate(&scratch.path().to_string_lossy())?;
+    let lfs_storage = format!("lfs.storage={}", scratch.path().join("lfs").display());
+    for batch in converted.chunks(BATCH) {
+        let ids = worktree
+            .git(&["-c", &lfs_storage, "-c", "core.safecrlf=false", "hash-object", "-w", "--"])
+            .args(batch.iter().map(|(path, _)| path.as_path()))
+            .env("GIT_OBJECT_DIRECTORY", scratch.path())
+            .text()?;
+        for ((path, mode), id) in batch.iter().zip(ids.lines()) {
+            let content = Content::Memory(written.read(oid(id)?)?.data().into());
+            tree.set(path.clone(), Some(Entry { mode: *mode, content }));
+        }
+    }
+    Ok(())
+}
+
+fn has_crlf(bytes: &[u8]) -> bool {
+    memchr::memmem::find(bytes, b"\r\n").is_some()
+}
+
+fn parse(output: &[u8]) -> BTreeMap<RepoPath, Attributes> {
+    let mut found: BTreeMap<RepoPath, Attributes> = BTreeMap::new();
+    let fields: Vec<&[u8]> = output.split(|&byte| byte == 0).collect();
+    for &[path, name, value] in fields.as_chunks::<3>().0 {
+        let attributes = found.entry(path.strip_prefix(b"./").unwrap_or(path).into()).or_default();
+        match (name, value) {
+            (b"text" | b"crlf", b"unset") => attributes.text = Some(false),
+            (_, b"unset" | b"unspecified") => {}
+            (b"filter" | b"ident" | b"working-tree-encoding", _) => attributes.filtered = true,
+            (b"text" | b"crlf", b"auto") | (b"eol", _) => attributes.automatic = true,
+            (b"text" | b"crlf", _) => attributes.text = Some(true),
+            _ => {}
+        }
+    }
+    found
+}

@@ -1,0 +1,30 @@
+//! Status, checkpoints and objects. Nothing here writes in the user's repository, but `revert`.
+//!
+//! git decides what is in the working tree, because libgit2's status is wrong under clean filters,
+//! sparse checkouts and nested `!` rules. libgit2 only reads objects, which works in any repository.
+
+mod filters;
+mod ignored;
+mod incoming;
+mod objects;
+mod prune;
+mod renames;
+mod replay;
+mod revert;
+mod run;
+mod scan;
+mod status;
+mod tree;
+mod vault;
+mod watch;
+mod worktree;
+
+pub use git2::Oid;
+pub use objects::{Loaded, Objects, oid};
+pub use prune::prune;
+pub use revert::revert;
+pub use scan::Scan;
+pub use tree::{Change, Entry, FileStatus, Mode, Tree};
+pub use vault::Vault;
+pub use watch::watch;
+pub use worktree::Worktree;

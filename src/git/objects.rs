@@ -1,0 +1,179 @@
+//! Reading objects, from a repository and a vault alike.
+
+use std::collections::{BTreeMap, HashMap};
+use std::os::unix::ffi::OsStringExt;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use git2::{ObjectFormat, ObjectType, Odb, Oid};
+
+use super::tree::Content;
+use super::{Change, Entry, Mode, Tree, Vault, Worktree};
+use crate::diff;
+use crate::error::{Context, Error, Result};
+
+/// A larger file is shown as a change without lines.
+const LARGEST_TEXT: usize = 64 << 20;
+
+/// A git tree's entries by name.
+pub(super) type Listing = BTreeMap<Vec<u8>, (Mode, Oid)>;
+
+#[derive(Default)]
+pub struct Objects {
+    database: Option<Odb<'static>>,
+    worktree: Option<Worktree>,
+    sha256: bool,
+    listings: Mutex<HashMap<Oid, Arc<Listing>>>,
+}
+
+/// One side of a change, read.
+#[derive(Debug, Default)]
+pub struct Loaded {
+    /// `None` if there is no such file.
+    pub mode: Option<Mode>,
+    /// The content, a link's target, or a submodule's commit id.
+    pub bytes: Vec<u8>,
+    /// It has lines, but the other side is binary, so they are not compared.
+    muted: bool,
+}
+
+pub fn oid(hex: &str) -> Result<Oid> {
+    let bytes = hex::decode(hex).ok().and_then(|bytes| Oid::from_bytes(&bytes).ok());
+    bytes.ok_or_else(|| Error::failed(format!("`{hex}` is not a git object id")))
+}
+
+impl Objects {
+    pub fn open(worktree: Option<&Worktree>, vault: Option<&Vault>) -> Result<Self> {
+        // zlib's checksum already catches damage, and hashing each object again doubles the cost of reading.
+        git2::opts::strict_hash_verification(false);
+        let format = vault.map(|vault| vault.format).or(worktree.map(|worktree| worktree.format));
+        let database = Odb::new_ext(format.unwrap_or(ObjectFormat::Sha1))?;
+        let git_dirs =
+            worktree.map(Worktree::common_dir).into_iter().chain(vault.map(|vault| vault.folder.as_path()));
+        for folder in git_dirs.map(|git_dir| git_dir.join("objects")) {
+            // What libgit2 cannot open is read through git instead.
+            _ = folder.to_str().map(|folder| database.add_disk_alternate(folder));
+        }
+        let sha256 = format == Some(ObjectFormat::Sha256);
+        Ok(Self { database: Some(database), worktree: worktree.cloned(), sha256, listings: Mutex::default() })
+    }
+
+    pub(super) fn read(&self, id: Oid, kind: ObjectType) -> Result<Vec<u8>> {
+        let direct = self.database.as_ref().and_then(|database| database.read(id).ok());
+        if let Some(object) = direct.filter(|object| object.kind() == kind) {
+            return Ok(object.data().to_vec());
+        }
+        let through_git =
+            |worktree: &Worktree| worktree.git(&["cat-file", kind.str(), &id.to_string()]).bytes().ok();
+        self.worktree.as_ref().and_then(through_git).ok_or_else(|| {
+            Error::failed(format!("the git {kind} {id} is missing")).hint(format!(
+                "In a partial or shallow clone, fetch it: `git cat-file -e {id}` or `git fetch --unshallow`."
+            ))
+        })
+    }
+
+    /// The tree of a commit, or the tree that `id` is. `None` gives the empty tree.
+    pub fn tree_of(&self, id: Option<Oid>) -> Result<Tree> {
+        let Some(id) = id else { return Ok(Tree::default()) };
+        let commit = match self.read(id, ObjectType::Commit) {
+            Ok(commit) => commit,
+            Err(error) => return self.listing(Some(id)).map(|_| Tree::at(id)).map_err(|_| error),
+        };
+        let first_line = commit.split(|&byte| byte == b'\n').next().unwrap_or_default();
+        Ok(Tree::at(oid(String::from_utf8_lossy(first_line).trim_start_matches("tree "))?))
+    }
+
+    /// `tree_of` for an id as the store has it.
+    pub fn tree_named(&self, id: Option<&str>) -> Result<Tree> {
+        self.tree_of(id.map(oid).transpose()?)
+    }
+
+    pub(super) fn listing(&self, id: Option<Oid>) -> Result<Arc<Listing>> {
+        let Some(id) = id else { return Ok(Arc::default()) };
+        let known = || self.listings.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(listing) = known().get(&id) {
+            return Ok(listing.clone());
+        }
+        let listing = parse_listing(&self.read(id, ObjectType::Tree)?, id.as_bytes().len())
+            .map(Arc::new)
+            .ok_or_else(|| Error::failed(format!("the git tree {id} is damaged")).hint("Run `git fsck`."))?;
+        known().insert(id, listing.clone());
+        Ok(listing)
+    }
+
+    pub fn blob_id(&self, content: &[u8]) -> Result<Oid> {
+        let format = if self.sha256 { ObjectFormat::Sha256 } else { ObjectFormat::Sha1 };
+        Ok(Oid::hash_object_ext(ObjectType::Blob, content, format)?)
+    }
+
+    pub fn id_of(&self, entry: &Entry) -> Result<Oid> {
+        match entry.content {
+            Content::Object(id) => Ok(id),
+            _ => self.blob_id(&self.load(Some(entry))?.bytes),
+        }
+    }
+
+    pub fn load(&self, entry: Option<&Entry>) -> Result<Loaded> {
+        let Some(Entry { mode, content }) = entry else { return Ok(Loaded::default()) };
+        let bytes = match content {
+            Content::Object(id) if *mode == Mode::Submodule => id.to_string().into_bytes(),
+            Content::Object(id) => self.read(*id, ObjectType::Blob)?,
+            Content::Memory(bytes) => bytes.to_vec(),
+            Content::Disk { path, .. } => match mode {
+                Mode::Link => std::fs::read_link(path).map(|target| target.into_os_string().into_vec()),
+                _ => std::fs::read(path),
+            }
+            .context(|| format!("cannot read {}", path.display()))?,
+        };
+        Ok(Loaded { mode: Some(*mode), bytes, muted: false })
+    }
+
+    /// The old side and the new. As in git, if either is binary then neither has lines.
+    pub fn sides(&self, change: &Change) -> Result<[Loaded; 2]> {
+        let sides = [self.load(change.old.as_ref())?, self.load(change.new.as_ref())?];
+        let muted = sides.iter().any(Loaded::is_binary);
+        Ok(sides.map(|side| Loaded { muted, ..side }))
+    }
+}
+
+impl Loaded {
+    fn is_binary(&self) -> bool {
+        self.bytes.len() > LARGEST_TEXT || diff::is_binary(&self.bytes)
+    }
+
+    /// A missing file counts as text with no lines.
+    pub fn is_text(&self) -> bool {
+        !self.muted && self.mode.is_none_or(Mode::is_file) && !self.is_binary()
+    }
+
+    pub fn text(&self) -> &[u8] {
+        if self.is_text() { &self.bytes } else { &[] }
+    }
+
+    pub fn into_text(self) -> Vec<u8> {
+        if self.is_text() { self.bytes } else { Vec::new() }
+    }
+
+    /// What it is, as a phrase.
+    pub fn summary(&self) -> String {
+        let size = crate::text::count(self.bytes.len(), "byte");
+        match self.mode {
+            Some(Mode::Link) => format!("link to {}", crate::model::RepoPath::from(&self.bytes[..])),
+            Some(Mode::Submodule) => format!("submodule at {}", String::from_utf8_lossy(&self.bytes)),
+            _ if self.bytes.is_empty() => "empty file".into(),
+            _ if diff::is_binary(&self.bytes) => format!("binary file of {size}"),
+            _ => format!("text file of {size}"),
+        }
+    }
+}
+
+pub(super) fn parse_listing(mut bytes: &[u8], id_length: usize) -> Option<Listing> {
+    let mut entries = Vec::new();
+    while !bytes.is_empty() {
+        let (mode, rest) = bytes.split_at(memchr::memchr(b' ', bytes)?);
+        let (name, rest) = rest[1..].split_at(memchr::memchr(0, &rest[1..])?);
+        let (id, rest) = rest[1..].split_at_checked(id_length)?;
+        entries.push((name.to_vec(), (Mode::parse(mode)?, Oid::from_bytes(id).ok()?)));
+        bytes = rest;
+    }
+    Some(entries.into_iter().collect())
+}

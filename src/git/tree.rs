@@ -1,0 +1,200 @@
+//! Trees of files, and the changes between two.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use git2::Oid;
+
+use super::Objects;
+use crate::error::Result;
+use crate::model::{RepoPath, words};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    File,
+    Executable,
+    Link,
+    Submodule,
+    Folder,
+}
+
+impl Mode {
+    /// `None` for git's `000000`, which means that there is no such entry.
+    pub(super) fn parse(octal: &[u8]) -> Option<Self> {
+        let bits = u32::from_str_radix(std::str::from_utf8(octal).ok()?, 8).ok()?;
+        match bits >> 12 {
+            0o10 if bits & 0o100 != 0 => Some(Self::Executable),
+            0o10 => Some(Self::File),
+            0o12 => Some(Self::Link),
+            0o16 => Some(Self::Submodule),
+            0o04 => Some(Self::Folder),
+            _ => None,
+        }
+    }
+
+    pub fn octal(self) -> &'static str {
+        match self {
+            Self::File => "100644",
+            Self::Executable => "100755",
+            Self::Link => "120000",
+            Self::Submodule => "160000",
+            Self::Folder => "40000",
+        }
+    }
+
+    pub fn is_file(self) -> bool {
+        matches!(self, Self::File | Self::Executable)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Entry {
+    pub mode: Mode,
+    pub(super) content: Content,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum Content {
+    Object(Oid),
+    /// Not read until it is needed. git has said that it differs from the blob `unlike`.
+    Disk {
+        path: PathBuf,
+        unlike: Option<Oid>,
+    },
+    Memory(Arc<[u8]>),
+}
+
+impl Entry {
+    pub(super) fn object(mode: Mode, id: Oid) -> Self {
+        Self { mode, content: Content::Object(id) }
+    }
+}
+
+/// A git tree with some files replaced, added or removed. The working tree is `HEAD` with what
+/// `git status` lists laid over it, so that a review of it writes no object anywhere.
+#[derive(Clone, Debug, Default)]
+pub struct Tree {
+    pub(super) root: Option<Oid>,
+    pub(super) overlay: Arc<BTreeMap<RepoPath, Option<Entry>>>,
+}
+
+impl Tree {
+    pub(super) fn at(root: Oid) -> Self {
+        Self { root: Some(root), overlay: Arc::default() }
+    }
+
+    pub(super) fn set(&mut self, path: RepoPath, entry: Option<Entry>) {
+        Arc::make_mut(&mut self.overlay).insert(path, entry);
+    }
+}
+
+words!(FileStatus, "file status" { Added = "added", Modified = "modified", Deleted = "deleted", Renamed = "renamed" });
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Change {
+    pub path: RepoPath,
+    /// Its name on the old side, if it was renamed.
+    pub old_path: Option<RepoPath>,
+    pub old: Option<Entry>,
+    pub new: Option<Entry>,
+}
+
+impl Change {
+    pub fn status(&self) -> FileStatus {
+        match (&self.old, &self.new) {
+            (None, _) => FileStatus::Added,
+            (_, None) => FileStatus::Deleted,
+            _ if self.old_path.is_some() => FileStatus::Renamed,
+            _ => FileStatus::Modified,
+        }
+    }
+}
+
+/// A file's or folder's mode and id on the old side and the new.
+pub(super) type Pair = [Option<(Mode, Oid)>; 2];
+
+impl Objects {
+    fn find(&self, root: Option<Oid>, path: &RepoPath) -> Result<Option<(Mode, Oid)>> {
+        let mut found = root.map(|root| (Mode::Folder, root));
+        for name in path.as_bytes().split(|&byte| byte == b'/') {
+            let Some((Mode::Folder, folder)) = found else { return Ok(None) };
+            found = self.listing(Some(folder))?.get(name).copied();
+        }
+        Ok(found)
+    }
+
+    /// The file, link or submodule at `path`.
+    pub fn entry(&self, tree: &Tree, path: &RepoPath) -> Result<Option<Entry>> {
+        match tree.overlay.get(path) {
+            Some(entry) => Ok(entry.clone()),
+            None => Ok(leaf(self.find(tree.root, path)?)),
+        }
+    }
+
+    pub fn has_folder(&self, tree: &Tree, path: &RepoPath) -> Result<bool> {
+        let mut below = tree.overlay.range(path.join(b"")..).take_while(|(each, _)| each.is_within(path));
+        Ok(below.any(|(_, entry)| entry.is_some())
+            || matches!(self.find(tree.root, path)?, Some((Mode::Folder, _))))
+    }
+
+    /// By path, with a rename as a deletion and an addition.
+    pub fn changes(&self, old: &Tree, new: &Tree) -> Result<Vec<Change>> {
+        let mut sides = BTreeMap::new();
+        let roots = [old.root, new.root].map(|root| root.map(|root| (Mode::Folder, root)));
+        self.walk(&RepoPath::default(), roots, &mut |path, pair| {
+            sides.insert(path.clone(), pair.map(leaf));
+            Ok(())
+        })?;
+        for path in old.overlay.keys().chain(new.overlay.keys()) {
+            sides.insert(path.clone(), [self.entry(old, path)?, self.entry(new, path)?]);
+        }
+        let mut changes = Vec::new();
+        for (path, [old, new]) in sides {
+            if !self.alike(old.as_ref(), new.as_ref())? {
+                changes.push(Change { path, old_path: None, old, new });
+            }
+        }
+        Ok(changes)
+    }
+
+    pub(super) fn alike(&self, one: Option<&Entry>, other: Option<&Entry>) -> Result<bool> {
+        Ok(match one.zip(other) {
+            None => one.is_none() && other.is_none(),
+            Some((one, other)) if one.mode != other.mode => false,
+            Some((one, other)) => match (&one.content, &other.content) {
+                (Content::Object(id), Content::Disk { unlike: Some(unlike), .. }) if id == unlike => false,
+                _ => self.id_of(one)? == self.id_of(other)?,
+            },
+        })
+    }
+
+    /// Visits `pair` and all below it, wherever the two sides differ.
+    pub(super) fn walk(
+        &self,
+        path: &RepoPath,
+        pair: Pair,
+        visit: &mut impl FnMut(&RepoPath, Pair) -> Result<()>,
+    ) -> Result<()> {
+        if pair[0] == pair[1] {
+            return Ok(());
+        }
+        visit(path, pair)?;
+        let [old, new] = pair.map(|side| side.filter(|&(mode, _)| mode == Mode::Folder).map(|(_, id)| id));
+        if old.or(new).is_none() {
+            return Ok(());
+        }
+        let (old, new) = (self.listing(old)?, self.listing(new)?);
+        for name in old.keys().chain(new.keys()).collect::<BTreeSet<_>>() {
+            let pair = [old.get(name).copied(), new.get(name).copied()];
+            if pair[0] != pair[1] {
+                self.walk(&path.join(name), pair, visit)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn leaf(found: Option<(Mode, Oid)>) -> Option<Entry> {
+    found.filter(|&(mode, _)| mode != Mode::Folder).map(|(mode, id)| Entry::object(mode, id))
+}

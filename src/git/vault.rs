@@ -1,0 +1,203 @@
+//! A project's git directory in the data folder, where checkpoints are written.
+//!
+//! They stay out of the user's repository: an agent is working there, `.git` may be read-only, and
+//! `push --mirror` would publish hidden refs with untracked secrets in them. A vault borrows the
+//! repository's objects, and copies those that a review needs, so that it outlives `git gc`.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use git2::{ObjectFormat, ObjectType, Odb, Oid, Repository};
+use sha2::{Digest, Sha256};
+
+use super::objects::Listing;
+use super::tree::Content;
+use super::{Entry, Mode, Objects, Tree, Worktree};
+use crate::config::make_private_folder;
+use crate::error::{Context, Error, Result};
+use crate::model::{Capture, RepoPath};
+
+pub(super) const VAULTS: &str = "checkpoints";
+/// A file for each new commit, naming all that it needs, so that `prune` spares it until the store has its row.
+pub(super) const RECENT: &str = "recent";
+
+#[derive(Clone, Debug)]
+pub struct Vault {
+    pub name: String,
+    pub(super) folder: PathBuf,
+    pub(super) format: ObjectFormat,
+}
+
+impl Vault {
+    pub(super) fn name_for(identity: &Path) -> String {
+        hex::encode(&Sha256::digest(identity.as_os_str().as_bytes())[..10])
+    }
+
+    pub fn of_capture(capture: &Capture, data_folder: &Path) -> Self {
+        let format =
+            if capture.git_commit_id.len() == 64 { ObjectFormat::Sha256 } else { ObjectFormat::Sha1 };
+        Self { name: capture.vault.clone(), folder: data_folder.join(VAULTS).join(&capture.vault), format }
+    }
+
+    pub fn of_worktree(worktree: &Worktree, data_folder: &Path) -> Result<Self> {
+        let suffix = if worktree.format == ObjectFormat::Sha256 { "-sha256" } else { "" };
+        Self::create(data_folder, &(Self::name_for(&worktree.identity) + suffix), worktree.format)
+    }
+
+    pub(super) fn create(data_folder: &Path, name: &str, format: ObjectFormat) -> Result<Self> {
+        let vault = Self { name: name.into(), folder: data_folder.join(VAULTS).join(name), format };
+        vault.ensure()?;
+        Ok(vault)
+    }
+
+    /// `HEAD` comes last and whole, so a vault that has it is complete. Empty folders may not survive a copy.
+    fn ensure(&self) -> Result<()> {
+        ["objects", "refs", RECENT]
+            .iter()
+            .try_for_each(|name| make_private_folder(&self.folder.join(name)))?;
+        let config = match self.format {
+            ObjectFormat::Sha256 => {
+                "[core]\nrepositoryformatversion = 1\n[extensions]\nobjectformat = sha256\n"
+            }
+            _ => "[core]\nrepositoryformatversion = 0\n",
+        };
+        if !self.folder.join("HEAD").exists() {
+            for (name, text) in [("config", config), ("HEAD", "ref: refs/heads/none\n")] {
+                let draft = tempfile::NamedTempFile::new_in(&self.folder)?;
+                std::fs::write(&draft, text)?;
+                draft.persist(self.folder.join(name)).map_err(|failure| failure.error)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Stores `tree` as a commit without parents, with all that it takes to compare it with each of `others`.
+    /// The same tree always gives the same commit.
+    pub fn commit(&self, objects: &Objects, tree: &Tree, others: &[Option<Oid>]) -> Result<Oid> {
+        self.write(objects, tree, others).map_err(|error| Error {
+            hint: error
+                .hint
+                .or_else(|| Some("Check that the data folder is writable and its disk has space.".into())),
+            cause: format!("cannot store a checkpoint in {}: {}", self.folder.display(), error.cause),
+            kind: error.kind,
+        })
+    }
+
+    fn write(&self, objects: &Objects, tree: &Tree, others: &[Option<Oid>]) -> Result<Oid> {
+        self.ensure()?;
+        let lock = File::open(&self.folder)?;
+        lock.lock_shared()?;
+        let repository = Repository::open_bare(&self.folder)?;
+        let writer = Writer { database: repository.odb()?, objects };
+        let overlay: Vec<_> = tree.overlay.iter().collect();
+        let threads = crate::parallel::cores().min(overlay.len() / 64);
+        let stored = crate::parallel::map(overlay.len(), threads, |index| {
+            let (path, entry) = overlay[index];
+            Ok((
+                path.as_bytes(),
+                entry.as_ref().map(|entry| writer.blob(entry)).transpose().context(|| path)?,
+            ))
+        })?;
+        let root = match writer.folder(tree.root, &stored)? {
+            Some(root) => root,
+            None => writer.database.write(ObjectType::Tree, &[])?,
+        };
+        let text =
+            format!("tree {root}\nauthor ovr <ovr> 0 +0000\ncommitter ovr <ovr> 0 +0000\n\nCheckpoint\n");
+        let commit = writer.database.write(ObjectType::Commit, text.as_bytes())?;
+        let mut needed = vec![(root, ObjectType::Tree)];
+        for &other in others {
+            let roots =
+                [objects.tree_of(other)?.root, Some(root)].map(|root| root.map(|root| (Mode::Folder, root)));
+            needed.extend(other.map(|other| (other, ObjectType::Commit)));
+            needed.extend(roots[0].map(|(_, root)| (root, ObjectType::Tree)));
+            objects.walk(&RepoPath::default(), roots, &mut |_, pair| {
+                needed.extend(pair.into_iter().flatten().filter_map(|(mode, id)| match mode {
+                    Mode::Submodule => None,
+                    Mode::Folder => Some((id, ObjectType::Tree)),
+                    _ => Some((id, ObjectType::Blob)),
+                }));
+                Ok(())
+            })?;
+        }
+        needed.sort_unstable_by_key(|&(id, _)| id);
+        needed.dedup();
+        let threads = crate::parallel::cores().min(needed.len() / 64);
+        crate::parallel::map(needed.len(), threads, |index| writer.copy(needed[index].0, needed[index].1))?;
+        let roots: String = others.iter().flatten().chain([&commit]).map(|id| format!("{id}\n")).collect();
+        std::fs::write(self.folder.join(RECENT).join(commit.to_string()), roots)?;
+        Ok(commit)
+    }
+}
+
+struct Writer<'a> {
+    database: Odb<'a>,
+    objects: &'a Objects,
+}
+
+/// A path below some folder, and what is to stand there.
+type Edit<'a> = (&'a [u8], Option<(Mode, Oid)>);
+
+impl Writer<'_> {
+    fn blob(&self, entry: &Entry) -> Result<(Mode, Oid)> {
+        match entry.content {
+            Content::Object(id) => Ok((entry.mode, id)),
+            _ => Ok((
+                entry.mode,
+                self.database.write(ObjectType::Blob, &self.objects.load(Some(entry))?.bytes)?,
+            )),
+        }
+    }
+
+    /// `None` if nothing is left in it.
+    fn folder(&self, before: Option<Oid>, edits: &[Edit<'_>]) -> Result<Option<Oid>> {
+        if edits.is_empty() {
+            return Ok(before);
+        }
+        let before = self.objects.listing(before)?;
+        let mut listing = Listing::clone(&before);
+        let mut below: BTreeMap<&[u8], Vec<Edit<'_>>> = BTreeMap::new();
+        for &(path, entry) in edits {
+            match (memchr::memchr(b'/', path), entry) {
+                (Some(slash), _) => {
+                    below.entry(&path[..slash]).or_default().push((&path[slash + 1..], entry))
+                }
+                (None, Some(entry)) => _ = listing.insert(path.to_vec(), entry),
+                (None, None) if matches!(listing.get(path), Some((Mode::Folder, _))) => {}
+                (None, None) => _ = listing.remove(path),
+            }
+        }
+        for (name, edits) in below {
+            let folder = |listing: &Listing| {
+                listing.get(name).filter(|entry| entry.0 == Mode::Folder).map(|entry| entry.1)
+            };
+            match self.folder(folder(&before), &edits)? {
+                Some(id) => _ = listing.insert(name.to_vec(), (Mode::Folder, id)),
+                None if folder(&listing).is_some() => _ = listing.remove(name),
+                None => {}
+            }
+        }
+        let mut entries: Vec<_> = listing.iter().collect();
+        // git sorts a folder as if its name ended in a slash.
+        entries.sort_by_cached_key(|(name, (mode, _))| {
+            [name, &b"/"[..usize::from(*mode == Mode::Folder)]].concat()
+        });
+        let encoded = entries
+            .iter()
+            .map(|(name, (mode, id))| [mode.octal().as_bytes(), b" ", name, b"\0", id.as_bytes()].concat());
+        let bytes: Vec<u8> = encoded.flatten().collect();
+        Ok((!bytes.is_empty()).then(|| self.database.write(ObjectType::Tree, &bytes)).transpose()?)
+    }
+
+    fn copy(&self, id: Oid, kind: ObjectType) -> Result<()> {
+        if !self.database.exists_ext(id, git2::OdbLookupFlags::NO_REFRESH) {
+            // One that a partial clone never had is named if a review comes to need it.
+            if let Ok(bytes) = self.objects.read(id, kind) {
+                self.database.write(kind, &bytes)?;
+            }
+        }
+        Ok(())
+    }
+}

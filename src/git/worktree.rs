@@ -1,0 +1,117 @@
+//! A working tree and the repository behind it.
+
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use git2::{ObjectFormat, Oid};
+
+use super::run::{Git, failure};
+use super::{Vault, oid};
+use crate::error::{Context, Error, Result};
+use crate::model::Capture;
+
+#[derive(Clone, Debug)]
+pub struct Worktree {
+    pub root: PathBuf,
+    /// The same for all worktrees of a project: the common git directory, or the plain folder.
+    pub identity: PathBuf,
+    /// This worktree's own git directory. A plain folder's is its vault.
+    pub(super) git_dir: PathBuf,
+    pub(super) format: ObjectFormat,
+}
+
+impl Worktree {
+    /// The working tree around `folder`; `None` outside git.
+    pub fn discover(folder: &Path) -> Result<Option<Self>> {
+        let asked = [
+            "--path-format=absolute",
+            "--show-toplevel",
+            "--git-common-dir",
+            "--git-dir",
+            "--show-object-format",
+        ];
+        let output = Git::new(folder).args(["rev-parse"]).args(asked).start()?.finish(&[])?;
+        if !output.status.success() {
+            let said = String::from_utf8_lossy(&output.stderr);
+            return match said.lines().find(|line| line.contains("--add safe.directory")) {
+                Some(command) => Err(Error::failed(format!(
+                    "the repository at {} belongs to another user",
+                    folder.display()
+                ))
+                .hint(format!("If you trust it, run: {}", command.trim()))),
+                None if said.contains("not a git repository") || said.contains("cannot change to") => {
+                    Ok(None)
+                }
+                None if said.contains("must be run in a work tree") => {
+                    Err(Error::invalid(format!("{} has no working tree", folder.display()))
+                        .hint("Run ovr in a checkout."))
+                }
+                None => Err(failure(&output)),
+            };
+        }
+        let lines: Vec<&[u8]> = output.stdout.split(|&byte| byte == b'\n').collect();
+        let [root, common, git_dir, format, b""] = lines[..] else {
+            return Err(Error::failed(format!(
+                "cannot tell where the repository at {} is",
+                folder.display()
+            ))
+            .hint("It takes git 2.35 or later, and a path without line breaks."));
+        };
+        let path = |bytes: &[u8]| PathBuf::from(OsStr::from_bytes(bytes));
+        let format = if format == b"sha256" { ObjectFormat::Sha256 } else { ObjectFormat::Sha1 };
+        Ok(Some(Self { root: path(root), identity: path(common), git_dir: path(git_dir), format }))
+    }
+
+    /// A folder outside git. To git, its vault is a repository without commits.
+    pub fn plain(root: &Path, data_folder: &Path) -> Result<Self> {
+        let root = root.canonicalize().context(|| format!("cannot open {}", root.display()))?;
+        let vault = Vault::create(data_folder, &Vault::name_for(&root), ObjectFormat::Sha1)?;
+        Ok(Self { identity: root.clone(), root, git_dir: vault.folder, format: ObjectFormat::Sha1 })
+    }
+
+    /// Where a checkpoint was taken; `None` if that is gone.
+    pub fn of_capture(capture: &Capture, data_folder: &Path) -> Result<Option<Self>> {
+        match capture.worktree.is_dir() {
+            false => Ok(None),
+            true if capture.plain => Self::plain(&capture.worktree, data_folder).map(Some),
+            true => Ok(Self::discover(&capture.worktree)?.filter(|found| found.root == capture.worktree)),
+        }
+    }
+
+    pub fn is_plain(&self) -> bool {
+        self.identity == self.root
+    }
+
+    pub(super) fn common_dir(&self) -> &Path {
+        if self.is_plain() { &self.git_dir } else { &self.identity }
+    }
+
+    /// A git command in the root. It must be one that only reads.
+    pub fn git(&self, args: &[&str]) -> Git {
+        let git = Git::new(&self.root);
+        if self.is_plain() { git.env("GIT_DIR", &self.git_dir).env("GIT_WORK_TREE", &self.root) } else { git }
+            .args(args)
+    }
+
+    /// The id of `revision`, which must name a commit or a tree.
+    pub fn resolve(&self, revision: &str) -> Result<Oid> {
+        let parse =
+            |name: &str| self.git(&["rev-parse", "--verify", "--quiet", "--end-of-options", name]).try_text();
+        let unknown = || {
+            Error::invalid(format!("git knows no commit `{revision}`"))
+                .hint("Give a revision, A..B or A...B, as for `git diff`. A shallow clone may need `git fetch --unshallow`.")
+        };
+        // A suffix would become part of a search such as `:/fix`, so the name is looked up alone first.
+        let id = parse(revision).ok_or_else(unknown)?;
+        oid(&parse(&format!("{id}^{{commit}}"))
+            .or_else(|| parse(&format!("{id}^{{tree}}")))
+            .ok_or_else(unknown)?)
+    }
+
+    /// The best common ancestor of `one` and a merge of `others`.
+    pub fn merge_base(&self, one: Oid, others: &[Oid]) -> Option<Oid> {
+        let ids = std::iter::once(&one).chain(others).map(Oid::to_string);
+        oid(&self.git(&["merge-base"]).args(ids).try_text()?).ok()
+    }
+}

@@ -1,0 +1,61 @@
+//! Checkpoint rows. Their trees are in a vault: `git::Vault`.
+
+use rusqlite::{Row, params};
+
+use super::Db;
+use super::columns::{Columns, Json, stamp};
+use crate::error::Result;
+use crate::model::Checkpoint;
+
+impl Db<'_> {
+    pub fn add_checkpoint(&self, ticket_id: &str, checkpoint: &Checkpoint) -> Result<()> {
+        self.run(
+            "INSERT INTO checkpoints
+             (id, ticket_id, objective_id, kind, summary, worktree, capture, reported, created_at)
+             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)",
+            params![
+                checkpoint.id,
+                ticket_id,
+                checkpoint.objective_id,
+                checkpoint.kind.word(),
+                checkpoint.summary,
+                checkpoint.capture.worktree.to_string_lossy(),
+                Json(&checkpoint.capture),
+                checkpoint.reported.as_ref().map(Json),
+                stamp(checkpoint.created_at),
+            ],
+        )
+        .map(drop)
+    }
+
+    /// Oldest first.
+    pub fn checkpoints(&self, ticket_id: &str) -> Result<Vec<Checkpoint>> {
+        self.rows("SELECT * FROM checkpoints WHERE ticket_id = ?1 ORDER BY rowid", [ticket_id], checkpoint)
+    }
+
+    /// The later checkpoints with rationales in the same worktree, each with its ticket: another, not cancelled.
+    pub fn others_checkpoints_since(&self, checkpoint_id: &str) -> Result<Vec<(String, Checkpoint)>> {
+        self.rows(
+            "SELECT later.* FROM checkpoints AS since
+             JOIN checkpoints AS later ON later.worktree = since.worktree AND later.rowid > since.rowid
+             JOIN tickets ON tickets.id = later.ticket_id
+             WHERE since.id = ?1 AND later.ticket_id != since.ticket_id AND tickets.status != 'cancelled'
+               AND EXISTS (SELECT 1 FROM rationales WHERE checkpoint_id = later.id)
+             ORDER BY later.rowid",
+            [checkpoint_id],
+            |row| Ok((row.get("ticket_id")?, checkpoint(row)?)),
+        )
+    }
+}
+
+pub(super) fn checkpoint(row: &Row<'_>) -> rusqlite::Result<Checkpoint> {
+    Ok(Checkpoint {
+        id: row.get("id")?,
+        objective_id: row.get("objective_id")?,
+        kind: row.parsed("kind")?,
+        summary: row.get("summary")?,
+        capture: row.json("capture")?,
+        reported: row.json_or_null("reported")?,
+        created_at: row.parsed("created_at")?,
+    })
+}

@@ -1,0 +1,111 @@
+//! A reviewer's marks, comments and memos.
+
+use std::collections::HashSet;
+
+use rusqlite::params;
+
+use super::Db;
+use super::columns::{Columns, Json, now, stamp};
+use crate::error::Result;
+use crate::model::{Comment, Mark, Reply, Verdict};
+
+impl Db<'_> {
+    pub fn marks(&self, review: &str, mark: Mark) -> Result<HashSet<String>> {
+        let sql = "SELECT key FROM marks WHERE review = ?1 AND kind = ?2";
+        Ok(self.rows(sql, [review, mark.word()], |row| row.get(0))?.into_iter().collect())
+    }
+
+    pub fn set_mark(&self, review: &str, mark: Mark, key: &str, on: bool) -> Result<()> {
+        let sql = if on {
+            "INSERT OR IGNORE INTO marks (review, kind, key) VALUES (?1, ?2, ?3)"
+        } else {
+            "DELETE FROM marks WHERE review = ?1 AND kind = ?2 AND key = ?3"
+        };
+        self.run(sql, [review, mark.word(), key]).map(drop)
+    }
+
+    pub fn memo(&self, review: &str, name: &str) -> Result<Option<String>> {
+        self.row("SELECT value FROM memos WHERE review = ?1 AND name = ?2", [review, name], |row| row.get(0))
+    }
+
+    pub fn set_memo(&self, review: &str, name: &str, json: &str) -> Result<()> {
+        self.run(
+            "INSERT OR REPLACE INTO memos (review, name, value) VALUES (?1, ?2, ?3)",
+            [review, name, json],
+        )
+        .map(drop)
+    }
+
+    pub fn comments(&self, review: &str) -> Result<Vec<Comment>> {
+        let mut comments =
+            self.rows("SELECT * FROM comments WHERE review = ?1 ORDER BY rowid", [review], |row| {
+                Ok(Comment {
+                    id: row.get("id")?,
+                    anchor: row.json("anchor")?,
+                    body: row.get("body")?,
+                    round: row.count("round")?,
+                    resolved: row.get("resolved")?,
+                    sent_at: row.parsed_or_null("sent_at")?,
+                    replies: Vec::new(),
+                    created_at: row.parsed("created_at")?,
+                })
+            })?;
+        for comment in &mut comments {
+            let sql = "SELECT * FROM replies WHERE comment_id = ?1 ORDER BY rowid";
+            comment.replies = self.rows(sql, [&comment.id], |row| {
+                Ok(Reply {
+                    author: row.get("author")?,
+                    body: row.get("body")?,
+                    created_at: row.parsed("created_at")?,
+                })
+            })?;
+        }
+        Ok(comments)
+    }
+
+    pub fn add_comment(&self, review: &str, comment: &Comment) -> Result<()> {
+        let Comment { id, anchor, body, round, resolved, created_at, .. } = comment;
+        self.run(
+            "INSERT INTO comments (id, review, anchor, body, round, resolved, created_at)
+             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)",
+            params![id, review, Json(anchor), body, *round as i64, resolved, stamp(*created_at)],
+        )
+        .map(drop)
+    }
+
+    /// Whether there was such a comment. New words make it unsent again.
+    pub fn update_comment(&self, comment: &Comment) -> Result<bool> {
+        let sql = "UPDATE comments SET sent_at = iif(body = ?2, sent_at, NULL), body = ?2, resolved = ?3 WHERE id = ?1";
+        Ok(self.run(sql, params![comment.id, comment.body, comment.resolved])? > 0)
+    }
+
+    pub fn delete_comment(&self, id: &str) -> Result<()> {
+        self.run("DELETE FROM comments WHERE id = ?1", [id])?;
+        let unused =
+            "DELETE FROM texts WHERE id NOT IN (SELECT coalesce(anchor ->> 'text_id', '') FROM comments)";
+        self.run(unused, []).map(drop)
+    }
+
+    pub fn mark_sent(&self, comment_id: &str, verdict: &Verdict) -> Result<()> {
+        self.run("UPDATE comments SET sent_at = ?2 WHERE id = ?1", [comment_id, &stamp(verdict.created_at)])
+            .map(drop)
+    }
+
+    pub fn mark_unsent(&self, review: &str, verdict: &Verdict) -> Result<()> {
+        let sql = "UPDATE comments SET sent_at = NULL WHERE review = ?1 AND sent_at = ?2";
+        self.run(sql, [review, &stamp(verdict.created_at)]).map(drop)
+    }
+
+    pub fn add_reply(&self, comment_id: &str, author: &str, body: &str) -> Result<()> {
+        let sql = "INSERT INTO replies (comment_id, author, body, created_at) VALUES (?1, ?2, ?3, ?4)";
+        self.run(sql, [comment_id, author, body, &stamp(now())]).map(drop)
+    }
+
+    pub fn keep_text(&self, id: &str, content: &[u8]) -> Result<()> {
+        self.run("INSERT OR IGNORE INTO texts (id, content) VALUES (?1, ?2)", params![id, content]).map(drop)
+    }
+
+    pub fn text(&self, id: &str) -> Result<Option<Vec<u8>>> {
+        self.row("SELECT content FROM texts WHERE id = ?1", [id], |row| row.get(0))
+    }
+}

@@ -1,0 +1,63 @@
+//! Approvals and send-backs.
+
+use rusqlite::params;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::Db;
+use super::columns::{Columns, Json, now, stamp};
+use crate::error::Result;
+use crate::model::Verdict;
+
+impl Db<'_> {
+    /// `undo` is what the verdict's source needs to take it back.
+    pub fn add_verdict(&self, review: &str, verdict: &Verdict, undo: &impl Serialize) -> Result<()> {
+        self.run(
+            "INSERT INTO verdicts
+             (id, review, kind, reviewer, delivery_id, tree, message, accepted_gaps, objective_id, undo, created_at)
+             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)",
+            params![
+                verdict.id,
+                review,
+                verdict.kind.word(),
+                verdict.reviewer,
+                verdict.delivery_id,
+                verdict.tree,
+                verdict.message,
+                Json(&verdict.accepted_gaps),
+                verdict.objective_id,
+                Json(undo),
+                stamp(verdict.created_at),
+            ],
+        )
+        .map(drop)
+    }
+
+    pub fn verdicts(&self, review: &str) -> Result<Vec<Verdict>> {
+        self.rows("SELECT * FROM verdicts WHERE review = ?1 ORDER BY rowid", [review], |row| {
+            Ok(Verdict {
+                id: row.get("id")?,
+                kind: row.parsed("kind")?,
+                reviewer: row.get("reviewer")?,
+                delivery_id: row.get("delivery_id")?,
+                tree: row.get("tree")?,
+                message: row.get("message")?,
+                accepted_gaps: row.json("accepted_gaps")?,
+                objective_id: row.get("objective_id")?,
+                undone_at: row.parsed_or_null("undone_at")?,
+                created_at: row.parsed("created_at")?,
+            })
+        })
+    }
+
+    /// What `add_verdict` was given as `undo`, if the verdict still stands.
+    pub fn verdict_undo<T: DeserializeOwned>(&self, id: &str) -> Result<Option<T>> {
+        self.row("SELECT undo FROM verdicts WHERE id = ?1 AND undone_at IS NULL", [id], |row| {
+            row.json("undo")
+        })
+    }
+
+    pub fn mark_undone(&self, id: &str) -> Result<()> {
+        self.run("UPDATE verdicts SET undone_at = ?2 WHERE id = ?1", [id, &stamp(now())]).map(drop)
+    }
+}
