@@ -24,7 +24,8 @@ struct Shared {
     wake: Box<dyn Fn() + Send + Sync>,
     /// Its thread starts with the first write.
     writes: Mutex<Option<mpsc::Sender<Box<dyn FnOnce() + Send>>>>,
-    errors: Mutex<Vec<Error>>,
+    /// Each with whether it is a write's.
+    errors: Mutex<Vec<(Error, bool)>>,
     tasks: Mutex<Vec<Weak<Task>>>,
 }
 
@@ -74,7 +75,17 @@ impl Runner {
     }
 
     pub fn take_errors(&self) -> Vec<Error> {
-        std::mem::take(&mut lock(&self.0.errors))
+        lock(&self.0.errors).drain(..).map(|(error, _)| error).collect()
+    }
+
+    /// Reports the error of a write whose message also goes back to its view.
+    pub fn write_failed(&self, error: Error) {
+        lock(&self.0.errors).push((error, true));
+    }
+
+    /// A write's error that the status line never got to show.
+    pub fn take_failed_write(&self) -> Option<Error> {
+        lock(&self.0.errors).drain(..).find_map(|(error, is_write)| is_write.then_some(error))
     }
 
     /// The label and start of the oldest running job that has a label.
@@ -146,7 +157,7 @@ impl<M: Send + 'static> Jobs<M> {
         self.cancel(lane);
         let job = self.job(label);
         self.lanes.insert(lane, Lane { task: job.task.clone(), queued: None });
-        std::thread::spawn(move || job.run(work));
+        std::thread::spawn(move || job.run(false, work));
     }
 
     /// A quiet `read` that lets the lane's running one finish first, so that a storm of changes
@@ -156,6 +167,10 @@ impl<M: Send + 'static> Jobs<M> {
             Some(lane) => lane.queued = Some(Box::new(work)),
             None => self.read(lane, "", work),
         }
+    }
+
+    pub fn is_idle(&self, lane: &'static str) -> bool {
+        !self.lanes.contains_key(lane)
     }
 
     /// Nothing more arrives from this lane's read.
@@ -168,7 +183,7 @@ impl<M: Send + 'static> Jobs<M> {
     /// Runs `work` after all earlier writes, even if this view or the console closes first.
     pub fn write(&self, label: &str, work: impl FnOnce() -> Result<M> + Send + 'static) {
         let job = self.job(label);
-        self.runner.queue(Box::new(move || job.run(|_| work())));
+        self.runner.queue(Box::new(move || job.run(true, |_| work())));
     }
 
     /// The next answer. `View::update` calls it until there is none.
@@ -223,7 +238,7 @@ impl<M> Job<M> {
         self.runner.flush();
     }
 
-    fn run(self, work: impl FnOnce(&Self) -> Result<M>) {
+    fn run(self, is_write: bool, work: impl FnOnce(&Self) -> Result<M>) {
         let outcome = catch_unwind(AssertUnwindSafe(|| work(&self))).unwrap_or_else(|panic| {
             let cause = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
             Err(Error::failed(format!("a background task crashed: {}", cause.unwrap_or("no reason given")))
@@ -232,7 +247,7 @@ impl<M> Job<M> {
         match outcome {
             Ok(message) => _ = self.sender.send((self.task.clone(), message)),
             Err(_) if self.is_stale() => {}
-            Err(error) => lock(&self.runner.0.errors).push(error),
+            Err(error) => lock(&self.runner.0.errors).push((error, is_write)),
         }
         self.task.done.store(true, Ordering::Release);
         self.runner.wake();

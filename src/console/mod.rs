@@ -1,9 +1,69 @@
 //! The terminal console: one event loop, and screens that each own their state.
 
+mod changes;
+mod diff_screen;
+mod event_loop;
+mod frame;
+mod help;
 pub mod highlight;
+mod inbox;
 mod jobs;
 mod keys;
+mod navigator;
+mod paint;
+mod prompt;
 pub mod review;
+mod status;
+mod terminal;
 mod theme;
+mod ticket;
 mod view;
 mod widgets;
+
+use std::io::Write;
+
+pub use review::DiffStart;
+
+use crate::config::{Config, Folders};
+use crate::error::Result;
+use crate::review::Desk;
+use crate::text;
+use diff_screen::DiffScreen;
+use event_loop::EventLoop;
+use frame::{Frame, Screen};
+use jobs::Runner;
+use keys::Keymap;
+use navigator::Navigator;
+use terminal::Terminal;
+use theme::Look;
+use view::Cx;
+
+/// The screen that the console opens on.
+pub enum Start {
+    Inbox,
+    /// By UUID or short id. If there is no such ticket, `run` fails.
+    Ticket(String),
+    Diff(DiffStart),
+}
+
+/// Runs the console until the user closes it. A signal or a hang-up closes it with an error.
+pub fn run(desk: Desk, config: &Config, folders: &Folders, start: Start) -> Result<()> {
+    // A fault in these is reported before the screen is touched.
+    let keys = Keymap::load(config, folders)?;
+    let look = Look::new(config, folders);
+    let theme = look.theme()?;
+
+    let terminal = Terminal::open(config.mouse.unwrap_or(true))?;
+    let mut cx = Cx::new(desk, theme, keys, Runner::new(terminal.waker()));
+    let screen: Box<dyn Screen> = match start {
+        Start::Inbox => Box::new(Navigator::new(None, &mut cx)),
+        Start::Ticket(name) => Box::new(Navigator::new(Some(name), &mut cx)),
+        Start::Diff(diff) => Box::new(DiffScreen::new(diff, &mut cx)),
+    };
+    if let Some(lines) =
+        EventLoop::new(terminal, look, Frame::new(screen), cx).run()?.filter(|text| !text.is_empty())
+    {
+        writeln!(std::io::stdout().lock(), "{}", text::safe_lines(&lines))?;
+    }
+    Ok(())
+}

@@ -28,6 +28,11 @@ pub trait View {
     /// What the footer offers now, most useful first. The frame adds help.
     fn hints(&self) -> Vec<Hint>;
 
+    /// While it is, keys other than those that leave wait for it, so that typing ahead works.
+    fn is_loading(&self) -> bool {
+        false
+    }
+
     /// Returns false to leave the action to the frame, as `Back` with nothing to clear.
     fn act(&mut self, action: Action, cx: &mut Cx) -> bool;
 
@@ -133,6 +138,8 @@ pub struct Cx {
     pub highlighter: Highlighter,
     pub(super) requests: Vec<Request>,
     pub(super) alarms: Vec<Instant>,
+    /// Another view has come up, and must learn its size before the next key of a burst.
+    pub(super) needs_layout: bool,
 }
 
 impl Cx {
@@ -147,6 +154,7 @@ impl Cx {
             highlighter,
             requests: Vec::new(),
             alarms: Vec::new(),
+            needs_layout: true,
         }
     }
 
@@ -164,6 +172,12 @@ impl Cx {
 
     pub fn complain(&mut self, error: Error) {
         self.request(Request::Complain(error));
+    }
+
+    /// Copies `text`, and says that `what` was copied.
+    pub fn copy(&mut self, what: &str, text: &str) {
+        self.request(Request::Copy(text.into()));
+        self.say(format!("Copied {what}."));
     }
 
     /// Has `update` called after `delay`, even if nothing else happens.

@@ -11,8 +11,9 @@ pub enum Context {
     /// Whatever opens, copies or saves the selected item of a tab.
     Item,
     Move,
+    Tabs,
     Ticket,
-    /// Modal: while it is active, `Ticket` and `Global` are not.
+    /// Modal: while it is active, `Tabs`, `Ticket` and `Global` are not.
     Dialog,
     /// Modal too. Keys that it does not bind are typed.
     Text,
@@ -31,7 +32,8 @@ impl Context {
             Self::Workflow => "Workflow",
             Self::Item => "Lists",
             Self::Move => "Moving",
-            Self::Ticket => "Ticket",
+            Self::Tabs => "Tabs",
+            Self::Ticket => "Tickets",
             Self::Dialog => "Dialogs",
             Self::Text => "Text boxes",
             Self::Global => "Every screen",
@@ -116,7 +118,7 @@ actions! {
         Top "top" ["g", "home"] "top" "To the top";
         Bottom "bottom" ["G", "end"] "end" "To the end";
     }
-    Ticket {
+    Tabs {
         ReviewTab "review-tab" ["1"] "review" "Review tab";
         SummaryTab "summary-tab" ["2"] "summary" "Summary tab";
         ContextTab "context-tab" ["3"] "context" "Context tab";
@@ -124,6 +126,8 @@ actions! {
         CheckpointsTab "checkpoints-tab" ["5"] "checkpoints" "Checkpoints tab";
         TimelineTab "timeline-tab" ["6"] "timeline" "Timeline tab";
         WorkflowTab "workflow-tab" ["7"] "workflow" "Workflow tab";
+    }
+    Ticket {
         Answer "answer" ["A"] "answer" "Answer the agent's question";
         SetStatus "set-status" ["S"] "status" "Change the ticket's status";
         SetPriority "set-priority" ["P"] "priority" "Change the ticket's priority";

@@ -6,7 +6,7 @@ mod key;
 pub use action::{Action, Context, Entry, TABLE};
 pub use key::{Chord, Key};
 
-use crate::config::{Config, TomlFile};
+use crate::config::{Config, Folders, TomlFile};
 use crate::error::Result;
 
 #[derive(Clone, Debug)]
@@ -33,6 +33,11 @@ impl Default for Keymap {
 }
 
 impl Keymap {
+    pub fn load(config: &Config, folders: &Folders) -> Result<Self> {
+        let file = if config.keys.is_empty() { None } else { TomlFile::read(&folders.config_file())? };
+        file.map_or_else(|| Ok(Self::default()), |file| Self::remapped(config, &file))
+    }
+
     /// The defaults, with the `[keys]` of `config`, which was read from `file`, in their place.
     pub fn remapped(config: &Config, file: &TomlFile) -> Result<Self> {
         let mut chosen: Vec<(Chord, Action)> = Vec::new();

@@ -2,11 +2,13 @@
 
 mod depth;
 mod file;
+mod look;
 
 use ratatui::style::Style;
 
 pub use depth::Depth;
 pub use file::Themes;
+pub use look::Look;
 
 use super::highlight::Syntax;
 use crate::coverage::State;

@@ -2,7 +2,7 @@
 
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Margin, Rect};
-use ratatui::style::Style;
+use ratatui::style::{Color, Modifier, Style};
 use ratatui::text::{Line, Span};
 
 use super::wrap;
@@ -91,6 +91,16 @@ pub fn lines(buffer: &mut Buffer, area: Rect, lines: &[Line<'_>]) {
         buffer.set_style(row(area, index), line.style);
         spans(buffer, row(area, index), &line.spans);
     }
+}
+
+/// Marks a row as selected: by `style`, and by a bar in its first cell.
+pub fn select(buffer: &mut Buffer, row: Rect, style: Style, theme: &Theme) {
+    // Reversed, each text colour would become a background of its own.
+    let is_reversed = style.add_modifier.contains(Modifier::REVERSED);
+    if !is_reversed {
+        put(buffer, row, "▌", theme.cursor);
+    }
+    buffer.set_style(row, if is_reversed { style.fg(Color::Reset) } else { style });
 }
 
 /// Blanks an area.

@@ -9,6 +9,8 @@ use crate::console::view::Input;
 #[derive(Clone, Debug, Default)]
 pub struct List {
     pub selected: usize,
+    /// How many rows above the selection stay in view, such as its heading.
+    pub keep_above: usize,
     top: usize,
     /// Where it was last drawn.
     area: Rect,
@@ -65,7 +67,8 @@ impl List {
         let height = usize::from(area.height);
         self.area = area;
         self.step(0, length);
-        self.top = self.top.max((self.selected + 1).saturating_sub(height)).min(self.selected);
+        self.top = self.top.min(self.selected.saturating_sub(self.keep_above));
+        self.top = self.top.max((self.selected + 1).saturating_sub(height));
         self.top = self.top.min(length.saturating_sub(height));
         (self.top..length).take(height).enumerate().map(move |(row, index)| (index, draw::row(area, row)))
     }

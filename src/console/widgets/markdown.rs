@@ -20,6 +20,14 @@ pub fn render(markdown: &str, width: usize, theme: &Theme) -> Vec<Line<'static>>
     page.rows
 }
 
+/// Text that Markdown shows as it is.
+pub fn escape(text: &str) -> String {
+    crate::text::safe(text)
+        .chars()
+        .flat_map(|c| c.is_ascii_punctuation().then_some('\\').into_iter().chain([c]))
+        .collect()
+}
+
 #[derive(Default)]
 struct Page {
     width: usize,

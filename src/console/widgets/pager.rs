@@ -25,6 +25,10 @@ impl Pager {
         self.laid_out = None;
     }
 
+    pub fn overflows(&self) -> bool {
+        self.lines.len() > self.area.height.into()
+    }
+
     /// Follows a `Move` action; false for any other.
     pub fn act(&mut self, action: Action) -> bool {
         list::distance(action, self.area.height).map(|rows| self.scroll(rows)).is_some()

@@ -1,5 +1,7 @@
 //! A private home, data folder and repository for each test.
 
+pub mod pty;
+
 use std::ffi::OsStr;
 use std::io::Write;
 use std::path::{Path, PathBuf};

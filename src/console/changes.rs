@@ -1,0 +1,108 @@
+//! Changes to tickets that the frame offers on every ticket screen: prompts, their writes, and undo.
+
+use std::collections::HashMap;
+
+use super::jobs::Jobs;
+use super::keys::Action;
+use super::prompt::{Change, Outcome, Prompt, Purpose};
+use super::view::{Cx, Request};
+use crate::error::{Error, Result};
+use crate::model::{Ticket, Verdict, VerdictKind};
+
+pub struct Changes {
+    jobs: Jobs<Message>,
+    pub prompt: Option<Prompt>,
+    /// Text that was typed and then put aside, or that could not be sent.
+    drafts: HashMap<String, String>,
+    /// The verdicts given since the console opened, with their tickets.
+    verdicts: Vec<(Ticket, Verdict)>,
+}
+
+enum Message {
+    Applied(Change, Result<(String, Option<String>)>),
+    Undone(Ticket),
+}
+
+impl Changes {
+    pub fn new(cx: &Cx) -> Self {
+        Self { jobs: cx.jobs(), prompt: None, drafts: HashMap::new(), verdicts: Vec::new() }
+    }
+
+    pub fn ask(&mut self, purpose: Purpose) {
+        let draft = purpose.draft_key().and_then(|key| self.drafts.remove(&key)).unwrap_or_default();
+        self.prompt = Some(Prompt::new(purpose, &draft));
+    }
+
+    /// Starts what `action` does to `ticket`. False if it is no such action.
+    pub fn act(&mut self, action: Action, ticket: Option<&Ticket>, cx: &mut Cx) -> bool {
+        match (action, ticket.cloned()) {
+            (Action::NewTicket, ticket) => self.ask(Purpose::Create(ticket)),
+            (Action::SetStatus, Some(ticket)) => self.ask(Purpose::Status(ticket)),
+            (Action::SetPriority, Some(ticket)) => self.ask(Purpose::Priority(ticket)),
+            (Action::Answer, Some(ticket)) if ticket.question.is_some() => self.ask(Purpose::Answer(ticket)),
+            (Action::Answer, Some(ticket)) => cx.say(format!("{} has no open question.", ticket.short_id)),
+            _ => return false,
+        }
+        true
+    }
+
+    /// Acts on what the open prompt made of a key.
+    pub fn settle(&mut self, outcome: Outcome, cx: &Cx) {
+        match outcome {
+            Outcome::Open => return,
+            Outcome::Dismissed(change) => self.keep_draft(change),
+            Outcome::Done(change) => {
+                let (source, failures) = (cx.desk.source.clone(), cx.runner.clone());
+                self.jobs.write("Saving", move || {
+                    let outcome =
+                        change.apply(&*source).inspect_err(|error| failures.write_failed(error.clone()));
+                    Ok(Message::Applied(change, outcome))
+                });
+            }
+        }
+        self.prompt = None;
+    }
+
+    fn keep_draft(&mut self, change: Change) {
+        self.drafts.extend(change.purpose.draft_key().map(|key| (key, change.text)));
+    }
+
+    pub fn judged(&mut self, ticket: Ticket, verdict: Verdict, cx: &mut Cx) {
+        let done = match verdict.kind {
+            VerdictKind::Approve => format!("Approved {}.", ticket.short_id),
+            VerdictKind::SendBack => format!("Sent {} back.", ticket.short_id),
+        };
+        cx.say(format!("{done} Press {} to undo.", cx.keys.name(Action::UndoVerdict)));
+        self.verdicts.push((ticket, verdict));
+    }
+
+    /// Undoes the last verdict given here; failing that, `otherwise`.
+    pub fn undo(&mut self, otherwise: Option<(Ticket, Verdict)>, cx: &mut Cx) {
+        let Some((ticket, verdict)) = self.verdicts.pop().or(otherwise) else {
+            let error = Error::refused("there is no verdict to undo");
+            return cx.complain(error.hint("To undo an earlier one, open its ticket first."));
+        };
+        let desk = cx.desk.clone();
+        self.jobs.write("Undoing", move || desk.undo(&ticket.id, &verdict).map(|()| Message::Undone(ticket)));
+    }
+
+    /// Returns the id of a ticket that was just created.
+    pub fn update(&mut self, cx: &mut Cx) -> Option<String> {
+        let mut created = None;
+        while let Some(message) = self.jobs.next() {
+            match message {
+                Message::Applied(_, Ok((said, id))) => {
+                    created = id.or(created);
+                    cx.say(said);
+                    cx.request(Request::Reload);
+                }
+                Message::Applied(change, Err(_)) => self.keep_draft(change),
+                Message::Undone(ticket) => {
+                    cx.say(format!("Undid the verdict on {}.", ticket.short_id));
+                    cx.request(Request::OpenTicket(ticket.id));
+                }
+            }
+        }
+        created
+    }
+}

@@ -1,0 +1,112 @@
+//! Tickets in the inbox's order, prepared off the UI thread, and the rows that a filter leaves.
+
+use std::cmp::Reverse;
+use std::ops::Range;
+
+use frizbee::{Config, Matcher};
+
+use crate::model::{Status, Ticket};
+use crate::review::TicketList;
+
+/// The inbox's sections, from the top.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Group {
+    Question,
+    Review,
+    Blocked,
+    Execute,
+    Draft,
+    Complete,
+    Cancelled,
+}
+
+impl Group {
+    pub fn of(ticket: &Ticket) -> Self {
+        match ticket.status {
+            _ if ticket.question.is_some() => Self::Question,
+            Status::Review => Self::Review,
+            Status::Blocked => Self::Blocked,
+            Status::Execute => Self::Execute,
+            Status::Draft => Self::Draft,
+            Status::Complete => Self::Complete,
+            Status::Cancelled => Self::Cancelled,
+        }
+    }
+
+    pub fn glyph_and_title(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Question => ("?", "Questions"),
+            Self::Review => ("●", "To review"),
+            Self::Blocked => ("■", "Blocked"),
+            Self::Execute => ("▸", "Being worked on"),
+            Self::Draft => ("○", "Drafts"),
+            Self::Complete => ("✓", "Complete"),
+            Self::Cancelled => ("×", "Cancelled"),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Row {
+    Heading(Group, usize),
+    /// An index into the listing's tickets.
+    Ticket(usize),
+}
+
+#[derive(Debug, Default)]
+pub struct Listing {
+    pub tickets: Vec<Ticket>,
+    pub notices: Vec<String>,
+    /// What the filter searches, for each ticket.
+    haystacks: Vec<String>,
+}
+
+impl Listing {
+    pub fn new(TicketList { mut tickets, notices }: TicketList) -> Self {
+        tickets.sort_by_cached_key(|ticket| {
+            let group = Group::of(ticket);
+            let priority = (group < Group::Complete).then_some(ticket.priority);
+            // What waits for a person is oldest first; all else, newest first.
+            let waiting = (group <= Group::Review).then(|| ticket.waiting_since.unwrap_or(ticket.updated_at));
+            (group, Reverse(priority), waiting, Reverse(ticket.updated_at))
+        });
+        let haystack = |ticket: &Ticket| {
+            [&ticket.short_id, &ticket.title, &ticket.project, ticket.agent.as_deref().unwrap_or_default()]
+                .join(" ")
+        };
+        Self { haystacks: tickets.iter().map(haystack).collect(), tickets, notices }
+    }
+
+    /// Where a group's tickets are.
+    pub fn group(&self, group: Group) -> Range<usize> {
+        let before = self.tickets.partition_point(|ticket| Group::of(ticket) < group);
+        before..self.tickets.partition_point(|ticket| Group::of(ticket) <= group)
+    }
+
+    /// The tickets of `status` that match `query`: under headings, or with a query, best match first.
+    pub fn rows(&self, status: Option<Status>, query: &str) -> Vec<Row> {
+        let has_status = |index: &usize| status.is_none_or(|status| self.tickets[*index].status == status);
+        if !query.trim().is_empty() {
+            let mut matches = Matcher::from_query(query, &Config::default()).match_list(&self.haystacks);
+            let is_named = |index: u32| self.tickets[index as usize].short_id == query.trim();
+            matches.sort_by_key(|found| (!is_named(found.index), Reverse(found.score), found.index));
+            return matches
+                .iter()
+                .map(|found| found.index as usize)
+                .filter(has_status)
+                .map(Row::Ticket)
+                .collect();
+        }
+        let mut rows = Vec::new();
+        let mut next = 0;
+        while let Some(group) = self.tickets.get(next).map(Group::of) {
+            let (all, first) = (self.group(group), rows.len());
+            next = all.end;
+            rows.extend(all.filter(has_status).map(Row::Ticket));
+            if rows.len() > first {
+                rows.insert(first, Row::Heading(group, rows.len() - first));
+            }
+        }
+        rows
+    }
+}

@@ -1,0 +1,350 @@
+//! Every ticket, with what waits for the reviewer on top.
+
+mod listing;
+mod preview;
+mod table;
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+use ratatui::text::Span;
+
+use listing::Row;
+pub use listing::{Group, Listing};
+use table::Table;
+
+use super::jobs::Jobs;
+use super::keys::{Action, Context};
+use super::view::{Cx, Hint, Input, Request, View, hints};
+use super::widgets::{List, TextBox, bars, draw};
+use crate::error::{Error, Result};
+use crate::model::{Status, Ticket};
+use crate::text;
+
+const FILTERS: [Option<Status>; 7] = [
+    None,
+    Some(Status::Review),
+    Some(Status::Blocked),
+    Some(Status::Execute),
+    Some(Status::Draft),
+    Some(Status::Complete),
+    Some(Status::Cancelled),
+];
+
+pub struct Inbox {
+    jobs: Jobs<Result<Listing>>,
+    /// `None` until the first answer.
+    listing: Option<Listing>,
+    failure: Option<Error>,
+    rows: Vec<Row>,
+    list: List,
+    table: Table,
+    /// An index into `FILTERS`.
+    filter: usize,
+    filter_places: Vec<Rect>,
+    query: String,
+    typing: Option<TextBox>,
+    shows_preview: bool,
+    /// A ticket to select once it is listed.
+    awaited: Option<String>,
+}
+
+impl Inbox {
+    pub fn new(cx: &Cx) -> Self {
+        Self {
+            jobs: cx.jobs(),
+            listing: None,
+            failure: None,
+            rows: Vec::new(),
+            list: List::default(),
+            table: Table::default(),
+            filter: 0,
+            filter_places: Vec::new(),
+            query: String::new(),
+            typing: None,
+            shows_preview: true,
+            awaited: None,
+        }
+    }
+
+    pub fn reload(&mut self, cx: &Cx) {
+        let source = cx.desk.source.clone();
+        let load = move |job: &super::jobs::Job<_>| {
+            job.after_writes();
+            Ok(source.tickets().map(Listing::new))
+        };
+        if self.is_loading() && self.jobs.is_idle("tickets") {
+            self.jobs.read("tickets", "Loading tickets", load);
+        } else {
+            self.jobs.refresh("tickets", load);
+        }
+    }
+
+    pub fn selected(&self) -> Option<&Ticket> {
+        self.ticket_at(self.list.selected)
+    }
+
+    /// Moves the cursor to a ticket after the next reload.
+    pub fn select_soon(&mut self, ticket_id: String) {
+        self.awaited = Some(ticket_id);
+    }
+
+    fn ticket_at(&self, row: usize) -> Option<&Ticket> {
+        match self.rows.get(row)? {
+            Row::Ticket(index) => self.listing.as_ref()?.tickets.get(*index),
+            Row::Heading(..) => None,
+        }
+    }
+
+    fn row_of(&self, id: &str) -> Option<usize> {
+        (0..self.rows.len()).find(|row| self.ticket_at(*row).is_some_and(|ticket| ticket.id == id))
+    }
+
+    /// Takes a new listing. The cursor stays on its ticket, and that ticket on its row of the screen.
+    fn relist(&mut self, listing: Listing) {
+        let selected = self.selected().map(|ticket| ticket.id.clone());
+        self.rows = listing.rows(FILTERS[self.filter], &self.query);
+        // Freeing thousands of tickets is work that the screen need not wait for.
+        if let Some(old) = self.listing.replace(listing).filter(|old| old.tickets.len() > 1000) {
+            std::thread::spawn(move || drop(old));
+        }
+        let awaited = self.awaited.as_ref().and_then(|id| self.row_of(id));
+        self.awaited.take_if(|_| awaited.is_some());
+        match awaited.or_else(|| self.row_of(&selected?)) {
+            Some(row) => self.list.follow(row),
+            None => self.list.selected = self.list.selected.min(self.rows.len().saturating_sub(1)),
+        }
+        self.leave_heading(false);
+    }
+
+    fn refilter(&mut self) {
+        self.rows =
+            self.listing.as_ref().map(|all| all.rows(FILTERS[self.filter], &self.query)).unwrap_or_default();
+        self.list.selected = 0;
+        self.leave_heading(false);
+    }
+
+    fn leave_heading(&mut self, upwards: bool) {
+        let row = self.list.selected;
+        if let Some(Row::Heading(..)) = self.rows.get(row) {
+            self.list.selected = if upwards && row > 0 { row - 1 } else { row + 1 };
+        }
+    }
+
+    fn step(&mut self, action: Action) -> bool {
+        let before = self.list.selected;
+        let moved = self.list.act(action, self.rows.len());
+        self.leave_heading(self.list.selected < before);
+        moved
+    }
+
+    fn open(&self, cx: &mut Cx) {
+        if let Some(ticket) = self.selected() {
+            cx.request(Request::OpenTicket(ticket.id.clone()));
+        }
+    }
+
+    fn draw_filters(&mut self, area: Rect, buffer: &mut Buffer, cx: &Cx) {
+        let theme = &cx.theme;
+        let labels = FILTERS.map(|status| status.map_or("all", Status::word).to_owned());
+        if self.typing.is_none() && self.query.is_empty() {
+            self.filter_places = bars::tabs(buffer, area, &labels, self.filter, theme);
+            return;
+        }
+        self.filter_places.clear();
+        let found = format!("  {} in {}", text::count(self.rows.len(), "ticket"), labels[self.filter]);
+        let found =
+            [Span::styled(if self.query.trim().is_empty() { String::new() } else { found }, theme.dim)];
+        let rest = draw::spans_right(buffer, draw::padded(area), &found);
+        let rest = draw::put(buffer, rest, "/", theme.key);
+        match &mut self.typing {
+            Some(text_box) => text_box.draw(rest, buffer, theme),
+            None => _ = draw::put(buffer, rest, &self.query, theme.strong),
+        }
+    }
+
+    fn draw_rows(&mut self, area: Rect, buffer: &mut Buffer, cx: &Cx) {
+        let (theme, now) = (&cx.theme, jiff::Timestamp::now());
+        let (head, body) = draw::split_top(area, 1);
+        self.list.keep_above = 1;
+        let rows: Vec<_> = self.list.rows(body, self.rows.len()).collect();
+        let cells: Vec<_> =
+            rows.iter().map(|(row, _)| Some(table::cells(self.ticket_at(*row)?, now, theme))).collect();
+        self.table.fit(draw::padded(area).width.into(), cells.iter().flatten());
+        self.table.draw_head(buffer, draw::padded(head), theme);
+        for ((row, area), cells) in rows.into_iter().zip(cells) {
+            if let Some(cells) = cells {
+                self.table.draw(buffer, draw::padded(area), &cells);
+            } else if let Row::Heading(group, count) = self.rows[row] {
+                let title = Span::styled(group.glyph_and_title().1, theme.strong);
+                let rest = draw::spans(
+                    buffer,
+                    draw::padded(area),
+                    &[title, Span::styled(format!(" {count} "), theme.dim)],
+                );
+                draw::put(buffer, rest, "─".repeat(rest.width.into()), theme.border);
+            }
+            if row == self.list.selected {
+                draw::select(buffer, area, theme.selected, theme);
+            }
+        }
+    }
+
+    fn draw_empty(&self, area: Rect, buffer: &mut Buffer, cx: &Cx) {
+        let key = |action| cx.keys.name(action);
+        let (what, next) = match (&self.failure, &self.listing) {
+            (Some(error), None) => (
+                "The tickets could not be loaded.",
+                format!("{error}\nPress {} to try again.", key(Action::Redraw)),
+            ),
+            (None, None) => return,
+            (_, Some(listing)) if listing.tickets.is_empty() => (
+                "No tickets yet.",
+                format!(
+                    "Press {} to create one, or have an agent run `ovr protocol create`.\nTo look around a sample project, quit and run `ovr demo`.",
+                    key(Action::NewTicket)
+                ),
+            ),
+            _ => ("No tickets match.", format!("Press {} to see them all.", key(Action::Back))),
+        };
+        draw::empty_state(buffer, area, what, &next, &cx.theme);
+    }
+}
+
+impl View for Inbox {
+    fn contexts(&self) -> &'static [Context] {
+        if self.typing.is_some() { &[Context::Text] } else { &[Context::Inbox, Context::Item, Context::Move] }
+    }
+
+    fn hints(&self) -> Vec<Hint> {
+        use Action::*;
+        if self.typing.is_some() {
+            return vec![Hint(Submit, "keep the filter"), Hint(LeaveText, "clear it")];
+        }
+        let mut offered = match self.selected() {
+            Some(Ticket { question: Some(_), .. }) => {
+                hints(&[Open, Answer, Filter, NextStatusFilter, NewTicket, SetStatus, SetPriority])
+            }
+            Some(_) => hints(&[Open, Filter, NextStatusFilter, NewTicket, SetStatus, SetPriority]),
+            None => hints(&[NewTicket, NextStatusFilter]),
+        };
+        let is_filtered = self.filter > 0 || !self.query.is_empty();
+        offered.push(if is_filtered { Hint(Back, "show all") } else { Hint(Close, "quit") });
+        offered
+    }
+
+    fn is_loading(&self) -> bool {
+        self.listing.is_none() && self.failure.is_none()
+    }
+
+    fn act(&mut self, action: Action, cx: &mut Cx) -> bool {
+        match action {
+            Action::Open => self.open(cx),
+            Action::Filter => {
+                self.typing = Some(TextBox::one_line(&self.query, "id, title, project or agent"))
+            }
+            Action::Submit => self.typing = None,
+            Action::LeaveText | Action::Back => {
+                let selected = self.selected().map(|ticket| ticket.id.clone());
+                if self.typing.take().is_none() && self.query.is_empty() {
+                    self.filter = 0;
+                }
+                self.query.clear();
+                self.refilter();
+                self.list.selected = selected.and_then(|id| self.row_of(&id)).unwrap_or(self.list.selected);
+            }
+            Action::NextStatusFilter | Action::PreviousStatusFilter => {
+                let step = if action == Action::NextStatusFilter { 1 } else { FILTERS.len() - 1 };
+                self.filter = (self.filter + step) % FILTERS.len();
+                self.refilter();
+            }
+            Action::TogglePreview => self.shows_preview = !self.shows_preview,
+            Action::CopyItem => {
+                self.selected().into_iter().for_each(|ticket| cx.copy("the id", &ticket.short_id))
+            }
+            _ => return self.step(action),
+        }
+        true
+    }
+
+    fn input(&mut self, input: &Input, cx: &mut Cx) {
+        use crossterm::event::KeyCode;
+        match (input, &mut self.typing) {
+            (Input::Mouse(_), _) => {
+                let (before, clicked) = (self.list.selected, input.click());
+                if self.list.input(input, self.rows.len()) {
+                    self.typing = None;
+                    self.open(cx);
+                }
+                self.leave_heading(clicked.is_none() && self.list.selected < before);
+                if let Some(filter) =
+                    clicked.and_then(|at| self.filter_places.iter().position(|place| place.contains(at)))
+                {
+                    self.filter = filter;
+                    self.refilter();
+                }
+            }
+            (Input::Key(key), Some(_)) if matches!(key.code, KeyCode::Up | KeyCode::Down) => {
+                self.step(if key.code == KeyCode::Up { Action::Up } else { Action::Down });
+            }
+            (_, Some(text_box)) => {
+                if text_box.input(input) {
+                    self.query = text_box.text();
+                    self.refilter();
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn update(&mut self, cx: &mut Cx) {
+        while let Some(answer) = self.jobs.next() {
+            match answer {
+                Ok(listing) => {
+                    self.failure = None;
+                    self.relist(listing);
+                }
+                Err(error) if self.failure.as_ref() == Some(&error) => {}
+                Err(error) => cx.complain(self.failure.insert(error).clone()),
+            }
+        }
+    }
+
+    fn draw(&mut self, area: Rect, buffer: &mut Buffer, cx: &Cx) {
+        let theme = &cx.theme;
+        let (header, rest) = draw::split_top(area, 1);
+        let (filters, mut rest) = draw::split_top(rest, 1);
+        let title = [
+            Span::styled("Inbox", theme.strong),
+            Span::styled(format!("  {}", cx.desk.source.name()), theme.dim),
+        ];
+        bars::header(buffer, header, &title, &self.headline(theme), theme);
+        self.draw_filters(filters, buffer, cx);
+        for notice in self.listing.iter().flat_map(|listing| &listing.notices) {
+            draw::spans(buffer, draw::padded(rest), &[Span::styled(format!("! {notice}"), theme.warning)]);
+            rest = draw::split_top(rest, 1).1;
+        }
+        let Some(ticket) = self.selected() else { return self.draw_empty(rest, buffer, cx) };
+        if self.shows_preview && rest.height >= 14 {
+            let spare = rest.height.saturating_sub(draw::cells(self.rows.len() + 2));
+            let (list, below) =
+                draw::split_top(rest, rest.height - spare.clamp(rest.height / 3, rest.height * 3 / 5));
+            preview::draw(ticket, below, buffer, cx);
+            rest = list;
+        }
+        self.draw_rows(rest, buffer, cx);
+    }
+
+    fn headline(&self, theme: &super::theme::Theme) -> Vec<Span<'static>> {
+        let Some(listing) = &self.listing else { return Vec::new() };
+        let [questions, deliveries] =
+            [Group::Question, Group::Review].map(|group| listing.group(group).len());
+        let mut facts = vec![Span::styled(text::count(listing.tickets.len(), "ticket"), theme.dim)];
+        facts
+            .extend((questions > 0).then(|| Span::styled(text::count(questions, "question"), theme.warning)));
+        facts.push(match deliveries {
+            0 => Span::styled("nothing to review", theme.good),
+            _ => Span::styled(format!("{deliveries} to review"), theme.accent),
+        });
+        facts
+    }
+}

@@ -1,0 +1,317 @@
+//! The way between the inbox and tickets, and keeping whichever is showing up to date.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+use ratatui::text::Span;
+
+use super::changes::Changes;
+use super::frame::Screen;
+use super::inbox::{Group, Inbox, Listing};
+use super::jobs::Jobs;
+use super::keys::{Action, Context};
+use super::prompt::Purpose;
+use super::ticket::TicketScreen;
+use super::view::{Cx, Hint, Input, Request, View};
+use super::widgets::{bars, draw};
+use crate::error::{Error, Result};
+use crate::model::{TicketDetail, Verdict, VerdictKind};
+use crate::review::Signal;
+
+pub struct Navigator {
+    jobs: Jobs<Message>,
+    inbox: Inbox,
+    page: Page,
+    changes: Changes,
+    /// The console was opened on a ticket and the user never asked for the inbox, so closing quits.
+    is_direct: bool,
+    /// The tab on which each ticket was left, by its id and round.
+    tabs: HashMap<(String, usize), usize>,
+    /// Something changed while a ticket was being opened.
+    is_behind: bool,
+    /// Why changes are not arriving.
+    lost: Option<String>,
+}
+
+enum Page {
+    Inbox,
+    /// `is_first` if the command line named the ticket, so that not finding it fails the command.
+    Opening {
+        is_first: bool,
+    },
+    Ticket(Box<TicketScreen>),
+}
+
+enum Message {
+    /// `None` if there was no next ticket to open.
+    Opened(Result<Option<TicketDetail>>),
+    Reloaded(TicketDetail),
+    Offer(Purpose),
+    Signal(Signal),
+}
+
+impl Navigator {
+    /// On the inbox, or on the ticket of this name.
+    pub fn new(ticket: Option<String>, cx: &mut Cx) -> Self {
+        let mut navigator = Self {
+            jobs: cx.jobs(),
+            inbox: Inbox::new(cx),
+            page: Page::Inbox,
+            changes: Changes::new(cx),
+            is_direct: ticket.is_some(),
+            tabs: HashMap::new(),
+            is_behind: false,
+            lost: None,
+        };
+        match ticket {
+            Some(name) => navigator.open(name, true, cx),
+            None => navigator.inbox.reload(cx),
+        }
+        let source = cx.desk.source.clone();
+        navigator.jobs.read("watch", "", move |job| {
+            // Something may change between the first load and the start of the watch.
+            let mut first = Some(Signal::Changed);
+            source.watch(&mut |signal| match (signal, first.take()) {
+                (Signal::Quiet, None) => !job.is_stale(),
+                (Signal::Quiet, Some(signal)) | (signal, _) => job.send(Message::Signal(signal)),
+            });
+            Ok(Message::Signal(Signal::Quiet))
+        });
+        navigator
+    }
+
+    fn turn_to(&mut self, page: Page, cx: &mut Cx) {
+        self.jobs.cancel("ticket");
+        if let Page::Ticket(mut screen) = std::mem::replace(&mut self.page, page) {
+            screen.leave(cx);
+            let ticket = &screen.detail().ticket;
+            self.tabs.insert((ticket.id.clone(), ticket.round), screen.tab());
+        }
+        if let Page::Inbox = self.page {
+            self.inbox.reload(cx);
+        }
+        cx.needs_layout = true;
+    }
+
+    fn open(&mut self, name: String, is_first: bool, cx: &mut Cx) {
+        self.turn_to(Page::Opening { is_first }, cx);
+        let source = cx.desk.source.clone();
+        self.jobs.read("ticket", "Opening the ticket", move |job| {
+            job.after_writes();
+            Ok(Message::Opened(source.open(&name).map(Some)))
+        });
+    }
+
+    fn open_next(&mut self, verdict: Verdict, cx: &mut Cx) {
+        let Page::Ticket(screen) = &self.page else { return };
+        let judged = Arc::clone(screen.detail());
+        self.changes.judged(judged.ticket.clone(), verdict.clone(), cx);
+        self.turn_to(Page::Opening { is_first: false }, cx);
+        let source = cx.desk.source.clone();
+        self.jobs.read("ticket", "Opening the next ticket", move |job| {
+            if verdict.kind == VerdictKind::SendBack
+                && let Some(agent) = source.launchable_agent(&judged)
+            {
+                job.send(Message::Offer(Purpose::Launch { ticket: judged.ticket.clone(), verdict, agent }));
+            }
+            let next = source.tickets().map(Listing::new).and_then(|listing| {
+                let waiting = &listing.tickets[listing.group(Group::Review)];
+                waiting
+                    .iter()
+                    .find(|next| next.id != judged.ticket.id)
+                    .map(|next| source.open(&next.id))
+                    .transpose()
+            });
+            Ok(Message::Opened(next))
+        });
+    }
+
+    fn opened(&mut self, detail: Result<Option<TicketDetail>>, cx: &mut Cx) {
+        match detail {
+            Ok(Some(detail)) => {
+                let tab = self.tabs.get(&(detail.ticket.id.clone(), detail.ticket.round)).copied();
+                self.inbox.select_soon(detail.ticket.id.clone());
+                self.page = Page::Ticket(Box::new(TicketScreen::new(Arc::new(detail), tab, cx)));
+                cx.needs_layout = true;
+            }
+            Ok(None) => self.turn_to(Page::Inbox, cx),
+            Err(error) => self.failed_to_open(error, cx),
+        }
+    }
+
+    fn failed_to_open(&mut self, error: Error, cx: &mut Cx) {
+        if let Page::Opening { is_first: true } = self.page {
+            return cx.request(Request::Fail(error));
+        }
+        cx.complain(error);
+        self.turn_to(Page::Inbox, cx);
+    }
+
+    fn reload(&mut self, cx: &Cx) {
+        let id = match &self.page {
+            Page::Inbox => return self.inbox.reload(cx),
+            Page::Opening { .. } => return,
+            Page::Ticket(screen) => screen.detail().ticket.id.clone(),
+        };
+        let source = cx.desk.source.clone();
+        self.jobs.refresh("ticket", move |_| source.reload(&id).map(Message::Reloaded));
+    }
+
+    fn heard(&mut self, signal: Signal, cx: &Cx) {
+        match signal {
+            Signal::Changed => {
+                self.lost = None;
+                self.is_behind = matches!(self.page, Page::Opening { .. });
+                self.reload(cx);
+            }
+            Signal::Poll if matches!(self.page, Page::Ticket(_)) => self.reload(cx),
+            Signal::Lost(reason) => self.lost = Some(reason),
+            Signal::Poll | Signal::Quiet => {}
+        }
+    }
+
+    fn view(&self) -> Option<&dyn View> {
+        match &self.page {
+            Page::Inbox => Some(&self.inbox),
+            Page::Opening { .. } => None,
+            Page::Ticket(screen) => Some(&**screen),
+        }
+    }
+
+    fn view_mut(&mut self) -> Option<&mut dyn View> {
+        match &mut self.page {
+            Page::Inbox => Some(&mut self.inbox),
+            Page::Opening { .. } => None,
+            Page::Ticket(screen) => Some(&mut **screen),
+        }
+    }
+}
+
+impl View for Navigator {
+    fn contexts(&self) -> &'static [Context] {
+        match &self.changes.prompt {
+            Some(prompt) => prompt.contexts(),
+            None => self.view().map_or(&[], View::contexts),
+        }
+    }
+
+    fn hints(&self) -> Vec<Hint> {
+        self.view().filter(|_| self.changes.prompt.is_none()).map(View::hints).unwrap_or_default()
+    }
+
+    fn is_loading(&self) -> bool {
+        self.changes.prompt.is_none() && self.view().is_none_or(View::is_loading)
+    }
+
+    fn act(&mut self, action: Action, cx: &mut Cx) -> bool {
+        if let Some(outcome) = self.changes.prompt.as_mut().map(|prompt| prompt.act(action)) {
+            self.changes.settle(outcome, cx);
+            return true;
+        }
+        if self.view_mut().is_some_and(|view| view.act(action, cx)) {
+            return true;
+        }
+        let open = if let Page::Ticket(screen) = &self.page { Some(screen.detail()) } else { None };
+        match action {
+            Action::Close if self.is_direct || matches!(self.page, Page::Inbox) => return false,
+            Action::Back | Action::Close => {
+                self.is_direct = false;
+                self.turn_to(Page::Inbox, cx);
+            }
+            Action::UndoVerdict => {
+                let standing = |detail: &Arc<TicketDetail>| {
+                    let verdict = detail.verdicts.iter().rfind(|verdict| verdict.undone_at.is_none())?;
+                    Some((detail.ticket.clone(), verdict.clone()))
+                };
+                self.changes.undo(open.and_then(standing), cx);
+            }
+            _ => {
+                return self.changes.act(
+                    action,
+                    open.map(|detail| &detail.ticket).or(self.inbox.selected()),
+                    cx,
+                );
+            }
+        }
+        true
+    }
+
+    fn input(&mut self, input: &Input, cx: &mut Cx) {
+        if let Some(outcome) = self.changes.prompt.as_mut().map(|prompt| prompt.input(input)) {
+            self.changes.settle(outcome, cx);
+        } else if let Some(view) = self.view_mut() {
+            view.input(input, cx);
+        }
+    }
+
+    fn update(&mut self, cx: &mut Cx) {
+        while let Some(message) = self.jobs.next() {
+            match (message, &mut self.page) {
+                (Message::Opened(detail), _) => {
+                    self.opened(detail, cx);
+                    if std::mem::take(&mut self.is_behind) {
+                        self.reload(cx);
+                    }
+                }
+                (Message::Reloaded(detail), Page::Ticket(screen)) if **screen.detail() != detail => {
+                    screen.ticket_changed(&Arc::new(detail), cx);
+                }
+                (Message::Reloaded(_), _) => {}
+                (Message::Offer(purpose), _) => self.changes.ask(purpose),
+                (Message::Signal(signal), _) => self.heard(signal, cx),
+            }
+        }
+        if let Some(created) = self.changes.update(cx) {
+            self.inbox.select_soon(created);
+        }
+        self.inbox.update(cx);
+        if let Page::Ticket(screen) = &mut self.page {
+            screen.update(cx);
+        }
+    }
+
+    fn draw(&mut self, mut area: Rect, buffer: &mut Buffer, cx: &Cx) {
+        if let Some(reason) = &self.lost {
+            let (above, row) = draw::split_top(area, area.height.saturating_sub(1));
+            draw::spans(
+                buffer,
+                draw::padded(row),
+                &[Span::styled(format!("! Not up to date: {reason}"), cx.theme.warning)],
+            );
+            area = above;
+        }
+        match self.view_mut() {
+            Some(view) => view.draw(area, buffer, cx),
+            None => bars::header(buffer, draw::row(area, 0), &[], &[], &cx.theme),
+        }
+        if let Some(prompt) = &mut self.changes.prompt {
+            prompt.draw(area, buffer, cx);
+        }
+    }
+
+    fn leave(&mut self, cx: &mut Cx) {
+        self.view_mut().into_iter().for_each(|view| view.leave(cx));
+    }
+}
+
+impl Screen for Navigator {
+    fn serve(&mut self, request: Request, cx: &mut Cx) -> Option<Request> {
+        match (request, &mut self.page) {
+            (Request::OpenTicket(name), _) => self.open(name, false, cx),
+            (Request::Judged(verdict), _) => self.open_next(verdict, cx),
+            (Request::Reload, _) => self.reload(cx),
+            (Request::ShowChanges(scope), Page::Ticket(screen)) => screen.show_changes(scope, cx),
+            (request, _) => return Some(request),
+        }
+        None
+    }
+
+    fn outer_contexts(&self) -> &'static [Context] {
+        match self.page {
+            Page::Ticket(_) => &[Context::Tabs, Context::Ticket, Context::Global],
+            _ => &[Context::Ticket, Context::Global],
+        }
+    }
+}

@@ -1,0 +1,222 @@
+//! The small dialogs that change a ticket, from the inbox or from the ticket itself.
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+use ratatui::text::Span;
+
+use super::keys::{Action, Context};
+use super::view::{Cx, Hint, Input};
+use super::widgets::{List, TextBox, dialog, draw, wrap};
+use crate::error::Result;
+use crate::model::{Priority, Status, Ticket, Verdict};
+use crate::review::Source;
+
+const TEXT_WIDTH: usize = 72;
+
+/// What a prompt is for. Each holds its ticket, so that a refresh behind it cannot change the target.
+#[derive(Clone, Debug)]
+pub enum Purpose {
+    Status(Ticket),
+    Priority(Ticket),
+    Answer(Ticket),
+    /// In the project of this ticket, if there is one.
+    Create(Option<Ticket>),
+    Launch {
+        ticket: Ticket,
+        verdict: Verdict,
+        agent: String,
+    },
+}
+
+/// A prompt that the user has completed.
+#[derive(Clone, Debug)]
+pub struct Change {
+    pub purpose: Purpose,
+    /// The chosen word, or the typed text.
+    pub text: String,
+}
+
+impl Change {
+    /// Makes the change. Returns what to say, and the id of a ticket that it created.
+    pub fn apply(&self, source: &dyn Source) -> Result<(String, Option<String>)> {
+        let text = self.text.trim();
+        let said = match &self.purpose {
+            Purpose::Status(ticket) => {
+                source.set_status(&ticket.id, text.parse()?)?;
+                format!("Moved {} to {text}.", ticket.short_id)
+            }
+            Purpose::Priority(ticket) => {
+                source.set_priority(&ticket.id, text.parse()?)?;
+                format!("{} now has {text} priority.", ticket.short_id)
+            }
+            Purpose::Answer(ticket) => {
+                source.answer(&ticket.id, text)?;
+                format!("Answered {}.", ticket.short_id)
+            }
+            Purpose::Create(beside) => {
+                let project = beside.as_ref().and_then(|ticket| ticket.project_id.as_deref());
+                return Ok(("Created a draft ticket.".into(), Some(source.create(project, text)?)));
+            }
+            Purpose::Launch { ticket, verdict, agent } => {
+                source.launch(&ticket.id, verdict)?;
+                format!("Started {agent} on {}.", ticket.short_id)
+            }
+        };
+        Ok((said, None))
+    }
+}
+
+impl Purpose {
+    /// Names the text that was typed for it and not sent.
+    pub fn draft_key(&self) -> Option<String> {
+        match self {
+            Self::Answer(ticket) => Some(ticket.id.clone()),
+            Self::Create(_) => Some(String::new()),
+            _ => None,
+        }
+    }
+
+    /// The dialog's title, and what it says above its choices or its text box.
+    fn wording(&self) -> (String, String) {
+        match self {
+            Self::Status(ticket) => (format!("Status of {}", ticket.short_id), String::new()),
+            Self::Priority(ticket) => (format!("Priority of {}", ticket.short_id), String::new()),
+            Self::Answer(ticket) => {
+                (format!("Answer {}", ticket.short_id), ticket.question.clone().unwrap_or_default())
+            }
+            Self::Create(Some(ticket)) => (format!("New ticket in {}", ticket.project), String::new()),
+            Self::Create(None) => ("New ticket".into(), String::new()),
+            Self::Launch { ticket, agent, .. } => {
+                (format!("Sent {} back", ticket.short_id), format!("Start {agent} on your comments now?"))
+            }
+        }
+    }
+}
+
+pub struct Prompt {
+    purpose: Purpose,
+    body: Body,
+}
+
+enum Body {
+    Menu(Vec<&'static str>, List),
+    Text(Box<TextBox>),
+    Question,
+}
+
+pub enum Outcome {
+    Open,
+    /// With whatever was typed.
+    Dismissed(Change),
+    Done(Change),
+}
+
+impl Prompt {
+    pub fn new(purpose: Purpose, draft: &str) -> Self {
+        let menu = |words: Vec<&'static str>, current: &str| {
+            let mut list = List::default();
+            list.selected = words.iter().position(|word| *word == current).unwrap_or(0);
+            Body::Menu(words, list)
+        };
+        let text = |placeholder| Body::Text(Box::new(TextBox::new(draft, placeholder)));
+        let body = match &purpose {
+            Purpose::Status(ticket) => {
+                menu(Status::ALL.iter().map(|each| each.word()).collect(), ticket.status.word())
+            }
+            Purpose::Priority(ticket) => {
+                menu(Priority::ALL.iter().rev().map(|each| each.word()).collect(), ticket.priority.word())
+            }
+            Purpose::Answer(_) => text("Your answer"),
+            Purpose::Create(_) => text("What should the agent do? The first line becomes the title."),
+            Purpose::Launch { .. } => Body::Question,
+        };
+        Self { purpose, body }
+    }
+
+    pub fn contexts(&self) -> &'static [Context] {
+        if matches!(self.body, Body::Text(_)) { &[Context::Text] } else { &[Context::Dialog, Context::Move] }
+    }
+
+    pub fn hints(&self) -> Vec<Hint> {
+        match self.body {
+            Body::Menu(..) => vec![Action::Choose.into(), Action::Cancel.into()],
+            Body::Text(_) => {
+                let verb = if matches!(self.purpose, Purpose::Answer(_)) { "send" } else { "create" };
+                vec![Hint(Action::Submit, verb), Action::NewLine.into(), Action::LeaveText.into()]
+            }
+            Body::Question => vec![Hint(Action::Confirm, "start"), Hint(Action::Cancel, "not now")],
+        }
+    }
+
+    pub fn act(&mut self, action: Action) -> Outcome {
+        match (action, &mut self.body) {
+            (Action::Cancel | Action::LeaveText, _) => return Outcome::Dismissed(self.change()),
+            (Action::Submit, Body::Text(text_box)) if text_box.text().trim().is_empty() => {}
+            (Action::Submit | Action::Confirm, _) | (Action::Choose, Body::Menu(..)) => {
+                return Outcome::Done(self.change());
+            }
+            (_, Body::Menu(words, list)) => _ = list.act(action, words.len()),
+            (_, Body::Text(text_box)) => _ = text_box.act(action),
+            (_, Body::Question) => {}
+        }
+        Outcome::Open
+    }
+
+    pub fn input(&mut self, input: &Input) -> Outcome {
+        match &mut self.body {
+            Body::Menu(words, list) => {
+                let numbered = match input {
+                    Input::Key(key) => key.typed().and_then(|c| (c.to_digit(10)? as usize).checked_sub(1)),
+                    _ => None,
+                };
+                let numbered =
+                    numbered.filter(|index| *index < words.len()).inspect(|index| list.selected = *index);
+                if list.input(input, words.len()) || numbered.is_some() {
+                    return Outcome::Done(self.change());
+                }
+            }
+            Body::Text(text_box) => _ = text_box.input(input),
+            Body::Question => {}
+        }
+        Outcome::Open
+    }
+
+    fn change(&self) -> Change {
+        let text = match &self.body {
+            Body::Menu(words, list) => words[list.selected].into(),
+            Body::Text(text_box) => text_box.text(),
+            Body::Question => String::new(),
+        };
+        Change { purpose: self.purpose.clone(), text }
+    }
+
+    pub fn draw(&mut self, area: Rect, buffer: &mut Buffer, cx: &Cx) {
+        let (theme, hints) = (&cx.theme, self.hints());
+        let (title, lead) = self.purpose.wording();
+        let width =
+            dialog::inner_width(area, if matches!(self.body, Body::Menu(..)) { 30 } else { TEXT_WIDTH });
+        let lead = wrap::text(&lead, theme.warning, width);
+        let height = match &self.body {
+            Body::Menu(words, _) => words.len(),
+            Body::Text(text_box) => text_box.height(width).clamp(3, 10),
+            Body::Question => 0,
+        };
+        let gap = usize::from(!lead.is_empty() && height > 0);
+        let inside = dialog::open(buffer, area, &title, (width, lead.len() + gap + height), &hints, cx);
+        let (above, body) = draw::split_top(inside, inside.height.saturating_sub(draw::cells(height)));
+        draw::lines(buffer, above, &lead);
+        match &mut self.body {
+            Body::Menu(words, list) => {
+                for (index, row) in list.rows(body, words.len()) {
+                    let number = Span::styled(format!(" {}  ", index + 1), theme.key);
+                    draw::spans(buffer, row, &[number, Span::styled(words[index], theme.text)]);
+                    if index == list.selected {
+                        draw::select(buffer, row, theme.selected, theme);
+                    }
+                }
+            }
+            Body::Text(text_box) => text_box.draw(body, buffer, theme),
+            Body::Question => {}
+        }
+    }
+}

@@ -1,0 +1,54 @@
+//! Signals and other threads wake the loop through one socket.
+
+use std::io::{self, Read, Write};
+use std::os::unix::net::UnixStream;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use signal_hook::consts::{SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGWINCH};
+
+pub struct Signals {
+    /// Readable when there is something to look at.
+    pub bell: UnixStream,
+    rope: Arc<UnixStream>,
+    raised: Vec<(i32, Arc<AtomicBool>)>,
+}
+
+impl Signals {
+    pub fn listen() -> io::Result<Self> {
+        let (bell, rope) = UnixStream::pair()?;
+        bell.set_nonblocking(true)?;
+        rope.set_nonblocking(true)?;
+        let mut raised = Vec::new();
+        for signal in [SIGTERM, SIGHUP, SIGINT, SIGQUIT, SIGWINCH, SIGCONT] {
+            let flag = Arc::default();
+            signal_hook::flag::register(signal, Arc::clone(&flag))?;
+            signal_hook::low_level::pipe::register(signal, rope.try_clone()?)?;
+            raised.push((signal, flag));
+        }
+        Ok(Self { bell, rope: Arc::new(rope), raised })
+    }
+
+    pub fn waker(&self) -> impl Fn() + Send + Sync + use<> {
+        let rope = Arc::clone(&self.rope);
+        // A full socket will wake the loop just as well.
+        move || _ = (&*rope).write(&[0])
+    }
+
+    pub fn silence(&self) {
+        while (&self.bell).read(&mut [0; 512]).is_ok_and(|length| length == 512) {}
+    }
+
+    /// Whether any of `signals` has come since the last time it was asked for.
+    pub fn take(&self, signals: &[i32]) -> bool {
+        let asked = self.raised.iter().filter(|(signal, _)| signals.contains(signal));
+        asked.filter(|(_, flag)| flag.swap(false, Ordering::SeqCst)).count() > 0
+    }
+
+    /// From here on Ctrl-C ends the process, so that a stuck last write can be cut short.
+    pub fn stop_catching(&self) {
+        for signal in [SIGINT, SIGQUIT] {
+            _ = signal_hook::flag::register_conditional_default(signal, Arc::new(true.into()));
+        }
+    }
+}

@@ -1,0 +1,195 @@
+//! One ticket: a header, a row of tabs, and the tab that is showing.
+
+mod artifacts;
+mod checkpoints;
+mod context;
+mod files;
+mod reading;
+mod summary;
+mod test_results;
+mod timeline;
+
+use std::sync::Arc;
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+use ratatui::text::Span;
+
+use super::keys::{Action, Context};
+use super::review::Review;
+use super::theme::Theme;
+use super::view::{Cx, Hint, Input, View};
+use super::widgets::{bars, draw};
+use crate::assess::Scope;
+use crate::model::{Status, TicketDetail};
+use reading::Reading;
+use test_results::TestResults;
+
+type Make = fn(Arc<TicketDetail>, &mut Cx) -> Box<dyn View>;
+
+/// The tabs after Review. Each is made when it is first shown.
+const TABS: &[(Action, &str, Make)] = &[
+    (Action::SummaryTab, "Summary", |detail, _| Box::new(Reading::new(detail, summary::lay_out))),
+    (Action::ContextTab, "Context", |detail, _| Box::new(context::ContextTab::new(detail))),
+    (Action::ArtifactsTab, "Artifacts", |detail, cx| Box::new(artifacts::ArtifactsTab::new(detail, cx))),
+    (Action::CheckpointsTab, "Checkpoints", |detail, _| Box::new(checkpoints::CheckpointsTab::new(detail))),
+    (Action::TimelineTab, "Timeline", |detail, _| Box::new(Reading::new(detail, timeline::lay_out))),
+];
+const SUMMARY: usize = 1;
+
+pub struct TicketScreen {
+    detail: Arc<TicketDetail>,
+    tests: Option<TestResults>,
+    review: Review,
+    others: Vec<Option<Box<dyn View>>>,
+    /// 0 is Review.
+    tab: usize,
+    tab_places: Vec<Rect>,
+}
+
+impl TicketScreen {
+    /// Opens on `tab`; else on Review, unless no work has begun.
+    pub fn new(detail: Arc<TicketDetail>, tab: Option<usize>, cx: &mut Cx) -> Self {
+        let is_unstarted = detail.ticket.status == Status::Draft && detail.deliveries.is_empty();
+        let mut screen = Self {
+            review: Review::of_ticket(Arc::clone(&detail), cx),
+            tests: TestResults::of_newest_delivery(&detail),
+            detail,
+            others: TABS.iter().map(|_| None).collect(),
+            tab: 0,
+            tab_places: Vec::new(),
+        };
+        screen.show(tab.unwrap_or(if is_unstarted { SUMMARY } else { 0 }), cx);
+        screen
+    }
+
+    pub fn detail(&self) -> &Arc<TicketDetail> {
+        &self.detail
+    }
+
+    pub fn tab(&self) -> usize {
+        self.tab
+    }
+
+    pub fn show_changes(&mut self, scope: Scope, cx: &mut Cx) {
+        self.review.show(scope, cx);
+        self.show(0, cx);
+    }
+
+    fn show(&mut self, tab: usize, cx: &mut Cx) {
+        if let Some(index) = tab.checked_sub(1) {
+            self.others[index].get_or_insert_with(|| TABS[index].2(Arc::clone(&self.detail), cx));
+        }
+        self.tab = tab;
+        cx.needs_layout = true;
+    }
+
+    fn view(&self) -> &dyn View {
+        self.tab.checked_sub(1).and_then(|index| self.others[index].as_deref()).unwrap_or(&self.review)
+    }
+
+    fn view_mut(&mut self) -> &mut dyn View {
+        self.tab
+            .checked_sub(1)
+            .and_then(|index| self.others[index].as_deref_mut())
+            .unwrap_or(&mut self.review)
+    }
+
+    fn each_view(&mut self, mut visit: impl FnMut(&mut dyn View)) {
+        visit(&mut self.review);
+        self.others.iter_mut().flatten().for_each(|view| visit(&mut **view));
+    }
+
+    fn is_modal(&self) -> bool {
+        self.contexts().iter().any(|context| context.is_modal())
+    }
+}
+
+impl View for TicketScreen {
+    fn contexts(&self) -> &'static [Context] {
+        self.view().contexts()
+    }
+
+    fn hints(&self) -> Vec<Hint> {
+        let mut hints = self.view().hints();
+        if self.tab > 0 && !self.is_modal() {
+            hints.extend([Action::ReviewTab.into(), Hint(Action::Back, "inbox")]);
+        }
+        hints
+    }
+
+    fn is_loading(&self) -> bool {
+        self.view().is_loading()
+    }
+
+    fn act(&mut self, action: Action, cx: &mut Cx) -> bool {
+        let tabs = || std::iter::once(Action::ReviewTab).chain(TABS.iter().map(|(action, ..)| *action));
+        match tabs().position(|opens| opens == action) {
+            Some(tab) => self.show(tab, cx),
+            None => return self.view_mut().act(action, cx),
+        }
+        true
+    }
+
+    fn input(&mut self, input: &Input, cx: &mut Cx) {
+        let clicked =
+            input.click().and_then(|at| self.tab_places.iter().position(|place| place.contains(at)));
+        match clicked.filter(|_| !self.is_modal()) {
+            Some(tab) => self.show(tab, cx),
+            None => self.view_mut().input(input, cx),
+        }
+    }
+
+    fn update(&mut self, cx: &mut Cx) {
+        self.each_view(|view| view.update(cx));
+    }
+
+    fn draw(&mut self, area: Rect, buffer: &mut Buffer, cx: &Cx) {
+        let theme = &cx.theme;
+        let (header, rest) = draw::split_top(area, 1);
+        let (tabs, rest) = draw::split_top(rest, 1);
+        let (banner, body) = draw::split_top(rest, self.detail.ticket.question.is_some().into());
+        self.view_mut().draw(body, buffer, cx);
+
+        let names =
+            std::iter::once((Action::ReviewTab, "Review")).chain(TABS.iter().map(|tab| (tab.0, tab.1)));
+        let labels: Vec<_> = names.map(|(action, name)| format!("{} {name}", cx.keys.name(action))).collect();
+        self.tab_places = bars::tabs(buffer, tabs, &labels, self.tab, theme);
+        let ticket = &self.detail.ticket;
+        let title = [
+            Span::styled(&ticket.short_id, theme.accent),
+            "  ".into(),
+            Span::styled(&ticket.title, theme.strong),
+        ];
+        bars::header(buffer, header, &title, &self.headline(theme), theme);
+        if let Some(question) = &ticket.question {
+            let key = [
+                Span::styled(format!("  {}", cx.keys.name(Action::Answer)), theme.key),
+                Span::styled(" answer", theme.dim),
+            ];
+            let rest = draw::spans_right(buffer, draw::padded(banner), &key);
+            let words: Vec<_> = question.split_whitespace().take(rest.width.into()).collect();
+            draw::spans(buffer, rest, &[Span::styled(format!("? {}", words.join(" ")), theme.warning)]);
+        }
+    }
+
+    fn headline(&self, theme: &Theme) -> Vec<Span<'static>> {
+        let ticket = &self.detail.ticket;
+        let mut facts = vec![Span::styled(ticket.status.word(), theme.status(ticket.status))];
+        facts.extend((ticket.round > 0).then(|| Span::raw(format!("round {}", ticket.round))));
+        let mut review = self.review.headline(theme);
+        let gaps = review.pop();
+        facts.extend(review.into_iter().chain(self.tests.map(|tests| tests.span(theme))).chain(gaps));
+        facts
+    }
+
+    fn ticket_changed(&mut self, detail: &Arc<TicketDetail>, cx: &mut Cx) {
+        self.detail = Arc::clone(detail);
+        self.tests = TestResults::of_newest_delivery(detail);
+        self.each_view(|view| view.ticket_changed(detail, cx));
+    }
+
+    fn leave(&mut self, cx: &mut Cx) {
+        self.each_view(|view| view.leave(cx));
+    }
+}
