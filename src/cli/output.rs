@@ -47,3 +47,19 @@ pub fn report(error: &Error) {
         note(&format!("hint: {hint}"));
     }
 }
+
+/// Rows of foreign text as safe lines, in columns.
+pub fn table<const COLUMNS: usize>(rows: Vec<[String; COLUMNS]>) -> String {
+    let rows: Vec<[String; COLUMNS]> = rows.into_iter().map(|row| row.map(text::safe)).collect();
+    let widths: [usize; COLUMNS] = std::array::from_fn(|column| {
+        rows.iter().map(|row| text::width(&row[column])).max().unwrap_or_default()
+    });
+    let line = |row: &[String; COLUMNS]| {
+        let cells = row
+            .iter()
+            .zip(widths)
+            .map(|(cell, width)| cell.clone() + &" ".repeat(width + 2 - text::width(cell)));
+        cells.collect::<String>().trim_end().to_owned()
+    };
+    rows.iter().map(line).collect::<Vec<_>>().join("\n")
+}

@@ -1,0 +1,89 @@
+//! `ovr coverage`.
+
+use std::fmt::Write;
+use std::path::PathBuf;
+
+use super::output;
+use super::source::{Choice, worktree_here};
+use crate::assess::{Assessment, Comparison, Gap, Scope};
+use crate::config::Folders;
+use crate::error::{Error, Result};
+use crate::text;
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// REV, A..B or A...B, as for `git diff` [default: HEAD against the working tree]
+    #[arg(conflicts_with = "ticket_id")]
+    range: Option<String>,
+    /// A file of rationales, or - for standard input; may be given several times
+    #[arg(long, value_name = "FILE", conflicts_with = "ticket_id")]
+    rationales: Vec<PathBuf>,
+    /// Judge a ticket's newest delivery; while it has none or is back in execute, its working tree
+    #[arg(long, value_name = "TICKET")]
+    ticket_id: Option<String>,
+    /// Judge the ticket's working tree even so
+    #[arg(long, requires = "ticket_id")]
+    live: bool,
+    /// Exit with 1 on any gap, not only on an unexplained file
+    #[arg(long)]
+    strict: bool,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: &Args, choice: Choice) -> Result<()> {
+    let comparison = match &args.ticket_id {
+        Some(name) => {
+            let source = choice.open()?.desk.source;
+            source.comparison(&source.open(name)?, if args.live { &Scope::Live } else { &Scope::Current })?
+        }
+        None => Comparison::of_range(
+            &worktree_here()?,
+            args.range.as_deref(),
+            &args.rationales,
+            &Folders::find()?.data,
+        )?,
+    };
+    let assessment = comparison.assess()?;
+    let gaps = if args.strict || !args.json { assessment.gaps() } else { Vec::new() };
+    if args.json {
+        output::print_json(&assessment.report())
+    } else {
+        output::print(&plain(&assessment, &gaps))
+    }?;
+    match assessment.unexplained().count() {
+        0 if args.strict && !gaps.is_empty() => {
+            Err(Error::refused(format!("{} left", text::count(gaps.len(), "gap"))))
+        }
+        0 => Ok(()),
+        files => Err(Error::refused(format!("{} without a rationale", text::count(files, "changed file")))),
+    }
+}
+
+fn plain(assessment: &Assessment, gaps: &[Gap]) -> String {
+    let mut out = String::new();
+    for notice in assessment.notices.iter() {
+        _ = writeln!(out, "note: {}", text::safe(notice));
+    }
+    for file in &assessment.files {
+        let from = file.old_path.as_ref().map(|path| format!("{path} → ")).unwrap_or_default();
+        let size = format!("+{} -{}", file.added(), file.removed());
+        _ = writeln!(
+            out,
+            "{:<12}  {size:<11}  {}",
+            file.coverage.state,
+            text::safe(format!("{from}{}", file.path))
+        );
+    }
+    if !gaps.is_empty() {
+        _ = writeln!(out, "{}Gaps", if out.is_empty() { "" } else { "\n" });
+        gaps.iter().for_each(|gap| _ = writeln!(out, "  {}", gap.describe()));
+    }
+    let counts = assessment.line_counts().into_iter().filter(|&(_, lines)| lines > 0);
+    let counts: Vec<String> = counts.map(|(state, lines)| format!("{lines} {state}")).collect();
+    let lines = if counts.is_empty() { String::new() } else { format!(" Lines: {}.", counts.join(", ")) };
+    let (files, gaps) = (text::count(assessment.files.len(), "file"), text::count(gaps.len(), "gap"));
+    _ = write!(out, "{}{files} changed, {gaps}.{lines}", if out.is_empty() { "" } else { "\n" });
+    out
+}

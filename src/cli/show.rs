@@ -1,0 +1,133 @@
+//! `ovr show`.
+
+use super::output;
+use super::source::Choice;
+use crate::error::Result;
+use crate::model::TicketDetail;
+use crate::text::{self, safe};
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// Its UUID or short id
+    ticket: String,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: &Args, choice: Choice) -> Result<()> {
+    let detail = choice.open()?.desk.source.open(&args.ticket)?;
+    if args.json { output::print_json(&detail) } else { output::print(&plain(&detail)) }
+}
+
+/// A heading on a line of its own, and a body. Every line of the body is indented, so that none passes for a heading.
+type Item = (String, String);
+
+fn section(title: &str, items: impl Iterator<Item = Item>) -> String {
+    let item = |(heading, body): Item| {
+        format!("\n  {}", safe(heading))
+            + &body.lines().map(|line| format!("\n      {}", safe(line))).collect::<String>()
+    };
+    let items: String = items.map(item).collect();
+    if items.is_empty() { items } else { format!("\n\n{title}{items}") }
+}
+
+fn plain(detail: &TicketDetail) -> String {
+    let ticket = &detail.ticket;
+    let time = |at: jiff::Timestamp| {
+        at.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%F %R").to_string()
+    };
+    let mut facts =
+        vec![ticket.status.to_string(), format!("{} priority", ticket.priority), ticket.project.clone()];
+    facts.extend(ticket.agent.clone());
+    facts.extend(ticket.tally.map(|tally| {
+        format!(
+            "{} +{} -{}, {}",
+            text::count(tally.files, "file"),
+            tally.added,
+            tally.removed,
+            text::count(tally.gaps, "gap")
+        )
+    }));
+    let objectives = detail
+        .objectives
+        .iter()
+        .zip(1..)
+        .map(|(each, n)| (format!("{n}. {}", each.state), each.objective.clone()));
+    let deliveries = detail.deliveries.iter().map(|each| {
+        let skipped = if each.skipped_check { ", with --skip-file-change-check" } else { "" };
+        let report = each
+            .report
+            .iter()
+            .flat_map(|part| part.items.iter().map(|item| format!("\n{}: {item}", part.title)));
+        (
+            format!("Round {}, {}{skipped}", each.round, time(each.created_at)),
+            each.summary.clone() + &report.collect::<String>(),
+        )
+    });
+    let rationales = detail.rationales.iter().map(|each| &each.rationale).map(|said| {
+        (
+            format!("{}: {}", said.file_path, said.label),
+            format!("What    {}\nWhy     {}\nImpact  {}", said.summary, said.why, said.impact),
+        )
+    });
+    let current = detail
+        .context
+        .iter()
+        .enumerate()
+        .filter(|(index, each)| detail.context[index + 1..].iter().all(|later| later.key != each.key));
+    let context = current.map(|(_, each)| (format!("{} = {}", each.key, each.value), String::new()));
+    let artifacts = detail.artifacts.iter().map(|each| {
+        let file = each.file.as_ref().map(|file| format!("{}, {} bytes", file.name, file.size));
+        (
+            format!("{}: {}", each.kind, each.label),
+            each.content.clone().or(file).or(each.uri.clone()).unwrap_or_default(),
+        )
+    });
+    let checkpoints = detail.checkpoints.iter().map(|each| {
+        (
+            format!(
+                "{}  {:.10}  {:<9}  {}",
+                time(each.created_at),
+                each.capture.git_commit_id,
+                each.kind,
+                each.capture.diff_stat
+            ),
+            String::new(),
+        )
+    });
+    let comments = detail.comments.iter().map(|each| {
+        let line = each.anchor.lines.map(|lines| format!(":{}", lines.first)).unwrap_or_default();
+        let replies: String =
+            each.replies.iter().map(|reply| format!("\n{} replied: {}", reply.author, reply.body)).collect();
+        (
+            format!("{}{line}, {}", each.anchor.path, if each.resolved { "resolved" } else { "open" }),
+            each.body.clone() + &replies,
+        )
+    });
+    let verdicts = detail.verdicts.iter().map(|each| {
+        let undone = if each.undone_at.is_some() { " (undone)" } else { "" };
+        let gaps = text::count(each.accepted_gaps.len(), "gap");
+        (
+            format!("{}  {} by {}, {gaps} accepted{undone}", time(each.created_at), each.kind, each.reviewer),
+            each.message.clone().unwrap_or_default(),
+        )
+    });
+    [
+        format!("{}\n{}", safe(format!("{}  {}", ticket.short_id, ticket.title)), safe(facts.join(" · "))),
+        section("Notes", detail.notices.iter().map(|notice| (notice.clone(), String::new()))),
+        section(
+            "Question",
+            ticket.question.iter().map(|question| ("The agent asks:".into(), question.clone())),
+        ),
+        section("Objectives", objectives),
+        section("Deliveries", deliveries),
+        section("Rationales", rationales),
+        section("Context", context),
+        section("Artifacts", artifacts),
+        section("Checkpoints", checkpoints),
+        section("Comments", comments),
+        section("Verdicts", verdicts),
+    ]
+    .concat()
+}

@@ -1,0 +1,58 @@
+//! Where the reviewer's commands get their tickets.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::config::{Config, Folders, SourceKind};
+use crate::error::{Context, Error, Result};
+use crate::git::Worktree;
+use crate::review::{Desk, Local, Source};
+use crate::store::Store;
+
+#[derive(Clone, Copy, Debug, clap::Args)]
+pub struct Choice {
+    /// Use the tickets of an Overlord server, with the login of `ovld`
+    #[arg(long, global = true, display_order = 900)]
+    overlord: bool,
+    /// Use the local store, whatever the config says
+    #[arg(long, global = true, display_order = 900, conflicts_with = "overlord")]
+    local: bool,
+}
+
+pub struct Setting {
+    pub desk: Desk,
+    pub config: Config,
+    pub folders: Folders,
+}
+
+impl Choice {
+    pub const LOCAL: Self = Self { overlord: false, local: true };
+
+    pub fn kind(self, config: &Config) -> SourceKind {
+        match self {
+            Self { overlord: true, .. } => SourceKind::Overlord,
+            Self { local: true, .. } => SourceKind::Local,
+            _ => config.source,
+        }
+    }
+
+    pub fn open(self) -> Result<Setting> {
+        let folders = Folders::find()?;
+        let config = Config::load(&folders)?;
+        let store = Arc::new(Store::at(&folders.data));
+        let source: Arc<dyn Source> = match self.kind(&config) {
+            SourceKind::Local => Arc::new(Local { store: store.clone() }),
+            SourceKind::Overlord => return Err(Error::invalid("no Overlord source")),
+        };
+        Ok(Setting { desk: Desk { source, store }, config, folders })
+    }
+}
+
+/// The git working tree around the current folder.
+pub fn worktree_here() -> Result<Worktree> {
+    let folder = Path::new(".").canonicalize().context(|| "cannot open the current folder")?;
+    Worktree::discover(&folder)?.ok_or_else(|| {
+        Error::invalid(format!("{} is not in a git repository", folder.display()))
+            .hint("Run it in one. In a plain folder, `ovr init` lets tickets be reviewed.")
+    })
+}

@@ -1,0 +1,48 @@
+//! `ovr tickets`.
+
+use super::output;
+use super::source::Choice;
+use crate::error::Result;
+use crate::model::{Status, Ticket};
+use crate::text;
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// Only these: draft, execute, review, complete, blocked, cancelled
+    #[arg(long, value_name = "S,...", value_delimiter = ',')]
+    status: Vec<Status>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: &Args, choice: Choice) -> Result<()> {
+    let mut list = choice.open()?.desk.source.tickets()?;
+    list.tickets.retain(|ticket| args.status.is_empty() || args.status.contains(&ticket.status));
+    list.notices.iter().for_each(|notice| output::note(&format!("note: {}", text::safe(notice))));
+    if args.json {
+        return output::print_json(&list.tickets);
+    }
+    if list.tickets.is_empty() {
+        output::note(match args.status.is_empty() {
+            true => "No tickets yet. `ovr protocol create --objective TEXT` makes one.",
+            false => "No tickets with that status.",
+        });
+        return Ok(());
+    }
+    let heading = ["ID", "STATUS", "PRIORITY", "PROJECT", "ROUND", "GAPS", "TITLE"].map(String::from);
+    output::print(&output::table(std::iter::once(heading).chain(list.tickets.iter().map(row)).collect()))
+}
+
+fn row(ticket: &Ticket) -> [String; 7] {
+    let asks = if ticket.question.is_some() { " (asks a question)" } else { "" };
+    [
+        ticket.short_id.clone(),
+        ticket.status.to_string(),
+        ticket.priority.to_string(),
+        ticket.project.clone(),
+        if ticket.round == 0 { "-".into() } else { ticket.round.to_string() },
+        ticket.tally.map_or("-".into(), |tally| tally.gaps.to_string()),
+        format!("{}{asks}", ticket.title),
+    ]
+}

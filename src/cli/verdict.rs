@@ -1,0 +1,80 @@
+//! `ovr approve` and `ovr send-back`.
+
+use super::output;
+use super::source::Choice;
+use crate::assess::Scope;
+use crate::error::{Error, Result};
+use crate::model::TicketDetail;
+use crate::review::Desk;
+use crate::text;
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// Its UUID or short id
+    ticket: String,
+    /// What to say with it
+    #[arg(short, long, value_name = "TEXT", allow_hyphen_values = true)]
+    message: Option<String>,
+    /// Refuse if the newest delivery is not this one, by its id in `ovr show --json`
+    #[arg(long, value_name = "ID")]
+    delivery: Option<String>,
+}
+
+#[derive(Debug, clap::Args)]
+pub struct ApproveArgs {
+    #[command(flatten)]
+    verdict: Args,
+    /// Approve although gaps are open; the verdict records them
+    #[arg(long)]
+    accept_gaps: bool,
+}
+
+impl Args {
+    fn open(&self, desk: &Desk) -> Result<TicketDetail> {
+        let shown = desk.source.open(&self.ticket)?;
+        let name = &shown.ticket.short_id;
+        match shown.deliveries.last() {
+            None => {
+                Err(Error::refused(format!("{name} has no delivery yet"))
+                    .hint("Wait for the agent to deliver."))
+            }
+            Some(newest) if self.delivery.as_ref().is_some_and(|seen| *seen != newest.id) => {
+                Err(Error::refused(format!("the newest delivery of {name} is {}", newest.id))
+                    .hint("Review that one."))
+            }
+            Some(_) => Ok(shown),
+        }
+    }
+}
+
+pub fn approve(args: ApproveArgs, choice: Choice) -> Result<()> {
+    let desk = choice.open()?.desk;
+    let shown = args.verdict.open(&desk)?;
+    let assessment = desk.source.comparison(&shown, &Scope::Delivered)?.assess()?;
+    assessment.notices.iter().for_each(|notice| output::note(&format!("note: {}", text::safe(notice))));
+    let verdict = desk.approve(&shown, &assessment, args.accept_gaps, args.verdict.message)?;
+    let accepted = match verdict.accepted_gaps.len() {
+        0 => String::new(),
+        gaps => format!(", with {} accepted", text::count(gaps, "gap")),
+    };
+    output::print(&format!(
+        "Approved {}, round {}{accepted}.",
+        text::safe(&shown.ticket.short_id),
+        shown.deliveries.len()
+    ))
+}
+
+pub fn send_back(args: Args, choice: Choice) -> Result<()> {
+    let desk = choice.open()?.desk;
+    let shown = args.open(&desk)?;
+    let comparison = desk.source.comparison(&shown, &Scope::Delivered)?;
+    let feedback =
+        desk.feedback(&shown.ticket.id, args.message.as_deref().unwrap_or_default(), &comparison)?;
+    if feedback.text.is_empty() {
+        return Err(Error::invalid("there is nothing to send: no message and no open comment")
+            .hint("Say what to change with -m TEXT."));
+    }
+    desk.send_back(&shown, args.message, &feedback)?;
+    let comments = text::count(feedback.comments.len(), "comment");
+    output::print(&format!("Sent {} back, with {comments}.", text::safe(&shown.ticket.short_id)))
+}
