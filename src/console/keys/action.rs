@@ -90,12 +90,46 @@ actions! {
         TogglePreview "toggle-preview" ["v"] "preview" "Show or hide the preview";
     }
     Review {
-        NextGap "next-gap" ["]g"] "next gap" "Next gap";
+        NextFile "next-file" ["]f", "J"] "next file" "Next file";
+        PreviousFile "previous-file" ["[f", "K"] "previous file" "Previous file";
+        NextHunk "next-hunk" ["]h", "}"] "next hunk" "Next hunk";
+        PreviousHunk "previous-hunk" ["[h", "{"] "previous hunk" "Previous hunk";
+        NextGap "next-gap" ["]g"] "next gap" "Next gap, in the panel's order";
         PreviousGap "previous-gap" ["[g"] "previous gap" "Previous gap";
-        MarkRead "mark-read" ["r"] "read, next" "Mark as read and go on";
-        Comment "comment" ["c"] "comment" "Comment here";
+        NextCard "next-card" ["]r"] "next card" "Next rationale card";
+        PreviousCard "previous-card" ["[r"] "previous card" "Previous rationale card";
+        NextComment "next-comment" ["]c"] "next comment" "Next comment";
+        PreviousComment "previous-comment" ["[c"] "previous comment" "Previous comment";
+        NextUnread "next-unread" ["]u"] "next unread" "Next unread hunk";
+        PreviousUnread "previous-unread" ["[u"] "previous unread" "Previous unread hunk";
+        Search "search" ["/"] "search" "Search code, paths, cards and comments";
+        NextMatch "next-match" ["n"] "next match" "Next match";
+        PreviousMatch "previous-match" ["N"] "previous match" "Previous match";
+        NextPane "next-pane" ["tab"] "next pane" "Move the focus: diff, files, gaps";
+        PreviousPane "previous-pane" ["backtab"] "previous pane" "Move the focus the other way";
+        OpenRow "open-row" ["enter"] "open" "Unfold, show skipped lines, edit a comment";
+        MarkRead "mark-read" ["r"] "read, next" "Mark the file read and go on, or unmark it";
+        MarkHunkRead "mark-hunk-read" ["m"] "hunk read" "Mark the hunk read and go on, or unmark it";
+        Select "select" ["v", "V"] "select" "Select lines to comment on";
+        Comment "comment" ["c"] "comment" "Comment on this line, selection, file or card";
+        CommentOnFile "comment-on-file" ["C"] "comment on file" "Comment on the whole file";
+        CommentOnCard "comment-on-card" ["W"] "comment on card" "Comment on the card of these lines";
+        DeleteComment "delete-comment" ["dd"] "delete" "Delete the comment";
+        Settle "accept-or-resolve" ["x"] "accept" "Accept the gap or resolve the comment, or undo that";
+        AskToExplain "ask-to-explain" ["E"] "ask why" "Turn the gap into a request to explain";
         Approve "approve" ["a"] "approve" "Approve the delivery";
-        SendBack "send-back" ["s"] "send back" "Send the delivery back with your comments";
+        SendBack "send-back" ["s"] "send back" "Preview your comments and send the delivery back";
+        CopyComments "copy-comments" ["y"] "copy comments" "Copy your comments as one message";
+        ToggleRound "toggle-round" ["R"] "everything" "Show everything, or only the newest round";
+        ToggleSplit "toggle-split" ["|"] "side by side" "Unified or side by side";
+        ToggleWhitespace "toggle-whitespace" ["w"] "whitespace" "Hide or show changes of whitespace";
+        ToggleSidebar "toggle-sidebar" ["b"] "sidebar" "Hide or show the sidebar";
+        ToggleFold "toggle-fold" ["z"] "fold" "Fold or unfold the file";
+        MoreContext "more-context" ["+"] "more context" "Show more lines around the hunk";
+        LessContext "less-context" ["-"] "less context" "Go back to the usual context";
+        WholeFile "whole-file" ["="] "whole file" "Show the whole file";
+        Edit "edit" ["e"] "edit" "Open $EDITOR at this line";
+        NameCheckout "name-checkout" ["O"] "name the checkout" "Name the checkout of a server's ticket";
     }
     Artifacts {
         SaveFile "save-file" ["w"] "save" "Save the artifact to a file";

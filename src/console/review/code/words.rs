@@ -8,7 +8,7 @@ use similar::{Algorithm, DiffTag, capture_diff_slices};
 /// Longer lines are generated, and not worth the time of a frame.
 const LONGEST_LINE: usize = 1000;
 /// How many added lines are tried as a removed line's partner.
-const LOOKAHEAD: usize = 8;
+const LOOKAHEAD: usize = 24;
 /// The share of two lines' text that must be common for emphasis to help rather than distract.
 const SIMILAR: f32 = 0.5;
 

@@ -1,0 +1,188 @@
+//! One comparison as it arrives: its outline, then its files, then its gaps. It follows the working tree.
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::loader::{self, Loaded, Message};
+use super::subject::Compare;
+use crate::assess::{Assessment, Comparison, FileReview, Gap, Texts};
+use crate::console::highlight::key;
+use crate::console::jobs::Jobs;
+use crate::console::view::Cx;
+use crate::diff::Lines;
+use crate::error::{Error, Result};
+use crate::model::Side;
+
+/// A compared file, with what every frame would otherwise work out again.
+#[derive(Clone)]
+pub struct File {
+    pub review: Arc<FileReview>,
+    /// Its read marks: one for each run, then one for a change without lines.
+    pub keys: Arc<[String]>,
+    /// Differs whenever its text does.
+    pub stamp: u64,
+}
+
+impl File {
+    pub fn new(review: Arc<FileReview>, comparison: &Comparison) -> Self {
+        let keys: Arc<[String]> = review.read_keys().into();
+        let places: Vec<[usize; 4]> = review.runs.iter().map(|run| run.numbers()).collect();
+        Self { stamp: key((&comparison.base, &keys, places, review.old.len())), review, keys }
+    }
+
+    /// Reads both sides of this file, which is file `index`. `None` if they are no longer what was compared.
+    pub fn whole_text(&self, comparison: &Comparison, index: usize) -> Result<Option<Texts>> {
+        let texts = comparison.texts(index)?;
+        let (review, new) = (&self.review, Lines::new(&texts.new));
+        let unchanged = |line: usize| review.new.line(line).is_none_or(|held| held == new.line(line));
+        Ok((new.len() == review.new.len() && (0..new.len()).all(unchanged)).then_some(texts))
+    }
+}
+
+/// Lines that left for, or came from, another place.
+#[derive(Clone, Debug)]
+pub struct Moved {
+    pub side: Side,
+    pub lines: Range<usize>,
+    pub caption: String,
+}
+
+/// What is known only once every file is compared.
+pub struct Findings {
+    pub assessment: Arc<Assessment>,
+    pub gaps: Vec<Gap>,
+    /// By file.
+    pub moved: Arc<HashMap<usize, Vec<Moved>>>,
+    /// Workflow gates that fail or are stale.
+    pub gates: Vec<String>,
+}
+
+/// What an update brought, from least to most.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum News {
+    None,
+    Files,
+    Findings,
+    /// Another comparison: indexes into the old one mean nothing now.
+    Comparison,
+}
+
+pub struct Changes {
+    /// Empty until `outlined`.
+    pub comparison: Arc<Comparison>,
+    pub outlined: bool,
+    pub files: Vec<Option<File>>,
+    pub findings: Option<Arc<Findings>>,
+    /// Why there are no findings, and will be none.
+    pub failure: Option<Error>,
+    compare: Compare,
+    follows_tree: bool,
+    watched: Option<PathBuf>,
+    jobs: Jobs<Message>,
+}
+
+impl Changes {
+    pub fn load(compare: Compare, follows_tree: bool, cx: &Cx) -> Self {
+        let mut jobs = cx.jobs();
+        let first = Arc::clone(&compare);
+        jobs.read("compare", "Comparing", move |job| Ok(loader::stream(&first, job)));
+        let comparison = Arc::default();
+        Self {
+            comparison,
+            outlined: false,
+            files: Vec::new(),
+            findings: None,
+            failure: None,
+            compare,
+            follows_tree,
+            watched: None,
+            jobs,
+        }
+    }
+
+    pub fn file(&self, index: usize) -> Option<&File> {
+        self.files.get(index)?.as_ref()
+    }
+
+    /// Empty while they are being worked out; `findings` tells which.
+    pub fn gaps(&self) -> &[Gap] {
+        self.findings.as_ref().map_or(&[], |findings| &findings.gaps)
+    }
+
+    /// Compares again, and shows the old result until the new one is whole.
+    pub fn reload(&mut self, compare: Compare) {
+        self.compare = Arc::clone(&compare);
+        self.jobs.refresh("compare", move |job| Ok(loader::replacement(&compare, job)));
+    }
+
+    pub fn update(&mut self, cx: &Cx) -> News {
+        let mut news = News::None;
+        while let Some(message) = self.jobs.next() {
+            news = news.max(self.take(message));
+        }
+        if self.findings.is_some() || self.failure.is_some() {
+            self.watch(cx);
+        }
+        news
+    }
+
+    fn take(&mut self, message: Message) -> News {
+        match message {
+            Message::Outlined(comparison) => {
+                self.files = vec![None; comparison.outline.len()];
+                (self.comparison, self.outlined) = (comparison, true);
+                News::Comparison
+            }
+            Message::Files(files) => {
+                files.into_iter().for_each(|(index, file)| self.files[index] = Some(file));
+                News::Files
+            }
+            Message::Found(findings) => {
+                (self.findings, self.failure) = (Some(findings), None);
+                News::Findings
+            }
+            Message::Replaced(Loaded { comparison, files, findings }) => {
+                self.jobs.cancel("tree");
+                (self.files, self.findings, self.failure) = (files, Some(findings), None);
+                (self.comparison, self.outlined) = (comparison, true);
+                News::Comparison
+            }
+            Message::Failed(error) => {
+                (self.findings, self.failure) = (None, Some(error));
+                News::Findings
+            }
+            Message::TreeChanged => {
+                self.follow_tree();
+                News::None
+            }
+            Message::Nothing => News::None,
+        }
+    }
+
+    /// Watching starts after the first comparison, so as not to slow it down.
+    fn watch(&mut self, cx: &Cx) {
+        let unwatched = |root: &PathBuf| self.follows_tree && self.watched.as_ref() != Some(root);
+        let Some(root) = self.comparison.folder.clone().filter(unwatched) else { return };
+        self.watched = Some(root.clone());
+        let data = cx.desk.store.folder().to_owned();
+        self.jobs.read("watch", "", move |job| {
+            crate::git::watch(&root, &data, &mut |changed| {
+                if changed { job.send(Message::TreeChanged) } else { !job.is_stale() }
+            });
+            Ok(Message::Nothing)
+        });
+    }
+
+    /// Looks at the working tree again.
+    pub fn follow_tree(&mut self) {
+        match self.findings.clone().filter(|_| !self.comparison.is_live()) {
+            Some(findings) => {
+                let comparison = Arc::clone(&self.comparison);
+                self.jobs.refresh("tree", move |_| Ok(loader::recheck(&comparison, &findings)));
+            }
+            None => self.reload(Arc::clone(&self.compare)),
+        }
+    }
+}

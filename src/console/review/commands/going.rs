@@ -1,0 +1,225 @@
+//! Going to the next or previous file, hunk, card, gap, comment, unread hunk or match.
+
+use crate::assess::Scope;
+use crate::console::keys::Action;
+use crate::console::review::Review;
+use crate::console::review::changes::File;
+use crate::console::review::dossier::Dossier;
+use crate::console::review::layout::{About, Body, Layout, Scene, Section};
+use crate::console::review::stream::Place;
+use crate::console::view::Cx;
+
+impl Review {
+    pub(super) fn go_to_file(&mut self, index: usize, cx: &Cx) {
+        if index < self.dossier.shown().files.len() {
+            let (stream, scene) = self.view(cx);
+            stream.jump(Place { section: Section::File(index), row: 0 }, scene);
+        }
+    }
+
+    /// Shows everything first, because a gap may lie outside the changes that are on show.
+    pub(super) fn go_to_gap(&mut self, index: usize, cx: &mut Cx) {
+        let Some(gap) = self.dossier.whole.gaps().get(index).cloned() else { return };
+        (self.sidebar.gaps.selected, self.sidebar.visited_gap) = (index, true);
+        if self.dossier.part.is_some() && gap.file.is_some() {
+            self.dossier.show(Scope::Current, cx);
+            self.stream.open_at(None);
+            cx.say("Showing everything: gaps are counted over the whole ticket.");
+        }
+        let sections =
+            gap.file.map_or(vec![Section::Preface, Section::Appendix], |file| vec![Section::File(file)]);
+        for section in sections {
+            self.unfold(section);
+            let (stream, scene) = self.view(cx);
+            let rows = stream
+                .layout(section, scene)
+                .note_rows(|about| matches!(about, About::Gap(other) if other.key == gap.key));
+            if let Some(row) = rows.first().copied().or(section.file().map(|_| 0)) {
+                return stream.jump(Place { section, row }, scene);
+            }
+        }
+    }
+
+    pub(super) fn next_gap(&mut self, forward: bool, cx: &mut Cx) {
+        let (count, selected) = (self.dossier.whole.gaps().len(), self.sidebar.gaps.selected);
+        match (count, self.sidebar.visited_gap) {
+            _ if self.dossier.whole.findings.is_none() => cx.say("The gaps are not known yet."),
+            (0, _) => cx.say("There are no gaps."),
+            (_, false) => self.go_to_gap(if forward { 0 } else { count - 1 }, cx),
+            (_, true) => self.go_to_gap((selected + if forward { 1 } else { count - 1 }) % count, cx),
+        }
+    }
+
+    pub(super) fn next_file(&mut self, forward: bool, cx: &mut Cx) {
+        let header = |layout: &Layout| {
+            Vec::from_iter(layout.rows.iter().take(1).position(|row| matches!(row.body, Body::Header)))
+        };
+        if !self.go(forward, cx, |_, _| true, |layout, _| header(layout)) {
+            none_left("file", forward, cx);
+        }
+    }
+
+    pub(super) fn next_hunk(&mut self, forward: bool, cx: &mut Cx) {
+        if !self.go(forward, cx, |_, _| true, |layout, _| hunk_stops(layout)) {
+            none_left("hunk", forward, cx);
+        }
+    }
+
+    pub(super) fn next_card(&mut self, forward: bool, cx: &mut Cx) {
+        let has_cards = |file: &File, _: &Dossier| !file.review.coverage.cards.is_empty();
+        if !self
+            .go(forward, cx, has_cards, |layout, _| layout.note_rows(|about| matches!(about, About::Card(_))))
+        {
+            none_left("card", forward, cx);
+        }
+    }
+
+    pub(super) fn next_comment(&mut self, forward: bool, cx: &mut Cx) {
+        let has_comments = |file: &File, dossier: &Dossier| {
+            dossier.notebook.comments().any(|(_, at)| at.path == file.review.path)
+        };
+        let comments =
+            |layout: &Layout, _: &Dossier| layout.note_rows(|about| matches!(about, About::Comment(_)));
+        if !self.go_round(forward, cx, has_comments, comments) {
+            cx.say(format!("There are no comments. Press {} to write one.", cx.keys.name(Action::Comment)));
+        }
+    }
+
+    pub(super) fn next_unread(&mut self, forward: bool, cx: &mut Cx) {
+        let unread = |file: &File, dossier: &Dossier| !dossier.notebook.has_read_all(file);
+        if !self.go_round(forward, cx, unread, unread_stops) {
+            self.say_all_read(cx);
+        }
+    }
+
+    pub(super) fn say_all_read(&self, cx: &mut Cx) {
+        let shown = self.dossier.shown();
+        cx.say(match self.dossier.subject.delivery() {
+            _ if self.dossier.files_read(shown) < shown.files.len() => {
+                "The other files are still being compared.".into()
+            }
+            Some(_) => format!(
+                "Every file is read. {} approves, {} sends back.",
+                cx.keys.name(Action::Approve),
+                cx.keys.name(Action::SendBack)
+            ),
+            None => "Every file is read.".into(),
+        });
+    }
+
+    pub(in crate::console::review) fn find(&mut self, forward: bool, cx: &mut Cx) {
+        let Some(pattern) = self.search.clone() else {
+            return cx.say(format!("Press {} to search.", cx.keys.name(Action::Search)));
+        };
+        let expanded: Vec<u64> = self.folds.expanded_files().collect();
+        let likely = |file: &File, dossier: &Dossier| {
+            expanded.contains(&file.stamp) || pattern.may_be_in(file, dossier)
+        };
+        if !self.go_round(forward, cx, likely, |layout, _| pattern.rows(layout)) {
+            let so_far =
+                if self.dossier.shown().findings.is_none() { " in the files compared so far" } else { "" };
+            cx.say(format!("No match for \"{}\"{so_far}.", pattern.text));
+        }
+    }
+
+    /// Goes to the nearest stop, passing over folded files. False if there is none.
+    fn go(
+        &mut self,
+        forward: bool,
+        cx: &Cx,
+        likely: impl Fn(&File, &Dossier) -> bool,
+        stops: impl Fn(&Layout, &Dossier) -> Vec<usize>,
+    ) -> bool {
+        let (stream, scene) = self.view(cx);
+        let (from, dossier) = (stream.here(scene).0, scene.dossier);
+        let found = route(from.section, forward, dossier)
+            .filter(|&section| file_of(section, dossier).is_none_or(|file| likely(file, dossier)))
+            .find_map(|section| {
+                nearest(section, stops(&stream.layout(section, scene), dossier), Some(from), forward)
+            });
+        found.map(|place| stream.jump(place, scene)).is_some()
+    }
+
+    /// As `go`, but it unfolds a file that has a stop, and goes on from the other end of the stream.
+    fn go_round(
+        &mut self,
+        forward: bool,
+        cx: &mut Cx,
+        likely: impl Fn(&File, &Dossier) -> bool,
+        stops: impl Fn(&Layout, &Dossier) -> Vec<usize>,
+    ) -> bool {
+        let (stream, scene) = self.view(cx);
+        let from = stream.here(scene).0;
+        let other_end = if forward { Section::Preface } else { Section::Appendix };
+        let onward = route(from.section, forward, &self.dossier).map(|section| (section, Some(from)));
+        let sections: Vec<_> =
+            onward.chain(route(other_end, forward, &self.dossier).map(|section| (section, None))).collect();
+        for (section, after) in sections {
+            let file = file_of(section, &self.dossier);
+            if file.is_some_and(|file| !likely(file, &self.dossier)) {
+                continue;
+            }
+            let folded = file
+                .filter(|file| self.folds.is_folded(file, &self.dossier))
+                .map(|file| file.review.path.clone());
+            self.unfold(section);
+            let scene = Scene { dossier: &self.dossier, folds: &self.folds, cx };
+            if let Some(place) =
+                nearest(section, stops(&self.stream.layout(section, scene), &self.dossier), after, forward)
+            {
+                self.stream.jump(place, scene);
+                if after.is_none() && place != from {
+                    cx.say(if forward { "Went on from the top." } else { "Went on from the end." });
+                }
+                return true;
+            }
+            if let Some(path) = folded {
+                self.folds.fold(&path, Some(true));
+                self.stream.invalidate();
+            }
+        }
+        false
+    }
+
+    pub(super) fn unfold(&mut self, section: Section) {
+        if let Some(file) =
+            file_of(section, &self.dossier).filter(|file| self.folds.is_folded(file, &self.dossier))
+        {
+            self.folds.fold(&file.review.path, Some(false));
+            self.stream.invalidate();
+        }
+    }
+}
+
+fn file_of(section: Section, dossier: &Dossier) -> Option<&File> {
+    dossier.shown().file(section.file()?)
+}
+
+/// The sections from `first` to one end of the stream.
+fn route(first: Section, forward: bool, dossier: &Dossier) -> impl Iterator<Item = Section> + use<> {
+    let files = dossier.shown().files.len();
+    std::iter::successors(Some(first), move |section| section.neighbour(forward, files))
+}
+
+/// The first of a section's `rows` that lies beyond `from`.
+fn nearest(section: Section, rows: Vec<usize>, from: Option<Place>, forward: bool) -> Option<Place> {
+    let places = rows.into_iter().map(|row| Place { section, row });
+    let beyond =
+        places.filter(|&place| from.is_none_or(|from| if forward { place > from } else { place < from }));
+    if forward { beyond.min() } else { beyond.max() }
+}
+
+/// A change without lines counts as a hunk at its file's header.
+fn hunk_stops(layout: &Layout) -> Vec<usize> {
+    let lineless = layout.text.as_ref().filter(|text| !layout.folded && text.file.review.lineless.is_some());
+    lineless.map(|_| 0).into_iter().chain(layout.hunk_rows()).collect()
+}
+
+fn unread_stops(layout: &Layout, dossier: &Dossier) -> Vec<usize> {
+    let unread = |row: &usize| layout.hunk_keys(*row).iter().any(|key| !dossier.notebook.has_read(key));
+    hunk_stops(layout).into_iter().filter(unread).collect()
+}
+
+fn none_left(thing: &str, forward: bool, cx: &mut Cx) {
+    cx.say(format!("No {thing} {} this one.", if forward { "after" } else { "before" }));
+}

@@ -1,0 +1,193 @@
+//! Comments, gaps and verdicts.
+
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use crate::assess::{Gap, GapKind};
+use crate::console::keys::Action;
+use crate::console::review::dialogs::{self, Approval, Composer, SendBack};
+use crate::console::review::layout::{About, Body, Layout};
+use crate::console::review::sidebar::Focus;
+use crate::console::review::{Message, Review};
+use crate::console::view::Cx;
+use crate::error::Error;
+use crate::model::{AnchorLines, Comment, Mark, RepoPath, Side, Status};
+use crate::review::new_comment;
+
+impl Review {
+    fn comment_here(&mut self, cx: &Cx) -> Option<Comment> {
+        let (stream, scene) = self.view(cx);
+        let (place, layout) = stream.here(scene);
+        let Some(About::Comment(id)) = layout.about(place.row) else { return None };
+        self.dossier
+            .notebook
+            .comment(id)
+            .filter(|_| self.focus == Focus::Stream)
+            .map(|(comment, _)| comment.clone())
+    }
+
+    /// The gap that is selected in the panel, or that the cursor is in, as the whole review has it.
+    fn gap_here(&mut self, cx: &mut Cx) -> Option<Gap> {
+        let (stream, scene) = self.view(cx);
+        let (place, layout) = stream.here(scene);
+        let gap = match self.focus {
+            Focus::Gaps => self.dossier.whole.gaps().get(self.sidebar.gaps.selected),
+            _ => layout.gap_at(place.row).and_then(|gap| self.dossier.counterpart(gap)),
+        };
+        if gap.is_none() {
+            cx.say(format!(
+                "The cursor is on none of the listed gaps. Press {} for the next one.",
+                cx.keys.name(Action::NextGap)
+            ));
+        }
+        gap.cloned()
+    }
+
+    pub(super) fn comment(&mut self, action: Action, cx: &mut Cx) {
+        let existing =
+            self.comment_here(cx).filter(|_| action == Action::Comment && self.stream.selection().is_none());
+        match existing.or_else(|| self.draft(action, cx)) {
+            Some(comment) => self.dialog = Some(Box::new(Composer::new(comment, &self.dossier))),
+            None if action == Action::CommentOnCard => cx.say("No card speaks of this line."),
+            None => cx.say("Put the cursor on a line, a file's name or a card to comment on it."),
+        }
+    }
+
+    /// A comment without words on whatever the cursor is on.
+    fn draft(&mut self, action: Action, cx: &Cx) -> Option<Comment> {
+        let (stream, scene) = self.view(cx);
+        let (place, layout) = stream.here(scene);
+        let selection = stream.selection();
+        let card = match action {
+            Action::Comment if selection.is_none() => layout.about(place.row).and_then(About::rationale),
+            Action::CommentOnCard => Some(layout.card_at(place.row)?),
+            _ => None,
+        };
+        let owner = if layout.path.is_some() { self.dossier.shown() } else { &self.dossier.whole };
+        let said = card.map(|card| &owner.comparison.rationales[card].rationale);
+        let of_gap = layout.gap_at(place.row).map(|gap| &gap.path).filter(|path| !path.is_empty());
+        let path = layout
+            .path
+            .clone()
+            .or_else(|| Some(RepoPath::from(said.map(|said| &said.file_path).or(of_gap)?.as_str())))?;
+        let rows = selection.or_else(|| layout.lines_meant_by(place.row));
+        let lines = rows
+            .filter(|_| action == Action::Comment && card.is_none())
+            .and_then(|rows| lines_of(&layout, rows));
+        Some(new_comment(path, lines, said.map(|said| said.label.clone()), self.dossier.subject.round()))
+    }
+
+    pub(super) fn delete_comment(&mut self, cx: &mut Cx) {
+        match self.comment_here(cx) {
+            Some(comment) => {
+                self.save(Comment { body: String::new(), ..comment });
+                cx.say("Deleted the comment.");
+            }
+            None => cx.say(format!(
+                "The cursor is on no comment. Press {} for the next one.",
+                cx.keys.name(Action::NextComment)
+            )),
+        }
+    }
+
+    /// Resolves the comment or accepts the gap; a second time, takes that back.
+    pub(super) fn settle(&mut self, cx: &mut Cx) {
+        if let Some(comment) = self.comment_here(cx) {
+            self.save(Comment { resolved: !comment.resolved, ..comment });
+        } else if let Some(gap) = self.gap_here(cx) {
+            let on = !self.dossier.notebook.has_accepted(&gap);
+            self.dossier.notebook.mark(Mark::Accepted, vec![gap.key], on);
+            self.stream.invalidate();
+        }
+    }
+
+    pub(super) fn ask_to_explain(&mut self, cx: &mut Cx) {
+        let Some(gap) = self.gap_here(cx) else { return };
+        if gap.kind == GapKind::Unknown {
+            return cx.say(format!(
+                "This gap is in no file. Press {} to write to the agent.",
+                cx.keys.name(Action::SendBack)
+            ));
+        }
+        let whole = &self.dossier.whole;
+        let file = gap.file.and_then(|index| whole.file(index)).map(|file| &file.review);
+        let span = file
+            .zip(gap.span)
+            .filter(|_| gap.kind != GapKind::Unexplained)
+            .map(|(file, span)| &file.coverage.spans[span].lines);
+        let lines = span.and_then(|span| {
+            let sides = [(Side::New, &span.new), (Side::Old, &span.old)];
+            let (side, lines) = sides.into_iter().find(|(_, lines)| !lines.is_empty())?;
+            Some(AnchorLines { side, first: lines.start + 1, last: lines.end })
+        });
+        let path = file.map_or_else(|| gap.path.as_str().into(), |file| file.path.clone());
+        let card = gap.rationale.map(|index| whole.comparison.rationales[index].rationale.label.clone());
+        let body = format!("Please explain this, and record a rationale for it ({}).", gap.detail);
+        let asked = self.dossier.notebook.open_comments().find(|asked| {
+            asked.anchor.path == path && asked.anchor.lines == lines && asked.body.starts_with(&body)
+        });
+        let comment = asked.cloned().unwrap_or_else(|| Comment {
+            body,
+            ..new_comment(path, lines, card, self.dossier.subject.round())
+        });
+        let whole = Arc::clone(&whole.comparison);
+        self.dossier.notebook.save(comment.clone(), &whole);
+        self.dialog = Some(Box::new(Composer::new(comment, &self.dossier)));
+    }
+
+    fn save(&mut self, comment: Comment) {
+        let shown = Arc::clone(&self.dossier.shown().comparison);
+        self.dossier.notebook.save(comment, &shown);
+        self.stream.invalidate();
+    }
+
+    pub(super) fn give_verdict(&mut self, action: Action, cx: &mut Cx) {
+        let subject = &self.dossier.subject;
+        match subject.ticket() {
+            None if action == Action::Approve => cx.say("There is no ticket to approve here."),
+            Some(detail) if subject.delivery().is_none() => {
+                let why = if detail.ticket.status == Status::Execute {
+                    "is still being worked on"
+                } else {
+                    "has no delivery yet"
+                };
+                cx.complain(
+                    Error::refused(format!("{} {why}", detail.ticket.short_id))
+                        .hint("Wait for the agent to deliver."),
+                );
+            }
+            Some(detail) if action == Action::Approve => {
+                self.dialog = Some(Box::new(Approval::new(Arc::clone(detail), &self.dossier, cx)))
+            }
+            _ if !self.dossier.whole.outlined && self.dossier.whole.failure.is_none() => {
+                cx.say("The changes are still being compared.")
+            }
+            _ => self.dialog = Some(Box::new(SendBack::new(&self.dossier, cx))),
+        }
+    }
+
+    pub(super) fn copy_comments(&mut self, cx: &Cx) {
+        let (desk, review, whole) =
+            (cx.desk.clone(), self.dossier.subject.review(), Arc::clone(&self.dossier.whole.comparison));
+        self.jobs.read("copy", "Writing the message", move |job| {
+            job.after_writes();
+            Ok(Message::Copy(dialogs::compose(&desk, &review, &whole)?.1))
+        });
+    }
+}
+
+/// The lines in some rows: those of the new side, if there are any.
+fn lines_of(layout: &Layout, rows: RangeInclusive<usize>) -> Option<AnchorLines> {
+    let code = || {
+        layout
+            .rows
+            .get(rows.clone())
+            .unwrap_or_default()
+            .iter()
+            .filter(|row| matches!(row.body, Body::Code(_)))
+    };
+    [Side::New, Side::Old].into_iter().find_map(|side| {
+        let lines = || code().filter_map(|row| row.line_on(side));
+        Some(AnchorLines { side, first: lines().min()? + 1, last: lines().max()? + 1 })
+    })
+}

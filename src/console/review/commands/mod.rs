@@ -1,0 +1,154 @@
+//! What each key and the mouse do on the review screen.
+
+mod going;
+mod judging;
+mod reading;
+
+use crossterm::event::{MouseButton, MouseEvent, MouseEventKind};
+use ratatui::layout::Position;
+
+use super::Review;
+use super::dialogs::{Checkout, SearchBox};
+use super::memory::Options;
+use super::sidebar::Focus;
+use crate::assess::Scope;
+use crate::console::keys::Action;
+use crate::console::view::{Cx, Input};
+
+impl Review {
+    /// False leaves the action to the frame.
+    pub(super) fn command(&mut self, action: Action, cx: &mut Cx) -> bool {
+        match action {
+            Action::NextFile | Action::PreviousFile => self.next_file(action == Action::NextFile, cx),
+            Action::NextHunk | Action::PreviousHunk => self.next_hunk(action == Action::NextHunk, cx),
+            Action::NextGap | Action::PreviousGap => self.next_gap(action == Action::NextGap, cx),
+            Action::NextCard | Action::PreviousCard => self.next_card(action == Action::NextCard, cx),
+            Action::NextComment | Action::PreviousComment => {
+                self.next_comment(action == Action::NextComment, cx)
+            }
+            Action::NextUnread | Action::PreviousUnread => self.next_unread(action == Action::NextUnread, cx),
+            Action::NextMatch | Action::PreviousMatch => self.find(action == Action::NextMatch, cx),
+            Action::Search => self.dialog = Some(Box::new(SearchBox::new())),
+            Action::NextPane | Action::PreviousPane => self.move_focus(action == Action::NextPane),
+            Action::OpenRow => self.open_row(cx),
+            Action::MarkRead => self.mark_file(cx),
+            Action::MarkHunkRead => self.mark_hunk(cx),
+            Action::Select if self.stream.clear_selection() => {}
+            Action::Select => {
+                self.view(cx).0.start_selection();
+                self.focus = Focus::Stream;
+            }
+            Action::Comment | Action::CommentOnFile | Action::CommentOnCard => self.comment(action, cx),
+            Action::DeleteComment => self.delete_comment(cx),
+            Action::Settle => self.settle(cx),
+            Action::AskToExplain => self.ask_to_explain(cx),
+            Action::Approve | Action::SendBack => self.give_verdict(action, cx),
+            Action::CopyComments => self.copy_comments(cx),
+            Action::ToggleRound => self.toggle_round(cx),
+            Action::ToggleSplit => self.keep_options(Options { split: !self.options.split, ..self.options }),
+            Action::ToggleSidebar => {
+                self.focus = Focus::Stream;
+                self.keep_options(Options { hide_sidebar: !self.options.hide_sidebar, ..self.options });
+            }
+            Action::ToggleWhitespace => self.options.hide_whitespace ^= true,
+            Action::ToggleFold => self.toggle_fold(cx),
+            Action::MoreContext | Action::LessContext | Action::WholeFile => self.change_context(action, cx),
+            Action::Edit => self.edit(cx),
+            Action::NameCheckout => match &self.dossier.whole.comparison.no_diff {
+                Some(no_diff) if no_diff.wants_folder => self.dialog = Some(Box::new(Checkout::new(cx))),
+                _ => cx.say("This review needs no checkout to be named."),
+            },
+            Action::Back if self.focus != Focus::Stream => self.focus = Focus::Stream,
+            Action::Back => return self.stream.clear_selection() || self.search.take().is_some(),
+            Action::Redraw => {
+                self.dossier.whole.reload(self.dossier.subject.compare(Scope::Current, &cx.desk));
+                self.dossier.notebook.reload();
+                return false;
+            }
+            _ => return self.step(action, cx),
+        }
+        true
+    }
+
+    /// Moves in the pane that has the focus. The stream follows the lists.
+    fn step(&mut self, action: Action, cx: &mut Cx) -> bool {
+        let focus = self.focus;
+        let moved = match focus {
+            Focus::Files => self.sidebar.files.act(action, self.dossier.shown().files.len()),
+            Focus::Gaps => self.sidebar.gaps.act(action, self.dossier.whole.gaps().len()),
+            Focus::Stream => {
+                let (stream, scene) = self.view(cx);
+                return stream.act(action, scene);
+            }
+        };
+        if moved {
+            self.follow_list(focus, cx);
+        }
+        moved
+    }
+
+    fn follow_list(&mut self, list: Focus, cx: &mut Cx) {
+        match list {
+            Focus::Files => self.go_to_file(self.sidebar.files.selected, cx),
+            Focus::Gaps => self.go_to_gap(self.sidebar.gaps.selected, cx),
+            Focus::Stream => {}
+        }
+    }
+
+    fn move_focus(&mut self, forward: bool) {
+        self.focus = match (self.focus, forward) {
+            (Focus::Stream, true) | (Focus::Gaps, false) => Focus::Files,
+            (Focus::Files, true) | (Focus::Stream, false) => Focus::Gaps,
+            (Focus::Gaps, true) | (Focus::Files, false) => Focus::Stream,
+        };
+    }
+
+    fn keep_options(&mut self, options: Options) {
+        self.options = options;
+        self.dossier.notebook.write(move |desk, _| options.keep(desk));
+    }
+
+    fn toggle_round(&mut self, cx: &mut Cx) {
+        self.stream.invalidate();
+        match (&self.dossier.part, self.dossier.subject.since_verdict()) {
+            (Some(_), _) => self.dossier.show(Scope::Current, cx),
+            (None, Some(_)) => self.dossier.show_round(cx),
+            (None, None) => cx.say("This is everything: there is no earlier verdict to start from."),
+        }
+    }
+
+    pub(super) fn mouse(&mut self, input: &Input, cx: &mut Cx) {
+        let Input::Mouse(MouseEvent { kind, column, row, .. }) = *input else { return };
+        let at = Position::new(column, row);
+        let lists = [
+            (Focus::Files, &mut self.sidebar.files, self.dossier.shown().files.len()),
+            (Focus::Gaps, &mut self.sidebar.gaps, self.dossier.whole.gaps().len()),
+        ];
+        let pointed_at = lists.into_iter().find(|(_, list, _)| list.contains(at));
+        if let Some((name, list, length)) = pointed_at {
+            list.input(input, length);
+            if input.click().is_some() || input.wheel().is_some() {
+                self.follow_list(name, cx);
+            }
+            return;
+        }
+        let (stream, scene) = self.view(cx);
+        match (kind, input.wheel(), stream.place_at(at, scene)) {
+            (_, Some((_, rows)), _) => stream.scroll(rows, scene),
+            (MouseEventKind::Drag(MouseButton::Left), _, Some(place)) if place != stream.here(scene).0 => {
+                stream.start_selection();
+                stream.put_cursor(place, scene);
+            }
+            (MouseEventKind::Down(MouseButton::Left), _, Some(place)) => {
+                let again = place == stream.here(scene).0;
+                stream.clear_selection();
+                stream.put_cursor(place, scene);
+                self.focus = Focus::Stream;
+                if again {
+                    self.open_row(cx);
+                }
+            }
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,175 @@
+//! Read marks, folds, context and the editor.
+
+use std::ops::Range;
+
+use crate::assess::{GapKind, Scope};
+use crate::console::keys::Action;
+use crate::console::review::Review;
+use crate::console::review::changes::File;
+use crate::console::review::layout::{About, Body, Layout, Section};
+use crate::console::review::sidebar::Focus;
+use crate::console::review::stream::Bookmark;
+use crate::console::view::{Cx, Request};
+use crate::error::Error;
+use crate::model::{RepoPath, Side};
+
+/// How many more lines one key shows, on each side.
+const CONTEXT_STEP: usize = 10;
+
+/// The cursor, where it is in a compared file.
+struct InFile {
+    index: usize,
+    file: File,
+    layout: std::rc::Rc<Layout>,
+    row: usize,
+}
+
+impl Review {
+    /// Says so if the cursor is in no file.
+    fn in_file(&mut self, cx: &mut Cx) -> Option<InFile> {
+        let (stream, scene) = self.view(cx);
+        let (place, layout) = stream.here(scene);
+        let found = place.section.file().zip(layout.text.as_ref().map(|text| text.file.clone()));
+        if found.is_none() {
+            cx.say(format!(
+                "This works on a file. Press {} for the next one.",
+                cx.keys.name(Action::NextFile)
+            ));
+        }
+        found.map(|(index, file)| InFile { index, file, layout, row: place.row })
+    }
+
+    pub(super) fn mark_file(&mut self, cx: &mut Cx) {
+        let (stream, scene) = self.view(cx);
+        if stream.here(scene).0.section == Section::Preface {
+            // The notices have no mark of their own; whoever has read them goes on to the first file.
+            return self.next_unread_file(0, cx);
+        }
+        let Some(InFile { index, file, .. }) = self.in_file(cx) else { return };
+        let on = !self.dossier.notebook.has_read_all(&file);
+        self.mark(&file, file.keys.to_vec(), on);
+        if on {
+            self.next_unread_file(index, cx);
+        }
+    }
+
+    fn next_unread_file(&mut self, from: usize, cx: &mut Cx) {
+        let shown = self.dossier.shown();
+        let unread =
+            |&index: &usize| shown.file(index).is_none_or(|file| !self.dossier.notebook.has_read_all(file));
+        match (from..shown.files.len()).chain(0..from).find(unread) {
+            Some(index) => self.go_to_file(index, cx),
+            None => self.say_all_read(cx),
+        }
+    }
+
+    pub(super) fn mark_hunk(&mut self, cx: &mut Cx) {
+        let Some(InFile { index, file, layout, row }) = self.in_file(cx) else { return };
+        let keys = layout.hunk_keys(row);
+        if keys.is_empty() {
+            return cx.say(format!(
+                "This works on a hunk. Press {} for the next one.",
+                cx.keys.name(Action::NextHunk)
+            ));
+        }
+        let on = !keys.iter().all(|key| self.dossier.notebook.has_read(key));
+        self.mark(&file, keys, on);
+        match self.dossier.notebook.has_read_all(&file) {
+            true => self.next_unread_file(index, cx),
+            false if on => self.next_unread(true, cx),
+            false => {}
+        }
+    }
+
+    fn mark(&mut self, file: &File, keys: Vec<String>, on: bool) {
+        self.dossier.mark_read(file, keys, on);
+        self.folds.fold(&file.review.path, Some(self.dossier.notebook.has_read_all(file)));
+        self.stream.invalidate();
+    }
+
+    pub(super) fn toggle_fold(&mut self, cx: &mut Cx) {
+        if let Some(InFile { file, layout, .. }) = self.in_file(cx) {
+            self.folds.fold(&file.review.path, Some(!layout.folded));
+            self.stream.invalidate();
+        }
+    }
+
+    pub(super) fn open_row(&mut self, cx: &mut Cx) {
+        if self.focus != Focus::Stream {
+            let list = std::mem::take(&mut self.focus);
+            self.follow_list(list, cx);
+            return self.unfold(self.stream.section());
+        }
+        let (stream, scene) = self.view(cx);
+        let (place, layout) = stream.here(scene);
+        match (layout.about(place.row), layout.rows.get(place.row).map(|row| &row.body)) {
+            (Some(About::Comment(_)), _) => self.comment(Action::Comment, cx),
+            (Some(About::Checkout), _) => _ = self.command(Action::NameCheckout, cx),
+            (Some(About::Gap(gap)), _) if gap.kind == GapKind::SinceDelivery => {
+                self.dossier.show(Scope::SinceDelivery, cx);
+                let later = self
+                    .dossier
+                    .whole
+                    .findings
+                    .iter()
+                    .flat_map(|findings| &findings.assessment.since_delivery);
+                let path = later.map(|change| &change.path).find(|path| path.to_string() == gap.path);
+                self.stream.open_at(path.cloned().map(Bookmark::of_file));
+            }
+            (_, Some(Body::Skip(_))) => self.change_context(Action::MoreContext, cx),
+            _ if layout.folded || place.row == 0 && layout.text.is_some() => self.toggle_fold(cx),
+            _ => _ = self.command(Action::Down, cx),
+        }
+    }
+
+    pub(super) fn change_context(&mut self, action: Action, cx: &mut Cx) {
+        let Some(InFile { index, file, layout, row }) = self.in_file(cx) else { return };
+        let skipped = |row: usize| {
+            if let Body::Skip(lines) = &layout.rows[row].body { Some(lines.old.clone()) } else { None }
+        };
+        let (above, below) = ((0..=row).rev().find_map(skipped), (row..layout.rows.len()).find_map(skipped));
+        let lines: Vec<Range<usize>> = match action {
+            Action::LessContext => Vec::new(),
+            _ if above.is_none() && below.is_none() && !layout.folded => {
+                return cx.say("The whole file is on show.");
+            }
+            Action::WholeFile => std::iter::once(0..file.review.old.len()).collect(),
+            _ => {
+                let before =
+                    above.map(|lines| lines.end.saturating_sub(CONTEXT_STEP).max(lines.start)..lines.end);
+                before
+                    .into_iter()
+                    .chain(below.map(|lines| lines.start..lines.end.min(lines.start + CONTEXT_STEP)))
+                    .collect()
+            }
+        };
+        if action == Action::LessContext {
+            self.folds.conceal(&file);
+        } else {
+            self.folds.fold(&file.review.path, Some(false));
+            self.folds.reveal(&self.dossier.shown().comparison, index, &file, lines);
+        }
+        self.stream.invalidate();
+    }
+
+    pub(super) fn edit(&mut self, cx: &mut Cx) {
+        let (stream, scene) = self.view(cx);
+        let (place, layout) = stream.here(scene);
+        let of_gap =
+            || layout.gap_at(place.row).filter(|gap| gap.kind != GapKind::Orphan && !gap.path.is_empty());
+        let Some(path) =
+            layout.path.clone().or_else(|| of_gap().map(|gap| RepoPath::from(gap.path.as_str())))
+        else {
+            return cx.say("There is no file here to edit.");
+        };
+        // From a removed line, a card or a header, the editor opens at the next line that the file has.
+        let (above, below) = layout.rows.split_at(place.row.min(layout.rows.len()));
+        let code = below.iter().chain(above.iter().rev()).filter(|row| matches!(row.body, Body::Code(_)));
+        let line = code.filter_map(|row| row.line_on(Side::New)).map(|line| line + 1).next();
+        let folder = self.dossier.shown().comparison.folder.as_ref();
+        match folder.map(|folder| folder.join(path.as_path())).filter(|file| file.is_file()) {
+            Some(path) => cx.request(Request::Edit { path, line }),
+            None => cx.complain(Error::not_found(format!("{path} is not a file in the working tree"))),
+        }
+    }
+}

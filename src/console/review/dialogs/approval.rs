@@ -1,0 +1,218 @@
+//! The last look before an approval: open gaps, unread files, unsent comments and workflow gates.
+
+use std::sync::Arc;
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+use ratatui::style::Style;
+use ratatui::text::{Line, Span};
+
+use super::{Dialog, Outcome};
+use crate::assess::{Assessment, Comparison, Gap};
+use crate::console::jobs::Jobs;
+use crate::console::keys::{Action, Context};
+use crate::console::review::changes::Findings;
+use crate::console::review::dossier::Dossier;
+use crate::console::review::signs;
+use crate::console::theme::Theme;
+use crate::console::view::{Cx, Hint, Input, Request};
+use crate::console::widgets::{Pager, dialog, wrap};
+use crate::error::{Error, Result};
+use crate::model::{TicketDetail, Verdict};
+use crate::review::Desk;
+use crate::text;
+
+/// Unread files beyond this many are only counted. Gaps are always listed in full.
+const UNREAD_LISTED: usize = 8;
+
+pub struct Approval {
+    /// As it was when the dialog opened: its newest delivery is the only one that `y` can approve.
+    ticket: Arc<TicketDetail>,
+    /// The gaps that the dialog last listed.
+    listed: Option<Arc<Findings>>,
+    outdated: bool,
+    sending: bool,
+    pager: Pager,
+    /// `None` for an approval that was refused.
+    jobs: Jobs<Option<Verdict>>,
+}
+
+impl Approval {
+    pub fn new(ticket: Arc<TicketDetail>, dossier: &Dossier, cx: &Cx) -> Self {
+        let listed = dossier.whole.findings.clone();
+        Self { ticket, listed, outdated: false, sending: false, pager: Pager::default(), jobs: cx.jobs() }
+    }
+
+    fn confirm(&mut self, dossier: &Dossier, cx: &mut Cx) {
+        match self.listed.clone() {
+            _ if self.sending => {}
+            _ if self.outdated => {
+                cx.complain(Error::refused("nothing was approved: this is no longer the newest delivery"))
+            }
+            None => cx.complain(Error::refused("nothing was approved: the gaps are not known yet")),
+            Some(listed) => {
+                self.sending = true;
+                let (desk, ticket, comparison) =
+                    (cx.desk.clone(), Arc::clone(&self.ticket), Arc::clone(&dossier.whole.comparison));
+                let runner = cx.runner.clone();
+                self.jobs.write("Approving", move || {
+                    Ok(approve(&desk, &ticket, &comparison, &listed.assessment)
+                        .map_err(|error| runner.write_failed(error))
+                        .ok())
+                });
+            }
+        }
+    }
+
+    fn lines(&self, width: usize, dossier: &Dossier, theme: &Theme) -> Vec<Line<'static>> {
+        if self.outdated {
+            let words = match dossier.subject.delivery() {
+                Some(_) => {
+                    "A newer delivery arrived while this was open, so nothing can be approved here. Close this and review it."
+                }
+                None => "The agent is at work again, so nothing can be approved here.",
+            };
+            return wrap::text(words, theme.warning, width);
+        }
+        let Some(findings) = &self.listed else {
+            return match &dossier.whole.failure {
+                Some(error) => wrap::text(&format!("The gaps are not known: {error}"), theme.error, width),
+                None => wrap::text("Still checking for gaps. Approval waits for that.", theme.dim, width),
+            };
+        };
+        let mut lines = Vec::new();
+        let mut section = |count: usize, noun: &str, style: Style, items: Vec<Vec<Line<'static>>>| {
+            if count > 0 {
+                lines.push(Span::styled(text::count(count, noun), style.bold()).into());
+                lines.extend(items.into_iter().flatten());
+                lines.push(Line::default());
+            }
+        };
+        let item = |words: &str, style: Style| wrap::labelled("  ".into(), words, style, width);
+        let gaps: Vec<_> = dossier.open_gaps().map(|gap| gap_item(gap, width, theme)).collect();
+        let open_gaps = gaps.len();
+        section(open_gaps, "open gap", theme.error, gaps);
+
+        let unread: Vec<_> = dossier
+            .whole
+            .files
+            .iter()
+            .flatten()
+            .filter(|file| !dossier.notebook.has_read_all(file))
+            .collect();
+        let mut items: Vec<_> = unread
+            .iter()
+            .take(UNREAD_LISTED)
+            .map(|file| item(&text::safe(file.review.path.as_bytes()), theme.text))
+            .collect();
+        items.extend(
+            (unread.len() > UNREAD_LISTED)
+                .then(|| item(&format!("and {} more", unread.len() - UNREAD_LISTED), theme.dim)),
+        );
+        section(unread.len(), "unread file", theme.warning, items);
+
+        let unsent =
+            dossier.notebook.open_comments().filter(|comment| comment.sent_at.is_none()).map(|comment| {
+                let lines =
+                    dossier.notebook.comment(&comment.id).map_or(comment.anchor.lines, |(_, at)| at.lines);
+                let line = lines.map(|lines| format!(":{}", lines.first)).unwrap_or_default();
+                let words = text::safe(format!(
+                    "{}{line}  {}",
+                    comment.anchor.path,
+                    comment.body.trim().replace('\n', " ")
+                ));
+                item(&text::cut(&words, width.saturating_sub(2)), theme.text)
+            });
+        let unsent: Vec<_> = unsent.collect();
+        section(unsent.len(), "unsent comment", theme.comment, unsent);
+        let gates = findings.gates.iter().map(|gate| item(gate, theme.text)).collect();
+        section(findings.gates.len(), "workflow warning", theme.warning, gates);
+
+        let accepted = findings.gaps.len() - open_gaps;
+        let (verdict, style) = match (open_gaps, accepted) {
+            (0, 0) if lines.is_empty() => ("No gaps, and every file is read.".into(), theme.good),
+            (0, 0) => ("No gaps.".into(), theme.good),
+            (0, _) => (format!("You accepted {}; none is open.", text::count(accepted, "gap")), theme.good),
+            _ => ("Approving accepts the open gaps, and records them.".into(), theme.dim),
+        };
+        lines.extend(wrap::text(&verdict, style, width));
+        lines
+    }
+}
+
+/// The working tree may have changed a moment ago, before the panel could show it.
+fn approve(
+    desk: &Desk,
+    ticket: &TicketDetail,
+    comparison: &Comparison,
+    listed: &Assessment,
+) -> Result<Verdict> {
+    if comparison.since_delivery()?.iter().any(|change| !listed.since_delivery.contains(change)) {
+        return Err(Error::refused("nothing was approved: the working tree has just changed")
+            .hint("Look at the gaps again."));
+    }
+    desk.approve(ticket, listed, true, None)
+}
+
+fn gap_item(gap: &Gap, width: usize, theme: &Theme) -> Vec<Line<'static>> {
+    let (glyph, style) = signs::gap_sign(gap.kind, theme);
+    let place = if gap.path.is_empty() { &gap.detail } else { &gap.place() };
+    wrap::labelled(
+        Span::styled(format!("  {glyph} {:15}", gap.kind), style),
+        &text::safe(place),
+        theme.text,
+        width,
+    )
+}
+
+impl Dialog for Approval {
+    fn contexts(&self) -> &'static [Context] {
+        &[Context::Dialog, Context::Move]
+    }
+
+    fn hints(&self) -> Vec<Hint> {
+        let approve = (self.listed.is_some() && !self.outdated).then_some(Hint(Action::Confirm, "approve"));
+        approve.into_iter().chain([Action::Cancel.into()]).collect()
+    }
+
+    fn act(&mut self, action: Action, dossier: &mut Dossier, cx: &mut Cx) -> Outcome {
+        match action {
+            Action::Cancel if !self.sending => return Outcome::Closed,
+            Action::Confirm => self.confirm(dossier, cx),
+            _ => _ = self.pager.act(action),
+        }
+        Outcome::Open
+    }
+
+    fn input(&mut self, input: &Input, _: &mut Dossier) {
+        self.pager.input(input);
+    }
+
+    fn update(&mut self, dossier: &mut Dossier, cx: &mut Cx) -> Outcome {
+        let newest = dossier.subject.delivery().map(|delivery| &delivery.id);
+        self.outdated |= newest != self.ticket.deliveries.last().map(|delivery| &delivery.id);
+        match self.jobs.next() {
+            Some(Some(verdict)) => {
+                cx.request(Request::Judged(verdict));
+                return Outcome::Closed;
+            }
+            Some(None) => {
+                self.sending = false;
+                dossier.whole.follow_tree();
+            }
+            None => {}
+        }
+        Outcome::Open
+    }
+
+    fn draw(&mut self, area: Rect, buffer: &mut Buffer, dossier: &Dossier, cx: &Cx) {
+        self.listed = dossier.whole.findings.clone();
+        let width = dialog::inner_width(area, 72);
+        let lines = self.lines(width.saturating_sub(2), dossier, &cx.theme);
+        self.pager.invalidate();
+        let title =
+            format!("Approve {}, round {}", self.ticket.ticket.short_id, self.ticket.deliveries.len());
+        let inside = dialog::open(buffer, area, &title, (width, lines.len()), &self.hints(), cx);
+        self.pager.draw(inside, buffer, &cx.theme, |_| lines);
+    }
+}

@@ -1,0 +1,73 @@
+//! Asks where the checkout of a ticket from a server is.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+
+use super::{Dialog, Outcome};
+use crate::assess::Scope;
+use crate::console::jobs::Jobs;
+use crate::console::keys::{Action, Context};
+use crate::console::review::dossier::Dossier;
+use crate::console::view::{Cx, Hint, Input};
+use crate::console::widgets::{TextBox, dialog};
+
+pub struct Checkout {
+    folder: TextBox,
+    jobs: Jobs<()>,
+}
+
+impl Checkout {
+    pub fn new(cx: &Cx) -> Self {
+        Self { folder: TextBox::one_line("", "~/code/project"), jobs: cx.jobs() }
+    }
+
+    fn path(&self) -> PathBuf {
+        let typed = PathBuf::from(self.folder.text().trim());
+        let below_home = typed.strip_prefix("~").ok().zip(std::env::home_dir());
+        below_home.map_or_else(|| typed.clone(), |(rest, home)| home.join(rest))
+    }
+}
+
+impl Dialog for Checkout {
+    fn contexts(&self) -> &'static [Context] {
+        &[Context::Text]
+    }
+
+    fn hints(&self) -> Vec<Hint> {
+        vec![Hint(Action::Submit, "use this folder"), Hint(Action::LeaveText, "cancel")]
+    }
+
+    fn act(&mut self, action: Action, dossier: &mut Dossier, cx: &mut Cx) -> Outcome {
+        match (action, dossier.subject.ticket()) {
+            (Action::LeaveText, _) => return Outcome::Closed,
+            (Action::Submit, Some(ticket)) if !self.path().as_os_str().is_empty() => {
+                let (source, ticket, path) = (Arc::clone(&cx.desk.source), Arc::clone(ticket), self.path());
+                self.jobs.write("Checking the folder", move || {
+                    source.use_folder(&ticket, &std::path::absolute(path)?)
+                });
+            }
+            _ => {}
+        }
+        Outcome::Open
+    }
+
+    fn input(&mut self, input: &Input, _: &mut Dossier) {
+        self.folder.input(input);
+    }
+
+    fn update(&mut self, dossier: &mut Dossier, cx: &mut Cx) -> Outcome {
+        self.jobs.next().map_or(Outcome::Open, |()| {
+            dossier.whole.reload(dossier.subject.compare(Scope::Current, &cx.desk));
+            Outcome::Closed
+        })
+    }
+
+    fn draw(&mut self, area: Rect, buffer: &mut Buffer, _: &Dossier, cx: &Cx) {
+        let inside =
+            dialog::open(buffer, area, "Folder of this ticket's checkout", (64, 1), &self.hints(), cx);
+        self.folder.draw(inside, buffer, &cx.theme);
+    }
+}

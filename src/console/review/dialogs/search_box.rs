@@ -1,0 +1,54 @@
+//! The line in which a search is typed.
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+
+use super::{Dialog, Outcome};
+use crate::console::keys::{Action, Context};
+use crate::console::review::dossier::Dossier;
+use crate::console::review::search::Pattern;
+use crate::console::view::{Cx, Hint, Input};
+use crate::console::widgets::{TextBox, draw};
+
+pub struct SearchBox(TextBox);
+
+impl SearchBox {
+    pub fn new() -> Self {
+        Self(TextBox::one_line("", "Search code, paths, cards and comments"))
+    }
+}
+
+impl Dialog for SearchBox {
+    fn contexts(&self) -> &'static [Context] {
+        &[Context::Text]
+    }
+
+    fn hints(&self) -> Vec<Hint> {
+        vec![Hint(Action::Submit, "search"), Hint(Action::LeaveText, "cancel")]
+    }
+
+    fn act(&mut self, action: Action, _: &mut Dossier, _: &mut Cx) -> Outcome {
+        match action {
+            Action::Submit => Outcome::Search(self.pattern()),
+            Action::LeaveText => Outcome::Closed,
+            _ => Outcome::Open,
+        }
+    }
+
+    fn input(&mut self, input: &Input, _: &mut Dossier) {
+        self.0.input(input);
+    }
+
+    fn docked_rows(&self, _: usize) -> usize {
+        1
+    }
+
+    fn draw(&mut self, area: Rect, buffer: &mut Buffer, _: &Dossier, cx: &Cx) {
+        let rest = draw::put(buffer, area, " /", cx.theme.key);
+        self.0.draw(rest, buffer, &cx.theme);
+    }
+
+    fn pattern(&self) -> Option<Pattern> {
+        Pattern::new(self.0.text())
+    }
+}

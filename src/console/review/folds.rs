@@ -1,0 +1,111 @@
+//! How much of each file is open: folded to its header, its hunks, or more context around them.
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::changes::File;
+use super::dossier::Dossier;
+use crate::assess::{Comparison, Role};
+use crate::console::jobs::Jobs;
+use crate::console::view::Cx;
+use crate::diff::Excerpt;
+use crate::error::Error;
+use crate::model::RepoPath;
+
+pub struct Folds {
+    /// Where the reader overruled the default.
+    chosen: HashMap<RepoPath, bool>,
+    /// By the file's stamp.
+    expanded: HashMap<u64, Expanded>,
+    jobs: Jobs<(u64, Arc<[Excerpt; 2]>)>,
+}
+
+#[derive(Default)]
+struct Expanded {
+    /// Both sides, once they are read.
+    whole: Option<Arc<[Excerpt; 2]>>,
+    /// Counted on the old side.
+    lines: Vec<Range<usize>>,
+}
+
+impl Folds {
+    pub fn new(cx: &Cx) -> Self {
+        Self { chosen: HashMap::new(), expanded: HashMap::new(), jobs: cx.jobs() }
+    }
+
+    pub fn is_folded(&self, file: &File, dossier: &Dossier) -> bool {
+        let by_default = || {
+            let discussed = || {
+                dossier.notebook.comments().any(|(comment, at)| {
+                    at.path == file.review.path
+                        && !comment.resolved
+                        && comment.round < dossier.subject.round()
+                })
+            };
+            (file.review.role == Role::Generated || dossier.notebook.has_read_all(file)) && !discussed()
+        };
+        self.chosen.get(&file.review.path).copied().unwrap_or_else(by_default)
+    }
+
+    /// `None` leaves it to the default again.
+    pub fn fold(&mut self, path: &RepoPath, folded: Option<bool>) {
+        _ = match folded {
+            Some(folded) => self.chosen.insert(path.clone(), folded),
+            None => self.chosen.remove(path),
+        };
+    }
+
+    pub fn whole_text(&self, file: &File) -> Option<Arc<[Excerpt; 2]>> {
+        self.expanded.get(&file.stamp)?.whole.clone()
+    }
+
+    /// The old side's unchanged lines that show besides the usual context.
+    pub fn revealed(&self, file: &File) -> &[Range<usize>] {
+        self.expanded
+            .get(&file.stamp)
+            .filter(|expanded| expanded.whole.is_some())
+            .map_or(&[], |expanded| &expanded.lines)
+    }
+
+    /// Shows more of file `index`, once its text is read.
+    pub fn reveal(
+        &mut self,
+        comparison: &Arc<Comparison>,
+        index: usize,
+        file: &File,
+        lines: impl IntoIterator<Item = Range<usize>>,
+    ) {
+        let expanded = self.expanded.entry(file.stamp).or_default();
+        expanded.lines.extend(lines);
+        if expanded.whole.is_none() {
+            let (comparison, file) = (Arc::clone(comparison), file.clone());
+            self.jobs.read("text", "Reading the file", move |_| {
+                let whole = file.whole_text(&comparison, index)?.ok_or_else(|| {
+                    Error::failed(format!("{} has just changed", file.review.path)).hint("Try again.")
+                })?;
+                Ok((file.stamp, Arc::new([Excerpt::whole(&whole.old), Excerpt::whole(&whole.new)])))
+            });
+        }
+    }
+
+    /// Back to the usual context.
+    pub fn conceal(&mut self, file: &File) {
+        self.expanded.remove(&file.stamp);
+    }
+
+    /// The stamps of the files that show more than their hunks.
+    pub fn expanded_files(&self) -> impl Iterator<Item = u64> {
+        self.expanded.keys().copied()
+    }
+
+    /// True if a file's text has arrived.
+    pub fn update(&mut self) -> bool {
+        let mut arrived = false;
+        while let Some((stamp, whole)) = self.jobs.next() {
+            self.expanded.entry(stamp).and_modify(|expanded| expanded.whole = Some(whole));
+            arrived = true;
+        }
+        arrived
+    }
+}

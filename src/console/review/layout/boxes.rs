@@ -1,0 +1,168 @@
+//! Cards, comments and gaps, as lines of text.
+
+use ratatui::style::Style;
+use ratatui::text::{Line, Span};
+
+use super::Scene;
+use crate::assess::Gap;
+use crate::console::review::signs;
+use crate::console::theme::Theme;
+use crate::console::widgets::{draw, wrap};
+use crate::coverage::Placed;
+use crate::model::{AnchorLines, Comment, Rationale, Side};
+use crate::review::Located;
+use crate::text;
+
+/// A quote only reminds the reader of the code.
+const QUOTED_LINES: usize = 4;
+/// In a narrower card, What, Why and Impact run into their text instead of standing in a column.
+const LABEL_COLUMN_FROM: usize = 44;
+
+fn placement(placed: Placed) -> &'static str {
+    match placed {
+        Placed::Hunk => "hunk",
+        Placed::File => "whole file",
+        Placed::Folder => "whole folder",
+        Placed::None => "not placed",
+    }
+}
+
+/// `warning` says what is wrong with its place, if anything is.
+pub fn card(
+    said: &Rationale,
+    placed: Placed,
+    warning: Option<&str>,
+    width: usize,
+    theme: &Theme,
+) -> Vec<Line<'static>> {
+    let inside = width.saturating_sub(4);
+    let mut body = Vec::new();
+    for (label, words) in [("What", &said.summary), ("Why", &said.why), ("Impact", &said.impact)] {
+        let words = words.trim();
+        if words.is_empty() {
+            continue;
+        }
+        if inside >= LABEL_COLUMN_FROM {
+            body.extend(wrap::labelled(
+                Span::styled(format!("{label:7}"), theme.card_label),
+                words,
+                theme.card_text,
+                inside,
+            ));
+        } else {
+            let (first, rest) = words.split_once('\n').unwrap_or((words, ""));
+            let label = Span::styled(format!("{label} "), theme.card_label.bold());
+            body.extend(wrap::spans(&[label, Span::styled(first.trim_end(), theme.card_text)], inside));
+            body.extend(wrap::text(rest, theme.card_text, inside));
+        }
+    }
+    body.extend(warning.into_iter().flat_map(|warning| wrap::text(warning, theme.warning, inside)));
+    let tag = Span::styled(placement(placed), if placed == Placed::None { theme.warning } else { theme.dim });
+    frame(Span::styled(said.label.clone(), theme.card_title), body, tag, width, theme.card_border)
+}
+
+/// A card in one line.
+pub fn card_title(glyph: &str, said: &Rationale, placed: Placed, theme: &Theme) -> Line<'static> {
+    Line::from(vec![
+        Span::styled(format!("{glyph} "), theme.card_border),
+        Span::styled(said.label.clone(), theme.card_title),
+        Span::styled(format!(" · {}", placement(placed)), theme.dim),
+    ])
+}
+
+/// `beside_its_code` is false where the lines that it is about are not on screen above it.
+pub fn comment(
+    comment: &Comment,
+    at: &Located,
+    beside_its_code: bool,
+    width: usize,
+    scene: Scene<'_>,
+) -> Vec<Line<'static>> {
+    let theme = &scene.cx.theme;
+    let inside = width.saturating_sub(4);
+    let (edge, words) =
+        if comment.resolved { (theme.border, theme.dim) } else { (theme.comment, theme.text) };
+    let mut body = Vec::new();
+    if at.code_changed || !beside_its_code {
+        let quoted = comment.anchor.quote.lines().take(QUOTED_LINES);
+        body.extend(quoted.map(|line| {
+            Line::from(Span::styled(
+                format!("> {}", text::cut(&text::safe(line), inside.saturating_sub(2))),
+                theme.dim,
+            ))
+        }));
+    }
+    body.extend(wrap::text(comment.body.trim(), words, inside));
+    for reply in &comment.replies {
+        let author = Span::styled(format!("↳ {}: ", text::cut(&text::safe(&reply.author), 16)), theme.accent);
+        body.extend(wrap::labelled(author, reply.body.trim(), words, inside));
+    }
+    let earlier = comment.round < scene.dossier.subject.round();
+    let fate = if at.code_changed { Some("code changed") } else { earlier.then_some("untouched") };
+    let standing = if comment.resolved { Some("resolved") } else { comment.sent_at.map(|_| "sent") };
+    let tag = fate.into_iter().chain(standing).collect::<Vec<_>>().join(" · ");
+    let tag = Span::styled(tag, if at.code_changed && !comment.resolved { theme.warning } else { theme.dim });
+    let title = format!("Comment on {}", comment_subject(comment.anchor.card.as_deref(), at.lines));
+    frame(Span::styled(title, edge.bold()), body, tag, width, edge)
+}
+
+/// `line 4`, `removed lines 4-6`, `the file`, or a card's label.
+pub fn comment_subject(card: Option<&str>, lines: Option<AnchorLines>) -> String {
+    match (card, lines) {
+        (Some(label), _) => format!("\"{label}\""),
+        (None, None) => "the file".into(),
+        (None, Some(AnchorLines { side, first, last })) => {
+            let removed = if side == Side::Old { "removed " } else { "" };
+            if first == last {
+                format!("{removed}line {first}")
+            } else {
+                format!("{removed}lines {first}-{last}")
+            }
+        }
+    }
+}
+
+/// A gap's one-line title, and its whole text.
+pub fn gap(gap: &Gap, detail: &str, width: usize, scene: Scene<'_>) -> (Line<'static>, Vec<Line<'static>>) {
+    let theme = &scene.cx.theme;
+    let (glyph, style, kind) = match signs::gap_sign(gap.kind, theme) {
+        _ if scene.dossier.has_accepted(gap) => {
+            (signs::ACCEPTED, theme.dim, format!("{}, accepted", gap.kind))
+        }
+        (glyph, style) => (glyph, style, gap.kind.to_string()),
+    };
+    let sign = Span::styled(format!("{glyph} "), style.bold());
+    let words = [Span::styled(kind, style.bold()), Span::styled(format!(" · {detail}"), style)];
+    let lines =
+        wrap::hang(wrap::spans(&words, width.saturating_sub(2)), std::slice::from_ref(&sign), &["  ".into()]);
+    (std::iter::once(sign).chain(words).collect(), lines)
+}
+
+/// A rounded box with `tag` on its lower edge. A title that is too long for the upper edge goes on inside.
+fn frame(
+    title: Span<'static>,
+    body: Vec<Line<'static>>,
+    tag: Span<'static>,
+    width: usize,
+    edge: Style,
+) -> Vec<Line<'static>> {
+    let inside = width.saturating_sub(4);
+    let rule = |used: &[Span<'_>]| "─".repeat(inside.saturating_sub(draw::width(used)));
+    let edged = |left: String, middle: Vec<Span<'static>>, right: String| -> Line<'static> {
+        [vec![Span::styled(left, edge)], middle, vec![Span::styled(right, edge)]].concat().into()
+    };
+    let mut title = wrap::spans(&[title], inside).into_iter();
+    let top = title.next().unwrap_or_default().spans;
+    let mut lines = vec![edged("╭ ".into(), top.clone(), format!(" {}╮", rule(&top)))];
+    for line in title.chain(body) {
+        let padding = " ".repeat(inside.saturating_sub(draw::width(&line.spans)));
+        lines.push(edged("│ ".into(), line.spans, format!("{padding} │")));
+    }
+    let tag = [tag];
+    lines.push(if tag[0].content.is_empty() || draw::width(&tag) > inside {
+        edged(format!("╰─{}", rule(&[])), Vec::new(), "─╯".into())
+    } else {
+        edged(format!("╰{} ", rule(&tag)), tag.into(), " ╯".into())
+    });
+    lines
+}

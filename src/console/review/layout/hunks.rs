@@ -1,0 +1,174 @@
+//! A file's lines: changed ones by span, unchanged ones around them, and the rest skipped.
+
+use std::ops::Range;
+
+use ratatui::text::Span;
+use similar::{Algorithm, DiffTag, capture_diff_slices};
+
+use super::file::Page;
+use super::{Body, Piece};
+use crate::console::review::code::wrap::wrap;
+use crate::coverage::State;
+use crate::diff::{CONTEXT, Run};
+use crate::model::Side;
+use crate::text;
+
+const SIDES: [Side; 2] = [Side::Old, Side::New];
+/// With whitespace hidden, fewer lines than this read as unchanged ones; more are left out.
+const QUIET_LINES_SHOWN: usize = 8;
+/// Matching lines up without their whitespace is quadratic at worst, and a frame waits for it.
+const MOST_LINES_MATCHED: usize = 2000;
+
+impl Page<'_> {
+    pub fn hunks(&mut self) {
+        let review = &self.file.review;
+        let (mut old, mut new, mut hunks) = (0, 0, 0);
+        for (index, span) in review.coverage.spans.iter().enumerate() {
+            let between =
+                Run { old: old..span.lines.old.start.max(old), new: new..span.lines.new.start.max(new) };
+            let after = if index == 0 { 0 } else { CONTEXT };
+            let length = between.old.len().min(between.new.len());
+            let starts_hunk = index == 0 || length > 2 * CONTEXT;
+            let lead = if starts_hunk { length.saturating_sub(CONTEXT) } else { length };
+            self.unchanged(&between, 0..lead, if starts_hunk { after } else { length });
+            if starts_hunk {
+                (self.sheet.hunk, hunks) = (Some(hunks), hunks + 1);
+            }
+            self.cards(Some(index));
+            self.unchanged(&between, lead..length, length);
+            self.sheet.span = Some(index);
+            self.caption(index);
+            self.changed(&span.lines, span.state);
+            self.sheet.span = None;
+            (old, new) = (span.lines.old.end.max(old), span.lines.new.end.max(new));
+        }
+        if !review.coverage.spans.is_empty() {
+            let rest = Run { old: old..review.old.len(), new: new..review.new.len() };
+            self.unchanged(&rest, 0..rest.old.len().min(rest.new.len()), CONTEXT);
+        }
+    }
+
+    /// Lines `offsets` of an unchanged stretch. Those from offset `shown` on are skipped, unless revealed.
+    fn unchanged(&mut self, stretch: &Run, offsets: Range<usize>, shown: usize) {
+        let revealed = self.scene.folds.revealed(self.file);
+        let mut offset = offsets.start;
+        while offset < offsets.end {
+            let (old, new) = (stretch.old.start + offset, stretch.new.start + offset);
+            if offset >= shown {
+                self.sheet.hunk = None;
+            }
+            if offset < shown || revealed.iter().any(|lines| lines.contains(&old)) {
+                self.lines([Some(old), Some(new)], false);
+                offset += 1;
+                continue;
+            }
+            let next = revealed
+                .iter()
+                .filter_map(|lines| lines.start.checked_sub(old))
+                .filter(|&ahead| ahead > 0)
+                .min();
+            let count = next.unwrap_or(usize::MAX).min(offsets.end - offset);
+            self.sheet.push(Body::Skip(Run { old: old..old + count, new: new..new + count }));
+            self.comments_up_to(Side::Old, old + count, false);
+            self.comments_up_to(Side::New, new + count, false);
+            offset += count;
+        }
+    }
+
+    fn changed(&mut self, span: &Run, state: State) {
+        if !self.sheet.shape.hide_whitespace {
+            return self.replaced(span);
+        }
+        let pieces = if state == State::Formatting {
+            vec![(true, span.clone())]
+        } else {
+            self.apart_from_whitespace(span)
+        };
+        for (quiet, lines) in pieces {
+            let count = lines.old.len().max(lines.new.len());
+            if !quiet {
+                self.replaced(&lines);
+            } else if lines.old.len() == lines.new.len() && count < QUIET_LINES_SHOWN {
+                lines.old.zip(lines.new).for_each(|(old, new)| self.lines([Some(old), Some(new)], false));
+            } else {
+                let words = format!(" ··· only whitespace changed in {}", text::count(count, "line"));
+                self.sheet.remark(vec![Span::styled(words, self.scene.cx.theme.fold).into()]);
+                self.comments_up_to(Side::Old, lines.old.end, false);
+                self.comments_up_to(Side::New, lines.new.end, false);
+            }
+        }
+    }
+
+    /// A span in pieces, each with whether its two sides are alike once whitespace is left out.
+    fn apart_from_whitespace(&self, span: &Run) -> Vec<(bool, Run)> {
+        let squeezed = |side: Side, lines: &Range<usize>| -> Vec<Vec<u8>> {
+            let solid = |line| {
+                self.text.raw(side, line).iter().copied().filter(|byte| !byte.is_ascii_whitespace()).collect()
+            };
+            lines.clone().map(solid).collect()
+        };
+        let (old, new) = (squeezed(Side::Old, &span.old), squeezed(Side::New, &span.new));
+        if old.len().min(new.len()) > MOST_LINES_MATCHED {
+            return vec![(old == new, span.clone())];
+        }
+        // Counted here, because similar's index for the empty side of an operation can be out of order.
+        let (mut old_at, mut new_at) = (span.old.start, span.new.start);
+        let piece = |(tag, old, new): (DiffTag, Range<usize>, Range<usize>)| {
+            let lines = Run { old: old_at..old_at + old.len(), new: new_at..new_at + new.len() };
+            (old_at, new_at) = (lines.old.end, lines.new.end);
+            (tag == DiffTag::Equal, lines)
+        };
+        capture_diff_slices(Algorithm::Myers, &old, &new)
+            .iter()
+            .map(|operation| operation.as_tag_tuple())
+            .map(piece)
+            .collect()
+    }
+
+    fn replaced(&mut self, lines: &Run) {
+        let (mut old, mut new) = (lines.old.clone(), lines.new.clone());
+        while !old.is_empty() || !new.is_empty() {
+            let removed = old.next();
+            let added = if self.sheet.shape.split || removed.is_none() { new.next() } else { None };
+            self.lines([removed, added], true);
+        }
+    }
+
+    /// The rows of an old line, a new line, or one of each.
+    fn lines(&mut self, lines: [Option<usize>; 2], changed: bool) {
+        let present = || SIDES.into_iter().zip(lines).filter_map(|(side, line)| Some((side, line?)));
+        present().filter(|_| changed).for_each(|(side, line)| self.moved_from(side, line));
+        let mut parts = [Vec::new(), Vec::new()];
+        for (side, line) in present() {
+            // Unified, only the new side of an unchanged line is drawn.
+            if changed || self.sheet.shape.split || side == Side::New {
+                parts[side as usize] = wrap(self.text.line(side, line), self.sheet.layout.columns.code);
+            }
+            let stretches = &mut self.sheet.layout.stretches[side as usize];
+            match stretches.last_mut() {
+                Some(last) if last.end == line => last.end += 1,
+                _ => stretches.push(line..line + 1),
+            }
+        }
+        let drawn = |side: usize| if changed || self.sheet.shape.split { side } else { Side::New as usize };
+        let drawn = [drawn(0), drawn(1)];
+        for row in 0..parts[0].len().max(parts[1].len()) {
+            let piece = |side: usize| {
+                Some(Piece { line: lines[side]?, changed, part: parts[drawn[side]].get(row)?.clone() })
+            };
+            self.sheet.push(Body::Code([piece(0), piece(1)]));
+        }
+        for (side, line) in present() {
+            if changed && !self.text.raw(side, line).ends_with(b"\n") {
+                let columns = self.sheet.layout.columns;
+                let shift = if self.sheet.shape.split && side == Side::New { columns.pane + 1 } else { 0 };
+                let indent = shift
+                    + columns.pane.saturating_sub(columns.code + 2)
+                    + usize::from(self.sheet.shape.aside == 0);
+                let words = format!("{:indent$}\\ No newline at end of file", "");
+                self.sheet.remark(vec![Span::styled(words, self.scene.cx.theme.warning).into()]);
+            }
+            self.comments_up_to(side, line + 1, true);
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! What the rows of a layout are about.
+
+use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
+
+use super::{About, Body, Layout};
+use crate::assess::Gap;
+
+impl Layout {
+    /// What the note that row `row` is a line of is about.
+    pub fn about(&self, row: usize) -> Option<&About> {
+        let Body::Note(note, _) = self.rows.get(row)?.body else { return None };
+        Some(&self.notes[note].about)
+    }
+
+    /// What the note that speaks of row `row` is about.
+    pub fn heading(&self, row: usize) -> Option<&About> {
+        Some(&self.notes[self.rows.get(row)?.heading?].about)
+    }
+
+    /// The gap that a row names, or is a line of.
+    pub fn gap_at(&self, row: usize) -> Option<&Gap> {
+        let within = self.rows.get(row)?.span.is_some() || self.about(row).is_some();
+        match self.heading(row).filter(|_| within) {
+            Some(About::Gap(gap)) => Some(gap),
+            _ => self.notes.iter().find_map(|note| match &note.about {
+                About::Gap(gap) if note.first_row == row => Some(&**gap),
+                _ => None,
+            }),
+        }
+    }
+
+    /// The first rows of the notes that are `wanted`.
+    pub fn note_rows(&self, wanted: impl Fn(&About) -> bool) -> Vec<usize> {
+        self.notes.iter().filter(|note| wanted(&note.about)).map(|note| note.first_row).collect()
+    }
+
+    /// The first changed row of each hunk.
+    pub fn hunk_rows(&self) -> Vec<usize> {
+        let mut last = None;
+        let rows = self.rows.iter().enumerate().filter(|(_, row)| row.span.is_some());
+        rows.filter(|(_, row)| std::mem::replace(&mut last, row.hunk) != row.hunk)
+            .map(|(index, _)| index)
+            .collect()
+    }
+
+    /// The index of the run that a row's changed line is in.
+    pub fn run_at(&self, row: usize) -> Option<usize> {
+        let review = &self.text.as_ref()?.file.review;
+        let span = &review.coverage.spans.get(self.rows.get(row)?.span?)?.lines;
+        let run = review.runs.partition_point(|run| run.old.end < span.old.end || run.new.end < span.new.end);
+        review
+            .runs
+            .get(run)
+            .filter(|run| run.old.start <= span.old.start && run.new.start <= span.new.start)
+            .map(|_| run)
+    }
+
+    /// The rationale whose card is on a row, beside it, or speaks of it.
+    pub fn card_at(&self, row: usize) -> Option<usize> {
+        let beside = self.rows.get(row)?.aside.map(|(note, _)| &self.notes[note].about);
+        let under_header = || self.notes.iter().map(|note| &note.about).filter(|_| row == 0);
+        [self.about(row), self.heading(row), beside]
+            .into_iter()
+            .flatten()
+            .chain(under_header())
+            .find_map(About::rationale)
+    }
+
+    /// The rows that a comment on a row is about: itself, or the lines that its gap announces.
+    pub fn lines_meant_by(&self, row: usize) -> Option<RangeInclusive<usize>> {
+        let here = self.rows.get(row)?;
+        let in_span = self.rows[row..]
+            .iter()
+            .take_while(|other| other.span.is_some() && other.span == here.span)
+            .count();
+        Some(if matches!(here.body, Body::Note(..)) {
+            row..=row + in_span.saturating_sub(1)
+        } else {
+            row..=row
+        })
+    }
+
+    /// The read marks of a row's hunk. Above the first hunk, that of the change without lines.
+    pub fn hunk_keys(&self, row: usize) -> Vec<String> {
+        let Some((file, here)) = self.text.as_ref().map(|text| &text.file).zip(self.rows.get(row)) else {
+            return Vec::new();
+        };
+        if here.hunk.is_none() {
+            return file.review.lineless.iter().map(|part| part.key.clone()).collect();
+        }
+        let in_hunk = |other: &usize| self.rows[*other].hunk == here.hunk;
+        let rows = (0..row).rev().take_while(in_hunk).chain((row..self.rows.len()).take_while(in_hunk));
+        let runs: BTreeSet<usize> = rows.filter_map(|row| self.run_at(row)).collect();
+        runs.into_iter().map(|run| file.keys[run].clone()).collect()
+    }
+}
+
+impl About {
+    pub fn rationale(&self) -> Option<usize> {
+        if let Self::Card(index) | Self::Reminder(index) = self { Some(*index) } else { None }
+    }
+}

@@ -1,0 +1,100 @@
+//! Rows as they are added, with cards running down a column of their own where there is one.
+
+use std::ops::Range;
+
+use ratatui::text::Line;
+
+use super::{About, Body, Layout, Note, Row, Shape};
+
+/// Longer lines of prose are hard to read.
+const WIDEST_NOTE: usize = 100;
+
+pub struct Sheet {
+    pub layout: Layout,
+    pub shape: Shape,
+    /// What the next rows belong to.
+    pub heading: Option<usize>,
+    pub hunk: Option<usize>,
+    pub span: Option<usize>,
+    /// The note that is running down the side, and its lines that have no row yet.
+    running: (usize, Range<usize>),
+}
+
+impl Sheet {
+    pub fn new(shape: Shape) -> Self {
+        Self { layout: Layout::default(), shape, heading: None, hunk: None, span: None, running: (0, 0..0) }
+    }
+
+    pub fn push(&mut self, body: Body) {
+        let aside = self.running.1.next().map(|line| (self.running.0, line));
+        self.layout.rows.push(Row { body, aside, heading: self.heading, hunk: self.hunk, span: self.span });
+    }
+
+    /// The width of a note among the code.
+    pub fn note_width(&self) -> usize {
+        self.shape.width.saturating_sub(2).min(WIDEST_NOTE)
+    }
+
+    pub fn card_width(&self) -> usize {
+        if self.shape.aside > 0 { self.shape.aside } else { self.note_width() }
+    }
+
+    /// Whether the next row has room for a note at its side.
+    pub fn aside_is_free(&self) -> bool {
+        self.shape.aside > 0 && self.running.1.is_empty()
+    }
+
+    /// What the note beside the next row is about.
+    pub fn running(&self) -> Option<&About> {
+        self.layout.notes.get(self.running.0).filter(|_| !self.running.1.is_empty()).map(|note| &note.about)
+    }
+
+    /// Adds a note among the code.
+    pub fn inline(&mut self, about: About, title: Option<Line<'static>>, lines: Vec<Line<'static>>) {
+        let (note, lines) = self.add(about, title, lines);
+        lines.for_each(|line| self.push(Body::Note(note, line)));
+    }
+
+    pub fn remark(&mut self, lines: Vec<Line<'static>>) {
+        self.inline(About::Nothing, None, lines);
+    }
+
+    /// Adds a note that starts beside the next row, or above it if there is no column for that.
+    pub fn beside(&mut self, about: About, title: Option<Line<'static>>, lines: Vec<Line<'static>>) {
+        if self.shape.aside == 0 {
+            return self.inline(about, title, lines);
+        }
+        self.let_aside_end();
+        self.running = self.add(about, title, lines);
+    }
+
+    /// The code waits for a card that is taller than its hunk, so that the next one stands by its own.
+    pub fn let_aside_end(&mut self) {
+        while !self.running.1.is_empty() {
+            self.push(Body::Blank);
+        }
+    }
+
+    pub fn finish(mut self) -> Layout {
+        (self.hunk, self.span) = (None, None);
+        self.let_aside_end();
+        self.heading = None;
+        if !self.layout.rows.is_empty() && !self.layout.folded {
+            self.push(Body::Blank);
+        }
+        self.layout
+    }
+
+    /// A note with a title becomes the heading.
+    fn add(
+        &mut self,
+        about: About,
+        title: Option<Line<'static>>,
+        lines: Vec<Line<'static>>,
+    ) -> (usize, Range<usize>) {
+        let (note, count) = (self.layout.notes.len(), lines.len());
+        self.heading = title.as_ref().map(|_| note).or(self.heading);
+        self.layout.notes.push(Note { about, lines, title, first_row: self.layout.rows.len() });
+        (note, 0..count)
+    }
+}

@@ -1,0 +1,142 @@
+//! The background work behind `Changes`.
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use super::changes::{File, Findings, Moved};
+use super::code::moved::{self, Block, Move, Place};
+use super::subject::Compare;
+use crate::assess::{Assessment, Comparison, FileReview};
+use crate::console::jobs::Job;
+use crate::diff::{Excerpt, Run};
+use crate::error::{Error, Result};
+use crate::model::Side;
+use crate::text;
+
+/// The files that fill a first screen go out one by one. The rest go in batches, each of which costs a frame.
+const EAGER_FILES: usize = 3;
+const BATCH_TIME: Duration = Duration::from_millis(60);
+
+pub enum Message {
+    Outlined(Arc<Comparison>),
+    Files(Vec<(usize, File)>),
+    Found(Arc<Findings>),
+    Replaced(Loaded),
+    Failed(Error),
+    TreeChanged,
+    Nothing,
+}
+
+pub struct Loaded {
+    pub comparison: Arc<Comparison>,
+    pub files: Vec<Option<File>>,
+    pub findings: Arc<Findings>,
+}
+
+/// Sends each piece as soon as it is known.
+pub fn stream(compare: &Compare, job: &Job<Message>) -> Message {
+    let comparison = match compare() {
+        Ok(comparison) => Arc::new(comparison),
+        Err(error) => return Message::Failed(error),
+    };
+    job.send(Message::Outlined(Arc::clone(&comparison)));
+    let batch = Mutex::new((Vec::new(), Instant::now()));
+    let assessed = comparison.assess_with(threads(), &|index, review| {
+        let file = File::new(Arc::clone(review), &comparison);
+        let (files, sent) = &mut *batch.lock().unwrap_or_else(PoisonError::into_inner);
+        files.push((index, file));
+        if index < EAGER_FILES || index + 1 == comparison.outline.len() || sent.elapsed() > BATCH_TIME {
+            *sent = Instant::now();
+            job.progress(format!("Comparing file {} of {}", index + 1, comparison.outline.len()));
+            job.send(Message::Files(std::mem::take(files)));
+        }
+        !job.is_stale()
+    });
+    job.send(Message::Files(batch.into_inner().unwrap_or_else(PoisonError::into_inner).0));
+    match assessed {
+        Ok(assessment) => Message::Found(findings(assessment, &comparison)),
+        Err(error) => {
+            // One file that cannot be read must not hide the others.
+            let readable =
+                (0..comparison.outline.len()).take_while(|_| !job.is_stale()).filter_map(|index| {
+                    Some((index, File::new(Arc::new(comparison.review(index).ok()?), &comparison)))
+                });
+            job.send(Message::Files(readable.collect()));
+            Message::Failed(error)
+        }
+    }
+}
+
+/// Works everything out before any of it is shown.
+pub fn replacement(compare: &Compare, job: &Job<Message>) -> Message {
+    let load = || -> Result<Loaded> {
+        let comparison = Arc::new(compare()?);
+        let assessment = comparison.assess_with(threads(), &|_, _| !job.is_stale())?;
+        let file = |review: &Arc<FileReview>| Some(File::new(Arc::clone(review), &comparison));
+        let files = assessment.files.iter().map(file).collect();
+        Ok(Loaded { files, findings: findings(assessment, &comparison), comparison })
+    };
+    load().map_or_else(Message::Failed, Message::Replaced)
+}
+
+/// A delivery's files never change, but what has happened since does.
+pub fn recheck(comparison: &Comparison, earlier: &Findings) -> Message {
+    comparison.since_delivery().map_or_else(Message::Failed, |since_delivery| {
+        let assessment = Arc::new(Assessment { since_delivery, ..Assessment::clone(&earlier.assessment) });
+        let (gaps, moved) = (assessment.gaps(), Arc::clone(&earlier.moved));
+        Message::Found(Arc::new(Findings { assessment, gaps, moved, gates: gates(comparison) }))
+    })
+}
+
+/// One core is left for drawing and colouring.
+fn threads() -> usize {
+    crate::parallel::cores().saturating_sub(1).max(1)
+}
+
+fn findings(assessment: Assessment, comparison: &Comparison) -> Arc<Findings> {
+    let (gaps, moved) = (assessment.gaps(), Arc::new(moved_by_file(&assessment.files)));
+    Arc::new(Findings { assessment: Arc::new(assessment), gaps, moved, gates: gates(comparison) })
+}
+
+fn gates(comparison: &Comparison) -> Vec<String> {
+    comparison.folder.as_deref().map(crate::workflow::gate_warnings).unwrap_or_default()
+}
+
+fn moved_by_file(files: &[Arc<FileReview>]) -> HashMap<usize, Vec<Moved>> {
+    let removed: Vec<Block<'_>> = blocks(files, |file, run| (&file.old, &run.old)).collect();
+    let mut by_file: HashMap<usize, Vec<Moved>> = HashMap::new();
+    for Move { from, to, reindented } in
+        moved::find(&removed, blocks(files, |file, run| (&file.new, &run.new)))
+    {
+        let mut note = |side: Side, here: &Place, way: &str, there: &Place| {
+            let file =
+                if here.file == there.file { "line ".into() } else { format!("{}:", files[there.file].path) };
+            let (count, line) = (text::count(here.lines.len(), "line"), there.lines.start + 1);
+            let caption =
+                format!("{count} moved {way} {file}{line}{}", if reindented { ", re-indented" } else { "" });
+            by_file.entry(here.file).or_default().push(Moved { side, lines: here.lines.clone(), caption });
+        };
+        note(Side::Old, &from, "to", &to);
+        note(Side::New, &to, "from", &from);
+    }
+    by_file
+}
+
+fn blocks<'a>(
+    files: &'a [Arc<FileReview>],
+    side: fn(&'a FileReview, &'a Run) -> (&'a Excerpt, &'a Range<usize>),
+) -> impl Iterator<Item = Block<'a>> {
+    files.iter().enumerate().flat_map(move |(file, review)| {
+        review.runs.iter().enumerate().map(move |(run, lines)| {
+            let (text, lines) = side(review, lines);
+            Block {
+                file,
+                run,
+                first_line: lines.start,
+                lines: lines.clone().filter_map(|line| text.line(line)).collect(),
+            }
+        })
+    })
+}

@@ -1,0 +1,140 @@
+//! The reviewer's marks and comments. The screen changes at once, and the store follows.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use super::changes::File;
+use crate::assess::{Comparison, Gap};
+use crate::console::jobs::Jobs;
+use crate::console::view::Cx;
+use crate::error::Result;
+use crate::model::{Comment, Mark};
+use crate::review::{Desk, Located, Notes};
+
+enum Message {
+    /// What the store held after this many edits.
+    Loaded(usize, Notes, HashMap<String, Located>),
+    Saved,
+}
+
+pub struct Notebook {
+    review: String,
+    desk: Desk,
+    notes: Notes,
+    /// Where each comment stands in `shown`, by its id.
+    places: HashMap<String, Located>,
+    shown: Option<Arc<Comparison>>,
+    edits: usize,
+    jobs: Jobs<Message>,
+}
+
+impl Notebook {
+    pub fn open(review: String, cx: &Cx) -> Self {
+        let (notes, places) = Default::default();
+        let mut notebook =
+            Self { review, desk: cx.desk.clone(), notes, places, shown: None, edits: 0, jobs: cx.jobs() };
+        notebook.reload();
+        notebook
+    }
+
+    /// Has the comments follow their code to another comparison.
+    pub fn place_in(&mut self, shown: &Arc<Comparison>) {
+        self.shown = Some(Arc::clone(shown));
+        self.reload();
+    }
+
+    pub fn reload(&mut self) {
+        let (desk, review, shown, edits) =
+            (self.desk.clone(), self.review.clone(), self.shown.clone(), self.edits);
+        self.jobs.read("notes", "", move |job| {
+            job.after_writes();
+            let notes = desk.notes(&review)?;
+            let place = |comment: &Comment| {
+                // A comment whose file cannot be read just now still shows, where it was written.
+                let (path, lines) = (comment.anchor.path.clone(), comment.anchor.lines);
+                let place = desk.locate(comment, shown.as_ref()?).unwrap_or(Located {
+                    path,
+                    lines,
+                    ..Located::default()
+                });
+                Some((comment.id.clone(), place))
+            };
+            let places = notes.comments.iter().filter_map(place).collect();
+            Ok(Message::Loaded(edits, notes, places))
+        });
+    }
+
+    /// True if the notes differ now.
+    pub fn update(&mut self) -> bool {
+        let mut changed = false;
+        while let Some(message) = self.jobs.next() {
+            match message {
+                Message::Loaded(edits, ..) if edits != self.edits => self.reload(),
+                Message::Loaded(_, notes, places) => {
+                    changed |= notes != self.notes || places != self.places;
+                    (self.notes, self.places) = (notes, places);
+                }
+                Message::Saved => {}
+            }
+        }
+        changed
+    }
+
+    pub fn has_read(&self, key: &str) -> bool {
+        self.notes.read.contains(key)
+    }
+
+    pub fn has_read_all(&self, file: &File) -> bool {
+        !self.notes.read.is_empty() && file.keys.iter().all(|key| self.has_read(key))
+    }
+
+    pub fn has_accepted(&self, gap: &Gap) -> bool {
+        self.notes.accepted.contains(&gap.key)
+    }
+
+    pub fn mark(&mut self, mark: Mark, keys: Vec<String>, on: bool) {
+        let marks = if mark == Mark::Read { &mut self.notes.read } else { &mut self.notes.accepted };
+        for key in &keys {
+            _ = if on { marks.insert(key.clone()) } else { marks.remove(key) };
+        }
+        self.write(move |desk, review| desk.mark(review, mark, &keys, on));
+    }
+
+    /// Each comment that has found its place, oldest first.
+    pub fn comments(&self) -> impl Iterator<Item = (&Comment, &Located)> {
+        self.notes.comments.iter().filter_map(|comment| Some((comment, self.places.get(&comment.id)?)))
+    }
+
+    pub fn comment(&self, id: &str) -> Option<(&Comment, &Located)> {
+        self.comments().find(|(comment, _)| comment.id == id)
+    }
+
+    /// Those that a send-back would carry.
+    pub fn open_comments(&self) -> impl Iterator<Item = &Comment> {
+        self.notes.comments.iter().filter(|comment| !comment.resolved)
+    }
+
+    /// Adds or changes a comment that was written on `shown`. No words remove it.
+    pub fn save(&mut self, comment: Comment, shown: &Arc<Comparison>) {
+        let (path, lines) = (comment.anchor.path.clone(), comment.anchor.lines);
+        self.places.entry(comment.id.clone()).or_insert_with(|| Located {
+            path,
+            lines,
+            ..Located::default()
+        });
+        match self.notes.comments.iter_mut().find(|kept| kept.id == comment.id) {
+            Some(kept) => (kept.body, kept.resolved) = (comment.body.clone(), comment.resolved),
+            None => self.notes.comments.push(comment.clone()),
+        }
+        self.notes.comments.retain(|kept| !kept.body.trim().is_empty());
+        let shown = Arc::clone(shown);
+        self.write(move |desk, review| desk.save_comment(review, &comment, &shown));
+    }
+
+    /// Runs a write about this review after all earlier ones.
+    pub fn write(&mut self, work: impl FnOnce(&Desk, &str) -> Result<()> + Send + 'static) {
+        self.edits += 1;
+        let (desk, review) = (self.desk.clone(), self.review.clone());
+        self.jobs.write("", move || work(&desk, &review).map(|()| Message::Saved));
+    }
+}

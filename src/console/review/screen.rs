@@ -1,0 +1,136 @@
+//! Divides the screen, and words its header and footer.
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+use ratatui::text::Span;
+
+use super::Review;
+use super::layout::{About, Body, Scene, Shape};
+use super::sidebar::Focus;
+use crate::console::keys::Action;
+use crate::console::theme::Theme;
+use crate::console::view::{Cx, Hint, hints};
+use crate::console::widgets::draw;
+use crate::text;
+
+/// From this many columns up, cards stand beside their hunks.
+const CARDS_BESIDE_FROM: u16 = 120;
+/// Side by side, they do so only if that leaves this much for the code.
+const SPLIT_CODE_WIDTH: u16 = 130;
+/// Below this many columns, the sidebar shows only while it has the focus.
+const SIDEBAR_FROM: u16 = 70;
+
+impl Review {
+    pub(super) fn draw_screen(&mut self, area: Rect, buffer: &mut Buffer, cx: &Cx) {
+        let beside = area.width >= CARDS_BESIDE_FROM;
+        let sidebar_width = match () {
+            () if self.focus == Focus::Stream && (self.options.hide_sidebar || area.width < SIDEBAR_FROM) => {
+                0
+            }
+            () if beside => (area.width / 5 + 2).clamp(28, 44),
+            () => (area.width * 3 / 10).clamp(26, 30),
+        };
+        let (sidebar, main) = draw::split_left(area, sidebar_width);
+        let aside = (main.width / 3).clamp(30, 56);
+        let aside =
+            if beside && (!self.options.split || main.width >= SPLIT_CODE_WIDTH + aside) { aside } else { 0 };
+        let shape = Shape {
+            width: (main.width - aside).into(),
+            aside: aside.into(),
+            split: self.options.split,
+            hide_whitespace: self.options.hide_whitespace,
+            theme: cx.theme.id,
+        };
+        let docked = self.dialog.as_ref().map_or(0, |dialog| dialog.docked_rows(main.width.into()));
+        let (main, dock) = draw::split_top(main, main.height.saturating_sub(draw::cells(docked)));
+
+        let typed = self.dialog.as_ref().and_then(|dialog| dialog.pattern());
+        let scene = Scene { dossier: &self.dossier, folds: &self.folds, cx };
+        self.stream.draw(
+            main,
+            buffer,
+            shape,
+            typed.as_ref().or(self.search.as_ref()),
+            self.focus == Focus::Stream,
+            scene,
+        );
+        self.sidebar.draw(
+            sidebar,
+            buffer,
+            self.stream.section().file(),
+            self.focus,
+            &self.dossier,
+            &cx.theme,
+        );
+        if let Some(dialog) = &mut self.dialog {
+            dialog.draw(if docked > 0 { dock } else { area }, buffer, &self.dossier, cx);
+        }
+    }
+
+    pub(super) fn facts(&self, theme: &Theme) -> Vec<Span<'static>> {
+        let (dossier, shown) = (&self.dossier, self.dossier.shown());
+        let mut facts = Vec::new();
+        let comments = dossier.notebook.open_comments().count();
+        facts.extend((comments > 0).then(|| Span::styled(text::count(comments, "comment"), theme.comment)));
+        if !shown.files.is_empty() {
+            facts.push(Span::styled(
+                format!("{} of {} read", dossier.files_read(shown), shown.files.len()),
+                theme.dim,
+            ));
+        }
+        facts.extend(self.options.hide_whitespace.then(|| Span::styled("whitespace hidden", theme.warning)));
+        facts.extend(dossier.part.as_ref().map(|part| Span::styled(part.name.clone(), theme.accent)));
+        facts.push(match (&dossier.whole.findings, dossier.open_gaps().count()) {
+            (None, _) if dossier.whole.failure.is_some() => Span::styled("gaps not known", theme.error),
+            (None, _) => Span::styled("checking for gaps…", theme.dim),
+            (Some(findings), 0) if findings.gaps.is_empty() => Span::styled("no gaps", theme.good),
+            (Some(findings), 0) => {
+                Span::styled(format!("{} accepted", text::count(findings.gaps.len(), "gap")), theme.dim)
+            }
+            (Some(_), open) => Span::styled(text::count(open, "gap"), theme.error),
+        });
+        facts
+    }
+
+    /// What applies to the row under the cursor comes first.
+    pub(super) fn footer(&self) -> Vec<Hint> {
+        let has_gaps = !self.dossier.whole.gaps().is_empty();
+        let on_gap = [Hint(Action::Settle, "accept"), Action::AskToExplain.into()];
+        let mut offered = match (self.focus, self.stream.row()) {
+            (Focus::Files, _) => vec![Hint(Action::OpenRow, "go there"), Action::NextPane.into()],
+            (Focus::Gaps, _) if has_gaps => [&[Hint(Action::OpenRow, "go there")], &on_gap[..]].concat(),
+            _ if self.stream.selection().is_some() => {
+                return vec![Hint(Action::Comment, "comment on these lines"), Hint(Action::Back, "cancel")];
+            }
+            (_, Some((layout, row))) => match (layout.about(row), &layout.rows[row].body) {
+                (Some(About::Comment(_)), _) => vec![
+                    Hint(Action::Settle, "resolve"),
+                    Hint(Action::OpenRow, "edit"),
+                    Action::DeleteComment.into(),
+                ],
+                (Some(About::Checkout), _) => hints(&[Action::NameCheckout]),
+                (_, Body::Skip(_)) => vec![Hint(Action::OpenRow, "show more")],
+                _ if layout.folded => vec![Hint(Action::OpenRow, "unfold")],
+                _ if layout.gap_at(row).is_some() => on_gap.into(),
+                _ => Vec::new(),
+            },
+            _ => Vec::new(),
+        };
+        offered.extend(self.search.as_ref().map(|_| Hint::from(Action::NextMatch)));
+        offered.extend(has_gaps.then(|| Hint::from(Action::NextGap)));
+        offered.extend(hints(&[Action::MarkRead, Action::Comment]));
+        match self.dossier.subject.ticket() {
+            Some(_) if self.dossier.subject.delivery().is_none() => {}
+            Some(_) => offered.extend(hints(&[Action::Approve, Action::SendBack])),
+            None => offered.extend([Action::CopyComments.into(), Hint(Action::Close, "quit")]),
+        }
+        if self.dossier.part.is_some() || self.dossier.subject.since_verdict().is_some() {
+            offered.push(Hint(
+                Action::ToggleRound,
+                if self.dossier.part.is_some() { "everything" } else { "this round" },
+            ));
+        }
+        offered.extend(hints(&[Action::NextFile, Action::Search]));
+        offered
+    }
+}

@@ -1,0 +1,49 @@
+//! The glyph, word and colour of each state, so that none depends on colour alone.
+
+use ratatui::style::Style;
+use ratatui::text::Span;
+
+use crate::assess::{FileReview, GapKind};
+use crate::console::theme::Theme;
+use crate::coverage::State;
+
+pub const ACCEPTED: &str = "✓";
+
+pub fn state_glyph(state: State) -> &'static str {
+    match state {
+        State::Explained => "✓",
+        State::OtherTicket => "=",
+        State::Formatting => "·",
+        State::Listed => "•",
+        State::Unclaimed => "○",
+        State::Drifted => "~",
+        State::Unexplained => "!",
+    }
+}
+
+/// What stands beside each changed line. Explained lines hang from their card by a bar.
+pub fn line_glyph(state: State) -> &'static str {
+    if state == State::Explained { "┃" } else { state_glyph(state) }
+}
+
+pub fn gap_sign(kind: GapKind, theme: &Theme) -> (&'static str, Style) {
+    let of = |state: State| (state_glyph(state), theme.state(state));
+    match kind {
+        GapKind::Unexplained => of(State::Unexplained),
+        GapKind::Drifted => of(State::Drifted),
+        GapKind::Unclaimed => of(State::Unclaimed),
+        GapKind::Unknown => ("?", theme.unexplained),
+        GapKind::Orphan => ("?", theme.orphan),
+        GapKind::SinceDelivery => ("Δ", theme.drifted),
+        GapKind::NotCaptured => ("×", theme.orphan),
+    }
+}
+
+/// `+14 -3`; nothing for a change without lines.
+pub fn line_counts(file: &FileReview, theme: &Theme) -> Vec<Span<'static>> {
+    let (added, removed) = (file.added(), file.removed());
+    let mut counts = Vec::new();
+    counts.extend((added > 0).then(|| Span::styled(format!(" +{added}"), theme.added_sign)));
+    counts.extend((removed > 0).then(|| Span::styled(format!(" -{removed}"), theme.removed_sign)));
+    counts
+}

@@ -1,0 +1,105 @@
+//! A position that outlasts a new layout, a new comparison and a restart.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Place, Stream};
+use crate::console::review::layout::{Layout, Scene, Section};
+use crate::model::{RepoPath, Side};
+
+/// It is stored, so a new field needs a default.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Bookmark {
+    /// `None` at either end of the stream.
+    path: Option<RepoPath>,
+    in_appendix: bool,
+    /// The nearest line at or above the cursor; `None` for the top of the section.
+    line: Option<(Side, usize)>,
+    rows_below_line: usize,
+    screen_row: usize,
+}
+
+impl Bookmark {
+    pub fn of_file(path: RepoPath) -> Self {
+        Self { path: Some(path), ..Self::default() }
+    }
+
+    fn row_in(&self, layout: &Layout) -> usize {
+        let line_row = self.line.and_then(|(side, line)| {
+            let rows =
+                layout.rows.iter().enumerate().filter_map(|(index, row)| Some((index, row.line_on(side)?)));
+            rows.filter(|&(_, other)| other <= line).min_by_key(|&(_, other)| line - other)
+        });
+        match line_row {
+            None if self.line.is_some() && layout.folded => 0,
+            _ => (line_row.map_or(0, |(index, _)| index) + self.rows_below_line)
+                .min(layout.rows.len().saturating_sub(1)),
+        }
+    }
+}
+
+impl Stream {
+    /// `None` while the reader is still at the top.
+    pub fn bookmark(&self) -> Option<Bookmark> {
+        if self.pending.is_some() || !self.moved {
+            return self.pending.clone();
+        }
+        let layout = self.layouts.get(&self.cursor.section)?;
+        let above = layout.rows.get(..=self.cursor.row).unwrap_or_default();
+        let line = above.iter().rev().find_map(|row| row.line());
+        let line_row =
+            line.and_then(|(side, line)| above.iter().position(|row| row.line_on(side) == Some(line)));
+        let between = self
+            .layouts
+            .iter()
+            .filter(|(section, _)| (self.top.section..self.cursor.section).contains(section));
+        Some(Bookmark {
+            path: layout.path.clone(),
+            in_appendix: self.cursor.section == Section::Appendix,
+            line,
+            rows_below_line: self.cursor.row.saturating_sub(line_row.unwrap_or(0)),
+            screen_row: (between.map(|(_, layout)| layout.rows.len()).sum::<usize>() + self.cursor.row)
+                .saturating_sub(self.top.row),
+        })
+    }
+
+    /// What the rows are made from has changed. The cursor stays with its line.
+    pub fn invalidate(&mut self) {
+        self.open_at(self.bookmark());
+    }
+
+    /// Starts again at a bookmark, or at the top.
+    pub fn open_at(&mut self, bookmark: Option<Bookmark>) {
+        let (shape, area) = (self.shape, self.area);
+        *self = Self { moved: bookmark.is_some(), pending: bookmark, shape, area, ..Self::default() };
+    }
+
+    /// Puts the cursor on a row that exists: the pending one, as soon as its file is there.
+    pub(super) fn settle(&mut self, scene: Scene<'_>) {
+        let Some(bookmark) = self.pending.clone() else {
+            if !self.moved {
+                self.cursor = self.end(false, scene);
+                self.top = self.cursor;
+            }
+            return;
+        };
+        let shown = scene.dossier.shown();
+        let (section, known) = match &bookmark.path {
+            Some(path) => match shown.comparison.find(path) {
+                Some(index) => (Section::File(index), shown.file(index).is_some()),
+                None => (Section::Preface, shown.outlined),
+            },
+            None if bookmark.in_appendix => (Section::Appendix, scene.dossier.whole.findings.is_some()),
+            None => (Section::Preface, true),
+        };
+        let layout = self.layout(section, scene);
+        let found = layout.path.is_some() == bookmark.path.is_some();
+        self.cursor = match layout.rows.len() {
+            0 => self.end(section == Section::Appendix, scene),
+            _ => Place { section, row: if found { bookmark.row_in(&layout) } else { 0 } },
+        };
+        self.top = self.step(self.cursor, -(bookmark.screen_row.min(self.height()) as isize), scene);
+        self.keep_cursor_in_view(scene);
+        self.pending.take_if(|_| known);
+    }
+}

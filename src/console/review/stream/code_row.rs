@@ -1,0 +1,100 @@
+//! Draws one row of code: numbers, sign, and the text in its layers.
+
+use std::ops::Range;
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+use ratatui::style::Style;
+
+use crate::console::highlight::Token;
+use crate::console::review::layout::{Layout, Piece};
+use crate::console::theme::Theme;
+use crate::console::widgets::draw;
+use crate::model::Side;
+use crate::text;
+
+/// One side of a row, and what is layered on it.
+pub struct Pane<'a> {
+    pub layout: &'a Layout,
+    pub side: Side,
+    pub piece: &'a Piece,
+    /// The old side's number, where a unified row has one.
+    pub old_line: Option<usize>,
+    pub tokens: &'a [Token],
+    pub emphasis: &'a [Range<usize>],
+    pub matches: Vec<Range<usize>>,
+    pub has_cursor: bool,
+    pub selected: bool,
+}
+
+impl Pane<'_> {
+    pub fn draw(&self, area: Rect, buffer: &mut Buffer, theme: &Theme) {
+        let Piece { line, changed, part } = self.piece;
+        let columns = self.layout.columns;
+        let moved =
+            || self.layout.moved.iter().any(|moved| moved.side == self.side && moved.lines.contains(line));
+        let (sign, sign_style, wash, word) = match self.side {
+            _ if !changed => (" ", Style::new(), Style::new(), Style::new()),
+            Side::Old => (
+                "-",
+                theme.removed_sign,
+                if moved() { theme.moved_removed } else { theme.removed },
+                theme.removed_word,
+            ),
+            Side::New => (
+                "+",
+                theme.added_sign,
+                if moved() { theme.moved_added } else { theme.added },
+                theme.added_word,
+            ),
+        };
+        let number = |line: Option<usize>| match line.filter(|_| part.bytes.start == 0) {
+            Some(line) => format!("{:1$} ", line + 1, columns.digits),
+            None => " ".repeat(columns.digits + 1),
+        };
+        let numbers = if columns.two_numbers {
+            number(self.old_line) + &number(Some(*line).filter(|_| self.side == Side::New))
+        } else {
+            number(Some(*line))
+        };
+        // A changed line's number takes the colour of its sign, which saves a change of colour on the wire.
+        let number_style = match () {
+            () if self.selected => theme.selected.patch(theme.strong),
+            () if self.has_cursor => wash.patch(theme.strong),
+            () if *changed => wash.patch(sign_style),
+            () => theme.line_number,
+        };
+        let wash = if self.selected { wash.patch(theme.selected) } else { wash };
+        buffer.set_style(area, Style { bg: wash.bg, ..Style::new() });
+        let rest = draw::put(buffer, area, numbers, number_style);
+        let rest = draw::put(buffer, rest, sign, wash.patch(sign_style));
+        self.draw_text(draw::split_left(rest, draw::cells(1 + part.indent)).1, buffer, theme, wash, word);
+    }
+
+    fn draw_text(&self, mut area: Rect, buffer: &mut Buffer, theme: &Theme, wash: Style, word: Style) {
+        let Some(file) = &self.layout.text else { return };
+        let bytes = &self.piece.part.bytes;
+        let (mut run, mut run_style) = (String::new(), wash);
+        let mut tokens = self.tokens.iter().peekable();
+        text::glyphs(file.line(self.side, self.piece.line).get(bytes.clone()).unwrap_or_default(), |glyph| {
+            let at = bytes.start + glyph.at;
+            while tokens.next_if(|token| token.end <= at).is_some() {}
+            let mut style = tokens.peek().map_or(wash, |token| wash.patch(theme.syntax(token.syntax)));
+            if self.emphasis.iter().any(|bytes| bytes.contains(&at)) {
+                style = style.patch(word);
+            }
+            if glyph.stand_in {
+                style = style.patch(theme.stand_in);
+            }
+            if self.matches.iter().any(|bytes| bytes.contains(&at)) {
+                style = style.patch(if self.has_cursor { theme.search_current } else { theme.search_match });
+            }
+            if style != run_style {
+                area = draw::put(buffer, area, &run, std::mem::replace(&mut run_style, style));
+                run.clear();
+            }
+            run.push_str(&glyph.text);
+        });
+        draw::put(buffer, area, &run, run_style);
+    }
+}

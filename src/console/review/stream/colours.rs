@@ -1,0 +1,79 @@
+//! What is layered on a line when it is drawn: syntax roles, and emphasis on the words that changed.
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::console::highlight::{Passage, Tokens, Urgency, key};
+use crate::console::review::code::words::{self, Emphasis};
+use crate::console::review::layout::{Layout, Scene, Text};
+use crate::model::Side;
+
+/// A line this far down is coloured from a nearby start only: a parse from the top would take seconds.
+const DEEPEST_FULL_PARSE: usize = 10_000;
+/// A long stretch of lines is coloured, and a long run is paired, in blocks of these sizes.
+const COLOURED_TOGETHER: usize = 200;
+const PAIRED_TOGETHER: usize = 64;
+
+/// A line's tokens: from a parse of the whole file if that has got so far, else from the start of its hunk.
+pub fn tokens(layout: &Layout, index: usize, side: Side, line: usize, scene: Scene<'_>) -> Option<Tokens> {
+    let (text, highlighter) = (layout.text.as_ref()?, &scene.cx.highlighter);
+    let stretches = &layout.stretches[side as usize];
+    let stretch = stretches.get(stretches.partition_point(|stretch| stretch.end <= line))?;
+    let first = line - line.checked_sub(stretch.start)? % COLOURED_TOGETHER;
+    let near = first..stretch.end.min(first + COLOURED_TOGETHER);
+    let passage =
+        |urgency, read| Passage { language: text.file.review.path.to_string(), urgency, text: read };
+    let exact = || {
+        highlighter.line(key((text.file.stamp, side)), line, || {
+            let (file, comparison) = (text.file.clone(), Arc::clone(&scene.dossier.shown().comparison));
+            let read = move || {
+                let texts = file.whole_text(&comparison, index).ok().flatten().unwrap_or_default();
+                let whole = if side == Side::Old { texts.old } else { texts.new };
+                whole
+                    .split_inclusive(|&byte| byte == b'\n')
+                    .take(DEEPEST_FULL_PARSE)
+                    .collect::<Vec<_>>()
+                    .concat()
+            };
+            passage(Urgency::Later, Box::new(read))
+        })
+    };
+    (first > 0 && line < DEEPEST_FULL_PARSE).then(exact).flatten().or_else(|| {
+        highlighter.line(key((text.file.stamp, side, &near)), line - first, || {
+            let lines = near.clone().map(|line| text.raw(side, line)).collect::<Vec<_>>().concat();
+            passage(Urgency::Now, Box::new(move || lines))
+        })
+    })
+}
+
+/// By the file's stamp, the run, and the block within it.
+#[derive(Default)]
+pub struct EmphasisCache(HashMap<(u64, usize, usize), Emphasis>);
+
+impl EmphasisCache {
+    /// The bytes that stand out in a changed line of run `run`.
+    pub fn of(&mut self, text: &Text, run: usize, side: Side, line: usize) -> &[Range<usize>] {
+        let lines = &text.file.review.runs[run];
+        let offset = line.saturating_sub([&lines.old, &lines.new][side as usize].start);
+        if lines.old.is_empty() || lines.new.is_empty() {
+            return &[];
+        }
+        if self.0.len() > 1000 {
+            self.0.clear();
+        }
+        let block = offset / PAIRED_TOGETHER;
+        let emphasis = self.0.entry((text.file.stamp, run, block)).or_insert_with(|| {
+            let read = |side: Side, lines: &Range<usize>| -> Vec<&[u8]> {
+                lines
+                    .clone()
+                    .skip(block * PAIRED_TOGETHER)
+                    .take(PAIRED_TOGETHER)
+                    .map(|line| text.line(side, line))
+                    .collect()
+            };
+            words::emphasis(&read(Side::Old, &lines.old), &read(Side::New, &lines.new))
+        });
+        [&emphasis.old, &emphasis.new][side as usize].get(offset % PAIRED_TOGETHER).map_or(&[], Vec::as_slice)
+    }
+}

@@ -1,0 +1,241 @@
+//! Draws the rows that are on screen.
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+use ratatui::style::Style;
+use ratatui::text::{Line, Span};
+
+use super::code_row::Pane;
+use super::{PINNED_ROWS, Place, Stream, colours};
+use crate::assess::FileStatus;
+use crate::console::review::layout::{Body, Layout, Piece, Scene, Section, Shape};
+use crate::console::review::search::Pattern;
+use crate::console::review::signs;
+use crate::console::widgets::draw;
+use crate::model::Side;
+use crate::text;
+
+/// What every row of one frame shares.
+#[derive(Clone, Copy)]
+struct Frame<'a> {
+    scene: Scene<'a>,
+    pattern: Option<&'a Pattern>,
+    focused: bool,
+}
+
+impl Stream {
+    pub fn draw(
+        &mut self,
+        area: Rect,
+        buffer: &mut Buffer,
+        shape: Shape,
+        pattern: Option<&Pattern>,
+        focused: bool,
+        scene: Scene<'_>,
+    ) {
+        if shape != self.shape {
+            self.invalidate();
+        }
+        let resized = std::mem::replace(&mut self.area, area) != area;
+        self.shape = shape;
+        self.settle(scene);
+        if resized {
+            self.keep_cursor_in_view(scene);
+        }
+        let frame = Frame { scene, pattern, focused };
+        let places = self.places(self.top, 2 * self.height(), scene);
+        let (visible, ahead) = places.split_at(self.height().min(places.len()));
+        for (index, (place, layout)) in visible.iter().enumerate() {
+            self.draw_row(draw::row(area, index), buffer, *place, layout, frame);
+        }
+        if let Some((top, layout)) = visible.first().filter(|_| self.height() > 2 * PINNED_ROWS) {
+            self.draw_pins(buffer, *top, layout, scene);
+        }
+        // With the next page coloured beforehand, its text crosses the wire once.
+        for (place, layout) in ahead {
+            if let (Some(file), Body::Code(sides)) = (place.section.file(), &layout.rows[place.row].body) {
+                for (side, piece) in self.panes(sides).into_iter().flatten() {
+                    colours::tokens(layout, file, side, piece.line, scene);
+                }
+            }
+        }
+        let before = self.top.section.neighbour(false, scene.dossier.shown().files.len());
+        let near =
+            before.unwrap_or_default()..=places.last().map_or(Section::Appendix, |(place, _)| place.section);
+        self.layouts.retain(|section, _| near.contains(section) || section.file().is_none());
+    }
+
+    fn draw_row(&mut self, area: Rect, buffer: &mut Buffer, place: Place, layout: &Layout, frame: Frame<'_>) {
+        let (row, theme) = (&layout.rows[place.row], &frame.scene.cx.theme);
+        let (edge, wide) = draw::split_left(area, 1);
+        let (code, aside) = draw::split_left(wide, draw::cells(self.shape.width.saturating_sub(1)));
+        // The state of a line stands on the side where its card is.
+        let (mark, code) = match self.shape.aside {
+            0 => draw::split_left(code, 1),
+            _ => (
+                draw::split_left(code, code.width.saturating_sub(1)).1,
+                draw::split_left(code, code.width.saturating_sub(1)).0,
+            ),
+        };
+        match &row.body {
+            Body::Blank => {}
+            Body::Header => draw_header(area, buffer, place.section, layout, frame.scene),
+            Body::Skip(lines) => {
+                let words = format!("··· {}", text::count(lines.old.len(), "unchanged line"));
+                draw::put(buffer, code, words, theme.fold);
+            }
+            Body::Note(note, line) => draw_note(wide, buffer, &layout.notes[*note].lines[*line], frame),
+            Body::Code(sides) => {
+                self.draw_code(code, buffer, place, layout, sides, frame);
+                let span = row
+                    .span
+                    .zip(layout.text.as_ref())
+                    .map(|(span, text)| &text.file.review.coverage.spans[span]);
+                if let Some(span) = span {
+                    draw::put(buffer, mark, signs::line_glyph(span.state), theme.state(span.state));
+                }
+                let key = layout
+                    .run_at(place.row)
+                    .zip(layout.text.as_ref())
+                    .map(|(run, text)| &text.file.keys[run]);
+                if key.is_some_and(|key| frame.scene.dossier.notebook.has_read(key)) {
+                    draw::put(buffer, edge, "✓", theme.dim);
+                }
+            }
+        }
+        if let Some((note, line)) = row.aside {
+            draw_note(aside, buffer, &layout.notes[note].lines[line], frame);
+        }
+        if place == self.cursor {
+            draw::put(buffer, edge, "▌", if frame.focused { theme.cursor } else { theme.border });
+        }
+    }
+
+    /// What each pane of a row shows. Unified, there is one.
+    fn panes<'a>(&self, [old, new]: &'a [Option<Piece>; 2]) -> [Option<(Side, &'a Piece)>; 2] {
+        let (old, new) =
+            (old.as_ref().map(|piece| (Side::Old, piece)), new.as_ref().map(|piece| (Side::New, piece)));
+        if self.shape.split { [old, new] } else { [new.or(old), None] }
+    }
+
+    fn draw_code(
+        &mut self,
+        area: Rect,
+        buffer: &mut Buffer,
+        place: Place,
+        layout: &Layout,
+        sides: &[Option<Piece>; 2],
+        frame: Frame<'_>,
+    ) {
+        let Some((file, text)) = place.section.file().zip(layout.text.as_ref()) else { return };
+        let theme = &frame.scene.cx.theme;
+        let (left, rest) = draw::split_left(area, draw::cells(layout.columns.pane));
+        let right = draw::put(buffer, rest, "│", theme.border);
+        let selected = place.section == self.cursor.section
+            && self.selection().is_some_and(|rows| rows.contains(&place.row));
+        let has_cursor = place == self.cursor;
+        for (area, pane) in [left, right].into_iter().zip(self.panes(sides)) {
+            let Some((side, piece)) = pane else { continue };
+            let tokens = colours::tokens(layout, file, side, piece.line, frame.scene);
+            let run = layout.run_at(place.row).filter(|_| piece.changed);
+            let pane = Pane {
+                layout,
+                side,
+                piece,
+                old_line: sides[0].as_ref().map(|old| old.line),
+                tokens: tokens.as_deref().unwrap_or_default(),
+                emphasis: run.map_or(&[], |run| self.emphasis.of(text, run, side, piece.line)),
+                matches: frame
+                    .pattern
+                    .map(|pattern| pattern.around(text.line(side, piece.line), &piece.part.bytes))
+                    .unwrap_or_default(),
+                has_cursor,
+                selected,
+            };
+            pane.draw(area, buffer, theme);
+        }
+    }
+
+    /// Keeps the file's name, and the title of the card that has scrolled away, above their lines.
+    fn draw_pins(&self, buffer: &mut Buffer, top: Place, layout: &Layout, scene: Scene<'_>) {
+        if top.section == Section::Preface || top.row == 0 || top.row + 1 >= layout.rows.len() {
+            return;
+        }
+        draw::clear(buffer, draw::row(self.area, 0));
+        draw_header(draw::row(self.area, 0), buffer, top.section, layout, scene);
+        let below = layout.rows.get(top.row + PINNED_ROWS);
+        let note = below
+            .and_then(|row| row.heading)
+            .map(|note| &layout.notes[note])
+            .filter(|note| note.first_row <= top.row);
+        if let Some(title) = note.and_then(|note| note.title.as_ref()) {
+            let beside = self.shape.aside > 0 && layout.text.is_some();
+            let row = draw::split_left(
+                draw::row(self.area, 1),
+                draw::cells(if beside { self.shape.width } else { 1 }),
+            )
+            .1;
+            draw::clear(buffer, if beside { row } else { draw::row(self.area, 1) });
+            draw::spans(buffer, row, &title.spans);
+        }
+    }
+}
+
+fn draw_note(area: Rect, buffer: &mut Buffer, line: &Line<'_>, frame: Frame<'_>) {
+    draw::spans(buffer, area, &line.spans);
+    let Some(pattern) = frame.pattern else { return };
+    let words = line.to_string();
+    for found in pattern.matches(words.as_bytes()) {
+        let cells = |end: usize| draw::cells(text::width(words.get(..end).unwrap_or_default()));
+        let marked = draw::split_left(draw::split_left(area, cells(found.end)).0, cells(found.start)).1;
+        buffer.set_style(marked, frame.scene.cx.theme.search_match);
+    }
+}
+
+fn draw_header(area: Rect, buffer: &mut Buffer, section: Section, layout: &Layout, scene: Scene<'_>) {
+    let (theme, shown) = (&scene.cx.theme, scene.dossier.shown());
+    buffer.set_style(area, Style { bg: theme.file_header.bg, ..Style::new() });
+    let area = draw::padded(area);
+    let Some(outline) = section.file().and_then(|index| shown.comparison.outline.get(index)) else {
+        draw::put(buffer, area, "Outside this diff", theme.file_header);
+        return;
+    };
+    let path = text::safe(outline.path.as_bytes());
+    let mut facts: Vec<Vec<Span<'_>>> = Vec::new();
+    let fact = |words: String, style: Style| vec![Span::styled(format!("  {words}"), style)];
+    if outline.status != FileStatus::Modified {
+        facts.push(fact(outline.status.to_string(), theme.dim));
+    }
+    if let Some(text) = &layout.text {
+        let review = &text.file.review;
+        let comments = scene
+            .dossier
+            .notebook
+            .comments()
+            .filter(|(comment, at)| at.path == review.path && !comment.resolved)
+            .count();
+        facts.extend(text.crlf.then(|| fact("CRLF".into(), theme.dim)));
+        facts.extend((comments > 0).then(|| fact(text::count(comments, "comment"), theme.comment)));
+        facts
+            .extend(scene.dossier.notebook.has_read_all(&text.file).then(|| fact("read".into(), theme.good)));
+        let state = review.coverage.state;
+        facts.push(fact(format!("{} {state}", signs::state_glyph(state)), theme.state(state)));
+        facts.push([vec![" ".into()], signs::line_counts(review, theme)].concat());
+    }
+    // The base name is the last thing to be cut.
+    let name_width = text::width(&text::safe(outline.path.base_name()));
+    let room =
+        |facts: &[Vec<Span<'_>>]| usize::from(area.width).saturating_sub(2 + draw::width(&facts.concat()));
+    while !facts.is_empty() && room(&facts) <= name_width {
+        facts.remove(0);
+    }
+    let path = text::cut_start(&path, room(&facts));
+    let (folder, name) = path.split_at(path.rfind('/').map_or(0, |slash| slash + 1));
+    let left = draw::spans_right(buffer, area, &facts.concat());
+    let fold = Span::styled(if layout.folded { "▸ " } else { "▾ " }, theme.dim);
+    draw::spans(
+        buffer,
+        left,
+        &[fold, Span::styled(folder, theme.dim), Span::styled(name, theme.file_header)],
+    );
+}

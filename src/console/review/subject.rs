@@ -1,0 +1,73 @@
+//! What is under review: a ticket, or a range without one.
+
+use std::sync::Arc;
+
+use crate::assess::{Comparison, Scope};
+use crate::error::Result;
+use crate::model::{Delivery, Status, TicketDetail};
+use crate::review::Desk;
+
+/// Makes a comparison afresh. It blocks.
+pub type Compare = Arc<dyn Fn() -> Result<Comparison> + Send + Sync>;
+
+/// What `ovr diff` opens.
+#[derive(Clone)]
+pub struct DiffStart {
+    /// Called again whenever the working tree changes under it.
+    pub compare: Compare,
+    /// Where its marks and comments are kept.
+    pub review: String,
+    pub title: String,
+    /// Print the comments, as one message, once the screen is restored.
+    pub print_comments: bool,
+}
+
+pub enum Subject {
+    Ticket(Arc<TicketDetail>),
+    Diff(DiffStart),
+}
+
+impl Subject {
+    /// The name under which the reviewer's notes are kept.
+    pub fn review(&self) -> String {
+        match self {
+            Self::Ticket(detail) => detail.ticket.id.clone(),
+            Self::Diff(start) => start.review.clone(),
+        }
+    }
+
+    pub fn ticket(&self) -> Option<&Arc<TicketDetail>> {
+        match self {
+            Self::Ticket(detail) => Some(detail),
+            Self::Diff(_) => None,
+        }
+    }
+
+    /// The delivery on show. There is none while the agent works.
+    pub fn delivery(&self) -> Option<&Delivery> {
+        self.ticket().filter(|detail| detail.ticket.status != Status::Execute)?.deliveries.last()
+    }
+
+    pub fn round(&self) -> usize {
+        self.ticket().map_or(0, |detail| detail.deliveries.len())
+    }
+
+    pub fn compare(&self, scope: Scope, desk: &Desk) -> Compare {
+        match self {
+            Self::Ticket(detail) => {
+                let (detail, source) = (Arc::clone(detail), Arc::clone(&desk.source));
+                Arc::new(move || source.comparison(&detail, &scope))
+            }
+            Self::Diff(start) => Arc::clone(&start.compare),
+        }
+    }
+
+    /// What the newest delivery changed since the last verdict, and the round that that verdict was on.
+    pub fn since_verdict(&self) -> Option<(Scope, usize)> {
+        let (detail, newest) = self.ticket().zip(self.delivery())?;
+        let verdict = detail.verdicts.iter().rfind(|verdict| verdict.undone_at.is_none())?;
+        let judged = detail.deliveries.iter().find(|delivery| delivery.id == verdict.delivery_id)?;
+        let (from, to) = judged.checkpoint_id.clone().zip(newest.checkpoint_id.clone())?;
+        (judged.id != newest.id).then_some((Scope::Between { from, to }, judged.round))
+    }
+}
