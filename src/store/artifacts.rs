@@ -49,8 +49,10 @@ impl Db<'_> {
         })
     }
 
-    pub fn artifact(&self, id: &str) -> Result<Option<Artifact>> {
-        self.row("SELECT * FROM artifacts WHERE id = ?1", [id], artifact)
+    /// The finalized file with this storage path.
+    pub fn file_at(&self, storage_path: &str) -> Result<Option<ArtifactFile>> {
+        let found = self.row("SELECT * FROM artifacts WHERE storage_path = ?1", [storage_path], artifact)?;
+        Ok(found.and_then(|artifact| artifact.file))
     }
 
     /// Returns its id.

@@ -12,6 +12,7 @@ mod notes;
 mod objectives;
 mod projects;
 mod rationales;
+mod retention;
 mod sessions;
 mod tickets;
 mod verdicts;

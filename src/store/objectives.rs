@@ -36,6 +36,13 @@ pub struct ObjectiveRecord {
     pub extra: Map<String, Value>,
 }
 
+impl ObjectiveRecord {
+    /// Whether it may follow the objective before it with no review in between.
+    pub fn advances(&self) -> bool {
+        self.feedback.is_none() && self.extra.get("autoAdvance") != Some(&Value::Bool(false))
+    }
+}
+
 impl Db<'_> {
     /// By position.
     pub fn objectives(&self, ticket_id: &str) -> Result<Vec<Objective>> {

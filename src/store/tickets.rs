@@ -1,9 +1,12 @@
 //! Tickets, as the inbox lists them, and their status, priority and open question.
 
+use std::path::PathBuf;
+
 use rusqlite::{Row, params};
 use serde_json::{Map, Value, json};
 
 use super::columns::{Columns, Json, stamp};
+use super::projects::{spelt, unspelt};
 use super::{Db, NewEvent, NewObjective, now};
 use crate::error::{Error, Result};
 use crate::model::{Priority, Status, Ticket, new_id};
@@ -22,6 +25,10 @@ const SELECT: &str = "
 
 #[derive(Clone, Debug, Default)]
 pub struct NewTicket {
+    /// Without one, a new UUID.
+    pub id: Option<String>,
+    /// Where it was made.
+    pub folder: Option<PathBuf>,
     pub project_id: Option<String>,
     /// Without one, the start of the first objective.
     pub title: Option<String>,
@@ -68,17 +75,33 @@ impl Db<'_> {
         Ok(extra.unwrap_or_default())
     }
 
+    /// Where an agent last attached to a ticket, else where it was made.
+    pub fn ticket_folder(&self, ticket_id: &str) -> Result<Option<PathBuf>> {
+        let folder = self.row("SELECT folder FROM tickets WHERE id = ?1", [ticket_id], |row| row.get::<_, Option<String>>(0))?;
+        Ok(folder.flatten().map(unspelt))
+    }
+
+    pub fn set_project(&self, ticket_id: &str, project_id: &str) -> Result<()> {
+        self.run("UPDATE tickets SET project_id = ?2 WHERE id = ?1", [ticket_id, project_id])?;
+        Ok(())
+    }
+
+    /// Every objective's text, with its ticket's id.
+    pub fn objective_texts(&self) -> Result<Vec<(String, String)>> {
+        self.rows("SELECT ticket_id, objective FROM objectives", [], |row| Ok((row.get(0)?, row.get(1)?)))
+    }
+
     /// Adds a draft.
     pub fn create_ticket(&self, new: NewTicket) -> Result<Ticket> {
         let first = new.objectives.first().filter(|first| !first.objective.trim().is_empty());
         let first = first
             .ok_or_else(|| Error::invalid("a ticket needs an objective").hint("Say what is to be done."))?;
         let title = new.title.filter(|title| !title.trim().is_empty()).unwrap_or_else(|| title_of(first));
-        let (id, priority) = (new_id(), new.priority.unwrap_or(Priority::Medium));
+        let (id, priority) = (new.id.unwrap_or_else(new_id), new.priority.unwrap_or(Priority::Medium));
         self.run(
-            "INSERT INTO tickets (id, project_id, title, status, priority, extra, created_at, updated_at)
-             VALUES (?1, ?2, ?3, 'draft', ?4, ?5, ?6, ?6)",
-            params![id, new.project_id, title, priority.word(), Json(&new.extra), stamp(now())],
+            "INSERT INTO tickets (id, project_id, title, status, priority, extra, created_at, updated_at, folder)
+             VALUES (?1, ?2, ?3, 'draft', ?4, ?5, ?6, ?6, ?7)",
+            params![id, new.project_id, title, priority.word(), Json(&new.extra), stamp(now()), new.folder.as_deref().map(spelt)],
         )?;
         for objective in &new.objectives {
             self.add_objective(&id, objective)?;

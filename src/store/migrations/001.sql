@@ -21,6 +21,8 @@ CREATE TABLE tickets (
     status TEXT NOT NULL,
     priority TEXT NOT NULL,
     agent TEXT,
+    -- Where an agent last attached, else where the ticket was made.
+    folder TEXT,
     -- The agent's open question.
     question TEXT,
     -- When the newest question or delivery came.
@@ -126,6 +128,7 @@ CREATE TABLE artifacts (
     created_at TEXT NOT NULL
 ) STRICT;
 CREATE INDEX artifacts_by_ticket ON artifacts (ticket_id);
+CREATE INDEX artifacts_by_path ON artifacts (storage_path) WHERE storage_path IS NOT NULL;
 
 -- A file on its way in. `file_hash` is set once all of its bytes have arrived.
 CREATE TABLE uploads (

@@ -1,0 +1,98 @@
+//! `ovr protocol`: the agent's commands, with the flags and output of `ovld protocol`.
+
+mod flags;
+mod help;
+mod request;
+mod table;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde_json::Value;
+
+use self::flags::Given;
+pub use self::help::subcommands;
+use self::table::{COMMANDS, Command, UPLOAD_FILE};
+use super::output;
+use crate::config::Folders;
+use crate::error::{Error, Kind, Result};
+use crate::protocol::http::Client;
+use crate::protocol::{Caller, Handler, Route, Transport};
+use crate::store::Store;
+
+/// A delivery's checkpoint and check can take a while in a large repository.
+const TIMEOUT_MILLISECONDS: u64 = 120_000;
+
+/// Runs the process's command line if it is a protocol call. These bypass clap, which would refuse
+/// flags that `ovld` accepts and exit with another code; only their help is left to it.
+pub fn intercept() -> Option<ExitCode> {
+    let words: Vec<OsString> = std::env::args_os().skip(1).collect();
+    let [first, name, flags @ ..] = &words[..] else { return None };
+    let wants_help = ["help", "-h"].iter().any(|word| name == word)
+        || flags.first().is_some_and(|flag| flag == "-h")
+        || words.iter().any(|word| word == "--help");
+    if first != "protocol" || wants_help {
+        return None;
+    }
+    Some(match run(&name.to_string_lossy(), flags) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            if error.kind != Kind::BrokenPipe {
+                output::report(&error);
+            }
+            ExitCode::FAILURE
+        }
+    })
+}
+
+fn run(name: &str, words: &[OsString]) -> Result<()> {
+    let command = find(name)?;
+    let given = Given::parse(command, words);
+    given.ignored.iter().for_each(|ignored| output::note(&format!("warning: {ignored}")));
+    let mut fields = given.fields(command)?;
+    let transport = transport(fields.shift_remove("timeout"))?;
+    let (route, mut body) = request::complete(command.route, fields, &given)?;
+    if let Some(path) = given.path("file").filter(|_| command.names[0] == UPLOAD_FILE) {
+        let content = request::open_upload(path, &mut body)?;
+        body["storagePath"] = transport.upload(&body, content)?.into();
+    }
+    print(route, &transport.call(route, &body)?)
+}
+
+fn find(name: &str) -> Result<&'static Command> {
+    COMMANDS.iter().find(|command| command.names.contains(&name)).ok_or_else(|| {
+        let names = COMMANDS.iter().flat_map(|command| command.names);
+        let nearest = names.min_by_key(|known| strsim::levenshtein(known, name)).filter(|known| strsim::jaro(known, name) > 0.8);
+        let guess = nearest.map(|known| format!("Did you mean `{known}`? ")).unwrap_or_default();
+        Error::invalid(format!("unknown protocol command `{name}`")).hint(format!("{guess}`ovr protocol --help` lists them."))
+    })
+}
+
+fn transport(timeout: Option<Value>) -> Result<Box<dyn Transport>> {
+    let variable = |name| std::env::var(name).ok().filter(|value| !value.trim().is_empty());
+    let Some(url) = variable("OVR_URL") else {
+        return Ok(Box::new(Handler::new(Arc::new(Store::at(&Folders::find()?.data)), Caller::Direct)));
+    };
+    let token = variable("OVR_TOKEN").ok_or_else(|| {
+        Error::invalid("OVR_URL is set, but OVR_TOKEN is not").hint("Set it to the server's token. `ovr serve` says where that is kept.")
+    })?;
+    let timeout = timeout.and_then(|timeout| timeout.as_u64()).filter(|&timeout| timeout > 0);
+    Ok(Box::new(Client::new(&url, &token, Duration::from_millis(timeout.unwrap_or(TIMEOUT_MILLISECONDS)))?))
+}
+
+/// JSON goes to standard output, and the lines that a shell or a person wants to standard error.
+fn print(route: Route, response: &Value) -> Result<()> {
+    output::print_json(if route == Route::Gaps { &response["changeRationales"] } else { response })?;
+    for warning in response["warnings"].as_array().into_iter().flatten().filter_map(Value::as_str) {
+        output::note(&format!("warning: {warning}"));
+    }
+    if let Some(key) = response["session"]["sessionKey"].as_str().filter(|_| route != Route::RecordWork) {
+        output::note(&format!("\nSESSION_KEY={key}"));
+    }
+    if let Some(id) = response["ticket"]["id"].as_str().filter(|_| matches!(route, Route::Prompt | Route::RecordWork)) {
+        output::note(&format!("TICKET_ID={id}"));
+    }
+    Ok(())
+}

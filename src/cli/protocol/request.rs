@@ -1,0 +1,101 @@
+//! What a request holds beyond its flags: defaults, the caller's folder, a payload, a file.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use serde_json::{Map, Value, json};
+
+use super::flags::Given;
+use crate::error::{Context, Error, Result};
+use crate::protocol::Route;
+
+pub fn complete(mut route: Route, mut fields: Map<String, Value>, given: &Given) -> Result<(Route, Value)> {
+    let folder = fields.get("workingDirectory").and_then(Value::as_str).unwrap_or(".");
+    let folder = std::path::absolute(folder).context(|| "cannot find the working directory")?;
+    fields.insert("workingDirectory".into(), folder.to_string_lossy().into());
+    fields.insert("client".into(), "ovr".into());
+
+    if matches!(route, Route::Deliver | Route::RecordWork) {
+        unpack_payload(&mut fields)?;
+        fields.entry("skipFileChangeCheck").or_insert(false.into());
+        require(&fields, &["summary"], "--summary is required, or a payload with a `summary`")?;
+    }
+    if matches!(route, Route::Create | Route::Prompt | Route::RecordWork | Route::Attach | Route::Connect) {
+        introduce(&mut fields);
+    }
+    if matches!(route, Route::Create | Route::Prompt | Route::RecordWork) {
+        require(&fields, &["objective", "objectives"], "--objective or --objectives-json is required")?;
+    }
+    match route {
+        Route::Create if fields.contains_key("sessionKey") && fields.contains_key("ticketId") => route = Route::CreateFollowUp,
+        Route::Create if given.has("session-key") || given.has("ticket-id") => {
+            return Err(Error::invalid("a follow-up needs both --session-key and --ticket-id")
+                .hint("Pass both, or neither for a ticket of its own."));
+        }
+        Route::Revert => {
+            require(&fields, &["objectiveId", "checkpointId"], "--objective-id or --checkpoint-id is required")?;
+            fields.insert("restore".into(), true.into());
+        }
+        _ => {}
+    }
+    Ok((route, fields.into()))
+}
+
+fn require(fields: &Map<String, Value>, one_of: &[&str], cause: &str) -> Result<()> {
+    if one_of.iter().any(|&name| fields.contains_key(name)) { Ok(()) } else { Err(Error::invalid(cause)) }
+}
+
+fn introduce(fields: &mut Map<String, Value>) {
+    let agent = fields.entry("agentIdentifier").or_insert("claude-code".into()).clone();
+    fields.entry("connectionMethod").or_insert("cli".into());
+    let model = fields.shift_remove("model");
+    fields.entry("delegate").or_insert(model.clone().unwrap_or(agent));
+    if let (Some(model), Some(metadata)) = (model, fields.entry("metadata").or_insert(json!({})).as_object_mut()) {
+        metadata.insert("model".into(), model);
+    }
+}
+
+/// Lays a payload's parts over the flags'. Lists cannot come both ways, as one would be lost.
+fn unpack_payload(fields: &mut Map<String, Value>) -> Result<()> {
+    let mut payload = match fields.shift_remove("payload") {
+        None => return Ok(()),
+        Some(Value::Object(payload)) => payload,
+        Some(_) => {
+            return Err(Error::invalid("the payload must be a JSON object: {summary, artifacts, changeRationales}")
+                .hint("A list of rationales goes in --change-rationales-file."));
+        }
+    };
+    for (part, flag) in [("artifacts", "--artifacts"), ("changeRationales", "--change-rationales")] {
+        if fields.contains_key(part) {
+            return Err(Error::invalid(format!("a payload cannot be combined with {flag}-json or {flag}-file"))
+                .hint(format!("Put them in the payload, under `{part}`.")));
+        }
+    }
+    let parts = ["summary", "artifacts", "changeRationales", "objective", "objectives", "title", "snapshot", "checkpoint"];
+    for (key, value) in payload.iter_mut().filter(|(_, value)| !value.is_null()) {
+        let Some(part) = parts.into_iter().find(|part| key.replace(['_', '-'], "").eq_ignore_ascii_case(part)) else { continue };
+        match (fields.get_mut(part), value.take()) {
+            (Some(Value::Object(flagged)), Value::Object(over)) => flagged.extend(over),
+            (_, value) => _ = fields.insert(part.into(), value),
+        }
+    }
+    Ok(())
+}
+
+/// Opens the file of a one-call upload, and adds its name and size to the request.
+pub fn open_upload(path: &Path, body: &mut Value) -> Result<Box<dyn Read + Send>> {
+    let file = File::open(path).context(|| format!("cannot read {}", path.display()))?;
+    let metadata = file.metadata()?;
+    if metadata.is_dir() {
+        return Err(Error::invalid(format!("{} is a folder", path.display())).hint("Upload an archive of it."));
+    }
+    if body["fileName"].is_null() {
+        body["fileName"] = path.file_name().unwrap_or_default().to_string_lossy().into();
+    }
+    // A pipe has no size.
+    if metadata.is_file() && body["fileSize"].is_null() {
+        body["fileSize"] = metadata.len().into();
+    }
+    Ok(Box::new(file))
+}

@@ -1,0 +1,174 @@
+//! Starting a session, and handing an agent what is known of its ticket.
+
+use std::path::PathBuf;
+
+use serde_json::{Value, json};
+
+use super::create::unregistered;
+use super::fields::{Fields, Request};
+use super::limits::SHORT_TEXT;
+use super::record::Observed;
+use super::session::{Agent, Attached, working_directory};
+use super::workspace::Workspace;
+use super::{Handler, prompt, rows, warn};
+use crate::error::{Error, Result};
+use crate::model::{Checkpoint, CheckpointKind, Status, Ticket};
+use crate::store::{Db, NewSession, ObjectiveRecord, ObjectiveState};
+
+/// Deliveries, questions and answers handed over: the newest of each.
+const HISTORY: u32 = 50;
+
+pub(super) struct Attach {
+    ticket: String,
+    agent: Agent,
+    folder: Option<PathBuf>,
+    /// `ovld` says nothing here.
+    from_ovr: bool,
+}
+
+impl Request for Attach {
+    fn read(fields: &Fields<'_>) -> Self {
+        Self {
+            ticket: fields.text("ticketId", SHORT_TEXT),
+            agent: Agent::read(fields),
+            folder: working_directory(fields),
+            from_ovr: fields.optional_text("client", SHORT_TEXT).as_deref() == Some("ovr"),
+        }
+    }
+}
+
+pub(super) struct LoadContext(String);
+
+impl Request for LoadContext {
+    fn read(fields: &Fields<'_>) -> Self {
+        Self(fields.text("ticketId", SHORT_TEXT))
+    }
+}
+
+impl Handler {
+    pub(super) fn attach(&self, request: Attach) -> Result<Value> {
+        let (Attached { ticket, session }, checkpoint, warnings) = self.join(&request)?;
+        self.store.read(|db| {
+            let mut response = briefing(db, &ticket)?;
+            let sections = prompt::sections(db, &ticket, &response)?;
+            response["promptContext"] = prompt::joined(&sections).into();
+            response["promptContextSections"] = sections.into();
+            response["session"] = rows::session(&session);
+            // `ovld revert` restores only a commit that `ovld` made, so that client is asked to make one.
+            let pending = !request.from_ovr && checkpoint.is_some() && !has_own_commit(db, &ticket.id, &session.objective_id)?;
+            let objective = |listed: bool| json!(Vec::from_iter(listed.then_some(&session.objective_id)));
+            response["pendingCheckpointObjectiveIds"] = objective(pending);
+            response["recordedCheckpointObjectiveIds"] = objective(checkpoint.is_some());
+            response["checkpoint"] = json!(checkpoint.map(|checkpoint| rows::checkpoint(&ticket, &checkpoint)));
+            Ok(warn(response, warnings))
+        })
+    }
+
+    pub(super) fn connect(&self, request: Attach) -> Result<Value> {
+        let (Attached { ticket, session }, _, warnings) = self.join(&request)?;
+        Ok(warn(json!({"session": rows::session(&session), "ticketId": ticket.id}), warnings))
+    }
+
+    pub(super) fn load_context(&self, LoadContext(name): LoadContext) -> Result<Value> {
+        self.store.read(|db| briefing(db, &db.find_ticket(&name)?))
+    }
+
+    fn join(&self, request: &Attach) -> Result<(Attached, Option<Checkpoint>, Vec<String>)> {
+        let (ticket, personal) = self.store.read(|db| {
+            let ticket = db.find_ticket(&request.ticket)?;
+            let personal = db.ticket_extra(&ticket.id)?.contains_key("personal");
+            Ok((ticket, personal))
+        })?;
+        let (mut project_id, mut warnings) = (ticket.project_id.clone(), Vec::new());
+        // A ticket that was made with no folder belongs where its work starts.
+        if let (None, false, Some(folder)) = (&project_id, personal, &request.folder) {
+            project_id = self.project_of(folder)?.map(|project| project.id);
+            warnings.extend(project_id.is_none().then(|| unregistered(folder).to_string()));
+        }
+        let workspace = self.workspace(&ticket.id, project_id.as_deref(), None, request.folder.as_deref())?;
+        let mut observed = self.observe_start(workspace, &ticket.id)?;
+        let attached = self.store.write(|db| {
+            project_id.map(|project_id| db.set_project(&ticket.id, &project_id)).transpose()?;
+            start(db, db.find_ticket(&ticket.id)?, &request.agent, &mut observed)
+        })?;
+        warnings.extend(observed.workspace.warnings);
+        Ok((attached, observed.checkpoint, warnings))
+    }
+}
+
+/// Puts an agent to work on a ticket, and stores the tree that it starts from.
+pub(super) fn start(db: &Db<'_>, ticket: Ticket, agent: &Agent, observed: &mut Observed) -> Result<Attached> {
+    let mut attached = open_session(db, ticket, agent, &observed.workspace)?;
+    db.set_objective_state(&attached.session.objective_id, ObjectiveState::Executing)?;
+    let summary = format!("{} attached.", agent.name);
+    attached.log(db, attached.event("system", &summary))?;
+    attached.move_to(db, Status::Execute)?;
+    if let Some(checkpoint) = &mut observed.checkpoint && !db.has_checkpoints(&attached.ticket.id)? {
+        checkpoint.kind = CheckpointKind::Baseline;
+    }
+    observed.store(db, &attached, &summary)?;
+    Ok(attached)
+}
+
+pub(super) fn open_session(db: &Db<'_>, ticket: Ticket, agent: &Agent, workspace: &Workspace) -> Result<Attached> {
+    let objectives = db.objective_records(&ticket.id)?;
+    let session = db.add_session(NewSession {
+        ticket_id: &ticket.id,
+        objective_id: &due(&objectives)?.objective.id,
+        agent: &agent.name,
+        folder: workspace.path().as_deref(),
+        metadata: &agent.metadata,
+    })?;
+    Ok(Attached { ticket, session })
+}
+
+/// What to work on: a send-back, else the running objective, else the next, else the last one again.
+fn due(objectives: &[ObjectiveRecord]) -> Result<&ObjectiveRecord> {
+    let in_state = |state| objectives.iter().find(|record| record.state == state);
+    objectives
+        .iter()
+        .rfind(|record| record.feedback.is_some() && record.state != ObjectiveState::Complete)
+        .or_else(|| in_state(ObjectiveState::Executing))
+        .or_else(|| in_state(ObjectiveState::Draft))
+        .or(objectives.last())
+        .ok_or_else(|| Error::invalid("the ticket has no objective to run"))
+}
+
+fn has_own_commit(db: &Db<'_>, ticket_id: &str, objective_id: &str) -> Result<bool> {
+    let checkpoints = db.checkpoints(ticket_id)?;
+    Ok(checkpoints.iter().any(|taken| taken.objective_id.as_deref() == Some(objective_id) && rows::reported_commit(taken).is_some()))
+}
+
+/// What `attach` and `load-context` both tell.
+fn briefing(db: &Db<'_>, ticket: &Ticket) -> Result<Value> {
+    let objectives = db.objective_records(&ticket.id)?;
+    let due = due(&objectives)?;
+    let events = |kind| -> Result<Vec<Value>> {
+        Ok(db.recent_events(&ticket.id, &[kind], HISTORY)?.iter().map(|event| rows::event(&ticket.id, event)).collect())
+    };
+    let mut artifacts = db.artifacts_with_paths(&ticket.id)?;
+    artifacts.reverse();
+    Ok(json!({
+        "ticket": rows::ticket(db, ticket, &due.objective)?,
+        "objectives": rows::objectives(db, &ticket.id)?,
+        "feedback": feedback(db, due)?,
+        "answers": events("answer")?,
+        "history": events("deliver")?,
+        "artifacts": Vec::from_iter(artifacts.iter().map(|artifact| rows::artifact(&ticket.id, artifact))),
+        "attachments": Vec::from_iter(artifacts.iter().filter_map(|artifact| rows::attachment(&ticket.id, artifact))),
+        "sharedState": Vec::from_iter(db.current_context(&ticket.id)?.iter().map(|entry| rows::context(&ticket.id, entry))),
+    }))
+}
+
+/// The send-back that still waits for its delivery, each comment with the replies so far.
+fn feedback(db: &Db<'_>, due: &ObjectiveRecord) -> Result<Value> {
+    let Some(mut sent) = due.feedback.clone().filter(|_| due.state != ObjectiveState::Complete) else {
+        return Ok(Value::Null);
+    };
+    let comments = db.comments(&due.ticket_id)?;
+    for row in sent.iter_mut().filter(|row| row.is_object()) {
+        let comment = comments.iter().find(|comment| row["id"] == comment.id);
+        row["replies"] = json!(comment.map_or(&[][..], |comment| &comment.replies));
+    }
+    Ok(json!({"objectiveId": due.objective.id, "text": due.objective.objective, "comments": sent}))
+}

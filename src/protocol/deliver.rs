@@ -1,0 +1,212 @@
+//! Handing work in, and the check that stands before it.
+
+use std::fmt::Write as _;
+
+use serde_json::{Value, json};
+
+use super::fields::{Fields, Request};
+use super::limits::{CONTENT, LONG_TEXT, SHORT_TEXT};
+use super::record::{Changes, Observed};
+use super::session::{Attached, Credentials};
+use super::workspace::Workspace;
+use super::{Handler, rows, warn};
+use crate::assess::{Assessment, Comparison, GapKind};
+use crate::error::{Error, Result};
+use crate::model::{CheckpointKind, Status, Tally, words};
+use crate::store::{Db, NewArtifact, NewDelivery, NewEvent, ObjectiveState};
+use crate::text;
+
+words!(ArtifactKind, "artifact type" {
+    NextSteps = "next_steps",
+    TestResults = "test_results",
+    Migration = "migration",
+    Decision = "decision",
+    Note = "note",
+    Url = "url",
+});
+
+/// What `deliver` and `record-work` hand in.
+pub(super) struct Work {
+    summary: String,
+    pub artifacts: Vec<NewArtifact>,
+    pub changes: Changes,
+    /// `None` from `ovld`, which has run a check of its own and could not show our refusal's way out.
+    skip_check: Option<bool>,
+}
+
+impl Request for Work {
+    fn read(fields: &Fields<'_>) -> Self {
+        Self {
+            summary: fields.text("summary", LONG_TEXT),
+            artifacts: fields.each("artifacts", artifact),
+            changes: Changes::read(fields),
+            skip_check: fields.flag("skipFileChangeCheck"),
+        }
+    }
+}
+
+fn artifact(fields: &Fields<'_>) -> NewArtifact {
+    let word = fields.text("type", SHORT_TEXT);
+    let known = !word.is_empty() && !refuse_file_changes(fields, Some(&word));
+    let kind = known.then(|| fields.as_word::<ArtifactKind>("type", &word)).flatten();
+    NewArtifact {
+        kind: kind.map(|kind| kind.to_string()).unwrap_or_default(),
+        label: fields.text("label", SHORT_TEXT),
+        content: fields.verbatim("content", CONTENT),
+        uri: fields.optional_text("uri", SHORT_TEXT),
+        metadata: fields.object("metadata").unwrap_or_default(),
+        ..NewArtifact::default()
+    }
+}
+
+/// True if it did.
+pub(super) fn refuse_file_changes(fields: &Fields<'_>, kind: Option<&str>) -> bool {
+    let refused = kind.is_some_and(|kind| kind.eq_ignore_ascii_case("file_changes"));
+    if refused {
+        fields.report(
+            Error::invalid("`file_changes` is not an artifact type")
+                .hint("Send file changes as rationales: `changeRationales`, or --change-rationales-json."),
+        );
+    }
+    refused
+}
+
+pub(super) struct Deliver(Credentials, Work);
+
+impl Request for Deliver {
+    fn read(fields: &Fields<'_>) -> Self {
+        Self(Credentials::read(fields), Work::read(fields))
+    }
+}
+
+pub(super) struct Gaps(Credentials);
+
+impl Request for Gaps {
+    fn read(fields: &Fields<'_>) -> Self {
+        Self(Credentials::read(fields))
+    }
+}
+
+/// Work that may be stored.
+pub(super) struct Checked {
+    pub observed: Observed,
+    tally: Option<Tally>,
+    pub warnings: Vec<String>,
+}
+
+impl Handler {
+    pub(super) fn deliver(&self, Deliver(credentials, work): Deliver) -> Result<Value> {
+        let (ticket_id, workspace) = self.workspace_of(&credentials)?;
+        let mut checked = self.check(workspace, &ticket_id, &work)?;
+        self.store.write(|db| {
+            let mut attached = credentials.check(db)?;
+            attached.resume(db)?;
+            work.store(db, &mut attached, &mut checked)?;
+            let ticket = db.find_ticket(&ticket_id)?;
+            if ticket.status == Status::Execute {
+                let next = format!("another objective is queued: `ovr protocol attach --ticket-id {}` starts it", ticket.short_id);
+                checked.warnings.push(next);
+            }
+            let response = json!({
+                "ok": true,
+                "artifacts": work.artifacts.len(),
+                "status": ticket.status,
+                "round": ticket.round,
+                "checkpoint": checked.observed.checkpoint.map(|checkpoint| rows::checkpoint(&ticket, &checkpoint)),
+            });
+            Ok(warn(response, checked.warnings))
+        })
+    }
+
+    /// Stores nothing, not even a checkpoint.
+    pub(super) fn gaps(&self, Gaps(credentials): Gaps) -> Result<Value> {
+        let (ticket_id, workspace) = self.workspace_of(&credentials)?;
+        let observed = self.observe(workspace, &ticket_id, &Changes::default(), CheckpointKind::Manual)?;
+        let assessment = self.assess(&observed, &ticket_id)?;
+        let mut warnings = warnings(&observed, assessment.as_ref());
+        let unexplained = format!("{}", GapKind::Unexplained);
+        warnings.retain(|warning| !warning.starts_with(&unexplained));
+        let skeleton = assessment.map_or_else(|| json!([]), |assessment| assessment.skeleton());
+        Ok(warn(json!({"changeRationales": skeleton}), warnings))
+    }
+
+    /// Takes the delivery's checkpoint and judges it.
+    pub(super) fn check(&self, workspace: Workspace, ticket_id: &str, work: &Work) -> Result<Checked> {
+        let observed = self.observe(workspace, ticket_id, &work.changes, CheckpointKind::Delivery)?;
+        let assessment = self.assess(&observed, ticket_id)?;
+        if let Some(assessment) = &assessment
+            && work.skip_check == Some(false)
+            && assessment.unexplained().next().is_some()
+        {
+            return Err(refusal(assessment));
+        }
+        let warnings = warnings(&observed, assessment.as_ref());
+        Ok(Checked { observed, tally: assessment.map(|assessment| assessment.tally()), warnings })
+    }
+
+    fn assess(&self, observed: &Observed, ticket_id: &str) -> Result<Option<Assessment>> {
+        let assess = |checkpoint| Comparison::of_pending(&self.store, ticket_id, checkpoint, observed.rationales.clone())?.assess();
+        observed.checkpoint.as_ref().map(assess).transpose()
+    }
+}
+
+impl Work {
+    /// Returns the id of the `deliver` event.
+    pub fn store(&self, db: &Db<'_>, attached: &mut Attached, checked: &mut Checked) -> Result<String> {
+        checked.observed.store(db, attached, &self.summary)?;
+        let Attached { ticket, session } = &*attached;
+        let delivery = db.add_delivery(
+            &ticket.id,
+            NewDelivery {
+                objective_id: Some(&session.objective_id),
+                checkpoint_id: checked.observed.checkpoint.as_ref().map(|checkpoint| checkpoint.id.as_str()),
+                summary: &self.summary,
+                agent: Some(&session.agent),
+                skipped_check: self.skip_check == Some(true),
+                tally: checked.tally,
+            },
+        )?;
+        for artifact in &self.artifacts {
+            let (objective_id, delivery_id) = (delivery.objective_id.clone(), Some(delivery.id.clone()));
+            db.add_artifact(&ticket.id, &NewArtifact { objective_id, delivery_id, ..artifact.clone() })?;
+        }
+        let mut payload = self.changes.reported.clone();
+        payload.extend([("delivery_id".into(), json!(delivery.id)), ("round".into(), json!(delivery.round))]);
+        let event = NewEvent { phase: Some("deliver"), payload: payload.into(), ..attached.event("deliver", &self.summary) };
+        let event_id = attached.log(db, event)?;
+
+        db.set_objective_state(&session.objective_id, ObjectiveState::Complete)?;
+        db.move_session(&session.id, &session.objective_id, "completed")?;
+        let objectives = db.objective_records(&ticket.id)?;
+        let next = objectives.iter().find(|record| record.state != ObjectiveState::Complete);
+        attached.session.state = "completed".into();
+        attached.move_to(db, if next.is_some_and(|next| next.advances()) { Status::Execute } else { Status::Review })?;
+        Ok(event_id)
+    }
+}
+
+fn warnings(observed: &Observed, assessment: Option<&Assessment>) -> Vec<String> {
+    let mut warnings = observed.workspace.warnings.clone();
+    match assessment {
+        Some(assessment) => warnings.extend(assessment.gaps().iter().map(|gap| gap.describe())),
+        None => warnings.push("version control is off for this ticket, so its reviewer sees no diff. `ovr init` turns it on".into()),
+    }
+    warnings
+}
+
+fn refusal(assessment: &Assessment) -> Error {
+    let count = assessment.unexplained().count();
+    let mut cause = format!("nothing was delivered: {} unexplained", text::count(count, "changed file") + if count == 1 { " is" } else { " are" });
+    for file in assessment.unexplained() {
+        _ = write!(cause, "\n  {}", text::safe(file.path.as_bytes()));
+    }
+    // A rationale with a mistyped path is the usual reason.
+    for orphan in assessment.gaps().iter().filter(|gap| gap.kind == GapKind::Orphan) {
+        _ = write!(cause, "\n{}", orphan.describe());
+    }
+    Error::refused(cause).hint(format!(
+        "Fill in this skeleton and deliver again, with it and this call's other rationales in \
+         --change-rationales-file. --skip-file-change-check delivers without, and the reviewer is told.\n{:#}",
+        assessment.skeleton()
+    ))
+}

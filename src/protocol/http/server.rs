@@ -1,0 +1,182 @@
+//! `ovr serve`: the handler behind a bearer token.
+
+use std::net::{IpAddr, Ipv4Addr, SocketAddr, TcpListener};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use axum::Router;
+use axum::body::Body;
+use axum::extract::State;
+use axum::http::header::{AUTHORIZATION, CONTENT_LENGTH, HOST, RETRY_AFTER, WWW_AUTHENTICATE};
+use axum::http::{HeaderMap, Method, StatusCode, Uri};
+use axum::response::{IntoResponse, Response};
+use axum::routing::{any, get};
+use futures_util::StreamExt;
+use serde_json::{Value, json};
+use tokio::signal::unix::{SignalKind, signal};
+use tokio::sync::Semaphore;
+
+use super::throttle::Throttle;
+use super::{Signer, blocking, failure, presence, respond, transfer};
+use crate::error::{Context, Error, Result};
+use crate::protocol::limits::{self, BODY_BYTES};
+use crate::protocol::{Caller, Handler, Route, Transport};
+use crate::store::Store;
+
+/// A client that sends nothing for this long has gone.
+pub(super) const SILENCE: Duration = Duration::from_secs(30);
+/// Calls at work at once. The rest wait their turn.
+const WORKERS: usize = 64;
+/// How long calls in flight get to finish after a signal.
+const GRACE: Duration = Duration::from_secs(3);
+
+pub struct Server {
+    listener: TcpListener,
+    shared: Arc<Shared>,
+    _presence: tempfile::NamedTempFile,
+}
+
+pub(super) struct Shared {
+    pub store: Arc<Store>,
+    pub signer: Signer,
+    token: String,
+    origin: String,
+    throttle: Throttle,
+    /// Bytes of request bodies that may be in memory at once.
+    room: Semaphore,
+}
+
+impl Server {
+    pub fn bind(store: Store, address: SocketAddr, token: String, per_second: u32) -> Result<Self> {
+        // A store that cannot be opened should stop the server now, not fail its first client.
+        store.read(|_| Ok(()))?;
+        let listener = TcpListener::bind(address).map_err(|error| {
+            Error::failed(format!("cannot listen on {address}: {error}")).hint("Choose another address with --listen.")
+        })?;
+        listener.set_nonblocking(true)?;
+        let mut reachable = listener.local_addr()?;
+        if reachable.ip().is_unspecified() {
+            reachable.set_ip(IpAddr::V4(Ipv4Addr::LOCALHOST));
+        }
+        let origin = format!("http://{reachable}");
+        let _presence = presence::announce(store.folder(), &origin)?;
+        let shared = Shared {
+            signer: Signer::of(store.folder())?,
+            store: Arc::new(store),
+            token,
+            origin,
+            throttle: Throttle::new(per_second),
+            room: Semaphore::new(2 * BODY_BYTES),
+        };
+        Ok(Self { listener, shared: Arc::new(shared), _presence })
+    }
+
+    pub fn origin(&self) -> &str {
+        &self.shared.origin
+    }
+
+    /// Serves until SIGINT or SIGTERM.
+    pub fn run(self) -> Result<()> {
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().max_blocking_threads(WORKERS).build()?;
+        let router = Router::new()
+            .route("/api/protocol/{*route}", any(call))
+            .route("/files/{*path}", get(transfer::download).put(transfer::upload))
+            .route("/api/health", get(async || respond(StatusCode::OK, &json!({"ok": true}))))
+            .fallback(async |uri: Uri| no_route(uri.path()))
+            .with_state(self.shared);
+        let served = runtime.block_on(async {
+            let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+            let (stop, stopped) = tokio::sync::oneshot::channel::<()>();
+            let serving = axum::serve(tokio::net::TcpListener::from_std(self.listener)?, router)
+                .with_graceful_shutdown(async { _ = stopped.await });
+            let signalled = async {
+                tokio::select! { _ = interrupt.recv() => {}, _ = terminate.recv() => {} }
+                drop(stop);
+                tokio::time::sleep(GRACE).await;
+            };
+            tokio::select! { served = serving => served, () = signalled => Ok(()) }
+        });
+        runtime.shutdown_background();
+        served.context(|| "the server failed")
+    }
+}
+
+impl Shared {
+    /// The refusal for a caller who is over the rate. Only callers with a token or a signed URL
+    /// count, so that a stranger cannot use the rate up.
+    pub fn over_rate(&self) -> Option<Response> {
+        (!self.throttle.admit(Instant::now())).then(|| {
+            let error = Error::refused(format!("too many requests: the limit is {} a second", self.throttle.per_second))
+                .hint("Wait a second and try again, or start the server with a higher --max-rate.");
+            ([(RETRY_AFTER, "1")], failure(StatusCode::TOO_MANY_REQUESTS, &error)).into_response()
+        })
+    }
+
+    /// A handler whose URLs point where this client found us, which a container or a proxy changes.
+    pub fn handler(&self, headers: &HeaderMap) -> Handler {
+        let scheme = if header(headers, "x-forwarded-proto") == Some("https") { "https" } else { "http" };
+        let origin = header(headers, HOST.as_str()).map_or_else(|| self.origin.clone(), |host| format!("{scheme}://{host}"));
+        Handler::new(self.store.clone(), Caller::Http { origin })
+    }
+
+    fn knows(&self, headers: &HeaderMap) -> bool {
+        let given = header(headers, AUTHORIZATION.as_str()).and_then(|value| value.split_once(' '));
+        given.is_some_and(|(scheme, token)| scheme.eq_ignore_ascii_case("bearer") && self.signer.same(token.trim(), &self.token))
+    }
+}
+
+fn header<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
+    headers.get(name)?.to_str().ok()
+}
+
+pub(super) fn content_length(headers: &HeaderMap) -> Option<u64> {
+    header(headers, CONTENT_LENGTH.as_str())?.parse().ok()
+}
+
+fn no_route(path: &str) -> Error {
+    Error::not_found(format!("there is no route {path}")).hint("`ovr protocol --help` lists the commands.")
+}
+
+async fn call(State(shared): State<Arc<Shared>>, method: Method, uri: Uri, headers: HeaderMap, body: Body) -> Result<Response> {
+    if !shared.knows(&headers) {
+        let error = Error::refused("the bearer token is missing or wrong")
+            .hint("Set OVR_TOKEN to the server's token. `ovr serve` says where it is kept.");
+        return Ok(([(WWW_AUTHENTICATE, "Bearer")], failure(StatusCode::UNAUTHORIZED, &error)).into_response());
+    }
+    if let Some(refusal) = shared.over_rate() {
+        return Ok(refusal);
+    }
+    let route: Route = uri.path().trim_start_matches("/api/protocol/").parse().map_err(|_| no_route(uri.path()))?;
+    if method != Method::POST && (&method, route) != (&Method::GET, Route::Projects) {
+        return Ok(failure(StatusCode::METHOD_NOT_ALLOWED, &Error::invalid(format!("{} takes POST", uri.path()))));
+    }
+    let length = axum::body::HttpBody::size_hint(&body).exact().unwrap_or(BODY_BYTES as u64);
+    if length > BODY_BYTES as u64 {
+        return Err(limits::body_too_large("the request"));
+    }
+    let _room = shared.room.acquire_many(length as u32).await;
+    let bytes = read_body(body).await?;
+    let handler = shared.handler(&headers);
+    blocking(move || Ok(respond(StatusCode::OK, &handler.call(route, &parse(bytes)?)?))).await
+}
+
+async fn read_body(body: Body) -> Result<Vec<u8>> {
+    let (mut bytes, mut chunks) = (Vec::new(), body.into_data_stream());
+    let broke_off = || Error::invalid("the request broke off");
+    while let Some(chunk) = tokio::time::timeout(SILENCE, chunks.next()).await.map_err(|_| broke_off())? {
+        let chunk = chunk.map_err(|_| broke_off())?;
+        if bytes.len() + chunk.len() > BODY_BYTES {
+            return Err(limits::body_too_large("the request"));
+        }
+        bytes.extend_from_slice(&chunk);
+    }
+    Ok(bytes)
+}
+
+fn parse(bytes: Vec<u8>) -> Result<Value> {
+    if bytes.is_empty() {
+        return Ok(json!({}));
+    }
+    limits::check_count(&bytes, "the request")?;
+    crate::model::read_json(&bytes, "the request")
+}

@@ -1,0 +1,94 @@
+//! How much one call may hold. `docs/limits.md` lists these; none is below `ovld`'s.
+
+use std::io::Read;
+
+use serde_json::Value;
+
+use crate::error::{Context, Error, Kind, Result};
+
+pub const BODY_BYTES: usize = 32 << 20;
+/// Parsed JSON takes up to 40 times its bytes, so the count of values is bounded too.
+pub const VALUES: usize = 1_000_000;
+pub const DEPTH: usize = 64;
+pub const FILE_BYTES: u64 = 1 << 30;
+/// Characters in a title, label, key, tag, name or address.
+pub const SHORT_TEXT: usize = 2048;
+/// Characters in an objective, summary, question or reply.
+pub const LONG_TEXT: usize = 100_000;
+/// Characters in an artifact's content.
+pub const CONTENT: usize = 1_000_000;
+/// Entries in a list, and rows in an answer.
+pub const ITEMS: usize = 10_000;
+
+pub fn body_too_large(origin: &str) -> Error {
+    Error::new(Kind::TooLarge, format!("{origin} is too large: the limit is {} MiB", BODY_BYTES >> 20))
+        .hint("Split it over several calls, or upload large content with `artifact-upload-file`.")
+}
+
+pub fn file_too_large() -> Error {
+    Error::new(Kind::TooLarge, format!("the file is too large: the limit is {} GiB", FILE_BYTES >> 30))
+        .hint("Compress or split it, or deliver its address as a `url` artifact.")
+}
+
+pub fn too_deep(origin: &str) -> Error {
+    Error::new(Kind::TooLarge, format!("{origin} is nested too deeply: the limit is {DEPTH} levels"))
+        .hint("Flatten it, or send it as a string.")
+}
+
+/// Reads to the end, but no further than the limit.
+pub fn read_bounded(input: impl Read, origin: &str) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    input.take(BODY_BYTES as u64 + 1).read_to_end(&mut bytes).context(|| format!("cannot read {origin}"))?;
+    if bytes.len() > BODY_BYTES { Err(body_too_large(origin)) } else { Ok(bytes) }
+}
+
+/// Refuses JSON text with too many values, before any is built.
+pub fn check_count(json: &[u8], origin: &str) -> Result<()> {
+    let (mut values, mut quoted, mut escaped) = (1, false, false);
+    // The zero bytes of UTF-16 would come between a backslash and its quote.
+    for &byte in json.iter().filter(|&&byte| byte != 0) {
+        match byte {
+            _ if escaped => escaped = false,
+            b'\\' if quoted => escaped = true,
+            // No string holds a raw line break, so a stray quote in prose cannot hide what follows.
+            b'\n' => quoted = false,
+            b'"' => quoted = !quoted,
+            b',' | b'[' | b'{' if !quoted => values += 1,
+            _ => {}
+        }
+    }
+    if values > VALUES {
+        return Err(Error::new(Kind::TooLarge, format!("{origin} holds too many JSON values: the limit is {VALUES}"))
+            .hint("Split it over several calls, or upload it with `artifact-upload-file`."));
+    }
+    Ok(())
+}
+
+/// What is stored must still parse when a response wraps it, so the limit is below the parser's.
+pub fn check_depth(body: &Value) -> Result<()> {
+    fn fits(value: &Value, levels: usize) -> bool {
+        match value {
+            Value::Array(items) => levels > 0 && items.iter().all(|item| fits(item, levels - 1)),
+            Value::Object(fields) => levels > 0 && fields.values().all(|item| fits(item, levels - 1)),
+            _ => true,
+        }
+    }
+    if fits(body, DEPTH + 1) { Ok(()) } else { Err(too_deep("the JSON")) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn commas_in_strings_are_not_values() {
+        let commas = ",".repeat(VALUES);
+        assert!(check_count(format!(r#"["\"{commas}"]"#).as_bytes(), "it").is_ok());
+        assert_eq!(check_count(format!(r#"["\\"{commas}]"#).as_bytes(), "it").unwrap_err().kind, Kind::TooLarge);
+    }
+
+    #[test]
+    fn endless_input_is_refused() {
+        assert_eq!(read_bounded(std::io::repeat(b' '), "it").unwrap_err().kind, Kind::TooLarge);
+    }
+}

@@ -1,0 +1,126 @@
+//! Which project a folder is, and in which worktree a ticket's checkpoints are taken.
+
+use std::path::{Path, PathBuf};
+
+use super::session::{Attached, Credentials};
+use super::{Caller, Handler};
+use crate::error::{Error, Result};
+use crate::git::Worktree;
+use crate::store::{Project, Store, VersionControl};
+
+/// Where one call does its git work.
+#[derive(Default)]
+pub(super) struct Workspace {
+    /// `None` without version control.
+    pub worktree: Option<Worktree>,
+    /// The caller's folder relative to the root, for the paths in its rationales.
+    pub folder: String,
+    pub warnings: Vec<String>,
+}
+
+impl Workspace {
+    /// The caller's folder in full.
+    pub fn path(&self) -> Option<PathBuf> {
+        self.worktree.as_ref().map(|worktree| worktree.root.join(&self.folder).components().collect())
+    }
+}
+
+/// Registers the repository around `folder`, or else the plain folder, with version control as `plain` says.
+pub fn register(store: &Store, folder: &Path, plain: VersionControl) -> Result<Project> {
+    let folder = real(folder)?;
+    if let Some(worktree) = Worktree::discover(&folder)? {
+        return store.write(|db| db.register_project(&worktree.identity, &worktree.root, VersionControl::Git));
+    }
+    store.write(|db| match db.plain_project_around(&folder)? {
+        Some(known) if plain == VersionControl::Off || known.version_control == plain => Ok(known),
+        _ => db.register_project(&folder, &folder, plain),
+    })
+}
+
+impl Handler {
+    /// The project of a caller's folder. Over HTTP that is a registered one or none, and no git runs to find it.
+    pub(super) fn project_of(&self, folder: &Path) -> Result<Option<Project>> {
+        if self.caller == Caller::Direct {
+            return register(&self.store, folder, VersionControl::Off).map(Some);
+        }
+        let Ok(folder) = real(folder) else { return Ok(None) };
+        let projects = self.store.read(|db| db.projects())?.into_iter();
+        let holding = projects.filter_map(|project| Some((root_around(&project, &folder)?, project)));
+        let innermost = holding.max_by_key(|(root, project)| (project.version_control != VersionControl::Off, root.clone()));
+        Ok(innermost.map(|(_, project)| project))
+    }
+
+    /// The ticket's id and the workspace, for a call by an attached agent.
+    pub(super) fn workspace_of(&self, credentials: &Credentials) -> Result<(String, Workspace)> {
+        let Attached { ticket, session } = self.store.read(|db| credentials.check(db))?;
+        let workspace = self.workspace(&ticket.id, ticket.project_id.as_deref(), session.folder.as_deref(), credentials.folder.as_deref())?;
+        Ok((ticket.id, workspace))
+    }
+
+    /// A session stays in the worktree where it attached. Without one, the caller's worktree is used
+    /// if it belongs to the ticket's project, else the one that the ticket was last seen in.
+    pub(super) fn workspace(&self, ticket_id: &str, project_id: Option<&str>, attached_in: Option<&Path>, called_in: Option<&Path>) -> Result<Workspace> {
+        let (project, last_seen) = self.store.read(|db| {
+            let project = project_id.map(|id| db.project(id)).transpose()?;
+            Ok((project, db.ticket_folder(ticket_id)?))
+        })?;
+        let Some(project) = project.filter(|project| project.version_control != VersionControl::Off) else {
+            return Ok(Workspace::default());
+        };
+        let called_in = called_in.and_then(|folder| real(folder).ok());
+        let candidates = [attached_in, called_in.as_deref(), last_seen.as_deref(), Some(&project.root)];
+        // A session's worktree that has gone is an error: another one would show other work.
+        let candidates = &candidates[..if attached_in.is_some() { 1 } else { candidates.len() }];
+        let root = candidates.iter().flatten().find_map(|folder| root_around(&project, folder));
+        let worktree = root.map(|root| self.open(&project, &root)).transpose()?.flatten().ok_or_else(|| {
+            let lost = attached_in.unwrap_or(&project.root).display();
+            Error::failed(format!("{lost} is no longer a folder of the project `{}`", project.name))
+                .hint("Put it back, or attach again from one of the project's worktrees.")
+        })?;
+
+        let within = |folder: &Path| {
+            let same_worktree = root_around(&project, folder).is_some_and(|root| root == worktree.root);
+            Some(folder.strip_prefix(&worktree.root).ok().filter(|_| same_worktree)?.to_string_lossy().into_owned())
+        };
+        let folder = called_in.as_deref().or(attached_in).map(within);
+        let warnings = Vec::from_iter((folder == Some(None)).then(|| {
+            format!(
+                "this call came from outside {}, where the ticket is reviewed. To work in another worktree, attach there",
+                worktree.root.display()
+            )
+        }));
+        Ok(Workspace { folder: folder.flatten().unwrap_or_default(), worktree: Some(worktree), warnings })
+    }
+
+    pub(super) fn open(&self, project: &Project, root: &Path) -> Result<Option<Worktree>> {
+        match project.version_control {
+            VersionControl::Off => Ok(None),
+            VersionControl::Folder => Ok(Some(Worktree::plain(root, self.store.folder()))),
+            VersionControl::Git => Ok(Worktree::discover(root)?.filter(|found| found.identity == project.identity && found.root == root)),
+        }
+    }
+}
+
+/// The innermost of a project's worktrees that holds `folder`. The repository itself lists them,
+/// so a folder cannot become one by pointing at it.
+pub(super) fn root_around(project: &Project, folder: &Path) -> Option<PathBuf> {
+    let mut roots = vec![project.root.clone()];
+    if project.version_control == VersionControl::Git {
+        if project.identity.ends_with(".git") {
+            roots.extend(project.identity.parent().map(Path::to_owned));
+        }
+        for entry in std::fs::read_dir(project.identity.join("worktrees")).into_iter().flatten().flatten() {
+            let link = std::fs::read_to_string(entry.path().join("gitdir")).ok();
+            let link = link.and_then(|link| entry.path().join(link.trim_end_matches('\n')).canonicalize().ok());
+            roots.extend(link.as_deref().and_then(Path::parent).map(Path::to_owned));
+        }
+    }
+    roots.into_iter().filter(|root| folder.starts_with(root) && root.is_dir()).max()
+}
+
+fn real(folder: &Path) -> Result<PathBuf> {
+    folder.canonicalize().ok().filter(|folder| folder.is_dir()).ok_or_else(|| {
+        Error::invalid(format!("the working directory {} is not a folder", folder.display()))
+            .hint("Run the command in the project's folder.")
+    })
+}
