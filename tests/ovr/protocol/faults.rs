@@ -1,0 +1,110 @@
+//! Many writers at once, a full disk, a read-only data folder and a damaged store.
+
+use std::os::unix::fs::MetadataExt;
+use std::os::unix::process::CommandExt;
+
+use serde_json::json;
+
+use super::rig::{Rig, column, count};
+use crate::support::{Outcome, binary, rationale};
+
+both!(thirty_two_agents_write_at_once);
+
+fn thirty_two_agents_write_at_once(rig: &Rig) {
+    let start = std::sync::Barrier::new(32);
+    std::thread::scope(|scope| {
+        for number in 0..32 {
+            let start = &start;
+            scope.spawn(move || {
+                start.wait();
+                // Directly, these are also the first calls ever, and race to make the store.
+                let name = format!("agent {number}");
+                rig.create(&["--objective", &name]);
+                let session = rig.join("1:1");
+                session.call(&["write-context", "--key", &name, "--value", "1"]).ok();
+                session.deliver(&[rationale(&name, "b/g", &[]), rationale("Shared", "a/f", &[])]).ok();
+            });
+        }
+    });
+    let shown = rig.show("1:1");
+    assert_eq!(column(&shown["deliveries"], "round"), json!(Vec::from_iter(1..=32)));
+    assert_eq!(["context", "rationales", "checkpoints"].map(|list| count(&shown[list])), [32, 33, 64]);
+    assert_eq!(shown["checkpoints"].to_string().matches("\"kind\":\"baseline\"").count(), 1);
+    assert_eq!(count(&rig.ovr(&["tickets", "--json"]).json()), 32);
+}
+
+#[test]
+fn a_full_disk_stores_nothing_and_blocks_nothing() {
+    let rig = Rig::direct();
+    let session = rig.session();
+    let before = session.show();
+    let mut random = fastrand::Rng::with_seed(1);
+    let noise: String = std::iter::repeat_with(|| random.alphanumeric()).take(600_000).collect();
+    let file = rig.outside("noise", &noise);
+    rig.write("noise", &noise);
+    let calls: [&[&str]; 3] = [
+        &["write-context", "--key", "k", "--value-file", &file],
+        &["artifact-upload-file", "--file", &file],
+        &["deliver", "--summary", "Done.", "--skip-file-change-check"],
+    ];
+    for args in calls {
+        // A limit on file size fails writes as a full disk does, and needs no mount.
+        let mut cramped = rig.command("sh");
+        cramped.args(["-c", "trap '' XFSZ; ulimit -f 256; exec \"$0\" protocol \"$@\""]).arg(binary());
+        Outcome::of(cramped.args(args).envs(session.environment())).fails(1, "space");
+        assert_eq!(session.show(), before);
+    }
+    for args in calls {
+        session.call(args).ok();
+    }
+}
+
+#[test]
+fn a_read_only_data_folder_is_named() {
+    let rig = Rig::direct();
+    let session = rig.session();
+    let before = session.show();
+    // Root may write anywhere, so it hands the sandbox, and a binary within reach, to another user.
+    let other_user = (rig.root.metadata().unwrap().uid() == 0).then_some(65534);
+    let mut program = binary();
+    if let Some(user) = other_user {
+        rig.sh(&format!("chown -R {user} .."));
+        program = rig.root.join("ovr");
+        rig.sh(&format!("cp '{}' ../ovr", binary().display()));
+    }
+    rig.sh("chmod -R a-w ../data");
+    for args in [&["write-context", "--key", "k", "--value", "1"][..], &["deliver", "--summary", "Done."], &["create", "--objective", "More"]] {
+        let mut command = rig.command(&program);
+        other_user.map(|user| command.uid(user));
+        Outcome::of(command.arg("protocol").args(args).envs(session.environment())).fails(1, "the data folder is not writable");
+    }
+    rig.sh("chmod -R u+w ../data");
+    assert_eq!(session.show(), before);
+}
+
+#[test]
+fn a_damaged_or_newer_store_is_named_and_left_as_it_is() {
+    let rig = Rig::direct();
+    let ticket = rig.create(&["--objective", "Keep me"]);
+    let file = rig.data.join("ovr.sqlite");
+    let whole = std::fs::read(&file).unwrap();
+    let overwritten = |range: std::ops::Range<usize>, byte| {
+        let mut bytes = whole.clone();
+        bytes[range].fill(byte);
+        bytes
+    };
+    for (bytes, message) in [
+        (overwritten(0..100, b'x'), "the store is damaged"),
+        (overwritten(4096..whole.len(), 0xff), "the store is damaged"),
+        (whole[..whole.len() / 2].to_vec(), "the store is damaged"),
+        (overwritten(60..64, 0), "the store is damaged"),
+        (overwritten(63..64, 99), "format 99, newer than"),
+    ] {
+        std::fs::write(&file, &bytes).unwrap();
+        rig.protocol(&["create", "--objective", "More"]).fails(1, message);
+        rig.ovr(&["tickets"]).fails(2, message);
+        assert!(std::fs::read(&file).unwrap() == bytes, "{message}");
+    }
+    std::fs::write(&file, whole).unwrap();
+    assert_eq!(rig.show(&ticket)["ticket"]["title"], "Keep me");
+}
