@@ -12,6 +12,7 @@ mod error;
 mod git;
 mod model;
 mod parallel;
+mod protocol;
 mod review;
 mod store;
 mod text;

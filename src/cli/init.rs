@@ -14,12 +14,19 @@ pub fn run(folders: &Folders) -> Result<()> {
     let project = protocol::register(&store, &folder, VersionControl::Folder)?;
     let (name, root) = (text::safe(&project.name), text::safe(project.root.as_os_str().as_encoded_bytes()));
     output::print(&match project.version_control {
-        VersionControl::Git => format!("Registered {name}: the git repository at {root}, with all its worktrees."),
-        _ => format!("Registered {name}: version control is on for {root}.\nCheckpoints go to ovr's data folder; nothing is written here."),
+        VersionControl::Git => {
+            format!("Registered {name}: the git repository at {root}, with all its worktrees.")
+        }
+        _ => format!(
+            "Registered {name}: version control is on for {root}.\nCheckpoints go to ovr's data folder; nothing is written here."
+        ),
     })?;
     store.read(|db| {
         for ticket in db.tickets()? {
-            if ticket.project_id.as_ref() == Some(&project.id) && ticket.status == Status::Execute && !db.has_checkpoints(&ticket.id)? {
+            if ticket.project_id.as_ref() == Some(&project.id)
+                && ticket.status == Status::Execute
+                && !db.has_checkpoints(&ticket.id)?
+            {
                 output::note(&format!(
                     "warning: {} is under way and has no baseline, so every file counts as its work. \
                      If its agent attaches again, its diff starts from there",

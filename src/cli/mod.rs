@@ -1,7 +1,11 @@
 //! Flags, printing and exit codes. Each command has a file.
 
 mod coverage;
+mod init;
 mod output;
+mod protocol;
+mod prune;
+mod serve;
 mod show;
 mod source;
 mod tickets;
@@ -12,6 +16,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
+use crate::config::Folders;
 use crate::error::{Kind, Result};
 
 /// Review and approve what coding agents deliver, and see what they left unsaid.
@@ -36,12 +41,26 @@ enum Command {
     Approve(verdict::ApproveArgs),
     /// Send a ticket's newest delivery back, with its open comments
     SendBack(verdict::Args),
+    /// Register this folder; in a plain folder, turn version control on
+    Init,
+    /// Drop the checkpoints of long-finished tickets, after asking
+    Prune(prune::Args),
+    /// The agent's side, with the flags and output of `ovld protocol`
+    #[command(subcommand)]
+    Protocol(protocol::Help),
+    /// Serve the protocol over HTTP, with signed upload and download URLs
+    Serve(serve::Args),
+    /// Print an instruction for agents, to put in AGENTS.md or CLAUDE.md
+    AgentGuide,
     /// Gate, render and check the JSON artifacts under .claude/context
     #[command(subcommand)]
     Workflow(workflow::Command),
 }
 
 pub fn run() -> ExitCode {
+    if let Some(code) = protocol::intercept() {
+        return code;
+    }
     match dispatch(Cli::parse()) {
         Ok(()) => ExitCode::SUCCESS,
         // As a shell reports a program that SIGPIPE ended.
@@ -61,6 +80,11 @@ fn dispatch(cli: Cli) -> Result<()> {
         Some(Command::Approve(args)) => verdict::approve(args, cli.source),
         Some(Command::SendBack(args)) => verdict::send_back(args, cli.source),
         None => Ok(()),
+        Some(Command::Init) => init::run(&Folders::find()?),
+        Some(Command::Prune(args)) => prune::run(&args, &Folders::find()?),
+        Some(Command::Protocol(never)) => match never {},
+        Some(Command::Serve(args)) => serve::run(&args, &Folders::find()?),
+        Some(Command::AgentGuide) => output::print(crate::protocol::GUIDE.trim_end()),
         Some(Command::Workflow(command)) => workflow::run(command),
     }
 }

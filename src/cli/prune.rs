@@ -22,30 +22,43 @@ pub struct Args {
 
 pub fn run(args: &Args, folders: &Folders) -> Result<()> {
     let store = Store::at(&folders.data);
-    let finished_by = now().checked_sub(SignedDuration::from_hours(24 * i64::from(args.days))).unwrap_or(Timestamp::MIN);
+    let finished_by =
+        now().checked_sub(SignedDuration::from_hours(24 * i64::from(args.days))).unwrap_or(Timestamp::MIN);
     let listed = store.read(|db| db.prunable(finished_by))?;
     if listed.is_empty() {
-        return output::print(&format!("Nothing to prune: no checkpoints of tickets finished {} ago or more.", text::count(args.days.into(), "day")));
+        return output::print(&format!(
+            "Nothing to prune: no checkpoints of tickets finished {} ago or more.",
+            text::count(args.days.into(), "day")
+        ));
     }
     for (id, count) in &listed {
         let ticket = store.read(|db| db.find_ticket(id))?;
         let count = text::count(*count, "checkpoint");
-        output::print(&format!("{:<8} {:<9} {count:>15}  {}", ticket.short_id, ticket.status, text::safe(&ticket.title)))?;
+        output::print(&format!(
+            "{:<8} {:<9} {count:>15}  {}",
+            ticket.short_id,
+            ticket.status,
+            text::safe(&ticket.title)
+        ))?;
     }
     if !args.yes && !confirmed()? {
         return Err(Error::refused("nothing was pruned").hint("Answer y, or pass --yes."));
     }
     let (dropped, kept) = store.write(|db| {
-        let mut dropped = 0;
+        let mut dropped = Vec::new();
         // A ticket may have been reopened while we asked.
         for (id, _) in db.prunable(finished_by)?.iter().filter(|still| listed.contains(still)) {
-            dropped += db.drop_checkpoints(id)?;
+            dropped.extend(db.drop_checkpoints(id)?);
             db.add_event(id, NewEvent::new("system", "Its checkpoints were pruned."))?;
         }
         Ok((dropped, db.captures()?))
     })?;
-    let freed = git::prune(store.folder(), &kept)?;
-    output::print(&format!("Dropped {} and freed {} KiB.", text::count(dropped, "checkpoint"), freed.div_ceil(1024)))
+    let freed = git::prune(store.folder(), &dropped, &kept)?;
+    output::print(&format!(
+        "Dropped {} and freed {} KiB.",
+        text::count(dropped.len(), "checkpoint"),
+        freed.div_ceil(1024)
+    ))
 }
 
 fn confirmed() -> Result<bool> {

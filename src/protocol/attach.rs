@@ -55,11 +55,14 @@ impl Handler {
             response["promptContextSections"] = sections.into();
             response["session"] = rows::session(&session);
             // `ovld revert` restores only a commit that `ovld` made, so that client is asked to make one.
-            let pending = !request.from_ovr && checkpoint.is_some() && !has_own_commit(db, &ticket.id, &session.objective_id)?;
+            let pending = !request.from_ovr
+                && checkpoint.is_some()
+                && !has_own_commit(db, &ticket.id, &session.objective_id)?;
             let objective = |listed: bool| json!(Vec::from_iter(listed.then_some(&session.objective_id)));
             response["pendingCheckpointObjectiveIds"] = objective(pending);
             response["recordedCheckpointObjectiveIds"] = objective(checkpoint.is_some());
-            response["checkpoint"] = json!(checkpoint.map(|checkpoint| rows::checkpoint(&ticket, &checkpoint)));
+            response["checkpoint"] =
+                json!(checkpoint.map(|checkpoint| rows::checkpoint(&ticket, &checkpoint)));
             Ok(warn(response, warnings))
         })
     }
@@ -103,14 +106,21 @@ pub(super) fn start(db: &Db<'_>, ticket: Ticket, agent: &Agent, observed: &mut O
     let summary = format!("{} attached.", agent.name);
     attached.log(db, attached.event("system", &summary))?;
     attached.move_to(db, Status::Execute)?;
-    if let Some(checkpoint) = &mut observed.checkpoint && !db.has_checkpoints(&attached.ticket.id)? {
+    if let Some(checkpoint) = &mut observed.checkpoint
+        && !db.has_checkpoints(&attached.ticket.id)?
+    {
         checkpoint.kind = CheckpointKind::Baseline;
     }
     observed.store(db, &attached, &summary)?;
     Ok(attached)
 }
 
-pub(super) fn open_session(db: &Db<'_>, ticket: Ticket, agent: &Agent, workspace: &Workspace) -> Result<Attached> {
+pub(super) fn open_session(
+    db: &Db<'_>,
+    ticket: Ticket,
+    agent: &Agent,
+    workspace: &Workspace,
+) -> Result<Attached> {
     let objectives = db.objective_records(&ticket.id)?;
     let session = db.add_session(NewSession {
         ticket_id: &ticket.id,
@@ -136,7 +146,9 @@ fn due(objectives: &[ObjectiveRecord]) -> Result<&ObjectiveRecord> {
 
 fn has_own_commit(db: &Db<'_>, ticket_id: &str, objective_id: &str) -> Result<bool> {
     let checkpoints = db.checkpoints(ticket_id)?;
-    Ok(checkpoints.iter().any(|taken| taken.objective_id.as_deref() == Some(objective_id) && rows::reported_commit(taken).is_some()))
+    Ok(checkpoints.iter().any(|taken| {
+        taken.objective_id.as_deref() == Some(objective_id) && rows::reported_commit(taken).is_some()
+    }))
 }
 
 /// What `attach` and `load-context` both tell.
@@ -144,7 +156,11 @@ fn briefing(db: &Db<'_>, ticket: &Ticket) -> Result<Value> {
     let objectives = db.objective_records(&ticket.id)?;
     let due = due(&objectives)?;
     let events = |kind| -> Result<Vec<Value>> {
-        Ok(db.recent_events(&ticket.id, &[kind], HISTORY)?.iter().map(|event| rows::event(&ticket.id, event)).collect())
+        Ok(db
+            .recent_events(&ticket.id, &[kind], HISTORY)?
+            .iter()
+            .map(|event| rows::event(&ticket.id, event))
+            .collect())
     };
     let mut artifacts = db.artifacts_with_paths(&ticket.id)?;
     artifacts.reverse();

@@ -22,7 +22,11 @@ impl Request for WriteContext {
         Self {
             credentials: Credentials::read(fields),
             key: fields.text("key", SHORT_TEXT),
-            value: fields.raw("value").cloned().or_else(|| fields.fault("value", "is missing")).unwrap_or_default(),
+            value: fields
+                .raw("value")
+                .cloned()
+                .or_else(|| fields.fault("value", "is missing"))
+                .unwrap_or_default(),
             tags: fields.texts("tags"),
         }
     }
@@ -45,7 +49,10 @@ impl Request for ReadContext {
 }
 
 impl Handler {
-    pub(super) fn write_context(&self, WriteContext { credentials, key, value, tags }: WriteContext) -> Result<Value> {
+    pub(super) fn write_context(
+        &self,
+        WriteContext { credentials, key, value, tags }: WriteContext,
+    ) -> Result<Value> {
         self.store.write(|db| {
             let attached = credentials.check(db)?;
             let (ticket_id, objective_id) = (&attached.ticket.id, &attached.session.objective_id);
@@ -56,9 +63,13 @@ impl Handler {
         })
     }
 
-    pub(super) fn read_context(&self, ReadContext { credentials, query, limit }: ReadContext) -> Result<Value> {
+    pub(super) fn read_context(
+        &self,
+        ReadContext { credentials, query, limit }: ReadContext,
+    ) -> Result<Value> {
         let matches = |entry: &ContextEntry| {
-            entry.key.to_lowercase().contains(&query) || entry.tags.iter().any(|tag| tag.to_lowercase() == query)
+            entry.key.to_lowercase().contains(&query)
+                || entry.tags.iter().any(|tag| tag.to_lowercase() == query)
         };
         self.store.read(|db| {
             let ticket_id = credentials.check(db)?.ticket.id;

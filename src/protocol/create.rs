@@ -43,7 +43,12 @@ impl Request for Create {
             extra,
             ..NewTicket::default()
         };
-        Self { ticket, project: fields.optional_text("projectId", SHORT_TEXT), personal, folder: working_directory(fields) }
+        Self {
+            ticket,
+            project: fields.optional_text("projectId", SHORT_TEXT),
+            personal,
+            folder: working_directory(fields),
+        }
     }
 }
 
@@ -74,7 +79,11 @@ pub(super) struct Prompt {
 
 impl Request for Prompt {
     fn read(fields: &Fields<'_>) -> Self {
-        Self { create: Create::read(fields), agent: Agent::read(fields), parent: fields.optional_text("parentTicketId", SHORT_TEXT) }
+        Self {
+            create: Create::read(fields),
+            agent: Agent::read(fields),
+            parent: fields.optional_text("parentTicketId", SHORT_TEXT),
+        }
     }
 }
 
@@ -170,8 +179,11 @@ impl Create {
 }
 
 pub(super) fn unregistered(folder: &Path) -> Error {
-    Error::invalid(format!("{} is not a registered project folder, so the server takes no checkpoints there", folder.display()))
-        .hint("Run `ovr init` in it on the server's machine, or name a project with --project-id.")
+    Error::invalid(format!(
+        "{} is not a registered project folder, so the server takes no checkpoints there",
+        folder.display()
+    ))
+    .hint("Run `ovr init` in it on the server's machine, or name a project with --project-id.")
 }
 
 fn named_project(db: &Db<'_>, name: &str) -> Result<Project> {
@@ -185,13 +197,20 @@ fn named_project(db: &Db<'_>, name: &str) -> Result<Project> {
 }
 
 fn link(db: &Db<'_>, parent: &Ticket, child: &Ticket) -> Result<()> {
-    for (ticket, relation, other) in [(parent, "Created the follow-up", child), (child, "Follows up on", parent)] {
+    for (ticket, relation, other) in
+        [(parent, "Created the follow-up", child), (child, "Follows up on", parent)]
+    {
         let summary = format!("{relation} {}: {}", other.short_id, other.title);
-        db.add_event(&ticket.id, NewEvent { payload: json!({"ticket_id": other.id}), ..NewEvent::new("system", &summary) })?;
+        db.add_event(
+            &ticket.id,
+            NewEvent { payload: json!({"ticket_id": other.id}), ..NewEvent::new("system", &summary) },
+        )?;
     }
     Ok(())
 }
 
 fn created(db: &Db<'_>, ticket: &Ticket) -> Result<Value> {
-    Ok(json!({"ok": true, "ticket": rows::new_ticket(ticket), "objectives": rows::objectives(db, &ticket.id)?}))
+    Ok(
+        json!({"ok": true, "ticket": rows::new_ticket(ticket), "objectives": rows::objectives(db, &ticket.id)?}),
+    )
 }

@@ -145,7 +145,9 @@ impl Handler {
     }
 
     fn assess(&self, observed: &Observed, ticket_id: &str) -> Result<Option<Assessment>> {
-        let assess = |checkpoint| Comparison::of_pending(&self.store, ticket_id, checkpoint, observed.rationales.clone())?.assess();
+        let assess = |checkpoint| {
+            Comparison::of_pending(&self.store, ticket_id, checkpoint, observed.rationales.clone())?.assess()
+        };
         observed.checkpoint.as_ref().map(assess).transpose()
     }
 }
@@ -172,7 +174,11 @@ impl Work {
         }
         let mut payload = self.changes.reported.clone();
         payload.extend([("delivery_id".into(), json!(delivery.id)), ("round".into(), json!(delivery.round))]);
-        let event = NewEvent { phase: Some("deliver"), payload: payload.into(), ..attached.event("deliver", &self.summary) };
+        let event = NewEvent {
+            phase: Some("deliver"),
+            payload: payload.into(),
+            ..attached.event("deliver", &self.summary)
+        };
         let event_id = attached.log(db, event)?;
 
         db.set_objective_state(&session.objective_id, ObjectiveState::Complete)?;
@@ -180,7 +186,10 @@ impl Work {
         let objectives = db.objective_records(&ticket.id)?;
         let next = objectives.iter().find(|record| record.state != ObjectiveState::Complete);
         attached.session.state = "completed".into();
-        attached.move_to(db, if next.is_some_and(|next| next.advances()) { Status::Execute } else { Status::Review })?;
+        attached.move_to(
+            db,
+            if next.is_some_and(|next| next.advances()) { Status::Execute } else { Status::Review },
+        )?;
         Ok(event_id)
     }
 }
@@ -189,14 +198,20 @@ fn warnings(observed: &Observed, assessment: Option<&Assessment>) -> Vec<String>
     let mut warnings = observed.workspace.warnings.clone();
     match assessment {
         Some(assessment) => warnings.extend(assessment.gaps().iter().map(|gap| gap.describe())),
-        None => warnings.push("version control is off for this ticket, so its reviewer sees no diff. `ovr init` turns it on".into()),
+        None => warnings.push(
+            "version control is off for this ticket, so its reviewer sees no diff. `ovr init` turns it on"
+                .into(),
+        ),
     }
     warnings
 }
 
 fn refusal(assessment: &Assessment) -> Error {
     let count = assessment.unexplained().count();
-    let mut cause = format!("nothing was delivered: {} unexplained", text::count(count, "changed file") + if count == 1 { " is" } else { " are" });
+    let mut cause = format!(
+        "nothing was delivered: {} unexplained",
+        text::count(count, "changed file") + if count == 1 { " is" } else { " are" }
+    );
     for file in assessment.unexplained() {
         _ = write!(cause, "\n  {}", text::safe(file.path.as_bytes()));
     }

@@ -72,7 +72,9 @@ impl<'a> Fields<'a> {
     pub fn text(&self, name: &str, most: usize) -> String {
         match self.get(name) {
             None => self.fault(name, "is missing"),
-            Some(value) if value.as_str().is_some_and(|text| tidy(text).is_empty()) => self.fault(name, "is empty"),
+            Some(value) if value.as_str().is_some_and(|text| tidy(text).is_empty()) => {
+                self.fault(name, "is empty")
+            }
             Some(value) => self.as_text(name, value, most),
         }
         .unwrap_or_default()
@@ -144,13 +146,17 @@ impl<'a> Fields<'a> {
 
     pub fn rationales(&self) -> Vec<Rationale> {
         let Some(rationales) = self.get("changeRationales") else { return Vec::new() };
-        parse_rationales(rationales, "changeRationales").map_err(|error| self.report(error)).unwrap_or_default()
+        parse_rationales(rationales, "changeRationales")
+            .map_err(|error| self.report(error))
+            .unwrap_or_default()
     }
 
     fn items(&self, name: &str) -> impl Iterator<Item = (String, &'a Value)> {
         let items = self.get(name).and_then(|value| match value.as_array() {
             None => self.fault(name, "must be a JSON array"),
-            Some(items) if items.len() > ITEMS => self.fault(name, &format!("has too many entries: the limit is {ITEMS}")),
+            Some(items) if items.len() > ITEMS => {
+                self.fault(name, &format!("has too many entries: the limit is {ITEMS}"))
+            }
             items => items,
         });
         items.into_iter().flatten().enumerate().map(move |(index, item)| (format!("{name}[{index}]"), item))

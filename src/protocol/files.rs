@@ -56,7 +56,8 @@ impl Description {
     /// The session, and the objective that the file goes under.
     fn check(&self, db: &Db<'_>) -> Result<(Attached, String)> {
         let attached = admit(db, &self.credentials)?;
-        let objective = db.objective_record(self.objective_id.as_ref().unwrap_or(&attached.session.objective_id))?;
+        let objective =
+            db.objective_record(self.objective_id.as_ref().unwrap_or(&attached.session.objective_id))?;
         if objective.ticket_id != attached.ticket.id {
             return Err(Error::invalid(format!("that objective is not on {}", attached.ticket.short_id)));
         }
@@ -92,7 +93,8 @@ fn expires_in(fields: &Fields<'_>) -> u64 {
 /// A name that is safe to save a download under: no folders, no control characters, not `..`.
 fn plain_name(name: &str) -> String {
     let name = name.replace(['/', '\\'], "-").replace(char::is_control, " ");
-    let mut name: String = Vec::from_iter(name.split_whitespace()).join(" ").chars().take(NAME_LENGTH).collect();
+    let mut name: String =
+        Vec::from_iter(name.split_whitespace()).join(" ").chars().take(NAME_LENGTH).collect();
     while name.contains("..") {
         name = name.replace("..", ".");
     }
@@ -121,8 +123,13 @@ impl Request for DownloadUrl {
     fn read(fields: &Fields<'_>) -> Self {
         let names = ["artifactId", "attachmentId", "storagePath"];
         let file = names.iter().find_map(|name| fields.optional_text(name, SHORT_TEXT));
-        let file = file.or_else(|| fields.fault("artifactId", "is missing: give it, `attachmentId` or `storagePath`"));
-        Self { credentials: Credentials::of_key(fields), file: file.unwrap_or_default(), expires_in: expires_in(fields) }
+        let file = file
+            .or_else(|| fields.fault("artifactId", "is missing: give it, `attachmentId` or `storagePath`"));
+        Self {
+            credentials: Credentials::of_key(fields),
+            file: file.unwrap_or_default(),
+            expires_in: expires_in(fields),
+        }
     }
 }
 
@@ -140,7 +147,12 @@ impl Handler {
         self.store.read(|db| request.description.check(db))?;
         let origin = self.origin()?;
         let (upload, objective_id) = self.reserve(&request)?;
-        let signed = Signer::of(self.store.folder())?.url(&origin, Access::Put, &upload.storage_path, request.expires_in)?;
+        let signed = Signer::of(self.store.folder())?.url(
+            &origin,
+            Access::Put,
+            &upload.storage_path,
+            request.expires_in,
+        )?;
         Ok(json!({
             "ok": true,
             "upload": {"method": "PUT", "url": signed.url, "token": signed.token},
@@ -165,7 +177,10 @@ impl Handler {
             let mut time = now().as_millisecond();
             loop {
                 let upload = Upload {
-                    storage_path: format!("{ORGANIZATION}/{project}/{}/{objective_id}/{time}-{name}", ticket.id),
+                    storage_path: format!(
+                        "{ORGANIZATION}/{project}/{}/{objective_id}/{time}-{name}",
+                        ticket.id
+                    ),
                     ticket_id: ticket.id.clone(),
                     kind: description.kind.as_deref().unwrap_or("document").into(),
                     file_name: name.clone(),
@@ -182,9 +197,20 @@ impl Handler {
     }
 
     /// Takes the bytes of a reserved upload. `length` is what the sender says is coming.
-    pub(super) fn receive(&self, storage_path: &str, length: Option<u64>, content: &mut dyn Read) -> Result<()> {
-        let upload = self.store.read(|db| db.upload(storage_path))?.ok_or_else(|| Error::not_found("no such upload was prepared"))?;
-        let replaced = || Error::refused("this upload already has its content").hint("Prepare another upload for other content.");
+    pub(super) fn receive(
+        &self,
+        storage_path: &str,
+        length: Option<u64>,
+        content: &mut dyn Read,
+    ) -> Result<()> {
+        let upload = self
+            .store
+            .read(|db| db.upload(storage_path))?
+            .ok_or_else(|| Error::not_found("no such upload was prepared"))?;
+        let replaced = || {
+            Error::refused("this upload already has its content")
+                .hint("Prepare another upload for other content.")
+        };
         let check = |size: u64| match upload.size {
             _ if size > FILE_BYTES => Err(file_too_large()),
             Some(announced) if size != announced && upload.hash.is_some() => Err(replaced()),
@@ -242,16 +268,23 @@ impl Handler {
         })
     }
 
-    pub(super) fn download_url(&self, DownloadUrl { credentials, file, expires_in }: DownloadUrl) -> Result<Value> {
+    pub(super) fn download_url(
+        &self,
+        DownloadUrl { credentials, file, expires_in }: DownloadUrl,
+    ) -> Result<Value> {
         let storage_path = self.store.read(|db| {
             let ticket = admit(db, &credentials)?.ticket;
             let mut artifacts = db.artifacts_with_paths(&ticket.id)?.into_iter();
             match artifacts.find(|(artifact, path)| artifact.id == file || path.as_ref() == Some(&file)) {
                 Some((_, Some(path))) => Ok(path),
-                Some((artifact, None)) => Err(Error::invalid(format!("the artifact `{}` is not an uploaded file", artifact.label))
-                    .hint("`load-context` prints its content.")),
-                None => Err(Error::not_found(format!("artifact `{file}` was not found on {}", ticket.short_id))
-                    .hint("`ovr protocol attachment-list` lists the ticket's files.")),
+                Some((artifact, None)) => {
+                    Err(Error::invalid(format!("the artifact `{}` is not an uploaded file", artifact.label))
+                        .hint("`load-context` prints its content."))
+                }
+                None => {
+                    Err(Error::not_found(format!("artifact `{file}` was not found on {}", ticket.short_id))
+                        .hint("`ovr protocol attachment-list` lists the ticket's files."))
+                }
             }
         })?;
         let origin = self.origin()?;
@@ -259,7 +292,10 @@ impl Handler {
         Ok(json!({"ok": true, "signedUrl": signed.url, "storagePath": storage_path, "expiresIn": expires_in}))
     }
 
-    pub(super) fn list_attachments(&self, ListAttachments(credentials, objective_id): ListAttachments) -> Result<Value> {
+    pub(super) fn list_attachments(
+        &self,
+        ListAttachments(credentials, objective_id): ListAttachments,
+    ) -> Result<Value> {
         self.store.read(|db| {
             let ticket_id = admit(db, &credentials)?.ticket.id;
             let artifacts = db.artifacts_with_paths(&ticket_id)?;
@@ -282,8 +318,10 @@ impl Handler {
 
 fn wrong_size(announced: u64, size: u64) -> Error {
     let found = if size > announced { "more".into() } else { size.to_string() };
-    Error::invalid(format!("the upload has the wrong size: {announced} bytes were announced, and it has {found}"))
-        .hint("Send the whole file, and give its true size as `fileSize`.")
+    Error::invalid(format!(
+        "the upload has the wrong size: {announced} bytes were announced, and it has {found}"
+    ))
+    .hint("Send the whole file, and give its true size as `fileSize`.")
 }
 
 #[cfg(test)]

@@ -58,8 +58,11 @@ pub fn check_count(json: &[u8], origin: &str) -> Result<()> {
         }
     }
     if values > VALUES {
-        return Err(Error::new(Kind::TooLarge, format!("{origin} holds too many JSON values: the limit is {VALUES}"))
-            .hint("Split it over several calls, or upload it with `artifact-upload-file`."));
+        return Err(Error::new(
+            Kind::TooLarge,
+            format!("{origin} holds too many JSON values: the limit is {VALUES}"),
+        )
+        .hint("Split it over several calls, or upload it with `artifact-upload-file`."));
     }
     Ok(())
 }
@@ -84,7 +87,10 @@ mod tests {
     fn commas_in_strings_are_not_values() {
         let commas = ",".repeat(VALUES);
         assert!(check_count(format!(r#"["\"{commas}"]"#).as_bytes(), "it").is_ok());
-        assert_eq!(check_count(format!(r#"["\\"{commas}]"#).as_bytes(), "it").unwrap_err().kind, Kind::TooLarge);
+        assert_eq!(
+            check_count(format!(r#"["\\"{commas}]"#).as_bytes(), "it").unwrap_err().kind,
+            Kind::TooLarge
+        );
     }
 
     #[test]

@@ -120,7 +120,9 @@ impl Transport for Handler {
             Route::WriteContext => self.write_context(Request::parse(body)?),
             Route::ReadContext => self.read_context(Request::parse(body)?),
             Route::PrepareArtifact | Route::PrepareAttachment => self.prepare_upload(Request::parse(body)?),
-            Route::FinalizeArtifact | Route::FinalizeAttachment => self.finalize_upload(Request::parse(body)?),
+            Route::FinalizeArtifact | Route::FinalizeAttachment => {
+                self.finalize_upload(Request::parse(body)?)
+            }
             Route::ArtifactUrl | Route::AttachmentUrl => self.download_url(Request::parse(body)?),
             Route::ListAttachments => self.list_attachments(Request::parse(body)?),
         }

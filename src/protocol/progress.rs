@@ -170,7 +170,10 @@ impl Handler {
             payload.extend(changes.reported.clone());
             let event = attached.event(kind.word(), &summary);
             attached.log(db, NewEvent { phase: phase.map(Phase::word), payload: payload.into(), ..event })?;
-            notifications.iter().flatten().try_for_each(|notification| notify(db, &attached, notification))?;
+            notifications
+                .iter()
+                .flatten()
+                .try_for_each(|notification| notify(db, &attached, notification))?;
             db.patch_session(&attached.session.id, &external.into())?;
             status.map_or(Ok(()), |status| attached.move_to(db, status))
         })?;
@@ -184,7 +187,10 @@ impl Handler {
         Ok(response)
     }
 
-    pub(super) fn heartbeat(&self, Heartbeat { credentials, telemetry, mut external }: Heartbeat) -> Result<Value> {
+    pub(super) fn heartbeat(
+        &self,
+        Heartbeat { credentials, telemetry, mut external }: Heartbeat,
+    ) -> Result<Value> {
         let time = now();
         external.extend([("heartbeatAt".into(), json!(time)), ("telemetry".into(), json!(telemetry))]);
         self.store.write(|db| db.patch_session(&credentials.check(db)?.session.id, &external.into()))?;
@@ -205,10 +211,14 @@ impl Handler {
     pub(super) fn reply(&self, Reply { credentials, comment_id, body }: Reply) -> Result<Value> {
         self.store.write(|db| {
             let attached = credentials.check(db)?;
-            let sent = db.comments(&attached.ticket.id)?.into_iter().filter(|comment| comment.sent_at.is_some());
+            let sent =
+                db.comments(&attached.ticket.id)?.into_iter().filter(|comment| comment.sent_at.is_some());
             let comment = sent.into_iter().find(|comment| comment.id == comment_id).ok_or_else(|| {
-                Error::not_found(format!("comment `{comment_id}` was not sent on {}", attached.ticket.short_id))
-                    .hint("`attach` and `load-context` list the comments, with their ids, under `feedback`.")
+                Error::not_found(format!(
+                    "comment `{comment_id}` was not sent on {}",
+                    attached.ticket.short_id
+                ))
+                .hint("`attach` and `load-context` list the comments, with their ids, under `feedback`.")
             })?;
             db.add_reply(&comment.id, &attached.session.agent, &body)?;
             let summary = format!("Replied on {}: {body}", comment.anchor.path);
@@ -222,7 +232,8 @@ impl Handler {
 /// An entry of an update's `payload.notifications`: an alert, or a question if it says so.
 fn notify(db: &Db<'_>, attached: &Attached, notification: &Value) -> Result<()> {
     let field = |name: &str| notification[name].as_str().filter(|text| !text.trim().is_empty());
-    let Some(message) = notification.as_str().or(field("message")).or(field("summary")).or(field("title")) else {
+    let Some(message) = notification.as_str().or(field("message")).or(field("summary")).or(field("title"))
+    else {
         return Ok(());
     };
     let asks = ["kind", "type"].iter().any(|name| field(name) == Some("question"));

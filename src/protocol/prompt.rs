@@ -22,7 +22,16 @@ const PROTOCOL: &str = "\
 pub(super) fn sections(db: &Db<'_>, ticket: &Ticket, briefing: &Value) -> Result<Map<String, Value>> {
     let rows = |name: &str| briefing[name].as_array().into_iter().flatten();
     let field = |name: &str| words(&briefing["ticket"][name]).to_owned();
-    let told = ["update", "question", "answer", "deliver", "user_follow_up", "decision", "discussion_summary", "alert"];
+    let told = [
+        "update",
+        "question",
+        "answer",
+        "deliver",
+        "user_follow_up",
+        "decision",
+        "discussion_summary",
+        "alert",
+    ];
     let recent = db.recent_events(&ticket.id, &told, RECENT_EVENTS)?;
     let comments = briefing["feedback"]["comments"].as_array().into_iter().flatten();
 
@@ -42,20 +51,36 @@ pub(super) fn sections(db: &Db<'_>, ticket: &Ticket, briefing: &Value) -> Result
         (
             "objectives",
             "The ticket's other objectives",
-            list(rows("objectives").filter(|row| row["id"] != briefing["ticket"]["objective_id"]).map(|row| {
-                format!("({}) {}", words(&row["state"]), words(&row["objective"]).lines().next().unwrap_or_default())
-            })),
+            list(rows("objectives").filter(|row| row["id"] != briefing["ticket"]["objective_id"]).map(
+                |row| {
+                    format!(
+                        "({}) {}",
+                        words(&row["state"]),
+                        words(&row["objective"]).lines().next().unwrap_or_default()
+                    )
+                },
+            )),
         ),
-        ("history", "So far", list(recent.iter().rev().map(|(event, _)| format!("{}: {}", event.kind, event.summary)))),
+        (
+            "history",
+            "So far",
+            list(recent.iter().rev().map(|(event, _)| format!("{}: {}", event.kind, event.summary))),
+        ),
         (
             "sharedContext",
             "Shared context",
-            list(rows("sharedState").map(|row| format!("`{}`: {}", words(&row["state_key"]), row["state_value"]))),
+            list(
+                rows("sharedState")
+                    .map(|row| format!("`{}`: {}", words(&row["state_key"]), row["state_value"])),
+            ),
         ),
         (
             "artifacts",
             "Artifacts",
-            list(rows("artifacts").map(|row| format!("{} ({})", words(&row["label"]), words(&row["artifact_type"])))),
+            list(
+                rows("artifacts")
+                    .map(|row| format!("{} ({})", words(&row["label"]), words(&row["artifact_type"]))),
+            ),
         ),
     ];
     let filled = sections.into_iter().filter(|(_, _, body)| !body.is_empty());

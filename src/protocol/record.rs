@@ -36,7 +36,8 @@ impl Request for Changes {
                 (kind(checkpoint), checkpoint.optional_text("summary", LONG_TEXT))
             })
             .unwrap_or_default();
-        let sent = |name: &str| Some((name.to_owned(), fields.raw(name).filter(|sent| sent.is_object())?.clone()));
+        let sent =
+            |name: &str| Some((name.to_owned(), fields.raw(name).filter(|sent| sent.is_object())?.clone()));
         let reported = ["snapshot", "checkpoint"].into_iter().filter_map(sent).collect();
         Self { rationales: fields.rationales(), kind, summary, reported }
     }
@@ -67,13 +68,21 @@ impl Handler {
     pub(super) fn observe_start(&self, workspace: Workspace, ticket_id: &str) -> Result<Observed> {
         let capture = |worktree| assess::take_checkpoint(&self.store, worktree, ticket_id);
         let capture = workspace.worktree.as_ref().map(capture).transpose()?;
-        let checkpoint = capture.map(|capture| Changes::default().checkpoint(capture, CheckpointKind::Objective));
+        let checkpoint =
+            capture.map(|capture| Changes::default().checkpoint(capture, CheckpointKind::Objective));
         Ok(Observed { workspace, checkpoint, ..Observed::default() })
     }
 
     /// Captures the tree as work done, and pins the call's new rationales to it.
-    pub(super) fn observe(&self, workspace: Workspace, ticket_id: &str, changes: &Changes, kind: CheckpointKind) -> Result<Observed> {
-        let (earlier, has_baseline) = self.store.read(|db| Ok((db.rationales(ticket_id)?, db.has_checkpoints(ticket_id)?)))?;
+    pub(super) fn observe(
+        &self,
+        workspace: Workspace,
+        ticket_id: &str,
+        changes: &Changes,
+        kind: CheckpointKind,
+    ) -> Result<Observed> {
+        let (earlier, has_baseline) =
+            self.store.read(|db| Ok((db.rationales(ticket_id)?, db.has_checkpoints(ticket_id)?)))?;
         // With no baseline, nobody knows what was lying around before, so all of it counts as the work.
         let capture = |worktree| match has_baseline {
             true => assess::take_checkpoint(&self.store, worktree, ticket_id),
@@ -82,8 +91,15 @@ impl Handler {
         let capture = workspace.worktree.as_ref().map(capture).transpose()?;
         let checkpoint = capture.map(|capture| changes.checkpoint(capture, kind));
         let sent = changes.rationales.clone();
-        let Merged { all, added, changed } =
-            assess::merge_rationales(&self.store, &earlier, sent, &workspace.folder, None, checkpoint.as_ref(), ticket_id)?;
+        let Merged { all, added, changed } = assess::merge_rationales(
+            &self.store,
+            &earlier,
+            sent,
+            &workspace.folder,
+            None,
+            checkpoint.as_ref(),
+            ticket_id,
+        )?;
         Ok(Observed { workspace, checkpoint, rationales: all, added, changed })
     }
 }
@@ -104,7 +120,12 @@ impl Changes {
 
 impl Observed {
     /// Stores the checkpoint and the rationales, under the session's objective.
-    pub fn store(&mut self, db: &Db<'_>, Attached { ticket, session }: &Attached, summary: &str) -> Result<()> {
+    pub fn store(
+        &mut self,
+        db: &Db<'_>,
+        Attached { ticket, session }: &Attached,
+        summary: &str,
+    ) -> Result<()> {
         if let Some(checkpoint) = &mut self.checkpoint {
             checkpoint.objective_id = Some(session.objective_id.clone());
             checkpoint.summary.get_or_insert_with(|| summary.to_owned());
@@ -112,7 +133,8 @@ impl Observed {
         }
         if !self.added.is_empty() {
             // Another call may have stored the same words since we looked, and the first checkpoint holds.
-            let meanwhile = db.rationales(&ticket.id)?.into_iter().skip(self.rationales.len() - self.added.len());
+            let meanwhile =
+                db.rationales(&ticket.id)?.into_iter().skip(self.rationales.len() - self.added.len());
             let meanwhile: Vec<Rationale> = meanwhile.map(|recorded| recorded.rationale).collect();
             for &index in &self.added {
                 let recorded = &mut self.rationales[index];

@@ -42,7 +42,9 @@ impl Target {
         let Some(ticket_id) = ticket_id else { return Ok((None, Vec::new())) };
         let mut checkpoints = db.checkpoints(&ticket_id)?;
         checkpoints.retain(|checkpoint| match self {
-            Self::Objective(id) => checkpoint.objective_id.as_ref().is_some_and(|own| own.eq_ignore_ascii_case(id)),
+            Self::Objective(id) => {
+                checkpoint.objective_id.as_ref().is_some_and(|own| own.eq_ignore_ascii_case(id))
+            }
             Self::Checkpoint(id) => checkpoint.id == *id,
         });
         Ok((Some(db.find_ticket(&ticket_id)?), checkpoints))
@@ -85,7 +87,9 @@ impl Handler {
 
         let summary = format!("Reverted the working tree. {undo}");
         let payload = json!({"checkpoint_id": first.id, "safety_checkpoint_id": safety.id});
-        self.store.write(|db| db.add_event(&ticket.id, NewEvent { payload, ..NewEvent::new("system", &summary) }))?;
+        self.store.write(|db| {
+            db.add_event(&ticket.id, NewEvent { payload, ..NewEvent::new("system", &summary) })
+        })?;
         Ok(json!({
             "ok": true,
             "checkpoint": row,

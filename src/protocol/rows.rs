@@ -131,7 +131,10 @@ pub(super) fn artifact(ticket_id: &str, (artifact, storage_path): &(Artifact, Op
 }
 
 /// `None` for an artifact that is no file.
-pub(super) fn attachment(ticket_id: &str, (artifact, storage_path): &(Artifact, Option<String>)) -> Option<Value> {
+pub(super) fn attachment(
+    ticket_id: &str,
+    (artifact, storage_path): &(Artifact, Option<String>),
+) -> Option<Value> {
     let file = artifact.file.as_ref()?;
     Some(json!({
         "id": artifact.id,

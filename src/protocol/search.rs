@@ -32,7 +32,11 @@ impl Request for Search {
         let query = fields.optional_text("query", SHORT_TEXT).unwrap_or_default().to_lowercase();
         Self {
             words: query.split_whitespace().map(str::to_owned).collect(),
-            statuses: fields.texts("statuses").iter().filter_map(|word| fields.as_word("statuses", word)).collect(),
+            statuses: fields
+                .texts("statuses")
+                .iter()
+                .filter_map(|word| fields.as_word("statuses", word))
+                .collect(),
             include_completed: fields.flag("includeCompleted").unwrap_or_default(),
             limit: fields.number("limit", 1..=ITEMS as u64).unwrap_or(8) as usize,
             project: fields.optional_text("projectId", SHORT_TEXT),
@@ -47,7 +51,10 @@ impl Request for Search {
 fn time(fields: &Fields<'_>, name: &str) -> Option<Timestamp> {
     let text = fields.optional_text(name, SHORT_TEXT)?;
     let in_utc = || jiff::tz::TimeZone::UTC.to_timestamp(text.parse().ok()?).ok();
-    text.parse().ok().or_else(in_utc).or_else(|| fields.fault(name, "must be an ISO 8601 time, such as 2026-06-13T09:00:00Z"))
+    text.parse()
+        .ok()
+        .or_else(in_utc)
+        .or_else(|| fields.fault(name, "must be an ISO 8601 time, such as 2026-06-13T09:00:00Z"))
 }
 
 impl Search {
@@ -57,7 +64,10 @@ impl Search {
             wanted => wanted.contains(&ticket.status),
         };
         status
-            && self.project.as_ref().is_none_or(|name| ticket.project_id.as_ref() == Some(name) || ticket.project == *name)
+            && self
+                .project
+                .as_ref()
+                .is_none_or(|name| ticket.project_id.as_ref() == Some(name) || ticket.project == *name)
             && self.after.is_none_or(|time| ticket.updated_at >= time)
             && self.before.is_none_or(|time| ticket.updated_at <= time)
     }
@@ -94,7 +104,8 @@ impl Handler {
                 found.extend(rank.map(|rank| (rank, ticket)));
             }
             found.sort_by_key(|(rank, ticket)| Reverse((*rank, ticket.updated_at)));
-            let tickets: Vec<_> = found.iter().take(search.limit).map(|(_, ticket)| rows::found_ticket(ticket)).collect();
+            let tickets: Vec<_> =
+                found.iter().take(search.limit).map(|(_, ticket)| rows::found_ticket(ticket)).collect();
             Ok(json!({"tickets": tickets, "count": tickets.len()}))
         })
     }

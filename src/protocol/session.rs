@@ -39,11 +39,14 @@ impl Credentials {
         let named = self.ticket.as_deref().map(|name| db.find_ticket(name)).transpose()?;
         let name = named.as_ref().map_or("TICKET", |ticket| &ticket.short_id);
         let refusal = |cause: String| {
-            Error::not_found(cause).hint(format!("`ovr protocol attach --ticket-id {name}` gives a session key for it."))
+            Error::not_found(cause)
+                .hint(format!("`ovr protocol attach --ticket-id {name}` gives a session key for it."))
         };
         let session = db.session(&self.key)?.ok_or_else(|| refusal("the session key is unknown".into()))?;
         match &named {
-            Some(ticket) if ticket.id == session.ticket_id => Ok(Attached { ticket: ticket.clone(), session }),
+            Some(ticket) if ticket.id == session.ticket_id => {
+                Ok(Attached { ticket: ticket.clone(), session })
+            }
             Some(_) => Err(refusal(format!("the session key belongs to another ticket, not to {name}"))),
             None => Ok(Attached { ticket: db.find_ticket(&session.ticket_id)?, session }),
         }
@@ -73,7 +76,10 @@ impl Request for Agent {
 
 /// Optional text fields that are only kept.
 pub(super) fn texts(fields: &Fields<'_>, names: &[&str], most: usize) -> Map<String, Value> {
-    names.iter().filter_map(|&name| Some((name.to_owned(), fields.optional_text(name, most)?.into()))).collect()
+    names
+        .iter()
+        .filter_map(|&name| Some((name.to_owned(), fields.optional_text(name, most)?.into())))
+        .collect()
 }
 
 /// A session and its ticket, as they stand in one transaction.
@@ -102,7 +108,11 @@ impl Attached {
     pub fn resume(&mut self, db: &Db<'_>) -> Result<()> {
         let objectives = db.objective_records(&self.ticket.id)?;
         let running = objectives.iter().find(|record| record.state == ObjectiveState::Executing);
-        let sent_back = || objectives.iter().find(|record| record.state == ObjectiveState::Draft && record.feedback.is_some());
+        let sent_back = || {
+            objectives
+                .iter()
+                .find(|record| record.state == ObjectiveState::Draft && record.feedback.is_some())
+        };
         if let Some(record) = running.or_else(sent_back) {
             self.session.objective_id.clone_from(&record.objective.id);
         }
@@ -117,7 +127,10 @@ impl Attached {
                 self.log(db, self.event("ticket_reopened", "Reopened by the agent."))?;
             }
             (before, Status::Complete) if before != status => {
-                self.log(db, self.event("alert", "The agent marked the ticket complete. No reviewer approved it."))?;
+                self.log(
+                    db,
+                    self.event("alert", "The agent marked the ticket complete. No reviewer approved it."),
+                )?;
             }
             _ => {}
         }

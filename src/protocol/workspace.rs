@@ -29,7 +29,8 @@ impl Workspace {
 pub fn register(store: &Store, folder: &Path, plain: VersionControl) -> Result<Project> {
     let folder = real(folder)?;
     if let Some(worktree) = Worktree::discover(&folder)? {
-        return store.write(|db| db.register_project(&worktree.identity, &worktree.root, VersionControl::Git));
+        return store
+            .write(|db| db.register_project(&worktree.identity, &worktree.root, VersionControl::Git));
     }
     store.write(|db| match db.plain_project_around(&folder)? {
         Some(known) if plain == VersionControl::Off || known.version_control == plain => Ok(known),
@@ -46,20 +47,32 @@ impl Handler {
         let Ok(folder) = real(folder) else { return Ok(None) };
         let projects = self.store.read(|db| db.projects())?.into_iter();
         let holding = projects.filter_map(|project| Some((root_around(&project, &folder)?, project)));
-        let innermost = holding.max_by_key(|(root, project)| (project.version_control != VersionControl::Off, root.clone()));
+        let innermost = holding
+            .max_by_key(|(root, project)| (project.version_control != VersionControl::Off, root.clone()));
         Ok(innermost.map(|(_, project)| project))
     }
 
     /// The ticket's id and the workspace, for a call by an attached agent.
     pub(super) fn workspace_of(&self, credentials: &Credentials) -> Result<(String, Workspace)> {
         let Attached { ticket, session } = self.store.read(|db| credentials.check(db))?;
-        let workspace = self.workspace(&ticket.id, ticket.project_id.as_deref(), session.folder.as_deref(), credentials.folder.as_deref())?;
+        let workspace = self.workspace(
+            &ticket.id,
+            ticket.project_id.as_deref(),
+            session.folder.as_deref(),
+            credentials.folder.as_deref(),
+        )?;
         Ok((ticket.id, workspace))
     }
 
     /// A session stays in the worktree where it attached. Without one, the caller's worktree is used
     /// if it belongs to the ticket's project, else the one that the ticket was last seen in.
-    pub(super) fn workspace(&self, ticket_id: &str, project_id: Option<&str>, attached_in: Option<&Path>, called_in: Option<&Path>) -> Result<Workspace> {
+    pub(super) fn workspace(
+        &self,
+        ticket_id: &str,
+        project_id: Option<&str>,
+        attached_in: Option<&Path>,
+        called_in: Option<&Path>,
+    ) -> Result<Workspace> {
         let (project, last_seen) = self.store.read(|db| {
             let project = project_id.map(|id| db.project(id)).transpose()?;
             Ok((project, db.ticket_folder(ticket_id)?))
@@ -72,15 +85,23 @@ impl Handler {
         // A session's worktree that has gone is an error: another one would show other work.
         let candidates = &candidates[..if attached_in.is_some() { 1 } else { candidates.len() }];
         let root = candidates.iter().flatten().find_map(|folder| root_around(&project, folder));
-        let worktree = root.map(|root| self.open(&project, &root)).transpose()?.flatten().ok_or_else(|| {
-            let lost = attached_in.unwrap_or(&project.root).display();
-            Error::failed(format!("{lost} is no longer a folder of the project `{}`", project.name))
-                .hint("Put it back, or attach again from one of the project's worktrees.")
-        })?;
+        let worktree =
+            root.map(|root| self.open(&project, &root)).transpose()?.flatten().ok_or_else(|| {
+                let lost = attached_in.unwrap_or(&project.root).display();
+                Error::failed(format!("{lost} is no longer a folder of the project `{}`", project.name))
+                    .hint("Put it back, or attach again from one of the project's worktrees.")
+            })?;
 
         let within = |folder: &Path| {
             let same_worktree = root_around(&project, folder).is_some_and(|root| root == worktree.root);
-            Some(folder.strip_prefix(&worktree.root).ok().filter(|_| same_worktree)?.to_string_lossy().into_owned())
+            Some(
+                folder
+                    .strip_prefix(&worktree.root)
+                    .ok()
+                    .filter(|_| same_worktree)?
+                    .to_string_lossy()
+                    .into_owned(),
+            )
         };
         let folder = called_in.as_deref().or(attached_in).map(within);
         let warnings = Vec::from_iter((folder == Some(None)).then(|| {
@@ -95,8 +116,9 @@ impl Handler {
     pub(super) fn open(&self, project: &Project, root: &Path) -> Result<Option<Worktree>> {
         match project.version_control {
             VersionControl::Off => Ok(None),
-            VersionControl::Folder => Ok(Some(Worktree::plain(root, self.store.folder()))),
-            VersionControl::Git => Ok(Worktree::discover(root)?.filter(|found| found.identity == project.identity && found.root == root)),
+            VersionControl::Folder => Worktree::plain(root, self.store.folder()).map(Some),
+            VersionControl::Git => Ok(Worktree::discover(root)?
+                .filter(|found| found.identity == project.identity && found.root == root)),
         }
     }
 }
@@ -111,7 +133,8 @@ pub(super) fn root_around(project: &Project, folder: &Path) -> Option<PathBuf> {
         }
         for entry in std::fs::read_dir(project.identity.join("worktrees")).into_iter().flatten().flatten() {
             let link = std::fs::read_to_string(entry.path().join("gitdir")).ok();
-            let link = link.and_then(|link| entry.path().join(link.trim_end_matches('\n')).canonicalize().ok());
+            let link =
+                link.and_then(|link| entry.path().join(link.trim_end_matches('\n')).canonicalize().ok());
             roots.extend(link.as_deref().and_then(Path::parent).map(Path::to_owned));
         }
     }

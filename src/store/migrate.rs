@@ -24,6 +24,9 @@ fn apply(connection: &mut Connection, file: &Path, migrations: &[&str]) -> Resul
     if found == migrations.len() {
         return Ok(());
     }
+    if found == 0 && connection.prepare("SELECT 1 FROM sqlite_schema")?.exists([])? {
+        return Err(super::damaged());
+    }
     if found > 0 {
         back_up(connection, &file.with_extension(format!("sqlite.v{found}.backup")))?;
     }

@@ -113,6 +113,11 @@ impl Store {
     }
 }
 
+fn damaged() -> Error {
+    Error::failed("the store is damaged")
+        .hint("It was left as it is. Run `ovr doctor`, then restore a backup or move the file aside.")
+}
+
 impl From<rusqlite::Error> for Error {
     fn from(error: rusqlite::Error) -> Self {
         let (cause, hint) = match error.sqlite_error_code() {
@@ -126,10 +131,7 @@ impl From<rusqlite::Error> for Error {
             Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen | ErrorCode::PermissionDenied) => {
                 ("the data folder is not writable", "Make it writable, or set OVR_HOME to a folder that is.")
             }
-            Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => (
-                "the store is damaged",
-                "It was left as it is. Run `ovr doctor`, then restore a backup or move the file aside.",
-            ),
+            Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => return damaged(),
             Some(ErrorCode::DatabaseBusy) => {
                 ("another process has held the store for a minute", "Stop that process and try again.")
             }

@@ -13,14 +13,14 @@ impl Db<'_> {
         self.rows("SELECT * FROM rationales WHERE ticket_id = ?1 ORDER BY rowid", [ticket_id], recorded)
     }
 
-    /// Adds a rationale. One whose id is known gets its label and hunks anew, and keeps its checkpoint.
+    /// Adds a rationale. One whose id is known gets its hunks anew, and keeps its checkpoint if it has one.
     pub fn save_rationale(&self, ticket_id: &str, recorded: &RecordedRationale) -> Result<()> {
         let Rationale { label, file_path, summary, why, impact, hunks } = &recorded.rationale;
         self.run(
             "INSERT INTO rationales (id, ticket_id, objective_id, checkpoint_id, label, file_path, folder,
                                      summary, why, impact, hunks, created_at)
              VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12)
-             ON CONFLICT (id) DO UPDATE SET label = ?5, hunks = ?11",
+             ON CONFLICT (id) DO UPDATE SET hunks = ?11, checkpoint_id = coalesce(checkpoint_id, ?4)",
             params![
                 recorded.id,
                 ticket_id,

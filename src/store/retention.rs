@@ -7,7 +7,8 @@ use super::columns::{Columns, stamp};
 use crate::error::Result;
 use crate::model::Capture;
 
-const FINISHED: &str = "SELECT id FROM tickets WHERE status IN ('complete', 'cancelled') AND updated_at <= ?1";
+const FINISHED: &str =
+    "SELECT id FROM tickets WHERE status IN ('complete', 'cancelled') AND updated_at <= ?1";
 
 impl Db<'_> {
     pub fn has_checkpoints(&self, ticket_id: &str) -> Result<bool> {
@@ -36,8 +37,10 @@ impl Db<'_> {
     }
 
     /// The ticket keeps its rationales, deliveries and verdicts.
-    pub fn drop_checkpoints(&self, ticket_id: &str) -> Result<usize> {
-        self.run("DELETE FROM checkpoints WHERE ticket_id = ?1", [ticket_id])
+    pub fn drop_checkpoints(&self, ticket_id: &str) -> Result<Vec<Capture>> {
+        self.rows("DELETE FROM checkpoints WHERE ticket_id = ?1 RETURNING capture", [ticket_id], |row| {
+            row.json(0)
+        })
     }
 
     /// What every checkpoint holds.

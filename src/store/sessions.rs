@@ -53,7 +53,10 @@ impl Db<'_> {
                 new.folder.map(spelt), Json(new.metadata), stamp(now())
             ],
         )?;
-        self.run("UPDATE tickets SET agent = ?2, folder = coalesce(?3, folder) WHERE id = ?1", params![new.ticket_id, new.agent, new.folder.map(spelt)])?;
+        self.run(
+            "UPDATE tickets SET agent = ?2, folder = coalesce(?3, folder) WHERE id = ?1",
+            params![new.ticket_id, new.agent, new.folder.map(spelt)],
+        )?;
         Ok(session)
     }
 

@@ -77,7 +77,9 @@ impl Db<'_> {
 
     /// Where an agent last attached to a ticket, else where it was made.
     pub fn ticket_folder(&self, ticket_id: &str) -> Result<Option<PathBuf>> {
-        let folder = self.row("SELECT folder FROM tickets WHERE id = ?1", [ticket_id], |row| row.get::<_, Option<String>>(0))?;
+        let folder = self.row("SELECT folder FROM tickets WHERE id = ?1", [ticket_id], |row| {
+            row.get::<_, Option<String>>(0)
+        })?;
         Ok(folder.flatten().map(unspelt))
     }
 

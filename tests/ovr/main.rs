@@ -3,5 +3,6 @@
 #![allow(clippy::unwrap_used)]
 #![allow(dead_code, unused_imports)]
 
+mod protocol;
 mod support;
 mod workflow;

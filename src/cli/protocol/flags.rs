@@ -34,12 +34,16 @@ impl Given {
                 given.ignored.push(format!("`{}` follows no flag, and was ignored", text::cut(&word, 40)));
                 continue;
             };
-            let value = value.or_else(|| words.next_if(|next| as_flag(next).is_none()).map(OsString::as_os_str));
+            let value =
+                value.or_else(|| words.next_if(|next| as_flag(next).is_none()).map(OsString::as_os_str));
             if !known.iter().any(|known| known == name) && !IGNORED.contains(&name) {
                 let nearest = known.iter().min_by_key(|known| strsim::levenshtein(known, name));
                 let nearest = nearest.filter(|known| strsim::jaro(known, name) > 0.8);
                 let guess = nearest.map(|known| format!(". Did you mean --{known}?")).unwrap_or_default();
-                given.ignored.push(format!("--{name} is not a flag of `{}`, and was ignored{guess}", command.names[0]));
+                given.ignored.push(format!(
+                    "--{name} is not a flag of `{}`, and was ignored{guess}",
+                    command.names[0]
+                ));
             }
             given.flags.insert(name.to_owned(), value.map(OsStr::to_owned));
         }
@@ -56,17 +60,30 @@ impl Given {
     }
 
     pub fn fields(&self, command: &Command) -> Result<Map<String, Value>> {
-        if self.flags.iter().filter(|(name, value)| name.ends_with("-file") && value.as_deref() == Some("-".as_ref())).count() > 1 {
-            return Err(Error::invalid("only one flag can read standard input").hint("Put the others in files."));
+        if self
+            .flags
+            .iter()
+            .filter(|(name, value)| name.ends_with("-file") && value.as_deref() == Some("-".as_ref()))
+            .count()
+            > 1
+        {
+            return Err(
+                Error::invalid("only one flag can read standard input").hint("Put the others in files.")
+            );
         }
         let mut fields = Map::new();
         for flag in command.flags() {
             match self.value(flag)? {
                 Some(value) => _ = fields.insert(flag.field.into(), value),
                 None if flag.required => {
-                    let variable = flag.variables.first().map(|name| format!(", or set {name}")).unwrap_or_default();
-                    return Err(Error::invalid(format!("--{} is required", flag.spellings().0))
-                        .hint(format!("Pass it{variable}. `ovr protocol {} --help` lists the flags.", command.names[0])));
+                    let variable =
+                        flag.variables.first().map(|name| format!(", or set {name}")).unwrap_or_default();
+                    return Err(Error::invalid(format!("--{} is required", flag.spellings().0)).hint(
+                        format!(
+                            "Pass it{variable}. `ovr protocol {} --help` lists the flags.",
+                            command.names[0]
+                        ),
+                    ));
                 }
                 None => {}
             }
@@ -77,19 +94,33 @@ impl Given {
     /// From its file, else the command line, else the environment.
     fn value(&self, flag: &Flag) -> Result<Option<Value>> {
         let (inline, file) = flag.spellings();
-        let needs_value = |name: &str| Error::invalid(format!("--{name} needs a value")).hint(format!("Write --{name}=VALUE."));
+        let needs_value = |name: &str| {
+            Error::invalid(format!("--{name} needs a value")).hint(format!("Write --{name}=VALUE."))
+        };
         if let Some(name) = file.filter(|name| self.has(name)) {
             let (bytes, origin) = read(self.path(&name).ok_or_else(|| needs_value(&name))?)?;
-            let decoded = matches!(flag.form, Form::TextOrFile | Form::Lenient).then(|| text::decode(&bytes).context(|| &origin));
-            return convert(flag.form, decoded.transpose()?.as_ref().map_or(&bytes, |text| text.as_bytes()), &origin).map(Some);
+            let decoded = matches!(flag.form, Form::TextOrFile | Form::Lenient)
+                .then(|| text::decode(&bytes).context(|| &origin));
+            return convert(
+                flag.form,
+                decoded.transpose()?.as_ref().map_or(&bytes, |text| text.as_bytes()),
+                &origin,
+            )
+            .map(Some);
         }
         match self.flags.get(&inline) {
             Some(Some(value)) => convert(flag.form, value.as_bytes(), &format!("--{inline}")).map(Some),
             Some(None) if matches!(flag.form, Form::Switch | Form::Lenient) => Ok(Some(true.into())),
             Some(None) => Err(needs_value(&inline)),
             None => {
-                let set = |name: &&str| Some((std::env::var_os(name).filter(|value| !value.is_empty())?, name.to_string()));
-                flag.variables.iter().find_map(set).map(|(value, name)| convert(flag.form, value.as_bytes(), &name)).transpose()
+                let set = |name: &&str| {
+                    Some((std::env::var_os(name).filter(|value| !value.is_empty())?, name.to_string()))
+                };
+                flag.variables
+                    .iter()
+                    .find_map(set)
+                    .map(|(value, name)| convert(flag.form, value.as_bytes(), &name))
+                    .transpose()
             }
         }
     }
@@ -123,7 +154,9 @@ fn convert(form: Form, bytes: &[u8], origin: &str) -> Result<Value> {
         limits::check_count(bytes, origin)?;
     }
     let words = || String::from_utf8_lossy(bytes);
-    let not = |what: &str| Error::invalid(format!("{origin} must be {what}, not `{}`", text::cut(&text::safe(bytes), 40)));
+    let not = |what: &str| {
+        Error::invalid(format!("{origin} must be {what}, not `{}`", text::cut(&text::safe(bytes), 40)))
+    };
     match form {
         Form::Text | Form::TextOrFile => Ok(words().into()),
         Form::List => Ok(words().split(',').map(str::trim).collect()),
@@ -160,7 +193,9 @@ mod tests {
 
     #[test]
     fn flags_follow_the_rules_of_ovld() {
-        let value = |words: &[&str]| parse("write-context", &[&["--key", "k"], words].concat()).0.unwrap()["value"].clone();
+        let value = |words: &[&str]| {
+            parse("write-context", &[&["--key", "k"], words].concat()).0.unwrap()["value"].clone()
+        };
         assert_eq!(value(&["--value", "1", "--value=2"]), json!(2));
         assert_eq!(value(&["--value", "--tags", "a"]), json!(true));
         assert_eq!(value(&["--value", "-5"]), json!(-5));
@@ -191,7 +226,9 @@ mod tests {
                 }
             }
             match Given::parse(command, &words).fields(command) {
-                Ok(fields) => assert!(command.flags().all(|flag| !flag.required || fields.contains_key(flag.field))),
+                Ok(fields) => {
+                    assert!(command.flags().all(|flag| !flag.required || fields.contains_key(flag.field)))
+                }
                 Err(error) => assert!(error.cause.contains("--"), "{error}"),
             }
         }

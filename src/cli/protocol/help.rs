@@ -1,10 +1,39 @@
 //! The command table as clap sees it, for help, completions and the man page.
 
-use clap::{Arg, ArgAction};
+use clap::error::ErrorKind;
+use clap::{Arg, ArgAction, ArgMatches};
 
 use super::table::{COMMANDS, Flag, Form};
 
-pub fn subcommands() -> impl Iterator<Item = clap::Command> {
+/// clap never yields one: `intercept` has taken every call that is not for help.
+#[derive(Debug)]
+pub enum Help {}
+
+impl clap::Subcommand for Help {
+    fn augment_subcommands(protocol: clap::Command) -> clap::Command {
+        protocol.subcommands(subcommands())
+    }
+
+    fn augment_subcommands_for_update(protocol: clap::Command) -> clap::Command {
+        Self::augment_subcommands(protocol)
+    }
+
+    fn has_subcommand(name: &str) -> bool {
+        COMMANDS.iter().any(|command| command.names.contains(&name))
+    }
+}
+
+impl clap::FromArgMatches for Help {
+    fn from_arg_matches(_: &ArgMatches) -> Result<Self, clap::Error> {
+        Err(clap::Error::raw(ErrorKind::ArgumentConflict, "no flag can come before `protocol`"))
+    }
+
+    fn update_from_arg_matches(&mut self, _: &ArgMatches) -> Result<(), clap::Error> {
+        Ok(())
+    }
+}
+
+fn subcommands() -> impl Iterator<Item = clap::Command> {
     COMMANDS.iter().map(|command| {
         clap::Command::new(command.names[0])
             .visible_aliases(&command.names[1..])
@@ -35,6 +64,8 @@ fn arguments(flag: &Flag) -> impl Iterator<Item = Arg> {
         Form::List => inline.value_name("A,B"),
         Form::Json | Form::Rationales | Form::Lenient => inline.value_name("JSON"),
     };
-    let file = file.map(|name| argument(name).value_name("FILE").help("The same from a file, or `-` for standard input"));
+    let file = file.map(|name| {
+        argument(name).value_name("FILE").help("The same from a file, or `-` for standard input")
+    });
     [inline].into_iter().chain(file)
 }

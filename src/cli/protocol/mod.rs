@@ -13,7 +13,7 @@ use std::time::Duration;
 use serde_json::Value;
 
 use self::flags::Given;
-pub use self::help::subcommands;
+pub use self::help::Help;
 use self::table::{COMMANDS, Command, UPLOAD_FILE};
 use super::output;
 use crate::config::Folders;
@@ -64,9 +64,12 @@ fn run(name: &str, words: &[OsString]) -> Result<()> {
 fn find(name: &str) -> Result<&'static Command> {
     COMMANDS.iter().find(|command| command.names.contains(&name)).ok_or_else(|| {
         let names = COMMANDS.iter().flat_map(|command| command.names);
-        let nearest = names.min_by_key(|known| strsim::levenshtein(known, name)).filter(|known| strsim::jaro(known, name) > 0.8);
+        let nearest = names
+            .min_by_key(|known| strsim::levenshtein(known, name))
+            .filter(|known| strsim::jaro(known, name) > 0.8);
         let guess = nearest.map(|known| format!("Did you mean `{known}`? ")).unwrap_or_default();
-        Error::invalid(format!("unknown protocol command `{name}`")).hint(format!("{guess}`ovr protocol --help` lists them."))
+        Error::invalid(format!("unknown protocol command `{name}`"))
+            .hint(format!("{guess}`ovr protocol --help` lists them."))
     })
 }
 
@@ -76,7 +79,8 @@ fn transport(timeout: Option<Value>) -> Result<Box<dyn Transport>> {
         return Ok(Box::new(Handler::new(Arc::new(Store::at(&Folders::find()?.data)), Caller::Direct)));
     };
     let token = variable("OVR_TOKEN").ok_or_else(|| {
-        Error::invalid("OVR_URL is set, but OVR_TOKEN is not").hint("Set it to the server's token. `ovr serve` says where that is kept.")
+        Error::invalid("OVR_URL is set, but OVR_TOKEN is not")
+            .hint("Set it to the server's token. `ovr serve` says where that is kept.")
     })?;
     let timeout = timeout.and_then(|timeout| timeout.as_u64()).filter(|&timeout| timeout > 0);
     Ok(Box::new(Client::new(&url, &token, Duration::from_millis(timeout.unwrap_or(TIMEOUT_MILLISECONDS)))?))
@@ -91,7 +95,9 @@ fn print(route: Route, response: &Value) -> Result<()> {
     if let Some(key) = response["session"]["sessionKey"].as_str().filter(|_| route != Route::RecordWork) {
         output::note(&format!("\nSESSION_KEY={key}"));
     }
-    if let Some(id) = response["ticket"]["id"].as_str().filter(|_| matches!(route, Route::Prompt | Route::RecordWork)) {
+    if let Some(id) =
+        response["ticket"]["id"].as_str().filter(|_| matches!(route, Route::Prompt | Route::RecordWork))
+    {
         output::note(&format!("TICKET_ID={id}"));
     }
     Ok(())

@@ -28,13 +28,19 @@ pub fn complete(mut route: Route, mut fields: Map<String, Value>, given: &Given)
         require(&fields, &["objective", "objectives"], "--objective or --objectives-json is required")?;
     }
     match route {
-        Route::Create if fields.contains_key("sessionKey") && fields.contains_key("ticketId") => route = Route::CreateFollowUp,
+        Route::Create if fields.contains_key("sessionKey") && fields.contains_key("ticketId") => {
+            route = Route::CreateFollowUp
+        }
         Route::Create if given.has("session-key") || given.has("ticket-id") => {
             return Err(Error::invalid("a follow-up needs both --session-key and --ticket-id")
                 .hint("Pass both, or neither for a ticket of its own."));
         }
         Route::Revert => {
-            require(&fields, &["objectiveId", "checkpointId"], "--objective-id or --checkpoint-id is required")?;
+            require(
+                &fields,
+                &["objectiveId", "checkpointId"],
+                "--objective-id or --checkpoint-id is required",
+            )?;
             fields.insert("restore".into(), true.into());
         }
         _ => {}
@@ -51,7 +57,9 @@ fn introduce(fields: &mut Map<String, Value>) {
     fields.entry("connectionMethod").or_insert("cli".into());
     let model = fields.shift_remove("model");
     fields.entry("delegate").or_insert(model.clone().unwrap_or(agent));
-    if let (Some(model), Some(metadata)) = (model, fields.entry("metadata").or_insert(json!({})).as_object_mut()) {
+    if let (Some(model), Some(metadata)) =
+        (model, fields.entry("metadata").or_insert(json!({})).as_object_mut())
+    {
         metadata.insert("model".into(), model);
     }
 }
@@ -62,19 +70,36 @@ fn unpack_payload(fields: &mut Map<String, Value>) -> Result<()> {
         None => return Ok(()),
         Some(Value::Object(payload)) => payload,
         Some(_) => {
-            return Err(Error::invalid("the payload must be a JSON object: {summary, artifacts, changeRationales}")
-                .hint("A list of rationales goes in --change-rationales-file."));
+            return Err(Error::invalid(
+                "the payload must be a JSON object: {summary, artifacts, changeRationales}",
+            )
+            .hint("A list of rationales goes in --change-rationales-file."));
         }
     };
     for (part, flag) in [("artifacts", "--artifacts"), ("changeRationales", "--change-rationales")] {
         if fields.contains_key(part) {
-            return Err(Error::invalid(format!("a payload cannot be combined with {flag}-json or {flag}-file"))
-                .hint(format!("Put them in the payload, under `{part}`.")));
+            return Err(Error::invalid(format!(
+                "a payload cannot be combined with {flag}-json or {flag}-file"
+            ))
+            .hint(format!("Put them in the payload, under `{part}`.")));
         }
     }
-    let parts = ["summary", "artifacts", "changeRationales", "objective", "objectives", "title", "snapshot", "checkpoint"];
+    let parts = [
+        "summary",
+        "artifacts",
+        "changeRationales",
+        "objective",
+        "objectives",
+        "title",
+        "snapshot",
+        "checkpoint",
+    ];
     for (key, value) in payload.iter_mut().filter(|(_, value)| !value.is_null()) {
-        let Some(part) = parts.into_iter().find(|part| key.replace(['_', '-'], "").eq_ignore_ascii_case(part)) else { continue };
+        let Some(part) =
+            parts.into_iter().find(|part| key.replace(['_', '-'], "").eq_ignore_ascii_case(part))
+        else {
+            continue;
+        };
         match (fields.get_mut(part), value.take()) {
             (Some(Value::Object(flagged)), Value::Object(over)) => flagged.extend(over),
             (_, value) => _ = fields.insert(part.into(), value),
@@ -88,7 +113,9 @@ pub fn open_upload(path: &Path, body: &mut Value) -> Result<Box<dyn Read + Send>
     let file = File::open(path).context(|| format!("cannot read {}", path.display()))?;
     let metadata = file.metadata()?;
     if metadata.is_dir() {
-        return Err(Error::invalid(format!("{} is a folder", path.display())).hint("Upload an archive of it."));
+        return Err(
+            Error::invalid(format!("{} is a folder", path.display())).hint("Upload an archive of it.")
+        );
     }
     if body["fileName"].is_null() {
         body["fileName"] = path.file_name().unwrap_or_default().to_string_lossy().into();

@@ -71,35 +71,54 @@ impl Command {
     }
 }
 
-const KEY: Flag = flag("session-key", "sessionKey", Text, "The key that `attach` printed").or(&["SESSION_KEY"]);
+const KEY: Flag =
+    flag("session-key", "sessionKey", Text, "The key that `attach` printed").or(&["SESSION_KEY"]);
 const TICKET: Flag = flag("ticket-id", "ticketId", Text, "The ticket's UUID or short id").or(&["TICKET_ID"]);
-const PHASE: Flag = flag("phase", "phase", Text, "draft, execute, review, deliver, complete, blocked or cancelled");
+const PHASE: Flag =
+    flag("phase", "phase", Text, "draft, execute, review, deliver, complete, blocked or cancelled");
 const SUMMARY: Flag = flag("summary", "summary", TextOrFile, "What was done, in Markdown");
-const RATIONALES: Flag = flag("change-rationales", "changeRationales", Rationales, "Rationales: [{label, file_path, summary, why, impact, hunks}]");
-const SNAPSHOT: Flag = flag("snapshot", "snapshot", Json, "The caller's own git state, kept with the checkpoint").or(&["OVERLORD_SNAPSHOT_JSON"]);
+const RATIONALES: Flag = flag(
+    "change-rationales",
+    "changeRationales",
+    Rationales,
+    "Rationales: [{label, file_path, summary, why, impact, hunks}]",
+);
+const SNAPSHOT: Flag =
+    flag("snapshot", "snapshot", Json, "The caller's own git state, kept with the checkpoint")
+        .or(&["OVERLORD_SNAPSHOT_JSON"]);
 const CHECKPOINT: Flag = flag("checkpoint", "checkpoint", Json, "The checkpoint's {kind, summary}");
 const PAYLOAD: Flag = flag("payload", "payload", Json, "An object to keep with the event");
 const METADATA: Flag = flag("metadata", "metadata", Json, "An object to keep with it");
 const OBJECTIVE: Flag = flag("objective-id", "objectiveId", Text, "An objective's UUID");
 const PROJECT: Flag = flag("project-id", "projectId", Text, "A project's id or name");
 const LIMIT: Flag = flag("limit", "limit", Number, "The most rows to print");
-const EXPIRES: Flag = flag("expires-in", "expiresIn", Number, "Seconds for which the URL works, 3600 unless given");
+const EXPIRES: Flag =
+    flag("expires-in", "expiresIn", Number, "Seconds for which the URL works, 3600 unless given");
 const FILE_NAME: Flag = flag("file-name", "fileName", Text, "The name to download it under");
-const STORAGE_PATH: Flag = flag("storage-path", "storagePath", Text, "The `draft.storagePath` of a prepared upload");
-const EXTERNAL_ID: Flag = flag("external-session-id", "externalSessionId", Text, "The agent's own id for this session");
-const EXTERNAL: &[Flag] = &[EXTERNAL_ID, flag("external-url", "externalUrl", Text, "Where the session can be watched")];
+const STORAGE_PATH: Flag =
+    flag("storage-path", "storagePath", Text, "The `draft.storagePath` of a prepared upload");
+const EXTERNAL_ID: Flag =
+    flag("external-session-id", "externalSessionId", Text, "The agent's own id for this session");
+const EXTERNAL: &[Flag] =
+    &[EXTERNAL_ID, flag("external-url", "externalUrl", Text, "Where the session can be watched")];
 
 const SESSION: &[Flag] = &[KEY.required(), TICKET.required()];
 const FILE_SESSION: &[Flag] = &[KEY.required(), TICKET, OBJECTIVE];
 
 const EVERYWHERE: &[Flag] = &[
-    flag("working-directory", "workingDirectory", Text, "The folder to work in, if not this one").or(&["OVERLORD_WORKSPACE_PATH"]),
+    flag("working-directory", "workingDirectory", Text, "The folder to work in, if not this one")
+        .or(&["OVERLORD_WORKSPACE_PATH"]),
     flag("timeout", "timeout", Number, "Milliseconds to wait for a server").or(&["OVERLORD_TIMEOUT"]),
 ];
 
 const AGENT: &[Flag] = &[
-    flag("agent", "agentIdentifier", Text, "The agent's name, claude-code unless given").or(&["AGENT_IDENTIFIER"]),
-    flag("model", "model", Text, "The model's name").or(&["OVERLORD_MODEL_IDENTIFIER", "MODEL_IDENTIFIER", "AGENT_MODEL"]),
+    flag("agent", "agentIdentifier", Text, "The agent's name, claude-code unless given")
+        .or(&["AGENT_IDENTIFIER"]),
+    flag("model", "model", Text, "The model's name").or(&[
+        "OVERLORD_MODEL_IDENTIFIER",
+        "MODEL_IDENTIFIER",
+        "AGENT_MODEL",
+    ]),
     flag("method", "connectionMethod", Text, "How the agent connects"),
     METADATA,
 ];
@@ -126,7 +145,12 @@ const WORK: &[Flag] = &[
     flag("payload", "payload", Json, "All of it at once: {summary, artifacts, changeRationales}"),
     SNAPSHOT,
     CHECKPOINT,
-    flag("skip-file-change-check", "skipFileChangeCheck", Switch, "Deliver with unexplained files. The reviewer is told"),
+    flag(
+        "skip-file-change-check",
+        "skipFileChangeCheck",
+        Switch,
+        "Deliver with unexplained files. The reviewer is told",
+    ),
 ];
 
 const FILE: &[Flag] = &[
@@ -137,106 +161,210 @@ const FILE: &[Flag] = &[
     METADATA,
 ];
 
-const fn command(names: &'static [&'static str], route: Route, about: &'static str, groups: &'static [&'static [Flag]]) -> Command {
+const fn command(
+    names: &'static [&'static str],
+    route: Route,
+    about: &'static str,
+    groups: &'static [&'static [Flag]],
+) -> Command {
     Command { names, route, about, groups }
 }
 
 pub const UPLOAD_FILE: &str = "artifact-upload-file";
 
 pub const COMMANDS: &[Command] = &[
-    command(&["create"], Route::Create, "Make a draft ticket; with a session, a follow-up", &[NEW_TICKET, AGENT, &[KEY, TICKET]]),
-    command(&["prompt", "spawn"], Route::Prompt, "Make a ticket and start a session on it", &[
-        NEW_TICKET,
-        AGENT,
-        &[flag("parent-ticket-id", "parentTicketId", Text, "The ticket that it follows up on")],
-    ]),
-    command(&["attach"], Route::Attach, "Start a session, and print the task, feedback and context", &[&[TICKET.required(), EXTERNAL_ID], AGENT]),
-    command(&["connect"], Route::Connect, "Start a session, and print only its key", &[&[TICKET.required(), EXTERNAL_ID], AGENT]),
-    command(&["load-context"], Route::LoadContext, "Print a ticket, and change nothing", &[&[TICKET.required()]]),
-    command(&["search-tickets"], Route::Search, "Find tickets", &[&[
-        flag("query", "query", Text, "Words in the title, objectives or newest summary"),
-        flag("status", "statuses", List, "Only these statuses"),
-        flag("include-completed", "includeCompleted", Switch, "Complete tickets too"),
-        LIMIT,
-        PROJECT,
-        flag("created-by", "createdBy", Text, "Only those that this delegate made"),
-        flag("updated-after", "updatedAfter", Text, "An ISO 8601 time"),
-        flag("updated-before", "updatedBefore", Text, "An ISO 8601 time"),
-    ]]),
+    command(
+        &["create"],
+        Route::Create,
+        "Make a draft ticket; with a session, a follow-up",
+        &[NEW_TICKET, AGENT, &[KEY, TICKET]],
+    ),
+    command(
+        &["prompt", "spawn"],
+        Route::Prompt,
+        "Make a ticket and start a session on it",
+        &[
+            NEW_TICKET,
+            AGENT,
+            &[flag("parent-ticket-id", "parentTicketId", Text, "The ticket that it follows up on")],
+        ],
+    ),
+    command(
+        &["attach"],
+        Route::Attach,
+        "Start a session, and print the task, feedback and context",
+        &[&[TICKET.required(), EXTERNAL_ID], AGENT],
+    ),
+    command(
+        &["connect"],
+        Route::Connect,
+        "Start a session, and print only its key",
+        &[&[TICKET.required(), EXTERNAL_ID], AGENT],
+    ),
+    command(
+        &["load-context"],
+        Route::LoadContext,
+        "Print a ticket, and change nothing",
+        &[&[TICKET.required()]],
+    ),
+    command(
+        &["search-tickets"],
+        Route::Search,
+        "Find tickets",
+        &[&[
+            flag("query", "query", Text, "Words in the title, objectives or newest summary"),
+            flag("status", "statuses", List, "Only these statuses"),
+            flag("include-completed", "includeCompleted", Switch, "Complete tickets too"),
+            LIMIT,
+            PROJECT,
+            flag("created-by", "createdBy", Text, "Only those that this delegate made"),
+            flag("updated-after", "updatedAfter", Text, "An ISO 8601 time"),
+            flag("updated-before", "updatedBefore", Text, "An ISO 8601 time"),
+        ]],
+    ),
     command(&["projects"], Route::Projects, "List the registered projects", &[]),
-    command(&["update"], Route::Update, "Report progress, and take a checkpoint", &[
-        SESSION,
+    command(
+        &["update"],
+        Route::Update,
+        "Report progress, and take a checkpoint",
         &[
-            SUMMARY.required(),
-            PHASE,
-            RATIONALES,
-            SNAPSHOT,
-            CHECKPOINT,
-            PAYLOAD,
-            flag("event-type", "eventType", Text, "update, user_follow_up, alert, discussion_summary or decision"),
-            flag("begin-follow-up-work", "beginFollowUpWork", Switch, "Take a delivered ticket back to execute"),
-            flag("follow-up-intent", "followUpIntent", Text, "Kept with the event"),
+            SESSION,
+            &[
+                SUMMARY.required(),
+                PHASE,
+                RATIONALES,
+                SNAPSHOT,
+                CHECKPOINT,
+                PAYLOAD,
+                flag(
+                    "event-type",
+                    "eventType",
+                    Text,
+                    "update, user_follow_up, alert, discussion_summary or decision",
+                ),
+                flag(
+                    "begin-follow-up-work",
+                    "beginFollowUpWork",
+                    Switch,
+                    "Take a delivered ticket back to execute",
+                ),
+                flag("follow-up-intent", "followUpIntent", Text, "Kept with the event"),
+            ],
+            EXTERNAL,
         ],
-        EXTERNAL,
-    ]),
-    command(&["record-change-rationales"], Route::RecordRationales, "Explain changes, and take a checkpoint", &[
-        SESSION,
-        &[RATIONALES.required(), SUMMARY, PHASE, SNAPSHOT, CHECKPOINT],
-    ]),
+    ),
+    command(
+        &["record-change-rationales"],
+        Route::RecordRationales,
+        "Explain changes, and take a checkpoint",
+        &[SESSION, &[RATIONALES.required(), SUMMARY, PHASE, SNAPSHOT, CHECKPOINT]],
+    ),
     command(&["gaps"], Route::Gaps, "Print a rationale skeleton for what is still unexplained", &[SESSION]),
-    command(&["heartbeat"], Route::Heartbeat, "Say that the session is alive", &[
-        SESSION,
-        &[PHASE, flag("percent", "percent", Number, "From 0 to 100"), flag("note", "note", Text, "What is under way")],
-        EXTERNAL,
-    ]),
-    command(&["ask"], Route::Ask, "Put a question to the reviewer", &[
-        SESSION,
-        &[flag("question", "question", TextOrFile, "The question").required(), PHASE, PAYLOAD],
-    ]),
-    command(&["reply"], Route::Reply, "Answer one of the reviewer's comments", &[SESSION, &[
-        flag("comment-id", "commentId", Text, "An id from `feedback.comments`").required(),
-        flag("body", "body", TextOrFile, "The answer").required(),
-    ]]),
-    command(&["deliver"], Route::Deliver, "Hand the work in for review", &[SESSION, WORK]),
-    command(&["record-work"], Route::RecordWork, "Make a ticket for uncommitted work, and deliver it", &[NEW_TICKET, WORK, AGENT]),
-    command(&["revert"], Route::Revert, "Put the files back as they were when an objective began", &[&[
-        OBJECTIVE.or(&["OVERLORD_OBJECTIVE_ID"]),
-        flag("checkpoint-id", "checkpointId", Text, "Restore this checkpoint instead"),
-    ]]),
-    command(&["write-context"], Route::WriteContext, "Keep a fact for later sessions", &[SESSION, &[
-        flag("key", "key", Text, "A short, stable name").required(),
-        flag("value", "value", Lenient, "JSON, or else a string").required(),
-        flag("tags", "tags", List, "Tags, with commas between"),
-    ]]),
-    command(&["read-context"], Route::ReadContext, "Print each key's newest value", &[SESSION, &[
-        flag("query", "query", Text, "Part of a key, or a whole tag"),
-        LIMIT,
-    ]]),
-    command(&[UPLOAD_FILE, "attachment-upload-file"], Route::FinalizeArtifact, "Attach a file to the ticket", &[
-        FILE_SESSION,
-        &[flag("file", "file", Text, "The file to upload").required(), FILE_NAME],
-        FILE,
-    ]),
-    command(&["artifact-prepare-upload", "attachment-prepare-upload"], Route::PrepareArtifact, "Get a signed URL to PUT a file to", &[
-        FILE_SESSION,
-        &[FILE_NAME.required(), EXPIRES],
-        FILE,
-    ]),
-    command(&["artifact-finalize-upload", "attachment-finalize-upload"], Route::FinalizeArtifact, "Attach the file that was PUT", &[
-        FILE_SESSION,
-        &[STORAGE_PATH.required()],
-        FILE,
-    ]),
-    command(&["artifact-download-url", "attachment-download-url"], Route::ArtifactUrl, "Get a signed URL for an uploaded file", &[
-        FILE_SESSION,
+    command(
+        &["heartbeat"],
+        Route::Heartbeat,
+        "Say that the session is alive",
         &[
-            flag("artifact-id", "artifactId", Text, "The file's id"),
-            flag("attachment-id", "attachmentId", Text, "The same"),
-            STORAGE_PATH,
-            EXPIRES,
+            SESSION,
+            &[
+                PHASE,
+                flag("percent", "percent", Number, "From 0 to 100"),
+                flag("note", "note", Text, "What is under way"),
+            ],
+            EXTERNAL,
         ],
-    ]),
-    command(&["attachment-list", "artifact-list"], Route::ListAttachments, "List the ticket's uploaded files", &[FILE_SESSION]),
+    ),
+    command(
+        &["ask"],
+        Route::Ask,
+        "Put a question to the reviewer",
+        &[SESSION, &[flag("question", "question", TextOrFile, "The question").required(), PHASE, PAYLOAD]],
+    ),
+    command(
+        &["reply"],
+        Route::Reply,
+        "Answer one of the reviewer's comments",
+        &[
+            SESSION,
+            &[
+                flag("comment-id", "commentId", Text, "An id from `feedback.comments`").required(),
+                flag("body", "body", TextOrFile, "The answer").required(),
+            ],
+        ],
+    ),
+    command(&["deliver"], Route::Deliver, "Hand the work in for review", &[SESSION, WORK]),
+    command(
+        &["record-work"],
+        Route::RecordWork,
+        "Make a ticket for uncommitted work, and deliver it",
+        &[NEW_TICKET, WORK, AGENT],
+    ),
+    command(
+        &["revert"],
+        Route::Revert,
+        "Put the files back as they were when an objective began",
+        &[&[
+            OBJECTIVE.or(&["OVERLORD_OBJECTIVE_ID"]),
+            flag("checkpoint-id", "checkpointId", Text, "Restore this checkpoint instead"),
+        ]],
+    ),
+    command(
+        &["write-context"],
+        Route::WriteContext,
+        "Keep a fact for later sessions",
+        &[
+            SESSION,
+            &[
+                flag("key", "key", Text, "A short, stable name").required(),
+                flag("value", "value", Lenient, "JSON, or else a string").required(),
+                flag("tags", "tags", List, "Tags, with commas between"),
+            ],
+        ],
+    ),
+    command(
+        &["read-context"],
+        Route::ReadContext,
+        "Print each key's newest value",
+        &[SESSION, &[flag("query", "query", Text, "Part of a key, or a whole tag"), LIMIT]],
+    ),
+    command(
+        &[UPLOAD_FILE, "attachment-upload-file"],
+        Route::FinalizeArtifact,
+        "Attach a file to the ticket",
+        &[FILE_SESSION, &[flag("file", "file", Text, "The file to upload").required(), FILE_NAME], FILE],
+    ),
+    command(
+        &["artifact-prepare-upload", "attachment-prepare-upload"],
+        Route::PrepareArtifact,
+        "Get a signed URL to PUT a file to",
+        &[FILE_SESSION, &[FILE_NAME.required(), EXPIRES], FILE],
+    ),
+    command(
+        &["artifact-finalize-upload", "attachment-finalize-upload"],
+        Route::FinalizeArtifact,
+        "Attach the file that was PUT",
+        &[FILE_SESSION, &[STORAGE_PATH.required()], FILE],
+    ),
+    command(
+        &["artifact-download-url", "attachment-download-url"],
+        Route::ArtifactUrl,
+        "Get a signed URL for an uploaded file",
+        &[
+            FILE_SESSION,
+            &[
+                flag("artifact-id", "artifactId", Text, "The file's id"),
+                flag("attachment-id", "attachmentId", Text, "The same"),
+                STORAGE_PATH,
+                EXPIRES,
+            ],
+        ],
+    ),
+    command(
+        &["attachment-list", "artifact-list"],
+        Route::ListAttachments,
+        "List the ticket's uploaded files",
+        &[FILE_SESSION],
+    ),
 ];
 
 /// `ovld` has these, and they mean nothing here: a store is one organization, and a review needs its baseline.

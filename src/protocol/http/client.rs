@@ -24,12 +24,17 @@ pub struct Client {
 
 impl Client {
     pub fn new(url: &str, token: &str, timeout: Duration) -> Result<Self> {
-        let origin = Url::parse(url.trim()).ok().filter(|url| matches!(url.scheme(), "http" | "https")).ok_or_else(|| {
-            Error::invalid(format!("OVR_URL is `{url}`, which is not an HTTP address"))
-                .hint("Set it to the address that `ovr serve` prints, or unset it to use the local store.")
-        })?;
+        let origin = Url::parse(url.trim())
+            .ok()
+            .filter(|url| matches!(url.scheme(), "http" | "https"))
+            .ok_or_else(|| {
+                Error::invalid(format!("OVR_URL is `{url}`, which is not an HTTP address")).hint(
+                    "Set it to the address that `ovr serve` prints, or unset it to use the local store.",
+                )
+            })?;
         _ = rustls::crypto::ring::default_provider().install_default();
-        let mut builder = reqwest::blocking::Client::builder().timeout(None).redirect(reqwest::redirect::Policy::none());
+        let mut builder =
+            reqwest::blocking::Client::builder().timeout(None).redirect(reqwest::redirect::Policy::none());
         if origin.scheme() == "http" {
             // Loading the system's certificates is slow, and a bare container has none.
             builder = builder.tls_certs_only([]);
@@ -37,7 +42,9 @@ impl Client {
         if matches!(origin.host_str(), Some("127.0.0.1" | "localhost" | "[::1]")) {
             builder = builder.no_proxy();
         }
-        let http = builder.build().map_err(|error| Error::failed(format!("cannot set up HTTP: {}", root_cause(&error))))?;
+        let http = builder
+            .build()
+            .map_err(|error| Error::failed(format!("cannot set up HTTP: {}", root_cause(&error))))?;
         Ok(Self { http, origin, token: token.trim().to_owned(), timeout })
     }
 
@@ -57,8 +64,11 @@ impl Client {
         let body = serde_json::from_slice::<Value>(&response.bytes().map_err(lost)?).unwrap_or_default();
         match body["cause"].as_str().or(body["error"].as_str()) {
             _ if status.is_success() && body.is_object() => Ok(body),
-            Some(cause) => Err(Error { hint: body["hint"].as_str().map(str::to_owned), ..Error::failed(cause) }),
-            None => Err(Error::failed(format!("{server} answered {status}, but not as `ovr serve` does")).hint("Check OVR_URL.")),
+            Some(cause) => {
+                Err(Error { hint: body["hint"].as_str().map(str::to_owned), ..Error::failed(cause) })
+            }
+            None => Err(Error::failed(format!("{server} answered {status}, but not as `ovr serve` does"))
+                .hint("Check OVR_URL.")),
         }
     }
 }
@@ -88,7 +98,9 @@ impl Transport for Client {
 
     fn upload(&self, prepare: &Value, content: Box<dyn Read + Send>) -> Result<String> {
         let prepared = self.call(Route::PrepareArtifact, prepare)?;
-        let (Some(url), Some(path)) = (prepared["upload"]["url"].as_str(), prepared["draft"]["storagePath"].as_str()) else {
+        let (Some(url), Some(path)) =
+            (prepared["upload"]["url"].as_str(), prepared["draft"]["storagePath"].as_str())
+        else {
             return Err(Error::failed("the server gave no upload URL").hint("Check OVR_URL."));
         };
         let body = match prepare["fileSize"].as_u64() {

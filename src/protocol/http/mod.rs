@@ -43,6 +43,8 @@ impl IntoResponse for Error {
 }
 
 /// Runs work that blocks on git, the store or the disk.
-async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T, Error> + Send + 'static) -> Result<T, Error> {
+async fn blocking<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T, Error> + Send + 'static,
+) -> Result<T, Error> {
     tokio::task::spawn_blocking(work).await.map_err(|_| Error::failed("the server failed on this request"))?
 }

@@ -30,7 +30,9 @@ fn secret(file: &Path, prefix: &str) -> Result<String> {
             writeln!(draft, "{prefix}{}{}", uuid::Uuid::new_v4().simple(), uuid::Uuid::new_v4().simple())?;
             draft.as_file().sync_all()?;
             match draft.persist_noclobber(file) {
-                Err(failure) if failure.error.kind() != std::io::ErrorKind::AlreadyExists => Err(failure.error),
+                Err(failure) if failure.error.kind() != std::io::ErrorKind::AlreadyExists => {
+                    Err(failure.error)
+                }
                 _ => Ok(()),
             }
         };
@@ -38,7 +40,10 @@ fn secret(file: &Path, prefix: &str) -> Result<String> {
     }
     let secret = std::fs::read_to_string(file).context(|| format!("cannot read {}", file.display()))?;
     match secret.trim() {
-        "" => Err(Error::failed(format!("{} is empty", file.display())).hint("Remove it, and a new one is made.")),
+        "" => {
+            Err(Error::failed(format!("{} is empty", file.display()))
+                .hint("Remove it, and a new one is made."))
+        }
         secret => Ok(secret.to_owned()),
     }
 }
@@ -54,7 +59,9 @@ pub struct SignedUrl {
 impl Signer {
     pub fn of(data: &Path) -> Result<Self> {
         let key = secret(&data.join("signing-key"), "")?;
-        Hmac::new_from_slice(key.as_bytes()).map(Self).map_err(|_| Error::failed("the signing key is unusable"))
+        Hmac::new_from_slice(key.as_bytes())
+            .map(Self)
+            .map_err(|_| Error::failed("the signing key is unusable"))
     }
 
     pub fn url(&self, origin: &str, access: Access, storage_path: &str, seconds: u64) -> Result<SignedUrl> {
@@ -62,12 +69,23 @@ impl Signer {
         let token = self.token(access, storage_path, &expires);
         let unusable = || Error::invalid(format!("`{origin}` is not an address to make a URL from"));
         let mut url = Url::parse(origin).map_err(|_| unusable())?;
-        url.path_segments_mut().map_err(|()| unusable())?.clear().push("files").extend(storage_path.split('/'));
+        url.path_segments_mut()
+            .map_err(|()| unusable())?
+            .clear()
+            .push("files")
+            .extend(storage_path.split('/'));
         url.query_pairs_mut().append_pair("expires", &expires).append_pair("token", &token);
         Ok(SignedUrl { url: url.into(), token })
     }
 
-    pub fn verify(&self, access: Access, storage_path: &str, expires: &str, token: &str, now: i64) -> Result<()> {
+    pub fn verify(
+        &self,
+        access: Access,
+        storage_path: &str,
+        expires: &str,
+        token: &str,
+        now: i64,
+    ) -> Result<()> {
         let cause = if !self.same(token, &self.token(access, storage_path, expires)) {
             format!("the URL's signature is invalid: it was altered, or is not for {access}")
         } else if expires.parse::<i64>().is_ok_and(|expires| now <= expires) {
@@ -99,10 +117,16 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let signer = Signer::of(folder.path()).unwrap();
         let token = signer.token(Access::Get, "1/a", "100");
-        let verify = |access, path, expires, now| signer.verify(access, path, expires, &token, now).map_err(|error| error.cause);
+        let verify = |access, path, expires, now| {
+            signer.verify(access, path, expires, &token, now).map_err(|error| error.cause)
+        };
         assert_eq!(verify(Access::Get, "1/a", "100", 100), Ok(()));
         assert_eq!(verify(Access::Get, "1/a", "100", 101), Err("the URL has expired".into()));
-        for altered in [verify(Access::Put, "1/a", "100", 0), verify(Access::Get, "1/b", "100", 0), verify(Access::Get, "1/a", "999", 0)] {
+        for altered in [
+            verify(Access::Put, "1/a", "100", 0),
+            verify(Access::Get, "1/b", "100", 0),
+            verify(Access::Get, "1/a", "999", 0),
+        ] {
             assert!(altered.unwrap_err().contains("signature is invalid"));
         }
         let elsewhere = tempfile::tempdir().unwrap();

@@ -51,7 +51,8 @@ impl Server {
         // A store that cannot be opened should stop the server now, not fail its first client.
         store.read(|_| Ok(()))?;
         let listener = TcpListener::bind(address).map_err(|error| {
-            Error::failed(format!("cannot listen on {address}: {error}")).hint("Choose another address with --listen.")
+            Error::failed(format!("cannot listen on {address}: {error}"))
+                .hint("Choose another address with --listen.")
         })?;
         listener.set_nonblocking(true)?;
         let mut reachable = listener.local_addr()?;
@@ -77,7 +78,10 @@ impl Server {
 
     /// Serves until SIGINT or SIGTERM.
     pub fn run(self) -> Result<()> {
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().max_blocking_threads(WORKERS).build()?;
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .enable_all()
+            .max_blocking_threads(WORKERS)
+            .build()?;
         let router = Router::new()
             .route("/api/protocol/{*route}", any(call))
             .route("/files/{*path}", get(transfer::download).put(transfer::upload))
@@ -85,7 +89,8 @@ impl Server {
             .fallback(async |uri: Uri| no_route(uri.path()))
             .with_state(self.shared);
         let served = runtime.block_on(async {
-            let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+            let (mut interrupt, mut terminate) =
+                (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
             let (stop, stopped) = tokio::sync::oneshot::channel::<()>();
             let serving = axum::serve(tokio::net::TcpListener::from_std(self.listener)?, router)
                 .with_graceful_shutdown(async { _ = stopped.await });
@@ -106,8 +111,11 @@ impl Shared {
     /// count, so that a stranger cannot use the rate up.
     pub fn over_rate(&self) -> Option<Response> {
         (!self.throttle.admit(Instant::now())).then(|| {
-            let error = Error::refused(format!("too many requests: the limit is {} a second", self.throttle.per_second))
-                .hint("Wait a second and try again, or start the server with a higher --max-rate.");
+            let error = Error::refused(format!(
+                "too many requests: the limit is {} a second",
+                self.throttle.per_second
+            ))
+            .hint("Wait a second and try again, or start the server with a higher --max-rate.");
             ([(RETRY_AFTER, "1")], failure(StatusCode::TOO_MANY_REQUESTS, &error)).into_response()
         })
     }
@@ -115,13 +123,16 @@ impl Shared {
     /// A handler whose URLs point where this client found us, which a container or a proxy changes.
     pub fn handler(&self, headers: &HeaderMap) -> Handler {
         let scheme = if header(headers, "x-forwarded-proto") == Some("https") { "https" } else { "http" };
-        let origin = header(headers, HOST.as_str()).map_or_else(|| self.origin.clone(), |host| format!("{scheme}://{host}"));
+        let origin = header(headers, HOST.as_str())
+            .map_or_else(|| self.origin.clone(), |host| format!("{scheme}://{host}"));
         Handler::new(self.store.clone(), Caller::Http { origin })
     }
 
     fn knows(&self, headers: &HeaderMap) -> bool {
         let given = header(headers, AUTHORIZATION.as_str()).and_then(|value| value.split_once(' '));
-        given.is_some_and(|(scheme, token)| scheme.eq_ignore_ascii_case("bearer") && self.signer.same(token.trim(), &self.token))
+        given.is_some_and(|(scheme, token)| {
+            scheme.eq_ignore_ascii_case("bearer") && self.signer.same(token.trim(), &self.token)
+        })
     }
 }
 
@@ -137,18 +148,30 @@ fn no_route(path: &str) -> Error {
     Error::not_found(format!("there is no route {path}")).hint("`ovr protocol --help` lists the commands.")
 }
 
-async fn call(State(shared): State<Arc<Shared>>, method: Method, uri: Uri, headers: HeaderMap, body: Body) -> Result<Response> {
+async fn call(
+    State(shared): State<Arc<Shared>>,
+    method: Method,
+    uri: Uri,
+    headers: HeaderMap,
+    body: Body,
+) -> Result<Response> {
     if !shared.knows(&headers) {
         let error = Error::refused("the bearer token is missing or wrong")
             .hint("Set OVR_TOKEN to the server's token. `ovr serve` says where it is kept.");
-        return Ok(([(WWW_AUTHENTICATE, "Bearer")], failure(StatusCode::UNAUTHORIZED, &error)).into_response());
+        return Ok(
+            ([(WWW_AUTHENTICATE, "Bearer")], failure(StatusCode::UNAUTHORIZED, &error)).into_response()
+        );
     }
     if let Some(refusal) = shared.over_rate() {
         return Ok(refusal);
     }
-    let route: Route = uri.path().trim_start_matches("/api/protocol/").parse().map_err(|_| no_route(uri.path()))?;
+    let route: Route =
+        uri.path().trim_start_matches("/api/protocol/").parse().map_err(|_| no_route(uri.path()))?;
     if method != Method::POST && (&method, route) != (&Method::GET, Route::Projects) {
-        return Ok(failure(StatusCode::METHOD_NOT_ALLOWED, &Error::invalid(format!("{} takes POST", uri.path()))));
+        return Ok(failure(
+            StatusCode::METHOD_NOT_ALLOWED,
+            &Error::invalid(format!("{} takes POST", uri.path())),
+        ));
     }
     let length = axum::body::HttpBody::size_hint(&body).exact().unwrap_or(BODY_BYTES as u64);
     if length > BODY_BYTES as u64 {

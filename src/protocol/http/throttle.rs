@@ -35,7 +35,8 @@ mod tests {
     fn it_admits_a_burst_and_then_its_rate() {
         let throttle = Throttle::new(10);
         let start = Instant::now();
-        let admitted = |millis| (0..100).filter(|_| throttle.admit(start + Duration::from_millis(millis))).count();
+        let admitted =
+            |millis| (0..100).filter(|_| throttle.admit(start + Duration::from_millis(millis))).count();
         assert_eq!([admitted(0), admitted(50), admitted(550), admitted(60_000)], [10, 0, 5, 10]);
     }
 }

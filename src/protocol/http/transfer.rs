@@ -7,7 +7,10 @@ use std::sync::Arc;
 
 use axum::body::Body;
 use axum::extract::{Path, Query, State};
-use axum::http::header::{CACHE_CONTROL, CONTENT_DISPOSITION, CONTENT_LENGTH, CONTENT_SECURITY_POLICY, CONTENT_TYPE, X_CONTENT_TYPE_OPTIONS};
+use axum::http::header::{
+    CACHE_CONTROL, CONTENT_DISPOSITION, CONTENT_LENGTH, CONTENT_SECURITY_POLICY, CONTENT_TYPE,
+    X_CONTENT_TYPE_OPTIONS,
+};
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
 use futures_util::{StreamExt, stream};
@@ -22,7 +25,13 @@ type Signature = Query<HashMap<String, String>>;
 
 fn verify(shared: &Shared, access: Access, storage_path: &str, Query(query): &Signature) -> Result<()> {
     let part = |name: &str| query.get(name).map_or("", String::as_str);
-    shared.signer.verify(access, storage_path, part("expires"), part("token"), jiff::Timestamp::now().as_second())
+    shared.signer.verify(
+        access,
+        storage_path,
+        part("expires"),
+        part("token"),
+        jiff::Timestamp::now().as_second(),
+    )
 }
 
 pub(super) async fn upload(
@@ -47,13 +56,20 @@ pub(super) async fn upload(
     Ok(respond(StatusCode::OK, &json!({"ok": true})))
 }
 
-pub(super) async fn download(State(shared): State<Arc<Shared>>, Path(storage_path): Path<String>, signature: Signature) -> Result<Response> {
+pub(super) async fn download(
+    State(shared): State<Arc<Shared>>,
+    Path(storage_path): Path<String>,
+    signature: Signature,
+) -> Result<Response> {
     verify(&shared, Access::Get, &storage_path, &signature)?;
     if let Some(refusal) = shared.over_rate() {
         return Ok(refusal);
     }
     let (described, content) = blocking(move || {
-        let file = shared.store.read(|db| db.file_at(&storage_path))?.ok_or_else(|| Error::not_found("there is no such file"))?;
+        let file = shared
+            .store
+            .read(|db| db.file_at(&storage_path))?
+            .ok_or_else(|| Error::not_found("there is no such file"))?;
         let content = shared.store.open_file(&file.location)?;
         Ok((file, content))
     })

@@ -109,6 +109,7 @@ CREATE TABLE deliveries (
     created_at TEXT NOT NULL,
     UNIQUE (ticket_id, round)
 ) STRICT;
+CREATE INDEX deliveries_by_checkpoint ON deliveries (checkpoint_id);
 
 CREATE TABLE artifacts (
     id TEXT PRIMARY KEY,

@@ -24,14 +24,24 @@ fn values_are_json_or_else_strings(rig: &Rig) {
 
 fn reads_give_each_keys_newest_value(rig: &Rig) {
     let session = rig.session();
-    for (key, value, tags) in [("Arch", "1", "old"), ("a_b", "2", "repo, Agent,"), ("ÉTÉ%", "3", ""), ("Arch", "4", "")] {
+    for (key, value, tags) in
+        [("Arch", "1", "old"), ("a_b", "2", "repo, Agent,"), ("ÉTÉ%", "3", ""), ("Arch", "4", "")]
+    {
         session.call(&["write-context", "--key", key, "--value", value, "--tags", tags]).ok();
     }
     let read = |flags: &[&str]| session.call(&[&["read-context"], flags].concat()).ok().json();
     let values = |flags: &[&str]| column(&read(flags)["context"], "state_value");
     assert_eq!(values(&[]), json!([4, 3, 2]));
     assert_eq!(values(&["--limit", "2"]), json!([4, 3]));
-    for (query, found) in [("arc", json!([4])), ("_", json!([2])), ("%", json!([3])), ("été", json!([3])), ("agent", json!([2])), ("age", json!([])), ("old", json!([]))] {
+    for (query, found) in [
+        ("arc", json!([4])),
+        ("_", json!([2])),
+        ("%", json!([3])),
+        ("été", json!([3])),
+        ("agent", json!([2])),
+        ("age", json!([])),
+        ("old", json!([])),
+    ] {
         assert_eq!(values(&["--query", query]), found, "{query}");
     }
     assert_eq!(read(&["--query", "repo"])["context"][0]["tags"], json!(["repo", "Agent"]));

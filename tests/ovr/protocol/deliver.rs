@@ -21,7 +21,8 @@ fn a_refusal_names_every_file_and_its_skeleton_passes_once_filled(rig: &Rig) {
     rig.sh("git commit -qam committed; for n in $(seq 12); do echo $n >new$n; done; rm b/g");
     let before = session.show();
 
-    let refused = session.deliver(&[rationale("One", "new1", &[])]).fails(1, "13 changed files are unexplained");
+    let refused =
+        session.deliver(&[rationale("One", "new1", &[])]).fails(1, "13 changed files are unexplained");
     assert!((2..=12).all(|number| refused.stderr.contains(&format!("\n  new{number}\n"))), "{refused:?}");
     assert!(!refused.stderr.contains("lying-around") && refused.stdout.is_empty());
     let skeleton = &refused.stderr[refused.stderr.find("\n[").unwrap()..];
@@ -47,11 +48,13 @@ fn earlier_rationales_count_and_other_gaps_only_warn(rig: &Rig) {
     let session = rig.session();
     rig.replace("a/f", "20\n", "twenty\n");
     let from_a = json!([rationale("Spell it", "f", &[])]).to_string();
-    let mut update = session.command(&["update", "--summary", "So far.", "--change-rationales-json", &from_a]);
+    let mut update =
+        session.command(&["update", "--summary", "So far.", "--change-rationales-json", &from_a]);
     Outcome::of(update.current_dir(rig.repo.join("a"))).ok();
     rig.replace("a/f", "30\n", "thirty\n");
 
-    let delivered = session.deliver(&[rationale("Spell it", "a/f", &[]), rationale("Stray", "b/g", &[])]).ok();
+    let delivered =
+        session.deliver(&[rationale("Spell it", "a/f", &[]), rationale("Stray", "b/g", &[])]).ok();
     assert!(delivered.stderr.contains("drifted") && delivered.stderr.contains("orphan"), "{delivered:?}");
     assert_eq!(column(&session.show()["rationales"], "label"), json!(["Spell it", "Stray"]));
 }
@@ -62,7 +65,10 @@ fn the_reviewer_is_told_of_a_skipped_check(rig: &Rig) {
     session.call(&["deliver", "--summary", "Done.", "--skip-file-change-check=false"]).fails(1, "b/g");
     session.call(&["deliver", "--skip-file-change-check", "--summary", "Done."]).ok();
     let shown = session.show();
-    assert_eq!((&shown["deliveries"][0]["skipped_check"], &shown["ticket"]["tally"]["gaps"]), (&json!(true), &json!(1)));
+    assert_eq!(
+        (&shown["deliveries"][0]["skipped_check"], &shown["ticket"]["tally"]["gaps"]),
+        (&json!(true), &json!(1))
+    );
 }
 
 fn bad_input_is_named_and_stores_nothing(rig: &Rig) {
@@ -79,8 +85,14 @@ fn bad_input_is_named_and_stores_nothing(rig: &Rig) {
         (&["--session-key", "00000000-0000-4000-8000-000000000000"], "the session key is unknown"),
         (&["--artifacts-json", "[{"], "--artifacts-json"),
         (&["--artifacts-json", "{}"], "`artifacts` must be a JSON array"),
-        (&["--artifacts-json", r#"[{"type": "file_changes", "label": "x"}]"#], "Send file changes as rationales"),
-        (&["--artifacts-json", r#"[{"type": "memo"}]"#], "next_steps, test_results, migration, decision, note, url"),
+        (
+            &["--artifacts-json", r#"[{"type": "file_changes", "label": "x"}]"#],
+            "Send file changes as rationales",
+        ),
+        (
+            &["--artifacts-json", r#"[{"type": "memo"}]"#],
+            "next_steps, test_results, migration, decision, note, url",
+        ),
         (&["--artifacts-json", r#"[{"type": "memo"}]"#], "`artifacts[0].label` is missing"),
         (&["--change-rationales-json", &incomplete], "why"),
         (&["--checkpoint-json", r#"{"kind": "baseline"}"#], "`checkpoint.kind` must be one of"),
@@ -135,10 +147,16 @@ fn a_send_back_reaches_the_next_attach(rig: &Rig) {
 
     let second = rig.join(&first.ticket);
     let (feedback, prompt) = (&second.attached["feedback"], text(&second.attached["promptContext"]));
-    assert!(["Nearly there.", "b/g:1", "Why this word?", "`c1`"].iter().all(|part| prompt.contains(part)), "{prompt}");
+    assert!(
+        ["Nearly there.", "b/g:1", "Why this word?", "`c1`"].iter().all(|part| prompt.contains(part)),
+        "{prompt}"
+    );
     assert_eq!(second.attached["ticket"]["objective"], feedback["text"]);
     let row = &feedback["comments"][0];
-    assert_eq!(json!([row["id"], row["path"], row["line"], row["quote"]]), json!(["c1", "b/g", 1, "changed"]));
+    assert_eq!(
+        json!([row["id"], row["path"], row["line"], row["quote"]]),
+        json!(["c1", "b/g", 1, "changed"])
+    );
 
     second.call(&["reply", "--comment-id", "c1", "--body", "It is shorter."]).ok();
     assert_eq!(second.deliver(&[]).ok().json()["round"], 2);
@@ -151,7 +169,15 @@ fn a_send_back_reaches_the_next_attach(rig: &Rig) {
 fn recorded_work_is_checked_and_born_in_review(rig: &Rig) {
     rig.write("b/g", "changed\n");
     let record = |rationales: Value| {
-        rig.protocol(&["record-work", "--objective", "Fix g", "--summary", "Done.", "--change-rationales-json", &rationales.to_string()])
+        rig.protocol(&[
+            "record-work",
+            "--objective",
+            "Fix g",
+            "--summary",
+            "Done.",
+            "--change-rationales-json",
+            &rationales.to_string(),
+        ])
     };
     record(json!([])).fails(1, "b/g");
     assert_eq!(rig.ovr(&["tickets", "--json"]).json(), json!([]));

@@ -73,10 +73,15 @@ fn a_read_only_data_folder_is_named() {
         rig.sh(&format!("cp '{}' ../ovr", binary().display()));
     }
     rig.sh("chmod -R a-w ../data");
-    for args in [&["write-context", "--key", "k", "--value", "1"][..], &["deliver", "--summary", "Done."], &["create", "--objective", "More"]] {
+    for args in [
+        &["write-context", "--key", "k", "--value", "1"][..],
+        &["deliver", "--summary", "Done."],
+        &["create", "--objective", "More"],
+    ] {
         let mut command = rig.command(&program);
         other_user.map(|user| command.uid(user));
-        Outcome::of(command.arg("protocol").args(args).envs(session.environment())).fails(1, "the data folder is not writable");
+        Outcome::of(command.arg("protocol").args(args).envs(session.environment()))
+            .fails(1, "the data folder is not writable");
     }
     rig.sh("chmod -R u+w ../data");
     assert_eq!(session.show(), before);

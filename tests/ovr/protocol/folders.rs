@@ -10,7 +10,8 @@ both!(a_session_stays_in_the_worktree_where_it_attached);
 fn a_session_stays_in_the_worktree_where_it_attached(rig: &Rig) {
     let ticket = rig.create(&["--objective", "Work apart"]);
     rig.git("worktree add -q ../apart");
-    let attached = rig.protocol(&["attach", "--ticket-id", &ticket, "--working-directory", "../apart/a"]).ok().json();
+    let attached =
+        rig.protocol(&["attach", "--ticket-id", &ticket, "--working-directory", "../apart/a"]).ok().json();
     rig.write("../apart/b/g", "apart\n");
     rig.write("a/f", "someone else's\n");
     let key = text(&attached["session"]["sessionKey"]);
@@ -20,7 +21,8 @@ fn a_session_stays_in_the_worktree_where_it_attached(rig: &Rig) {
     assert_eq!(rig.protocol(&["projects"]).json()["count"], 1);
 
     rig.git("worktree remove --force ../apart");
-    rig.protocol(&["deliver", "--ticket-id", &ticket, "--session-key", &key, "--summary", "Done."]).fails(1, "is no longer a folder");
+    rig.protocol(&["deliver", "--ticket-id", &ticket, "--session-key", &key, "--summary", "Done."])
+        .fails(1, "is no longer a folder");
 }
 
 #[test]
@@ -80,8 +82,14 @@ fn prune_asks_and_drops_only_long_finished_tickets() {
     assert_eq!(count(&old.show()["checkpoints"]), 2);
     assert!(rig.ovr_with_input(&["prune"], "y\n").ok().stdout.contains("Dropped 2 checkpoints"));
     let shown = old.show();
-    assert_eq!(["checkpoints", "rationales", "deliveries", "verdicts"].map(|list| count(&shown[list])), [0, 1, 1, 1]);
-    assert_eq!(rig.ovr(&["coverage", "--ticket-id", &open.ticket, "--strict", "--json"]).ok().json()["files"][0]["path"], "open");
+    assert_eq!(
+        ["checkpoints", "rationales", "deliveries", "verdicts"].map(|list| count(&shown[list])),
+        [0, 1, 1, 1]
+    );
+    assert_eq!(
+        rig.ovr(&["coverage", "--ticket-id", &open.ticket, "--strict", "--json"]).ok().json()["files"][0]["path"],
+        "open"
+    );
 }
 
 #[test]
@@ -91,7 +99,13 @@ fn the_guide_names_only_commands_and_flags_that_exist() {
     let calls: Vec<_> = guide.split('`').filter_map(|quoted| quoted.strip_prefix("ovr protocol ")).collect();
     assert!(calls.len() > 5);
     for call in calls {
-        let help = Outcome::of(rig.command(binary()).args(["protocol", call.split(' ').next().unwrap(), "--help"])).ok().stdout;
-        assert!(call.split(' ').filter(|word| word.starts_with("--")).all(|flag| help.contains(flag)), "{call}");
+        let help =
+            Outcome::of(rig.command(binary()).args(["protocol", call.split(' ').next().unwrap(), "--help"]))
+                .ok()
+                .stdout;
+        assert!(
+            call.split(' ').filter(|word| word.starts_with("--")).all(|flag| help.contains(flag)),
+            "{call}"
+        );
     }
 }

@@ -14,7 +14,12 @@ use crate::support::{binary, rationale};
 
 /// Runs `prepare(round)` again and again, killing it and its children. `stored(round, shown)` asserts
 /// that the round is whole or absent, and says which.
-fn survive(rig: &Rig, session: &Session<'_>, prepare: impl Fn(usize) -> Command, stored: impl Fn(usize, &Value) -> bool) {
+fn survive(
+    rig: &Rig,
+    session: &Session<'_>,
+    prepare: impl Fn(usize) -> Command,
+    stored: impl Fn(usize, &Value) -> bool,
+) {
     let rounds = std::env::var("OVR_TEST_KILLS").map_or(8, |rounds| rounds.parse().unwrap());
     let (mut random, mut span) = (fastrand::Rng::with_seed(9), Duration::ZERO);
     let (mut killed, mut killed_yet_stored) = (0, 0);
@@ -38,7 +43,10 @@ fn survive(rig: &Rig, session: &Session<'_>, prepare: impl Fn(usize) -> Command,
             span = elapsed;
         }
     }
-    assert_eq!(rig.store().query_row("PRAGMA integrity_check", [], |row| row.get::<_, String>(0)).unwrap(), "ok");
+    assert_eq!(
+        rig.store().query_row("PRAGMA integrity_check", [], |row| row.get::<_, String>(0)).unwrap(),
+        "ok"
+    );
     println!("{rounds} tried, {killed} killed while running, {killed_yet_stored} of them stored whole");
 }
 
@@ -48,7 +56,9 @@ fn mark(round: usize) -> String {
 
 /// Whether every list holds the round once, or none does.
 fn whole(round: usize, shown: &Value, lists: &[&str]) -> bool {
-    let rows = |list: &&str| shown[list].as_array().unwrap().iter().filter(|row| row.to_string().contains(&mark(round))).count();
+    let rows = |list: &&str| {
+        shown[list].as_array().unwrap().iter().filter(|row| row.to_string().contains(&mark(round))).count()
+    };
     let found: Vec<_> = lists.iter().map(rows).collect();
     assert!(found.iter().all(|&rows| rows == found[0] && rows <= 1), "round {round}: {lists:?} {found:?}");
     found[0] == 1
@@ -76,7 +86,8 @@ fn a_killed_delivery() {
         explaining(&rig, &session, round, &["deliver", "--artifacts-json", &artifacts])
     };
     survive(&rig, &session, deliver, |round, shown| {
-        whole(round, shown, &["deliveries", "rationales", "artifacts", "checkpoints", "events"]) && opens(&rig, &session)
+        whole(round, shown, &["deliveries", "rationales", "artifacts", "checkpoints", "events"])
+            && opens(&rig, &session)
     });
 }
 
@@ -84,9 +95,12 @@ fn a_killed_delivery() {
 fn a_killed_checkpoint() {
     let rig = Rig::direct();
     let session = rig.session();
-    survive(&rig, &session, |round| explaining(&rig, &session, round, &["update"]), |round, shown| {
-        whole(round, shown, &["rationales", "checkpoints", "events"]) && opens(&rig, &session)
-    });
+    survive(
+        &rig,
+        &session,
+        |round| explaining(&rig, &session, round, &["update"]),
+        |round, shown| whole(round, shown, &["rationales", "checkpoints", "events"]) && opens(&rig, &session),
+    );
 }
 
 #[test]
@@ -94,11 +108,20 @@ fn a_killed_upload() {
     let rig = Rig::direct();
     let session = rig.session();
     let content = |round| mark(round).repeat(100_000);
-    let upload = |round| session.command(&["artifact-upload-file", "--label", &mark(round), "--file", &rig.outside("file", content(round))]);
+    let upload = |round| {
+        session.command(&[
+            "artifact-upload-file",
+            "--label",
+            &mark(round),
+            "--file",
+            &rig.outside("file", content(round)),
+        ])
+    };
     survive(&rig, &session, upload, |round, shown| {
         let there = whole(round, shown, &["artifacts", "events"]);
         let newest = &shown["artifacts"][count(&shown["artifacts"]) - 1];
-        let bytes = std::fs::read_to_string(rig.data.join("uploads").join(text(&newest["file"]["location"]))).unwrap();
+        let bytes = std::fs::read_to_string(rig.data.join("uploads").join(text(&newest["file"]["location"])))
+            .unwrap();
         assert!(bytes == text(&newest["label"]).repeat(100_000));
         there
     });

@@ -9,9 +9,12 @@ use crate::support::{Outcome, binary};
 
 /// The recordings of one client, in order, by file name.
 fn recordings(client: &str) -> Vec<(String, String)> {
-    let folder = PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../shared/reference/ticket-protocol/requests").join(client);
+    let folder = PathBuf::from(env!("CARGO_MANIFEST_DIR"))
+        .join("../shared/reference/ticket-protocol/requests")
+        .join(client);
     let files = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    let mut found: Vec<_> = files.map(|file| (file.display().to_string(), std::fs::read_to_string(file).unwrap())).collect();
+    let mut found: Vec<_> =
+        files.map(|file| (file.display().to_string(), std::fs::read_to_string(file).unwrap())).collect();
     found.sort();
     assert!(found.len() >= 24);
     found
@@ -35,22 +38,40 @@ impl Ids {
         rig.write("spec.pdf", "%PDF-1.4 sample\n");
         rig.commit();
         let session = rig.session();
-        let (ticket, key, objective) = (session.ticket, session.key, text(&session.attached["ticket"]["objective_id"]));
+        let (ticket, key, objective) =
+            (session.ticket, session.key, text(&session.attached["ticket"]["objective_id"]));
         rig.write("src/retry.ts", "retry(call);\n");
-        Self { rig, ticket, key, objective, file: String::new(), storage_path: String::new(), upload_url: String::new() }
+        Self {
+            rig,
+            ticket,
+            key,
+            objective,
+            file: String::new(),
+            storage_path: String::new(),
+            upload_url: String::new(),
+        }
     }
 
     fn fill(&self, recorded: &str) -> Value {
         let mut recorded = recorded.to_owned();
-        let paths = recorded.split('"').filter(|quoted| quoted.starts_with("1/6666")).map(str::to_owned).collect::<Vec<_>>();
+        let paths = recorded
+            .split('"')
+            .filter(|quoted| quoted.starts_with("1/6666"))
+            .map(str::to_owned)
+            .collect::<Vec<_>>();
         for path in paths {
             recorded = recorded.replace(&path, &self.storage_path);
         }
         let id = |digit: char| "xxxxxxxx-xxxx-4xxx-8xxx-xxxxxxxxxxxx".replace('x', &digit.to_string());
-        for (digit, live) in [('2', &self.key), ('3', &self.ticket), ('4', &self.objective), ('5', &self.file)] {
+        for (digit, live) in
+            [('2', &self.key), ('3', &self.ticket), ('4', &self.objective), ('5', &self.file)]
+        {
             recorded = recorded.replace(&id(digit), live);
         }
-        serde_json::from_str(&recorded.replace("1:899", "1:1").replace("\"/repo\"", &format!("{:?}", self.rig.repo))).unwrap()
+        serde_json::from_str(
+            &recorded.replace("1:899", "1:1").replace("\"/repo\"", &format!("{:?}", self.rig.repo)),
+        )
+        .unwrap()
     }
 
     fn learn(&mut self, answer: &Value) {
@@ -106,7 +127,9 @@ fn every_recorded_command_line_works() {
             if words[1].ends_with("finalize-upload") {
                 ids.put();
             }
-            let input = std::fs::File::open(ids.rig.outside("input", recorded["stdin"].as_str().unwrap_or_default())).unwrap();
+            let input =
+                std::fs::File::open(ids.rig.outside("input", recorded["stdin"].as_str().unwrap_or_default()))
+                    .unwrap();
             let outcome = Outcome::of(ids.rig.as_agent(binary()).args(words).stdin(input));
             assert!(outcome.code == 0 && !outcome.stderr.contains("was ignored"), "{name}: {outcome:?}");
             ids.learn(&outcome.json());

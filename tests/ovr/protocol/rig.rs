@@ -111,7 +111,13 @@ impl Session<'_> {
     }
 
     pub fn deliver(&self, rationales: &[Value]) -> Outcome {
-        self.call(&["deliver", "--summary", "Done.", "--change-rationales-json", &json!(rationales).to_string()])
+        self.call(&[
+            "deliver",
+            "--summary",
+            "Done.",
+            "--change-rationales-json",
+            &json!(rationales).to_string(),
+        ])
     }
 
     pub fn show(&self) -> Value {
@@ -197,7 +203,9 @@ pub fn begin(method: &str, url: &str, headers: &str, length: usize) -> TcpStream
     let (host, path) = url.strip_prefix("http://").unwrap().split_once('/').unwrap();
     assert!(host.starts_with("127.0.0.1:"), "{url}");
     let mut stream = TcpStream::connect(host).unwrap();
-    let head = format!("{method} /{path} HTTP/1.1\r\nHost: {host}\r\nConnection: close\r\nContent-Length: {length}\r\n{headers}\r\n");
+    let head = format!(
+        "{method} /{path} HTTP/1.1\r\nHost: {host}\r\nConnection: close\r\nContent-Length: {length}\r\n{headers}\r\n"
+    );
     stream.write_all(head.as_bytes()).unwrap();
     stream
 }

@@ -20,7 +20,14 @@ fn it_makes_a_private_token_and_takes_no_other() {
         request("GET", &url, header, b"").fails(401, "token is missing or wrong");
     }
     let origin = server.origin.clone();
-    let call = |token: &str| Outcome::of(rig.command(binary()).args(["protocol", "projects"]).env("OVR_URL", &origin).env("OVR_TOKEN", token));
+    let call = |token: &str| {
+        Outcome::of(
+            rig.command(binary())
+                .args(["protocol", "projects"])
+                .env("OVR_URL", &origin)
+                .env("OVR_TOKEN", token),
+        )
+    };
     call(&token).ok();
     call("wrong").fails(1, "Set OVR_TOKEN");
     call("").fails(1, "OVR_TOKEN is not");
@@ -34,7 +41,8 @@ fn it_makes_a_private_token_and_takes_no_other() {
 fn errors_have_the_statuses_of_the_protocol() {
     let rig = Rig::over_http();
     let (server, session, other) = (rig.server.as_ref().unwrap(), rig.session(), rig.session());
-    let mismatched = json!({"sessionKey": other.key, "ticketId": session.ticket, "summary": "s", "fileName": "f"});
+    let mismatched =
+        json!({"sessionKey": other.key, "ticketId": session.ticket, "summary": "s", "fileName": "f"});
     server.post_bytes("update", b"{").fails(400, "the request");
     server.post("update", &json!([])).fails(400, "must be a JSON object");
     server.post("update", &session.body(json!({"summary": 7}))).fails(400, "`summary` must be a string");
@@ -48,11 +56,20 @@ fn errors_have_the_statuses_of_the_protocol() {
 fn a_delivery_from_ovld_is_accepted_with_its_gaps() {
     let rig = Rig::over_http();
     let server = rig.server.as_ref().unwrap();
-    let ticket = text(&server.post("tickets", &json!({"objective": "Fix g", "workingDirectory": rig.repo})).ok()["ticket"]["id"]);
-    let attached = server.post("attach", &json!({"ticketId": ticket, "agentIdentifier": "codex", "metadata": {"cwd": rig.repo}})).ok();
+    let ticket = text(
+        &server.post("tickets", &json!({"objective": "Fix g", "workingDirectory": rig.repo})).ok()["ticket"]
+            ["id"],
+    );
+    let attached = server
+        .post(
+            "attach",
+            &json!({"ticketId": ticket, "agentIdentifier": "codex", "metadata": {"cwd": rig.repo}}),
+        )
+        .ok();
     assert_eq!(attached["pendingCheckpointObjectiveIds"], json!([attached["ticket"]["objective_id"]]));
     rig.write("b/g", "changed\n");
-    let body = json!({"sessionKey": attached["session"]["sessionKey"], "ticketId": ticket, "summary": "Done."});
+    let body =
+        json!({"sessionKey": attached["session"]["sessionKey"], "ticketId": ticket, "summary": "Done."});
     assert_eq!(server.post("deliver", &body).ok()["status"], "review");
     let coverage = rig.ovr(&["coverage", "--ticket-id", &ticket, "--json"]).json();
     assert_eq!(column(&coverage["files"], "state"), json!(["unexplained"]));

@@ -13,13 +13,22 @@ both!(
 );
 
 fn a_ticket_has_several_names(rig: &Rig) {
-    let created = rig.protocol(&["create", "--objective", "Add retries\r\nwith backoff", "--priority", "HIGH"]).ok().json();
+    let created = rig
+        .protocol(&["create", "--objective", "Add retries\r\nwith backoff", "--priority", "HIGH"])
+        .ok()
+        .json();
     let (ticket, id) = (&created["ticket"], text(&created["ticket"]["id"]));
-    assert_eq!(json!([ticket["reference"], ticket["title"], ticket["status"]]), json!(["1:1", "Add retries", "draft"]));
+    assert_eq!(
+        json!([ticket["reference"], ticket["title"], ticket["status"]]),
+        json!(["1:1", "Add retries", "draft"])
+    );
     let before = rig.show(&id);
     for name in [&id, &id.to_uppercase(), &id[28..], "1:1"] {
         let loaded = &rig.protocol(&["load-context", "--ticket-id", name]).ok().json()["ticket"];
-        assert_eq!(json!([loaded["id"], loaded["objective"], loaded["priority"]]), json!([id, "Add retries\nwith backoff", "high"]));
+        assert_eq!(
+            json!([loaded["id"], loaded["objective"], loaded["priority"]]),
+            json!([id, "Add retries\nwith backoff", "high"])
+        );
     }
     assert_eq!(rig.show(&id), before);
     rig.protocol(&["attach", "--ticket-id", "2:1"]).fails(1, "ticket `2:1` was not found");
@@ -41,7 +50,8 @@ fn prompt_and_connect_take_the_baseline_too(rig: &Rig) {
 }
 
 fn objectives_run_in_order(rig: &Rig) {
-    let objectives = json!([{"objective": "One"}, {"objective": "Two"}, {"objective": "Three", "autoAdvance": false}]);
+    let objectives =
+        json!([{"objective": "One"}, {"objective": "Two"}, {"objective": "Three", "autoAdvance": false}]);
     let ticket = rig.create(&["--objectives-json", &objectives.to_string()]);
     for (objective, status) in [("One", "execute"), ("Two", "review"), ("Three", "review")] {
         let session = rig.join(&ticket);
@@ -83,13 +93,24 @@ fn only_a_reviewer_gives_a_verdict(rig: &Rig) {
     assert_eq!(count(&session.show()["events"]), events);
 
     let rationales = json!([rationale("Say", "b/g", &[])]).to_string();
-    session.call(&["record-change-rationales", "--change-rationales-json", &rationales, "--phase", "complete"]).ok();
+    session
+        .call(&["record-change-rationales", "--change-rationales-json", &rationales, "--phase", "complete"])
+        .ok();
     session.call(&["update", "--summary", "Nearly.", "--phase", "deliver"]).ok();
     assert_eq!(status(), "execute");
 
-    assert_eq!(session.call(&["ask", "--question", "How many?"]).ok().json(), json!({"ok": true, "status": "review"}));
+    assert_eq!(
+        session.call(&["ask", "--question", "How many?"]).ok().json(),
+        json!({"ok": true, "status": "review"})
+    );
     assert_eq!(session.show()["ticket"]["question"], "How many?");
-    session.call(&["deliver", "--payload-json", r#"{"summary": "Done.", "status": "complete", "phase": "complete"}"#]).ok();
+    session
+        .call(&[
+            "deliver",
+            "--payload-json",
+            r#"{"summary": "Done.", "status": "complete", "phase": "complete"}"#,
+        ])
+        .ok();
     session.call(&["update", "--summary", "A note."]).ok();
     assert_eq!(status(), "review");
     session.call(&["update", "--summary", "More.", "--begin-follow-up-work"]).ok();
