@@ -32,7 +32,9 @@ impl Client {
                     "Set it to the address that `ovr serve` prints, or unset it to use the local store.",
                 )
             })?;
-        _ = rustls::crypto::ring::default_provider().install_default();
+        #[allow(deprecated, reason = "ring has no post-quantum key exchange, but is far smaller to build")]
+        let provider = rustls::crypto::ring::default_provider();
+        _ = provider.install_default();
         let mut builder =
             reqwest::blocking::Client::builder().timeout(None).redirect(reqwest::redirect::Policy::none());
         if origin.scheme() == "http" {
