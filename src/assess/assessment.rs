@@ -8,6 +8,7 @@ use super::{Comparison, FileReview, Orphan};
 use crate::coverage::State;
 use crate::error::{Error, Result};
 use crate::model::{NotCaptured, RecordedRationale, RepoPath, Tally};
+use crate::workflow::Mismatch;
 
 /// Below this many files, a second thread costs more than it saves.
 const FILES_PER_THREAD: usize = 16;
@@ -22,6 +23,8 @@ pub struct Assessment {
     pub orphans: Vec<Orphan>,
     pub since_delivery: Vec<LaterChange>,
     pub not_captured: Vec<NotCaptured>,
+    /// Where a workflow's `dev-manifest.json` and the diff disagree.
+    pub manifest: Vec<Mismatch>,
     pub unknown: Option<String>,
     pub notices: Vec<String>,
 }
@@ -58,6 +61,7 @@ impl Comparison {
         Ok(Assessment {
             base: self.base.clone(),
             head: self.head.clone(),
+            manifest: self.manifest_mismatches(&files),
             files,
             rationales: self.rationales.clone(),
             orphans: self.orphans.clone(),

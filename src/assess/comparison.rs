@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::manifest::Extent;
 use super::resolve::{Orphan, Resolver};
 use super::since::Delivered;
 use super::testimony::Testimony;
@@ -41,6 +42,7 @@ pub struct Comparison {
     /// The files that a server without rationales lists as touched.
     pub(super) listed: HashSet<RepoPath>,
     pub(super) delivered: Option<Delivered>,
+    pub(super) extent: Extent,
 }
 
 /// What is known of a changed file before it is read.

@@ -17,6 +17,7 @@ words!(
         SinceDelivery = "since-delivery",
         NotCaptured = "not-captured",
         Orphan = "orphan",
+        Manifest = "manifest",
     }
 );
 
@@ -93,6 +94,11 @@ impl Assessment {
                 Gap::new(GapKind::Orphan, said.file_path.clone(), &detail, &format!("{detail} {}", said.why));
             Gap { rationale: Some(orphan.rationale), ..gap }
         }));
+        gaps.extend(
+            self.manifest
+                .iter()
+                .map(|wrong| Gap::new(GapKind::Manifest, wrong.path.clone(), &wrong.problem, &wrong.problem)),
+        );
         gaps.sort_by_cached_key(|gap| {
             let role =
                 gap.file.map_or_else(|| Role::of(&gap.path.as_str().into()), |file| self.files[file].role);

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::Comparison;
 use super::comparison::Material;
+use super::manifest::Extent;
 use super::testimony::{Moment, Testimony};
 use crate::error::{Error, Result};
 use crate::git::{Objects, Oid, Worktree};
@@ -47,7 +48,13 @@ impl Comparison {
         let material =
             Material { objects, folder: Some(worktree.root.clone()), old, new, rationales, testimony };
         let id = |id: Option<Oid>| id.map(|id| id.to_string());
-        Ok(Self { base: id(base), head: id(head), not_captured, ..Self::new(material, |_| true)? })
+        Ok(Self {
+            base: id(base),
+            head: id(head),
+            not_captured,
+            extent: Extent::Range,
+            ..Self::new(material, |_| true)?
+        })
     }
 }
 

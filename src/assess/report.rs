@@ -16,6 +16,8 @@ struct Report<'a> {
     orphans: Vec<Orphan<'a>>,
     since_delivery: &'a [LaterChange],
     not_captured: &'a [NotCaptured],
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    manifest: &'a [crate::workflow::Mismatch],
     lines: LineCounts,
     unknown: &'a Option<String>,
     notices: &'a [String],
@@ -121,6 +123,7 @@ impl Assessment {
             orphans: orphans.collect(),
             since_delivery: &self.since_delivery,
             not_captured: &self.not_captured,
+            manifest: &self.manifest,
             lines: LineCounts(self.line_counts()),
             unknown: &self.unknown,
             notices: &self.notices,

@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use super::comparison::Material;
+use super::manifest::Extent;
 use super::since::Delivered;
 use super::testimony::{Moment, Standing, Testimony};
 use super::work::Work;
@@ -127,10 +128,10 @@ impl History {
     ) -> Result<Comparison> {
         match (scope, delivered.map(|id| self.position(id)).transpose()?) {
             (Scope::Between { from, to }, _) => self.between(self.position(from)?, self.position(to)?),
-            (Scope::Live, _) | (_, None) => live(),
+            (Scope::Live, _) | (_, None) => Ok(Comparison { extent: Extent::WholeTicket, ..live()? }),
             (Scope::SinceDelivery, Some(index)) => Delivered::new(self.clone(), index).comparison(true),
             (Scope::Current | Scope::Delivered, Some(index)) => {
-                let mut comparison = self.at(index)?;
+                let mut comparison = Comparison { extent: Extent::WholeTicket, ..self.at(index)? };
                 match self.worktree {
                     Some(_) => comparison.delivered = Some(Delivered::new(self.clone(), index)),
                     None => {

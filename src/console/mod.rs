@@ -19,6 +19,7 @@ mod theme;
 mod ticket;
 mod view;
 mod widgets;
+mod workflow;
 
 use std::io::Write;
 

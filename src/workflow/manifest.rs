@@ -16,18 +16,14 @@ pub struct Mismatch {
     pub problem: String,
 }
 
-/// `changed` has each changed file's path, and its old one if it was renamed. `deleted` need no claim,
-/// because a manifest has no list that must hold them.
+/// `changed` has each changed file's path, and its old one if it was renamed. The `excused` need no claim.
 pub fn check_manifest(
     root: &Path,
     changed: &[(String, Option<String>)],
-    deleted: &HashSet<String>,
+    excused: &HashSet<String>,
 ) -> Vec<Mismatch> {
     let mismatch = |path: &str, problem: &str| Mismatch { path: path.into(), problem: problem.into() };
     let file = root.join(MANIFEST);
-    if !file.exists() {
-        return Vec::new();
-    }
     let manifest = match files::read_json(&file) {
         Ok(manifest) => manifest,
         Err(fault) => return vec![mismatch(MANIFEST, &format!("cannot be compared with the diff: {fault}"))],
@@ -46,7 +42,7 @@ pub fn check_manifest(
         claims.iter().filter(|path| is_work(path) && !in_diff.contains(path) && seen.insert(*path));
     let unlisted = changed.iter().filter(|(path, old)| {
         is_work(&path)
-            && !deleted.contains(path)
+            && !excused.contains(path)
             && !old.iter().chain([path]).any(|name| named.contains(name))
     });
     let unchanged =

@@ -15,8 +15,10 @@ mod render;
 mod schema;
 mod session;
 mod sweep;
+mod watch;
 mod yaml;
 
+pub use files::base_name;
 pub use gate::{Gate, gate};
 pub use manifest::{MANIFEST, Mismatch, check_manifest};
 pub use project::is_used_in;
@@ -26,3 +28,4 @@ pub use session::{SessionUpdate, update_session};
 pub use sweep::{
     Artifact, Finding, GateState, Report, Severity, StepReport, gate_warnings, sweep, sweep_and_fix,
 };
+pub use watch::watch;

@@ -27,6 +27,14 @@ pub struct Log {
 }
 
 impl Log {
+    /// Its workflow's folder and its own name, as `bakery/02-pm`.
+    pub fn name(&self) -> &str {
+        self.path
+            .trim_start_matches(super::project::REASONING)
+            .trim_start_matches('/')
+            .trim_end_matches(".json")
+    }
+
     pub(super) fn parse(path: String, mut log: Value) -> Result<Self, Fault> {
         let faults = faults(&log);
         let questions = log

@@ -2,11 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
 
 use super::files::{self, Fault};
 use super::schema::SchemaId;
+
+const SAME_MOMENT: SignedDuration = SignedDuration::from_secs(1);
 
 #[derive(Debug)]
 pub struct Record {
@@ -54,6 +56,15 @@ impl Record {
             validated: json.get("validated_data").filter(|data| !data.is_null()).cloned(),
             escalate_to: text(&["escalate_to"]),
         })
+    }
+
+    /// Whether `file` was written after this record. A checkout writes both anew, in any order.
+    pub fn is_older_than(&self, file: &Path) -> bool {
+        let (Some(at), Some(stored), Some(changed)) = (self.at, modified(&self.path), modified(file)) else {
+            return false;
+        };
+        let was_copied = stored.duration_since(at) > SAME_MOMENT;
+        if was_copied { changed.duration_since(stored) > SAME_MOMENT } else { changed > at }
     }
 }
 

@@ -85,7 +85,7 @@ impl<'a> Lexer<'a> {
     fn open(&mut self, open: u8) {
         let Self { context, language, tokens, .. } = &*self;
         let is_macro = language.family == Family::Rust && self.last_is("!") && context.after_operand;
-        let before_last = tokens.list.iter().rev().nth(1);
+
         let defines_macro = language.family == Family::Rust
             && tokens.list.iter().rev().nth(2).is_some_and(|word| word.is("macro_rules"));
         let statement = match (language.family, open) {
@@ -108,7 +108,7 @@ impl<'a> Lexer<'a> {
         };
         let in_macro = context.brackets.last().is_some_and(|outer| outer.in_macro)
             || defines_macro
-            || is_macro && !before_last.is_some_and(|name| name.is(PLAIN_MACROS));
+            || is_macro && !self.before_last_is(PLAIN_MACROS);
         let no_list = statement && language.family != Family::Go
             || language.family == Family::JavaScript
                 && self.last_is(if open == b'{' { ") => catch do" } else { "catch switch" });

@@ -86,14 +86,10 @@ impl<'a> Lexer<'a> {
         match family {
             Family::Css => return self.space_matters_in_css(last, next),
             Family::Shell => return self.space_matters_in_shell(last, next),
-            Family::C if self.context.in_directive && next.is("(") => {
-                if self.tokens.list.iter().rev().nth(1).is_some_and(|word| word.is("define")) {
-                    return true;
-                }
-            }
+            Family::C if next.is("(") && self.before_last_is("define") => return true,
             Family::C if last.is("#") || self.context.in_directive && last.is("include") => return false,
             Family::Toml if self.context.brackets.len() == 1 && last.is("[") && next.is("[") => {
-                return self.tokens.list.iter().rev().nth(1).is_none_or(|before| !before.is("="));
+                return !self.before_last_is("=");
             }
             _ => {}
         }
@@ -151,7 +147,7 @@ impl<'a> Lexer<'a> {
         match self.context.in_header {
             // `(min-width: 1px)` is a query, but `:not(a :hover)` is a selector.
             true if last.is(":") && self.inside(b"(") => next.kind == Kind::Word && !self.in_query(),
-            true => !around("> ~") && !(around("+") && !self.inside(b"(")),
+            true => !around(if self.inside(b"(") { "> ~" } else { "> ~ +" }),
             false => !around(": / *"),
         }
     }

@@ -79,6 +79,11 @@ impl<'a> Lexer<'a> {
         self.context.last.is_some_and(|last| last.is(choices))
     }
 
+    pub fn before_last_is(&self, choices: &str) -> bool {
+        let mut code = self.tokens.list.iter().rev().filter(|token| token.kind != Kind::Comment);
+        code.nth(1).is_some_and(|token| token.is(choices))
+    }
+
     /// Reads code from the bracket at `open` to its partner, and stops after that.
     pub fn embedded_code(&mut self, open: usize) -> Option<()> {
         (self.depth < MAX_DEPTH).then_some(())?;

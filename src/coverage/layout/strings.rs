@@ -14,12 +14,12 @@ pub struct Heredoc<'a> {
 /// The tag after `<<`, as in `<<-'EOF'`, and where that ends.
 pub fn heredoc_tag(source: &[u8], from: usize) -> Option<(&[u8], usize)> {
     let start = skip(source, from, |byte| b"-~\\".contains(&byte));
-    match source.get(start)? {
-        &mark @ (b'"' | b'\'' | b'`') => {
+    match *source.get(start)? {
+        mark @ (b'"' | b'\'' | b'`') => {
             let end = find(&source[..line_end(source, start)], start + 1, &[mark])?;
             Some((&source[start + 1..end], end + 1))
         }
-        &byte if is_word(byte) && !byte.is_ascii_digit() => {
+        byte if is_word(byte) && !byte.is_ascii_digit() => {
             let end = skip(source, start, is_word);
             Some((&source[start..end], end))
         }
@@ -66,11 +66,7 @@ impl Lexer<'_> {
                 Some(after(b">", at)?)
             }
             (C, [b'\\', b' ' | b'\t', ..]) => Some(line_end(source, at)),
-            (C, _)
-                if !starts_line
-                    && self.last_is("error warning")
-                    && self.tokens.list.iter().rev().nth(1).is_some_and(|mark| mark.is("#")) =>
-            {
+            (C, _) if !starts_line && self.last_is("error warning") && self.before_last_is("#") => {
                 Some(rest_of_line())
             }
             (CSharp, [b'#', ..]) if starts_line => Some(rest_of_line()),

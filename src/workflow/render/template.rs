@@ -126,8 +126,10 @@ fn list_left_over(value: &Value, path: String, markdown: &mut String) {
                 .for_each(|(index, item)| list_left_over(item, format!("{path}[{index}]"), markdown));
         }
         _ => {
-            let item =
-                scalar(value).map(|text| inline(&format!("{}: {text}", path.trim_start_matches(['$', '.']))));
+            let label = inline(path.trim_start_matches(['$', '.']));
+            // `["a b"]: c` would define a link.
+            let colon = if label.starts_with('[') { "\\:" } else { ":" };
+            let item = scalar(value).map(|text| format!("{label}{colon} {}", inline(&text)));
             markdown.extend(item.map(|item| format!("- {}\n", line_start(&item))));
         }
     }

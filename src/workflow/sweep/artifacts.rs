@@ -178,7 +178,7 @@ impl Sweep<'_> {
             format!("the record says \"{}\", but {name} {now} now", record.status)
         } else if record.passed && record.validated.is_some() && record.validated.as_ref() != document {
             format!("{name} is not the document that the record passed")
-        } else if record.input_hash.is_none() && record.validated.is_none() && modified(input) > record.at {
+        } else if record.input_hash.is_none() && record.validated.is_none() && record.is_older_than(input) {
             return Some((Severity::Warning, format!("{name} is newer than its record, which has no hash")));
         } else {
             return None;

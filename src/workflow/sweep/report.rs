@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use crate::model::words;
+use crate::workflow::files;
 use crate::workflow::plan::Step;
 use crate::workflow::reasoning::Log;
 
@@ -128,7 +129,7 @@ impl Finding {
 
 impl Artifact {
     pub fn name(&self) -> &str {
-        self.path.rsplit('/').next().unwrap_or_default()
+        files::base_name(&self.path)
     }
 }
 
@@ -163,9 +164,11 @@ impl Report {
             (finding.severity, finding.check) == (Severity::Error, Check::Gate)
                 && artifacts.iter().all(|artifact| artifact.record.as_ref() != Some(&finding.path))
         };
-        let loose = self.findings.iter().filter(is_loose).map(|finding| {
-            format!("gate {}: {}", finding.path.rsplit('/').next().unwrap_or_default(), finding.message)
-        });
+        let loose = self
+            .findings
+            .iter()
+            .filter(is_loose)
+            .map(|finding| format!("gate {}: {}", files::base_name(&finding.path), finding.message));
         lines.chain(loose).collect()
     }
 }

@@ -1,0 +1,139 @@
+//! The Workflow tab: steps, artifacts and reasoning logs, as a sweep finds them now.
+
+mod pages;
+mod rows;
+
+use std::path::PathBuf;
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+use ratatui::text::Span;
+use rows::Row;
+
+use super::jobs::Jobs;
+use super::keys::{Action, Context};
+use super::view::{Cx, Hint, Input, Request, View};
+use super::widgets::{List, Pager, draw};
+use crate::error::Result;
+use crate::workflow::{self, Report};
+
+pub struct WorkflowTab {
+    sweeps: Jobs<Option<Result<Report>>>,
+    report: Option<Result<Report>>,
+    rows: Vec<Row>,
+    list: List,
+    page: Pager,
+    /// The keys scroll the page, not the list.
+    reading: bool,
+}
+
+impl WorkflowTab {
+    pub fn new(root: PathBuf, cx: &mut Cx) -> Self {
+        let mut sweeps = cx.jobs();
+        sweeps.read("sweep", "", move |job| {
+            workflow::watch(&root, |changed| {
+                if changed { job.send(Some(workflow::sweep(&root))) } else { !job.is_stale() }
+            });
+            Ok(None)
+        });
+        Self {
+            sweeps,
+            report: None,
+            rows: Vec::new(),
+            list: List::default(),
+            page: Pager::default(),
+            reading: false,
+        }
+    }
+
+    fn selected(&self) -> Option<(Row, &Report)> {
+        self.rows.get(self.list.selected).copied().zip(self.report.as_ref()?.as_ref().ok())
+    }
+
+    /// Moves in the list; another row's page starts at its top.
+    fn select<T>(&mut self, change: impl FnOnce(&mut List, usize) -> T) -> T {
+        let before = self.list.selected;
+        let outcome = change(&mut self.list, self.rows.len());
+        if self.list.selected != before {
+            self.page = Pager::default();
+        }
+        outcome
+    }
+}
+
+impl View for WorkflowTab {
+    fn contexts(&self) -> &'static [Context] {
+        &[Context::Item, Context::Move]
+    }
+
+    fn hints(&self) -> Vec<Hint> {
+        let (moves, other) = if self.reading { ("scroll", "list") } else { ("next", "read") };
+        let copy = self
+            .selected()
+            .and_then(|(row, report)| row.path(report))
+            .map(|_| Hint(Action::CopyItem, "copy path"));
+        [Hint(Action::Down, moves), Hint(Action::SwitchPane, other)].into_iter().chain(copy).collect()
+    }
+
+    fn act(&mut self, action: Action, cx: &mut Cx) -> bool {
+        match action {
+            Action::SwitchPane => self.reading = !self.reading,
+            Action::Open => self.reading = true,
+            Action::Back if self.reading => self.reading = false,
+            Action::CopyItem => match self.selected().and_then(|(row, report)| row.path(report)) {
+                Some(path) => cx.request(Request::Copy(path.to_owned())),
+                None => cx.say("This row has no file"),
+            },
+            _ if self.reading => return self.page.act(action),
+            _ => return self.select(|list, length| list.act(action, length)),
+        }
+        true
+    }
+
+    fn input(&mut self, input: &Input, _: &mut Cx) {
+        if let Some(at) = input.click() {
+            self.reading = !self.list.contains(at);
+        }
+        self.select(|list, length| list.input(input, length));
+        self.page.input(input);
+    }
+
+    fn update(&mut self, _: &mut Cx) {
+        while let Some(Some(swept)) = self.sweeps.next() {
+            let was = self.selected().map(|(row, report)| row.key(report));
+            self.rows = swept.as_ref().map(Row::all).unwrap_or_default();
+            let same = |row: &Row| swept.as_ref().ok().map(|report| row.key(report)) == was;
+            self.list.follow(self.rows.iter().position(same).unwrap_or(0));
+            self.report = Some(swept);
+            self.page.invalidate();
+        }
+    }
+
+    fn draw(&mut self, area: Rect, buffer: &mut Buffer, cx: &Cx) {
+        let theme = &*cx.theme;
+        let report = match &self.report {
+            Some(Ok(report)) => report,
+            Some(Err(error)) => return draw::empty_state(buffer, area, &error.cause, "", theme),
+            None => return draw::empty_state(buffer, area, "Validating…", "", theme),
+        };
+        let (left, right) = draw::split_left(area, (area.width / 5 * 2).min(46));
+        let border = |focused: bool| if focused { theme.border_focused } else { theme.border };
+        let inside =
+            draw::panel(buffer, left, &[Span::styled("Workflow", theme.title)], border(!self.reading));
+        for (index, line) in self.list.rows(inside, self.rows.len()).collect::<Vec<_>>() {
+            let is_selected = index == self.list.selected;
+            if is_selected {
+                buffer.set_style(line, if self.reading { theme.selected_idle } else { theme.selected });
+            }
+            let rest = draw::put(buffer, line, if is_selected { "▌" } else { " " }, theme.cursor);
+            let (name, state) = self.rows[index].spans(report, theme);
+            let rest = draw::spans_right(buffer, rest, &state);
+            draw::spans(buffer, rest, &name);
+        }
+        if let Some(&row) = self.rows.get(self.list.selected) {
+            let title = [Span::styled(row.title(report), theme.title)];
+            let (_, inside) = draw::split_left(draw::panel(buffer, right, &title, border(self.reading)), 1);
+            self.page.draw(inside, buffer, theme, |width| pages::lay_out(row, report, width, theme));
+        }
+    }
+}
