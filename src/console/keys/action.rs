@@ -7,7 +7,6 @@ pub enum Context {
     Review,
     Artifacts,
     Checkpoints,
-    Workflow,
     /// Whatever opens, copies or saves the selected item of a tab.
     Item,
     Move,
@@ -29,7 +28,7 @@ impl Context {
             Self::Review => "Review",
             Self::Artifacts => "Artifacts",
             Self::Checkpoints => "Checkpoints",
-            Self::Workflow => "Workflow",
+
             Self::Item => "Lists",
             Self::Move => "Moving",
             Self::Tabs => "Tabs",

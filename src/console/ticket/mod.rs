@@ -20,6 +20,7 @@ use super::review::Review;
 use super::theme::Theme;
 use super::view::{Cx, Hint, Input, View};
 use super::widgets::{bars, draw};
+use super::workflow::{WorkflowHome, WorkflowTab};
 use crate::assess::Scope;
 use crate::model::{Status, TicketDetail};
 use reading::Reading;
@@ -36,12 +37,15 @@ const TABS: &[(Action, &str, Make)] = &[
     (Action::TimelineTab, "Timeline", |detail, _| Box::new(Reading::new(detail, timeline::lay_out))),
 ];
 const SUMMARY: usize = 1;
+/// It comes last, and only in a project that has workflow files.
+const WORKFLOW: usize = TABS.len() + 1;
 
 pub struct TicketScreen {
     detail: Arc<TicketDetail>,
     tests: Option<TestResults>,
     review: Review,
     others: Vec<Option<Box<dyn View>>>,
+    workflow: WorkflowHome,
     /// 0 is Review.
     tab: usize,
     tab_places: Vec<Rect>,
@@ -54,8 +58,9 @@ impl TicketScreen {
         let mut screen = Self {
             review: Review::of_ticket(Arc::clone(&detail), cx),
             tests: TestResults::of_newest_delivery(&detail),
+            workflow: WorkflowHome::new(&detail, cx),
             detail,
-            others: TABS.iter().map(|_| None).collect(),
+            others: (0..WORKFLOW).map(|_| None).collect(),
             tab: 0,
             tab_places: Vec::new(),
         };
@@ -77,7 +82,13 @@ impl TicketScreen {
     }
 
     fn show(&mut self, tab: usize, cx: &mut Cx) {
-        if let Some(index) = tab.checked_sub(1) {
+        if tab == WORKFLOW {
+            self.workflow.look(&self.detail, cx);
+            let Some(root) = self.workflow.root() else {
+                return cx.say("This project has no .claude/context, so it has no Workflow tab.");
+            };
+            self.others[tab - 1].get_or_insert_with(|| Box::new(WorkflowTab::new(root.to_owned(), cx)));
+        } else if let Some(index) = tab.checked_sub(1) {
             self.others[index].get_or_insert_with(|| TABS[index].2(Arc::clone(&self.detail), cx));
         }
         self.tab = tab;
@@ -124,7 +135,7 @@ impl View for TicketScreen {
 
     fn act(&mut self, action: Action, cx: &mut Cx) -> bool {
         let tabs = || std::iter::once(Action::ReviewTab).chain(TABS.iter().map(|(action, ..)| *action));
-        match tabs().position(|opens| opens == action) {
+        match tabs().chain([Action::WorkflowTab]).position(|opens| opens == action) {
             Some(tab) => self.show(tab, cx),
             None => return self.view_mut().act(action, cx),
         }
@@ -141,6 +152,7 @@ impl View for TicketScreen {
     }
 
     fn update(&mut self, cx: &mut Cx) {
+        self.workflow.update();
         self.each_view(|view| view.update(cx));
     }
 
@@ -153,6 +165,7 @@ impl View for TicketScreen {
 
         let names =
             std::iter::once((Action::ReviewTab, "Review")).chain(TABS.iter().map(|tab| (tab.0, tab.1)));
+        let names = names.chain(self.workflow.root().map(|_| (Action::WorkflowTab, "Workflow")));
         let labels: Vec<_> = names.map(|(action, name)| format!("{} {name}", cx.keys.name(action))).collect();
         self.tab_places = bars::tabs(buffer, tabs, &labels, self.tab, theme);
         let ticket = &self.detail.ticket;
@@ -186,6 +199,7 @@ impl View for TicketScreen {
     fn ticket_changed(&mut self, detail: &Arc<TicketDetail>, cx: &mut Cx) {
         self.detail = Arc::clone(detail);
         self.tests = TestResults::of_newest_delivery(detail);
+        self.workflow.look(detail, cx);
         self.each_view(|view| view.ticket_changed(detail, cx));
     }
 

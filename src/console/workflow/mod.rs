@@ -1,10 +1,12 @@
 //! The Workflow tab: steps, artifacts and reasoning logs, as a sweep finds them now.
 
+mod home;
 mod pages;
 mod rows;
 
 use std::path::PathBuf;
 
+pub use home::WorkflowHome;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::text::Span;
@@ -12,7 +14,7 @@ use rows::Row;
 
 use super::jobs::Jobs;
 use super::keys::{Action, Context};
-use super::view::{Cx, Hint, Input, Request, View};
+use super::view::{Cx, Hint, Input, View};
 use super::widgets::{List, Pager, draw};
 use crate::error::Result;
 use crate::workflow::{self, Report};
@@ -75,14 +77,18 @@ impl View for WorkflowTab {
         [Hint(Action::Down, moves), Hint(Action::SwitchPane, other)].into_iter().chain(copy).collect()
     }
 
+    fn is_loading(&self) -> bool {
+        self.report.is_none()
+    }
+
     fn act(&mut self, action: Action, cx: &mut Cx) -> bool {
         match action {
             Action::SwitchPane => self.reading = !self.reading,
             Action::Open => self.reading = true,
             Action::Back if self.reading => self.reading = false,
             Action::CopyItem => match self.selected().and_then(|(row, report)| row.path(report)) {
-                Some(path) => cx.request(Request::Copy(path.to_owned())),
-                None => cx.say("This row has no file"),
+                Some(path) => cx.copy("the path", path),
+                None => cx.say("This row has no file."),
             },
             _ if self.reading => return self.page.act(action),
             _ => return self.select(|list, length| list.act(action, length)),
@@ -121,14 +127,18 @@ impl View for WorkflowTab {
         let inside =
             draw::panel(buffer, left, &[Span::styled("Workflow", theme.title)], border(!self.reading));
         for (index, line) in self.list.rows(inside, self.rows.len()).collect::<Vec<_>>() {
-            let is_selected = index == self.list.selected;
-            if is_selected {
-                buffer.set_style(line, if self.reading { theme.selected_idle } else { theme.selected });
-            }
-            let rest = draw::put(buffer, line, if is_selected { "▌" } else { " " }, theme.cursor);
+            let rest = draw::split_left(line, 1).1;
             let (name, state) = self.rows[index].spans(report, theme);
             let rest = draw::spans_right(buffer, rest, &state);
             draw::spans(buffer, rest, &name);
+            if index == self.list.selected {
+                draw::select(
+                    buffer,
+                    line,
+                    if self.reading { theme.selected_idle } else { theme.selected },
+                    theme,
+                );
+            }
         }
         if let Some(&row) = self.rows.get(self.list.selected) {
             let title = [Span::styled(row.title(report), theme.title)];
