@@ -50,7 +50,11 @@ impl Args {
 pub fn approve(args: ApproveArgs, choice: Choice) -> Result<()> {
     let desk = choice.open()?.desk;
     let shown = args.verdict.open(&desk)?;
-    let assessment = desk.source.comparison(&shown, &Scope::Delivered)?.assess()?;
+    let comparison = desk.source.comparison(&shown, &Scope::Delivered)?;
+    let assessment = comparison.assess()?;
+    for gate in comparison.folder.iter().flat_map(|folder| crate::workflow::gate_warnings(folder)) {
+        output::note(&format!("warning: {}", text::safe(gate)));
+    }
     assessment.notices.iter().for_each(|notice| output::note(&format!("note: {}", text::safe(notice))));
     let verdict = desk.approve(&shown, &assessment, args.accept_gaps, args.verdict.message)?;
     let accepted = match verdict.accepted_gaps.len() {

@@ -36,6 +36,7 @@ pub fn gap_sign(kind: GapKind, theme: &Theme) -> (&'static str, Style) {
         GapKind::Orphan => ("?", theme.orphan),
         GapKind::SinceDelivery => ("Δ", theme.drifted),
         GapKind::NotCaptured => ("×", theme.orphan),
+        GapKind::Manifest => ("≠", theme.orphan),
     }
 }
 

@@ -137,7 +137,10 @@ impl<'a> Lexer<'a> {
         }
         let mut code = self.tokens.list.iter_mut().rev().filter(|token| token.kind != Kind::Comment);
         if let (Some(comma), Some(item)) = (code.next(), code.next()) {
-            comma.spare = comma.is(",") && !item.is(", ( [ { <");
+            // In JSX, `<T>` is an element and `<T,>` is not.
+            let marks_type =
+                close == b'>' && self.language.jsx && code.next().is_some_and(|open| open.is("<"));
+            comma.spare = comma.is(",") && !item.is(", ( [ { <") && !marks_type;
         }
     }
 }

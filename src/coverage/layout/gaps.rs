@@ -49,7 +49,8 @@ impl<'a> Lexer<'a> {
                 (last.kind != Kind::Mark || last.is(") ] } ++ --")) && !ends_block
             }
             Family::JavaScript => {
-                let ends_type = last.is("> >>") && !is_blank(self.byte(last.at.saturating_sub(1)));
+                let ends_type =
+                    last.is(">") && (self.follows_its_operand(last) || self.starts_its_line(last));
                 let starts = next.kind != Kind::Mark || next.is("( [ ! ~ @ # ++ -- =>");
                 let goes_on = next.is("in instanceof extends implements")
                     || last.is("}") && next.is("else catch finally from");
@@ -64,7 +65,7 @@ impl<'a> Lexer<'a> {
                     || next.is("{") && !last.is("return }");
                 let awaits = last.is(INFIX)
                     || last.is(": else")
-                    || last.is("* < >") && is_blank(self.byte(last.at.saturating_sub(1)));
+                    || last.is("* < >") && !self.follows_its_operand(last) && !self.starts_its_line(last);
                 let bracketed = self.inside(b"([") && !(after_operand && next.is("( ["));
                 let after_header =
                     last.is(")") && !after_operand || last.is("in") && self.language.family == Family::Swift;
@@ -115,7 +116,7 @@ impl<'a> Lexer<'a> {
         sided
             || match (last.kind, next.kind) {
                 (Kind::Mark, Kind::Mark)
-                    if family == Family::Rust && last.is("< >") && next.text == last.text =>
+                    if self.language.has_generics() && last.is("< >") && next.text == last.text =>
                 {
                     !self.context.broken
                 }
@@ -131,6 +132,15 @@ impl<'a> Lexer<'a> {
                 (Kind::Word, Kind::Literal) => !last.is(self.language.keywords),
                 _ => true,
             }
+    }
+
+    /// With no space before it, a `>` closes type arguments and compares nothing.
+    fn follows_its_operand(&self, mark: &Token<'a>) -> bool {
+        !is_blank(self.byte(mark.at.saturating_sub(1)))
+    }
+
+    fn starts_its_line(&self, mark: &Token<'a>) -> bool {
+        self.source[..mark.at].iter().rev().find(|byte| !b" \t".contains(byte)) == Some(&b'\n')
     }
 
     /// Whether a Ruby `:` stands apart from what is before it, as in `a ? b : c` and `puts :c`, unlike `key: c`.

@@ -116,6 +116,15 @@ const BRACES: Language = Language {
     jsx: false,
 };
 
+impl Language {
+    pub fn has_generics(&self) -> bool {
+        matches!(
+            self.family,
+            Family::Rust | Family::JavaScript | Family::Kotlin | Family::Java | Family::CSharp
+        )
+    }
+}
+
 const HASHES: Language = Language { line_comments: &["#"], block_comments: false, word_bytes: b"", ..BRACES };
 
 const JAVASCRIPT: Language = Language {
@@ -123,8 +132,8 @@ const JAVASCRIPT: Language = Language {
     quotes: &[DOUBLE, SINGLE, BACKTICK.long().holes(&["${"])],
     pairs: "?? ?.",
     keywords: "return throw yield await case default typeof void delete new in of instanceof else do if while \
-               for switch const var import export from extends implements",
-    spare_commas: b")]}",
+               for switch const var import export from extends implements as satisfies keyof",
+    spare_commas: b")]}>",
     ..BRACES
 };
 

@@ -237,7 +237,7 @@ impl<'a> Lexer<'a> {
     fn mark_end(&self) -> usize {
         let mut end = self.at + 1;
         // A re-wrap may put each `>` of nested generics on a line of its own.
-        if self.language.family == Family::Rust && (self.sees(">>") || self.sees("<<")) {
+        if self.language.has_generics() && (self.sees(">>") || self.sees("<<")) {
             return end;
         }
         while self.fuses(self.byte(end - 1), self.byte(end)) && self.line_comment_at(end).is_none() {

@@ -32,6 +32,7 @@ const REFORMATTED: &[(&str, &str, &str)] = &[
     ("a.swift", "let a=b+c\nfunc f(a:Int?,b:Int)->Int{g().h()}\n", "let a = b + c\nfunc f(\n  a: Int?,\n  b: Int\n) -> Int {\n  g()\n    .h()\n}\n"),
     ("a.js", "if(a)b(/'/,{c,d});else e(x=>x/2);\n", "if (a)\n  b(/'/, {\n    c,\n    d,\n  });\nelse e(x => x / 2);\n"),
     ("a.ts", "const f = (a: A<B>): C => a ? b : c\ng()\n", "const f = (\n  a: A<B>,\n): C =>\n  a\n    ? b\n    : c\ng()\n"),
+    ("a.ts", "function f<T>(a: B<C<T>>) {}\n", "function f<\n  T,\n>(\n  a: B<\n    C<T>\n  >,\n) {}\n"),
     ("a.tsx", "f(<T,>(a) => <p id=\"a\" on={b}>It's a {c}<b/></p>)\n", "f(<T,>(a) =>\n  <p\n    id=\"a\"\n    on={b}\n  >\n    It's\n    a {c}\n    <b />\n  </p>,\n)\n"),
     ("a.py", "def f(a,b=-1):\n    return g(f'{a:#x}',[b]) #ok\n", "def f(\n    a,\n    b=-1,\n):\n\n    return g(\n        f'{a:#x}',\n        [\n b,\n],\n    )  # ok\n"),
     ("a.py", "x = a + b\n", "x = a + \\\n    b\n"),
@@ -140,6 +141,7 @@ fn space_that_means_something_is_not_layout() {
         ("a.c", "#define A \\\n b\n", "#define A \\\n\n b\n"),
         ("a.c", "#define A \\\n b\n", "#define A \\ \n b\n"),
         ("a.c", "a;\n#if B\n", "a; #if B\n"),
+        ("a.js", "a >> b;\n", "a > > b;\n"),
         ("a.rs", "a && b;\n", "a & &b;\n"),
         ("a.rs", "a();\nb();\n", "b();\na();\n"),
         ("a.js", "return a\n", "return\na\n"),
@@ -207,6 +209,7 @@ fn a_comma_that_may_mean_something_is_not_layout() {
         ("a.js", "a = []\n", "a = [\n,\n]\n"),
         ("a.js", "f(() => { a() })\n", "f(() => {\n a(),\n})\n"),
         ("a.py", "f(a for a in b)\n", "f(\n a for a in b,\n)\n"),
+        ("a.tsx", "f(<T>(a) => a)\n", "f(<\n T,\n>(a) => a)\n"),
         ("a.json", "[1]\n", "[\n 1,\n]\n"),
         ("a.c", "F(a);\n", "F(\n a,\n);\n"),
     ]);

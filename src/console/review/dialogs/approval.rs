@@ -35,12 +35,28 @@ pub struct Approval {
     pager: Pager,
     /// `None` for an approval that was refused.
     jobs: Jobs<Option<Verdict>>,
+    /// Checked again on opening, since git often ignores the files and so reports no change to them.
+    gates: Option<Vec<String>>,
+    gate_check: Jobs<Vec<String>>,
 }
 
 impl Approval {
     pub fn new(ticket: Arc<TicketDetail>, dossier: &Dossier, cx: &Cx) -> Self {
         let listed = dossier.whole.findings.clone();
-        Self { ticket, listed, outdated: false, sending: false, pager: Pager::default(), jobs: cx.jobs() }
+        let mut gate_check = cx.jobs();
+        if let Some(folder) = dossier.whole.comparison.folder.clone() {
+            gate_check.read("gates", "", move |_| Ok(crate::workflow::gate_warnings(&folder)));
+        }
+        Self {
+            ticket,
+            listed,
+            gates: None,
+            gate_check,
+            outdated: false,
+            sending: false,
+            pager: Pager::default(),
+            jobs: cx.jobs(),
+        }
     }
 
     fn confirm(&mut self, dossier: &Dossier, cx: &mut Cx) {
@@ -125,8 +141,13 @@ impl Approval {
             });
         let unsent: Vec<_> = unsent.collect();
         section(unsent.len(), "unsent comment", theme.comment, unsent);
-        let gates = findings.gates.iter().map(|gate| item(gate, theme.text)).collect();
-        section(findings.gates.len(), "workflow warning", theme.warning, gates);
+        let gates = self.gates.as_ref().unwrap_or(&findings.gates);
+        section(
+            gates.len(),
+            "workflow warning",
+            theme.warning,
+            gates.iter().map(|gate| item(&text::safe(gate), theme.text)).collect(),
+        );
 
         let accepted = findings.gaps.len() - open_gaps;
         let (verdict, style) = match (open_gaps, accepted) {
@@ -191,6 +212,7 @@ impl Dialog for Approval {
     fn update(&mut self, dossier: &mut Dossier, cx: &mut Cx) -> Outcome {
         let newest = dossier.subject.delivery().map(|delivery| &delivery.id);
         self.outdated |= newest != self.ticket.deliveries.last().map(|delivery| &delivery.id);
+        self.gates = self.gate_check.next().or(self.gates.take());
         match self.jobs.next() {
             Some(Some(verdict)) => {
                 cx.request(Request::Judged(verdict));
