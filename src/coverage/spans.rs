@@ -85,28 +85,25 @@ fn unseen_drift(
 ) -> BTreeMap<usize, Label> {
     let mut marks: BTreeMap<usize, Label> = BTreeMap::new();
     for edit in std::mem::take(&mut findings.disturbances) {
-        let shows = |line: usize, side: fn(&Run) -> &Range<usize>, known: &BTreeMap<usize, Evidence>| {
+        let label_of = |line: usize, side: fn(&Run) -> &Range<usize>, known: &BTreeMap<usize, Evidence>| {
             let index = subject.runs.partition_point(|run| side(run).end <= line);
-            subject.runs.get(index).is_some_and(|run| side(run).contains(&line))
-                && !matches!(
-                    label(findings, known.get(&line), only_layout[index]).0,
-                    State::Explained | State::Formatting
-                )
+            let changed = subject.runs.get(index).is_some_and(|run| side(run).contains(&line));
+            changed.then(|| label(findings, known.get(&line), only_layout[index]))
         };
-        if edit.new.clone().any(|line| shows(line, |run| &run.new, &findings.new))
-            || edit.old.iter().any(|&line| shows(line, |run| &run.old, &findings.old))
-        {
+        let added = edit.new.clone().filter_map(|line| label_of(line, |run| &run.new, &findings.new));
+        let removed = edit.old.iter().filter_map(|&line| label_of(line, |run| &run.old, &findings.old));
+        let shown: Vec<Label> = added.chain(removed).collect();
+        if shown.iter().any(|(state, _)| !matches!(state, State::Explained | State::Formatting)) {
             continue;
         }
-        // Newer words clear it if they point there, and the place was already as it is now.
-        let saw_it =
-            |witness: usize| findings.later_edits[witness].iter().all(|later| distance(later, &edit.new) > 0);
+        // Newer words clear it if they point there or explain its lines, and it was already as it is now.
+        let saw_it = |witness: usize| findings.later_edits[witness].iter().all(|later| distance(later, &edit.new) > 0);
         let mut cleared = false;
         for region in &mut findings.regions {
-            if region.witness > edit.witness
-                && distance(&region.lines, &edit.new) == 0
-                && saw_it(region.witness)
-            {
+            let rationale = findings.cards[region.card].rationale;
+            let points_there = distance(&region.lines, &edit.new) == 0;
+            let explains = || !region.missed && shown.iter().any(|(_, rationales)| rationales.contains(&rationale));
+            if region.witness > edit.witness && (points_there || explains()) && saw_it(region.witness) {
                 cleared = true;
                 if std::mem::take(&mut region.missed) {
                     let card = &mut findings.cards[region.card];

@@ -4,5 +4,9 @@
 #![allow(dead_code, unused_imports)]
 
 mod protocol;
+mod agrees_with_git;
+mod coverage_command;
+mod repositories;
 mod support;
+mod ticket_coverage;
 mod workflow;

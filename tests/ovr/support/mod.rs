@@ -2,6 +2,8 @@
 
 pub mod pty;
 
+pub mod report;
+
 use std::ffi::OsStr;
 use std::io::Write;
 use std::path::{Path, PathBuf};

@@ -1,0 +1,245 @@
+//! Coverage over the life of a ticket: baselines, drift, other tickets, incoming commits and verdicts.
+
+use serde_json::json;
+
+use crate::support::{Agent, Sandbox, rationale, report};
+
+fn files(agent: &Agent<'_>) -> Vec<String> {
+    report::files(&agent.coverage())
+}
+
+/// A second clone, `../team`, and a shared `origin`.
+fn with_a_team() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.sh("git clone -q --bare . ../origin; git remote add origin ../origin; git push -qu origin main; git clone -q ../origin ../team");
+    sandbox
+}
+
+fn team_pushes(sandbox: &Sandbox, work: &str) {
+    sandbox.sh(&format!("cd ../team; git pull -q; {work}; git add -A; git commit -qm team; git push -q"));
+}
+
+#[test]
+fn what_was_lying_around_is_not_the_agents_and_what_it_committed_is() {
+    let sandbox = Sandbox::new();
+    sandbox.sh("echo mine >>b/g; echo mine >notes; sed -i 1d a/f");
+    let agent = sandbox.start("Work");
+    sandbox.sh("echo x >>a/f; git add -A; git commit -qm work; echo y >n");
+    assert_eq!(files(&agent), ["a/f modified unexplained", "n added unexplained"]);
+    assert_eq!(report::spans(&agent.coverage(), "a/f"), ["-39,0 +40,1 unexplained"]);
+}
+
+#[test]
+fn only_new_words_clear_drift() {
+    let sandbox = Sandbox::new();
+    let agent = sandbox.start("Work");
+    sandbox.replace("a/f", "10\n", "ten\n");
+    agent.record(&[rationale("Ten", "a/f", &[])]);
+    sandbox.replace("a/f", "30\n", "thirty\n");
+    let mut again = rationale("Ten", "./a/f", &["@@ -30 +30 @@"]);
+    again["label"] = json!("Another label");
+    agent.deliver(&[again]).ok();
+    assert_eq!(report::spans(&agent.coverage(), "a/f"), ["-10,1 +10,1 explained", "-30,1 +30,1 drifted"]);
+    assert_eq!(report::placements(&agent.coverage()), ["file"]);
+
+    agent.record(&[rationale("Thirty", "a/f", &["@@ -30 +30 @@"])]);
+    assert_eq!(files(&agent), ["a/f modified drifted"], "words after the delivery are not part of it");
+    agent.deliver(&[]).ok();
+    assert_eq!(files(&agent), ["a/f modified explained"]);
+}
+
+#[test]
+fn changes_without_lines_drift_too() {
+    let sandbox = Sandbox::new();
+    let agent = sandbox.start("Work");
+    sandbox.sh(r"printf '\0a' >bin; echo x >>a/f; echo x >>b/g; mkdir c; echo 1 >c/one");
+    agent.record(&["bin", "a/f", "b/g", "c/"].map(|path| rationale(path, path, &[])));
+    sandbox.sh(r"printf '\0b' >bin; mv a/f a/h; chmod +x b/g; echo 2 >c/two");
+    assert_eq!(
+        files(&agent),
+        [
+            "a/f>a/h renamed drifted",
+            "b/g modified drifted",
+            "bin added drifted",
+            "c/one added explained",
+            "c/two added drifted"
+        ]
+    );
+}
+
+#[test]
+fn the_working_tree_is_watched_beyond_the_delivery() {
+    let sandbox = Sandbox::new();
+    let agent = sandbox.start("Work");
+    sandbox.sh("git checkout -qb work; echo x >>a/f");
+    agent.deliver(&[rationale("X", "a/f", &[])]).ok();
+    let later = || report::since_delivery(&agent.coverage());
+    sandbox.commit();
+    assert_eq!(later(), [""; 0]);
+    sandbox.sh("echo y >>b/g; git commit -qam more; echo n >n; truncate -s 11M big");
+    assert_eq!(later(), ["b/g", "big", "n"]);
+    sandbox.ovr(&["coverage", "--ticket-id", &agent.ticket]).ok();
+    sandbox.ovr(&["coverage", "--ticket-id", &agent.ticket, "--strict"]).fails(1, "3 gaps left");
+    sandbox
+        .ovr(&["coverage", "--ticket-id", &agent.ticket, "--live"])
+        .fails(1, "2 changed files without a rationale");
+    sandbox.sh("rm big; git checkout -q main");
+    assert_eq!(later(), ["n"]);
+}
+
+#[test]
+fn an_edit_that_another_ticket_explains_is_no_gap() {
+    let sandbox = Sandbox::new();
+    let (ours, theirs) = (sandbox.start("Ours"), sandbox.start("Theirs"));
+    sandbox.sh("sed -i 's/^10$/ten/' a/f; echo x >>b/g");
+    ours.record(&[rationale("Ten", "a/f", &["@@ -10 +10 @@"])]);
+    theirs.record(&[rationale("X", "b/g", &[])]);
+    ours.deliver(&[]).ok();
+    assert_eq!(files(&ours), ["a/f modified explained", "b/g modified other-ticket"]);
+
+    sandbox.sh("echo n >n; sed -i 's/^30$/thirty/' a/f");
+    theirs.record(&[rationale("N", "n", &[])]);
+    assert_eq!(report::since_delivery(&ours.coverage()), ["a/f"]);
+    assert_eq!(
+        report::spans(&theirs.coverage(), "a/f"),
+        ["-10,1 +10,1 other-ticket", "-30,1 +30,1 unexplained"]
+    );
+
+    theirs.call("update", &["--summary", "Dropped.", "--phase", "cancelled"]).ok();
+    assert_eq!(files(&ours), ["a/f modified explained", "b/g modified unexplained"]);
+}
+
+#[test]
+fn commits_that_came_in_are_left_out_however_they_came() {
+    let commit = "git commit -qam work;";
+    for way in [
+        "git pull -q --autostash --rebase".to_owned(),
+        format!("{commit} git pull -q --rebase"),
+        format!("{commit} git pull -q --no-rebase --no-edit"),
+        format!(
+            "git checkout -qb work; {commit} git push -qu origin work; git fetch -q; git rebase -q origin/main"
+        ),
+        format!("{commit} git pull -q --no-rebase --no-edit ../team main"),
+    ] {
+        let sandbox = with_a_team();
+        sandbox.sh("echo mine >notes");
+        let agent = sandbox.start("Work");
+        sandbox.replace("a/f", "30\n", "thirty\n");
+        agent.record(&[rationale("Thirty", "a/f", &["@@ -30 +30 @@"])]);
+        team_pushes(&sandbox, "sed -i '1i 0' a/f; echo t >t");
+        sandbox.sh(&format!("{way}; echo x >>b/g"));
+        let found = agent.coverage();
+        assert_eq!(report::files(&found), ["a/f modified explained", "b/g modified unexplained"], "{way}");
+        assert_eq!(report::spans(&found, "a/f"), ["-31,1 +31,1 explained"], "{way}");
+        assert!(found["notices"][0].as_str().unwrap().contains("1 incoming commit"), "{way}");
+    }
+}
+
+#[test]
+fn commits_made_here_never_count_as_incoming() {
+    let sandbox = with_a_team();
+    let agent = sandbox.start("Work");
+    sandbox.sh("echo x >>a/f; git commit -qam work; git push -q");
+    team_pushes(&sandbox, "echo t >t");
+    sandbox.sh("git pull -q; git checkout -qb side; echo s >s; git add s; git commit -qm s; git checkout -q main; git merge -q side");
+    sandbox.sh(
+        "echo p >p; git add p; git reset -q --soft $(git commit-tree -p HEAD -m plumbing $(git write-tree))",
+    );
+    let own = ["a/f modified unexplained", "p added unexplained", "s added unexplained"];
+    assert_eq!(files(&agent), own);
+    sandbox.git("reflog expire --expire=now --all");
+    assert!(own.iter().all(|file| files(&agent).contains(&file.to_string())));
+}
+
+#[test]
+fn what_was_done_in_a_merge_is_reviewed() {
+    let sandbox = with_a_team();
+    let agent = sandbox.start("Work");
+    team_pushes(&sandbox, "echo t >t");
+    sandbox.sh("git commit -qm own --allow-empty; git pull -q --no-rebase --no-commit 2>&1; echo evil >>t; git commit -qam merge");
+    assert_eq!(report::spans(&agent.coverage(), "t"), ["-1,0 +2,1 unexplained"]);
+}
+
+#[test]
+fn a_review_outlives_its_branch_and_even_its_repository() {
+    let sandbox = Sandbox::new();
+    sandbox.sh("git checkout -qb work; echo early >>a/f; git commit -qam early");
+    let agent = sandbox.start("Work");
+    sandbox.sh("echo x >>a/f; git rm -q b/g; git commit -qam work");
+    agent.deliver(&[rationale("X", "a/f", &["@@ -41,0 +42 @@"]), rationale("G", "b/g", &[])]).ok();
+    let delivered = agent.coverage();
+    sandbox.sh("git checkout -q main; git branch -qD work; git reflog expire --expire=now --all; git gc -q --prune=now");
+    assert_eq!(agent.coverage(), delivered);
+    sandbox.sh("rm -rf .git a b");
+    assert_eq!(agent.coverage()["files"], delivered["files"]);
+}
+
+#[test]
+fn an_approval_needs_a_delivery_and_accepted_gaps() {
+    let sandbox = Sandbox::new();
+    let agent = sandbox.start("Work");
+    sandbox.ovr(&["approve", "1:1"]).fails(1, "1:1 has no delivery yet");
+    sandbox.ovr(&["approve", "1:9"]).fails(2, "`1:9` was not found");
+    sandbox.sh("echo x >>a/f");
+    agent.deliver(&[rationale("X", "a/f", &[]), rationale("G", "b/g", &[])]).ok();
+    sandbox.ovr(&["approve", "1:1"]).fails(1, "b/g: \"G\" names a file that did not change");
+    sandbox.ovr(&["approve", "1:1", "--accept-gaps", "--delivery", "older"]).fails(1, "the newest delivery");
+    for _ in 0..2 {
+        assert_eq!(
+            sandbox.ovr(&["approve", "1:1", "--accept-gaps", "-m", "Fine"]).ok().stdout,
+            "Approved 1:1, round 1, with 1 gap accepted.\n"
+        );
+    }
+    let shown = sandbox.ovr(&["show", "1:1", "--json"]).json();
+    let [verdict] = &shown["verdicts"].as_array().unwrap()[..] else { panic!("{shown}") };
+    assert_eq!(
+        (&verdict["tree"], &verdict["delivery_id"]),
+        (&agent.coverage()["head"], &shown["deliveries"][0]["id"])
+    );
+    assert_eq!(verdict["accepted_gaps"], json!([{"kind": "orphan", "path": "b/g", "line": null}]));
+    assert_eq!(
+        sandbox.ovr(&["tickets", "--status", "complete,draft", "--json"]).json()[0]["short_id"],
+        "1:1"
+    );
+    assert_eq!(sandbox.ovr(&["tickets", "--status", "review", "--json"]).json(), json!([]));
+}
+
+#[test]
+fn rounds_add_up() {
+    let sandbox = Sandbox::new();
+    let agent = sandbox.start("Work");
+    sandbox.sh("echo x >>a/f");
+    agent.deliver(&[rationale("X", "a/f", &[])]).ok();
+    sandbox.ovr(&["send-back", "1:1"]).fails(2, "there is nothing to send");
+    sandbox.ovr(&["send-back", "1:1", "-m", "Mend b/g too."]).ok();
+    let agent = sandbox.attach(&agent.ticket);
+    assert!(agent.attached["promptContext"].as_str().unwrap().contains("Mend b/g too."));
+    sandbox.sh("echo y >>b/g");
+    assert_eq!(files(&agent), ["a/f modified explained", "b/g modified unexplained"]);
+    agent.deliver(&[rationale("Y", "b/g", &[])]).ok();
+    assert_eq!(files(&agent), ["a/f modified explained", "b/g modified explained"]);
+    assert_eq!(sandbox.ovr(&["approve", "1:1"]).ok().stdout, "Approved 1:1, round 2.\n");
+}
+
+#[test]
+fn plain_output_shows_what_a_terminal_would_obey() {
+    let sandbox = Sandbox::new();
+    let agent = sandbox.start("Title \x1b[2J\u{202E}");
+    sandbox.write("n\x1b[31m\nGaps", "x\n");
+    agent.call("deliver", &["--summary", "Done\x07\nVerdicts", "--skip-file-change-check"]).ok();
+    for command in [
+        &["tickets"][..],
+        &["show", "1:1"],
+        &["show", "1:1", "--json"],
+        &["coverage", "--ticket-id", "1:1"],
+        &["approve", "1:1"],
+    ] {
+        let outcome = sandbox.ovr(command);
+        let printed = outcome.stdout + &outcome.stderr;
+        assert!(
+            !printed.contains(['\x1b', '\x07', '\u{202E}']) && !printed.contains("\nVerdicts"),
+            "{printed}"
+        );
+        assert!(printed.contains("^[[") || printed.contains("\\u001b["), "{printed}");
+    }
+}
