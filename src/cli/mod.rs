@@ -1,5 +1,6 @@
 //! Flags, printing and exit codes. Each command has a file.
 
+mod console;
 mod coverage;
 mod init;
 mod output;
@@ -17,6 +18,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 
 use crate::config::Folders;
+use crate::console::Start;
 use crate::error::{Kind, Result};
 
 /// Review and approve what coding agents deliver, and see what they left unsaid.
@@ -31,6 +33,10 @@ struct Cli {
 
 #[derive(Debug, Subcommand)]
 enum Command {
+    /// Open the console on one ticket's review
+    Review(console::ReviewArgs),
+    /// Review a range or the working tree, without a ticket
+    Diff(console::DiffArgs),
     /// Say which changes are explained, and which are not
     Coverage(coverage::Args),
     /// List the tickets
@@ -74,12 +80,14 @@ pub fn run() -> ExitCode {
 
 fn dispatch(cli: Cli) -> Result<()> {
     match cli.command {
+        None => console::open(cli.source, Start::Inbox),
+        Some(Command::Review(args)) => console::open(cli.source, Start::Ticket(args.ticket)),
+        Some(Command::Diff(args)) => console::diff(args),
         Some(Command::Coverage(args)) => coverage::run(&args, cli.source),
         Some(Command::Tickets(args)) => tickets::run(&args, cli.source),
         Some(Command::Show(args)) => show::run(&args, cli.source),
         Some(Command::Approve(args)) => verdict::approve(args, cli.source),
         Some(Command::SendBack(args)) => verdict::send_back(args, cli.source),
-        None => Ok(()),
         Some(Command::Init) => init::run(&Folders::find()?),
         Some(Command::Prune(args)) => prune::run(&args, &Folders::find()?),
         Some(Command::Protocol(never)) => match never {},

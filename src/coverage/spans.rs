@@ -97,12 +97,14 @@ fn unseen_drift(
             continue;
         }
         // Newer words clear it if they point there or explain its lines, and it was already as it is now.
-        let saw_it = |witness: usize| findings.later_edits[witness].iter().all(|later| distance(later, &edit.new) > 0);
+        let saw_it =
+            |witness: usize| findings.later_edits[witness].iter().all(|later| distance(later, &edit.new) > 0);
         let mut cleared = false;
         for region in &mut findings.regions {
             let rationale = findings.cards[region.card].rationale;
             let points_there = distance(&region.lines, &edit.new) == 0;
-            let explains = || !region.missed && shown.iter().any(|(_, rationales)| rationales.contains(&rationale));
+            let explains =
+                || !region.missed && shown.iter().any(|(_, rationales)| rationales.contains(&rationale));
             if region.witness > edit.witness && (points_there || explains()) && saw_it(region.witness) {
                 cleared = true;
                 if std::mem::take(&mut region.missed) {

@@ -3,9 +3,9 @@
 #![allow(clippy::unwrap_used)]
 #![allow(dead_code, unused_imports)]
 
-mod protocol;
 mod agrees_with_git;
 mod coverage_command;
+mod protocol;
 mod repositories;
 mod support;
 mod ticket_coverage;

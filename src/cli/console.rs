@@ -1,0 +1,45 @@
+//! The commands that open the console: `ovr`, `ovr review` and `ovr diff`.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::source::{Choice, Setting, worktree_here};
+use crate::assess::Comparison;
+use crate::console::{self, DiffStart, Start};
+use crate::error::Result;
+use crate::review::Desk;
+
+#[derive(Debug, clap::Args)]
+pub struct ReviewArgs {
+    /// Its UUID or short id
+    pub ticket: String,
+}
+
+#[derive(Debug, clap::Args)]
+pub struct DiffArgs {
+    /// REV, A..B or A...B, as for `git diff` [default: HEAD against the working tree]
+    range: Option<String>,
+    /// A file of rationales; may be given several times
+    #[arg(long, value_name = "FILE")]
+    rationales: Vec<PathBuf>,
+    /// On leaving, print the open comments as one message
+    #[arg(long)]
+    print_comments: bool,
+}
+
+pub fn open(choice: Choice, start: Start) -> Result<()> {
+    let Setting { desk, config, folders } = choice.open()?;
+    console::run(desk, &config, &folders, start)
+}
+
+pub fn diff(args: DiffArgs) -> Result<()> {
+    let DiffArgs { range, rationales, print_comments } = args;
+    let Setting { desk, config, folders } = Choice::LOCAL.open()?;
+    let worktree = worktree_here()?;
+    let review = Desk::review_of_folder(&worktree.root, range.as_deref());
+    let project = worktree.root.file_name().unwrap_or_default().display();
+    let title = format!("{project} · {}", range.as_deref().unwrap_or("working tree"));
+    let data = folders.data.clone();
+    let compare = Arc::new(move || Comparison::of_range(&worktree, range.as_deref(), &rationales, &data));
+    console::run(desk, &config, &folders, Start::Diff(DiffStart { compare, review, title, print_comments }))
+}
