@@ -71,11 +71,9 @@ impl Navigator {
         }
         let source = cx.desk.source.clone();
         navigator.jobs.read("watch", "", move |job| {
-            // Something may change between the first load and the start of the watch.
-            let mut first = Some(Signal::Changed);
-            source.watch(&mut |signal| match (signal, first.take()) {
-                (Signal::Quiet, None) => !job.is_stale(),
-                (Signal::Quiet, Some(signal)) | (signal, _) => job.send(Message::Signal(signal)),
+            source.watch(&mut |signal| match signal {
+                Signal::Quiet => !job.is_stale(),
+                signal => job.send(Message::Signal(signal)),
             });
             Ok(Message::Signal(Signal::Quiet))
         });

@@ -108,6 +108,10 @@ impl Source for Local {
         Ok(TicketList { tickets: self.store.read(|db| db.tickets())?, notices: Vec::new() })
     }
 
+    fn top_tickets(&self, count: u32) -> Result<Option<Vec<crate::model::Ticket>>> {
+        self.store.read(|db| db.top_tickets(count)).map(Some)
+    }
+
     fn open(&self, name: &str) -> Result<TicketDetail> {
         self.store.read(|db| detail(db, name))
     }

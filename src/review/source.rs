@@ -12,6 +12,11 @@ pub trait Source: Send + Sync {
 
     fn tickets(&self) -> Result<TicketList>;
 
+    /// The `count` tickets that the inbox lists first, if this source has them much sooner than all.
+    fn top_tickets(&self, _count: u32) -> Result<Option<Vec<Ticket>>> {
+        Ok(None)
+    }
+
     /// A ticket that the user opened, by UUID or short id. A server may note it as seen.
     fn open(&self, name: &str) -> Result<TicketDetail>;
 

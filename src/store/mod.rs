@@ -7,6 +7,7 @@ mod context;
 mod deliveries;
 mod events;
 mod files;
+mod inbox;
 mod migrate;
 mod notes;
 mod objectives;

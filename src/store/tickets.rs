@@ -15,7 +15,7 @@ use crate::text;
 /// A title that comes from the objective is cut to this many cells.
 const TITLE_WIDTH: usize = 100;
 
-const SELECT: &str = "
+pub(super) const SELECT: &str = "
     SELECT t.id, t.sequence, t.title, t.status, t.priority, t.project_id, p.name, t.agent, d.round,
            t.question, d.summary, d.tally, m.value, t.waiting_since, t.created_at, t.updated_at
     FROM tickets t
@@ -182,7 +182,7 @@ fn title_of(objective: &NewObjective) -> String {
 }
 
 /// By position: looking sixteen columns up by name would double the time that a large inbox takes.
-fn ticket(row: &Row<'_>) -> rusqlite::Result<Ticket> {
+pub(super) fn ticket(row: &Row<'_>) -> rusqlite::Result<Ticket> {
     let status = row.parsed(3)?;
     let question =
         row.get::<_, Option<String>>(9)?.filter(|_| !matches!(status, Status::Complete | Status::Cancelled));

@@ -57,6 +57,8 @@ pub enum Row {
 pub struct Listing {
     pub tickets: Vec<Ticket>,
     pub notices: Vec<String>,
+    /// Only the top has come so far, so nothing can be counted yet.
+    pub is_partial: bool,
     /// What the filter searches, for each ticket.
     haystacks: Vec<String>,
 }
@@ -74,7 +76,11 @@ impl Listing {
             [&ticket.short_id, &ticket.title, &ticket.project, ticket.agent.as_deref().unwrap_or_default()]
                 .join(" ")
         };
-        Self { haystacks: tickets.iter().map(haystack).collect(), tickets, notices }
+        Self { haystacks: tickets.iter().map(haystack).collect(), tickets, notices, is_partial: false }
+    }
+
+    pub fn of(tickets: Vec<Ticket>, is_partial: bool) -> Self {
+        Self { is_partial, ..Self::new(TicketList { tickets, notices: Vec::new() }) }
     }
 
     /// Where a group's tickets are.
@@ -108,5 +114,37 @@ impl Listing {
             }
         }
         rows
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::Priority;
+    use crate::store::{NewObjective, NewTicket, Store};
+
+    #[test]
+    fn the_stores_top_tickets_are_the_top_of_the_whole_listing() {
+        let folder = tempfile::tempdir().unwrap();
+        let store = Store::at(folder.path());
+        let mut random = fastrand::Rng::with_seed(9);
+        let fill = |db: &crate::store::Db<'_>| {
+            for _ in 0..120 {
+                let (priority, objectives) =
+                    (random.choice(Priority::ALL).copied(), vec![NewObjective::new("Work")]);
+                let id = db.create_ticket(NewTicket { priority, objectives, ..NewTicket::default() })?.id;
+                if random.u8(..6) == 0 {
+                    db.set_question(&id, "Why?")?;
+                }
+                db.set_status(&id, *random.choice(Status::ALL).unwrap(), None)?;
+            }
+            Ok(())
+        };
+        store.write(fill).unwrap();
+        let listed = |tickets| Listing::of(tickets, false).tickets;
+        let all = listed(store.read(|db| db.tickets()).unwrap());
+        for count in (1..120).step_by(7) {
+            assert_eq!(listed(store.read(|db| db.top_tickets(count)).unwrap()), all[..count as usize]);
+        }
     }
 }

@@ -12,13 +12,16 @@ use listing::Row;
 pub use listing::{Group, Listing};
 use table::Table;
 
-use super::jobs::Jobs;
+use super::jobs::{Job, Jobs};
 use super::keys::{Action, Context};
 use super::view::{Cx, Hint, Input, Request, View, hints};
 use super::widgets::{List, TextBox, bars, draw};
 use crate::error::{Error, Result};
 use crate::model::{Status, Ticket};
 use crate::text;
+
+/// This many tickets are drawn before the rest are loaded.
+const FIRST_SCREEN: u32 = 100;
 
 const FILTERS: [Option<Status>; 7] = [
     None,
@@ -68,11 +71,20 @@ impl Inbox {
 
     pub fn reload(&mut self, cx: &Cx) {
         let source = cx.desk.source.clone();
-        let load = move |job: &super::jobs::Job<_>| {
+        let is_first = self.is_loading() && self.jobs.is_idle("tickets");
+        let load = move |job: &Job<_>| {
             job.after_writes();
+            if is_first && let Ok(Some(top)) = source.top_tickets(FIRST_SCREEN) {
+                let is_all = top.len() < FIRST_SCREEN as usize;
+                let listing = Listing::of(top, !is_all);
+                if is_all {
+                    return Ok(Ok(listing));
+                }
+                job.send(Ok(listing));
+            }
             Ok(source.tickets().map(Listing::new))
         };
-        if self.is_loading() && self.jobs.is_idle("tickets") {
+        if is_first {
             self.jobs.read("tickets", "Loading tickets", load);
         } else {
             self.jobs.refresh("tickets", load);
@@ -175,12 +187,9 @@ impl Inbox {
             if let Some(cells) = cells {
                 self.table.draw(buffer, draw::padded(area), &cells);
             } else if let Row::Heading(group, count) = self.rows[row] {
+                let count = if self.is_loading() { " ".into() } else { format!(" {count} ") };
                 let title = Span::styled(group.glyph_and_title().1, theme.strong);
-                let rest = draw::spans(
-                    buffer,
-                    draw::padded(area),
-                    &[title, Span::styled(format!(" {count} "), theme.dim)],
-                );
+                let rest = draw::spans(buffer, draw::padded(area), &[title, Span::styled(count, theme.dim)]);
                 draw::put(buffer, rest, "─".repeat(rest.width.into()), theme.border);
             }
             if row == self.list.selected {
@@ -233,7 +242,7 @@ impl View for Inbox {
     }
 
     fn is_loading(&self) -> bool {
-        self.listing.is_none() && self.failure.is_none()
+        self.listing.as_ref().is_none_or(|listing| listing.is_partial) && self.failure.is_none()
     }
 
     fn act(&mut self, action: Action, cx: &mut Cx) -> bool {
@@ -335,7 +344,9 @@ impl View for Inbox {
     }
 
     fn headline(&self, theme: &super::theme::Theme) -> Vec<Span<'static>> {
-        let Some(listing) = &self.listing else { return Vec::new() };
+        let Some(listing) = self.listing.as_ref().filter(|listing| !listing.is_partial) else {
+            return Vec::new();
+        };
         let [questions, deliveries] =
             [Group::Question, Group::Review].map(|group| listing.group(group).len());
         let mut facts = vec![Span::styled(text::count(listing.tickets.len(), "ticket"), theme.dim)];

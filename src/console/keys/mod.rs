@@ -2,6 +2,8 @@
 
 mod action;
 mod key;
+#[cfg(test)]
+mod manual;
 
 pub use action::{Action, Context, Entry, TABLE};
 pub use key::{Chord, Key};

@@ -1,13 +1,14 @@
 //! Which theme is in use, given the user's choice and what is known of the terminal.
 
-use std::path::PathBuf;
+use serde::Deserialize;
+use toml::Spanned;
 
 use super::{Depth, Theme, Themes};
-use crate::config::{Config, Folders};
-use crate::error::Result;
+use crate::config::{Config, Folders, TomlFile};
+use crate::error::{Error, Kind, Result};
 
 pub struct Look {
-    folder: PathBuf,
+    folders: Folders,
     depth: Depth,
     /// `None` to follow the terminal.
     chosen: Option<String>,
@@ -19,7 +20,7 @@ impl Look {
         let variable = |name: &str| std::env::var(name).ok();
         let chosen = variable("OVR_THEME").filter(|name| !name.is_empty()).or_else(|| config.theme.clone());
         Self {
-            folder: folders.config.join("themes"),
+            folders: folders.clone(),
             depth: Depth::detect(variable),
             chosen: chosen.filter(|name| name != "auto"),
             // Some terminals put their colours' numbers here, which saves a first frame in the wrong theme.
@@ -31,8 +32,21 @@ impl Look {
     pub fn theme(&self) -> Result<Theme> {
         let is_light = self.terminal_is_light == Some(true);
         let name = self.chosen.as_deref().unwrap_or(if is_light { "light" } else { "dark" });
-        let theme = Themes { folder: &self.folder, depth: self.depth }.load(name)?;
+        let themes = Themes { folder: &self.folders.config.join("themes"), depth: self.depth };
+        let theme = themes.load(name).map_err(|error| self.placed(&error, name).unwrap_or(error))?;
         Ok(Theme { id: usize::from(is_light), ..theme })
+    }
+
+    /// The error at its line of the config, if the config names a theme that does not exist.
+    fn placed(&self, error: &Error, name: &str) -> Option<Error> {
+        #[derive(Deserialize)]
+        struct Choice {
+            theme: Spanned<String>,
+        }
+        let file =
+            TomlFile::read(&self.folders.config_file()).ok()?.filter(|_| error.kind == Kind::NotFound)?;
+        let Choice { theme } = file.parse().ok().filter(|choice: &Choice| choice.theme.get_ref() == name)?;
+        Some(Error { hint: error.hint.clone(), ..file.fault(theme.span().start, &error.cause) })
     }
 
     /// Takes in the terminal's reply. True if that changes the theme.

@@ -32,8 +32,14 @@ CREATE TABLE tickets (
     -- The protocol's other ticket fields, as a JSON object.
     extra TEXT NOT NULL DEFAULT '{}',
     created_at TEXT NOT NULL,
-    updated_at TEXT NOT NULL
+    updated_at TEXT NOT NULL,
+    -- The inbox's order: its section in the tens and the priority in the ones, then the longest wait.
+    inbox_rank INTEGER AS (CASE status WHEN 'complete' THEN 50 WHEN 'cancelled' THEN 60 ELSE
+        iif(question IS NULL, CASE status WHEN 'review' THEN 10 WHEN 'blocked' THEN 20 WHEN 'execute' THEN 30 ELSE 40 END, 0)
+        + CASE priority WHEN 'urgent' THEN 0 WHEN 'high' THEN 1 WHEN 'medium' THEN 2 ELSE 3 END END),
+    inbox_wait TEXT AS (iif(inbox_rank < 20, coalesce(waiting_since, updated_at), NULL))
 ) STRICT;
+CREATE INDEX tickets_in_inbox_order ON tickets (inbox_rank, inbox_wait, updated_at DESC);
 
 CREATE TABLE objectives (
     id TEXT PRIMARY KEY,
