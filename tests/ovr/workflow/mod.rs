@@ -3,6 +3,7 @@
 mod gate;
 mod reference;
 mod render;
+mod review;
 mod session;
 mod sweep;
 
