@@ -11,6 +11,7 @@ mod diff;
 mod error;
 mod git;
 mod model;
+mod overlord;
 mod parallel;
 mod protocol;
 mod review;

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use sha2::{Digest, Sha256};
 
-use super::{Comparison, FileStatus, Mode, Role};
+use super::{Comparison, FileStatus, Mode, Outline, Role};
 use crate::coverage::{self, FileCoverage, State};
 use crate::diff::{self, Excerpt, Lines, Run};
 use crate::error::{Context, Result};
@@ -17,6 +17,8 @@ pub struct FileReview {
     pub old_path: Option<RepoPath>,
     pub status: FileStatus,
     pub role: Role,
+    /// As in the outline.
+    pub label: Option<String>,
     pub runs: Vec<Run>,
     /// The lines of `diff::hunks`, and those around spans without lines. `Comparison::texts` has the rest.
     pub old: Excerpt,
@@ -83,11 +85,10 @@ impl Comparison {
     /// Diffs file `index` of the outline and runs coverage on it.
     pub fn review(&self, index: usize) -> Result<FileReview> {
         let change = &self.changes[index];
-        self.review_change(change, self.outline[index].role)
-            .context(|| format!("cannot compare {}", change.path))
+        self.review_change(change, &self.outline[index]).context(|| format!("cannot compare {}", change.path))
     }
 
-    fn review_change(&self, change: &Change, role: Role) -> Result<FileReview> {
+    fn review_change(&self, change: &Change, outline: &Outline) -> Result<FileReview> {
         let [old, new] = self.objects.sides(change)?;
         let (old_lines, new_lines) = (Lines::new(old.text()), Lines::new(new.text()));
         let runs = diff::runs(old.text(), new.text())?;
@@ -120,7 +121,8 @@ impl Comparison {
             path: change.path.clone(),
             old_path: change.old_path.clone(),
             status: change.status(),
-            role: if Role::says_generated(new.text()) { Role::Generated } else { role },
+            role: if Role::says_generated(new.text()) { Role::Generated } else { outline.role },
+            label: outline.label.clone(),
             old: Excerpt::of(&old_lines, hunks.iter().map(|hunk| hunk.old.clone())),
             new: Excerpt::of(&new_lines, hunks.iter().map(|hunk| hunk.new.clone())),
             runs,

@@ -122,12 +122,9 @@ impl FileReview {
         }
         if self.coverage.state == State::Unexplained {
             let first = spans.iter().position(|span| span.state.is_gap());
-            return vec![gap(
-                GapKind::Unexplained,
-                "no rationale names this file",
-                first,
-                &self.read_keys().concat(),
-            )];
+            let label = self.label.as_ref().map(|label| format!(" ({label})")).unwrap_or_default();
+            let detail = format!("no rationale names this file{label}");
+            return vec![gap(GapKind::Unexplained, &detail, first, &self.read_keys().concat())];
         }
         let words = |state: State| match state {
             State::Drifted => (GapKind::Drifted, "changed after its rationale"),

@@ -6,7 +6,7 @@ use super::ticket::{History, PathTest};
 use super::work::Work;
 use super::{Comparison, Scope};
 use crate::error::{Error, Result};
-use crate::git::Worktree;
+use crate::git::{Scan, Worktree, oid};
 use crate::model::{Checkpoint, RecordedRationale};
 use crate::store::Store;
 
@@ -17,6 +17,8 @@ pub struct Remote {
     pub delivered: Option<String>,
     /// The checkout and its base commit, for comparing the working tree.
     pub live: Option<(Worktree, String)>,
+    /// The commit that stands for the working tree, where the branch is checked out nowhere.
+    pub tip: Option<String>,
     /// One without a checkpoint counts as made on the tree under review.
     pub rationales: Vec<RecordedRationale>,
     /// On a server that keeps no rationales: the paths that it lists as touched.
@@ -26,10 +28,11 @@ pub struct Remote {
 
 impl Comparison {
     pub fn of_overlord(store: &Arc<Store>, remote: Remote, scope: &Scope) -> Result<Self> {
-        let Remote { checkpoints, delivered, live, rationales, listed, leave_out } = remote;
+        let Remote { checkpoints, delivered, live, tip, rationales, listed, leave_out } = remote;
         let (worktree, base) = live.unzip();
         let history = History {
             leave_out,
+            tip: tip.as_deref().map(oid).transpose()?,
             unpinned_are_current: true,
             ..History::new(store, checkpoints, rationales, worktree)?
         };
@@ -37,11 +40,24 @@ impl Comparison {
             let base =
                 base.ok_or_else(|| Error::not_found("the ticket has no working tree on this machine"))?;
             let worktree = history.worktree()?;
-            let scan = worktree.scan(&history.objects, &[], store.folder())?;
+            let scan = match history.tip {
+                Some(tip) => Scan::of_commit(&history.objects, tip)?,
+                None => worktree.scan(&history.objects, &[], store.folder())?,
+            };
             history.of_work(Work::against(scan, worktree.resolve(&base)?, &history.objects, None)?)
         })?;
         comparison.listed =
             listed.iter().flatten().map(|path| path.trim_start_matches("./").into()).collect();
         Ok(comparison)
+    }
+
+    pub fn has_listed_change(&self) -> bool {
+        let mut names = self.outline.iter().flat_map(|file| file.old_path.iter().chain([&file.path]));
+        names.any(|name| self.listed.contains(name))
+    }
+
+    /// The git id of the new side of file `index` of the outline; `None` if it was deleted.
+    pub fn new_blob_id(&self, index: usize) -> Option<String> {
+        Some(self.objects.id_of(self.changes.get(index)?.new.as_ref()?).ok()?.to_string())
     }
 }

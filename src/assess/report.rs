@@ -29,6 +29,8 @@ struct File<'a> {
     old_path: &'a Option<RepoPath>,
     status: FileStatus,
     state: State,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    label: &'a Option<String>,
     spans: Vec<NumberedSpan<'a>>,
 }
 
@@ -102,6 +104,7 @@ impl Assessment {
             old_path: &file.old_path,
             status: file.status,
             state: file.coverage.state,
+            label: &file.label,
             spans: file.coverage.spans.iter().map(number).collect(),
         });
         let rationales = self.placements().into_iter().enumerate().map(|(index, placed)| Placement {

@@ -27,6 +27,18 @@ impl Delivered {
         let (worktree, objects) = (history.worktree()?, &history.objects);
         let capture = &history.checkpoints[*index].capture;
         let [base, delivered] = history.trees(&history.checkpoints[*index])?;
+        if let Some(tip) = history.tip {
+            let stretch = Stretch {
+                old: delivered,
+                new: objects.tree_of(Some(tip))?,
+                after: Some(*index),
+                until: None,
+            };
+            return Ok(Comparison {
+                base: Some(capture.git_commit_id.clone()),
+                ..history.build(stretch, |_| true)?
+            });
+        }
         let delivered_on = head_of(capture)?;
         let mut scan = worktree.scan(
             objects,

@@ -10,7 +10,7 @@ use super::testimony::{Moment, Standing, Testimony};
 use super::work::Work;
 use super::{Comparison, NoDiff, Scope};
 use crate::error::{Error, Result};
-use crate::git::{Objects, Tree, Vault, Worktree};
+use crate::git::{Objects, Oid, Tree, Vault, Worktree};
 use crate::model::{Checkpoint, Delivery, RecordedRationale, RepoPath, Status};
 use crate::store::{Store, VersionControl};
 use crate::text;
@@ -28,6 +28,8 @@ pub(super) struct History {
     pub unpinned_are_current: bool,
     pub leave_out: PathTest,
     pub worktree: Option<Worktree>,
+    /// The commit that stands for the working tree, where the branch is checked out nowhere.
+    pub tip: Option<Oid>,
     pub objects: Arc<Objects>,
 }
 
@@ -115,6 +117,7 @@ impl History {
             unpinned_are_current: false,
             leave_out,
             worktree,
+            tip: None,
             objects,
         })
     }

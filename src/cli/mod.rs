@@ -2,6 +2,7 @@
 
 mod console;
 mod coverage;
+mod doctor;
 mod init;
 mod output;
 mod protocol;
@@ -58,6 +59,8 @@ enum Command {
     Serve(serve::Args),
     /// Print an instruction for agents, to put in AGENTS.md or CLAUDE.md
     AgentGuide,
+    /// Check the config, source, login, checkout, store, git and terminal
+    Doctor,
     /// Gate, render and check the JSON artifacts under .claude/context
     #[command(subcommand)]
     Workflow(workflow::Command),
@@ -93,6 +96,7 @@ fn dispatch(cli: Cli) -> Result<()> {
         Some(Command::Protocol(never)) => match never {},
         Some(Command::Serve(args)) => serve::run(&args, &Folders::find()?),
         Some(Command::AgentGuide) => output::print(crate::protocol::GUIDE.trim_end()),
+        Some(Command::Doctor) => doctor::run(cli.source),
         Some(Command::Workflow(command)) => workflow::run(command),
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::config::{Config, Folders, SourceKind};
 use crate::error::{Context, Error, Result};
 use crate::git::Worktree;
-use crate::review::{Desk, Local, Source};
+use crate::review::{Desk, Local, Overlord, Source};
 use crate::store::Store;
 
 #[derive(Clone, Copy, Debug, clap::Args)]
@@ -42,7 +42,7 @@ impl Choice {
         let store = Arc::new(Store::at(&folders.data));
         let source: Arc<dyn Source> = match self.kind(&config) {
             SourceKind::Local => Arc::new(Local { store: store.clone() }),
-            SourceKind::Overlord => return Err(Error::invalid("no Overlord source")),
+            SourceKind::Overlord => Arc::new(Overlord::connect(store.clone(), &std::env::current_dir()?)?),
         };
         Ok(Setting { desk: Desk { source, store }, config, folders })
     }

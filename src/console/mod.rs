@@ -3,6 +3,7 @@
 mod changes;
 mod diff_screen;
 mod event_loop;
+mod features;
 mod frame;
 mod help;
 pub mod highlight;
@@ -23,6 +24,7 @@ mod workflow;
 
 use std::io::Write;
 
+pub use features::{Feature, check_settings, features};
 pub use review::DiffStart;
 
 use crate::config::{Config, Folders};

@@ -75,7 +75,7 @@ impl Entry {
 /// `git status` lists laid over it, so that a review of it writes no object anywhere.
 #[derive(Clone, Debug, Default)]
 pub struct Tree {
-    pub(super) root: Option<Oid>,
+    pub root: Option<Oid>,
     pub(super) overlay: Arc<BTreeMap<RepoPath, Option<Entry>>>,
 }
 

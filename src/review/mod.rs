@@ -4,9 +4,11 @@ mod comments;
 mod desk;
 mod feedback;
 mod local;
+mod overlord;
 mod source;
 
 pub use comments::{Located, new_comment};
 pub use desk::{Desk, Notes, reviewer};
 pub use local::Local;
+pub use overlord::Overlord;
 pub use source::*;

@@ -13,6 +13,11 @@ pub(super) fn to_current(connection: &mut Connection, file: &Path) -> Result<()>
     apply(connection, file, MIGRATIONS)
 }
 
+/// Fails on a format that is newer than this `ovr`.
+pub(super) fn check_version(connection: &Connection) -> Result<()> {
+    version(connection, MIGRATIONS.len()).map(drop)
+}
+
 fn apply(connection: &mut Connection, file: &Path, migrations: &[&str]) -> Result<()> {
     if version(connection, migrations.len())? == migrations.len() {
         return Ok(());

@@ -8,6 +8,7 @@ mod deliveries;
 mod events;
 mod files;
 mod inbox;
+mod integrity;
 mod migrate;
 mod notes;
 mod objectives;

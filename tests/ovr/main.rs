@@ -5,6 +5,7 @@
 
 mod agrees_with_git;
 mod coverage_command;
+mod overlord;
 mod protocol;
 mod repositories;
 mod support;

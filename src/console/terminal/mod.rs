@@ -1,7 +1,7 @@
 //! The real terminal: the one place where the console waits, reads and writes.
 
 mod decode;
-mod editor;
+pub(super) mod editor;
 mod modes;
 mod signals;
 

@@ -1,0 +1,187 @@
+//! `ovr doctor`: what was found, and what to do about what was not.
+
+use std::fmt::Write;
+use std::path::Path;
+use std::process::Command;
+
+use rustix::fs::Access;
+
+use super::output;
+use super::source::Choice;
+use crate::config::{Config, Folders, SourceKind};
+use crate::error::{Context, Error, Result};
+use crate::git::Worktree;
+use crate::overlord::{Client, Login, ProjectLink, Surroundings, both, wire};
+use crate::store::Store;
+use crate::{console, text};
+
+/// The oldest git that has all the flags that we use.
+const OLDEST_GIT: (u32, u32) = (2, 35);
+
+#[derive(Default)]
+struct Report {
+    lines: String,
+    failures: usize,
+}
+
+impl Report {
+    fn add(&mut self, mark: &str, name: &str, found: &str, advice: Option<&str>) {
+        _ = writeln!(self.lines, "{mark:<4}  {name:<9}  {}", text::safe(found));
+        if let Some(advice) = advice {
+            _ = writeln!(self.lines, "{:17}{}", "", text::safe(advice));
+        }
+    }
+
+    /// Something that `ovr` can work without.
+    fn optional(&mut self, name: &str, found: Result<String>) {
+        match found {
+            Ok(found) => self.add("ok", name, &found, None),
+            Err(error) => self.add("warn", name, &error.cause, error.hint.as_deref()),
+        }
+    }
+
+    fn needed(&mut self, name: &str, found: Result<String>) {
+        match found {
+            Ok(found) => self.add("ok", name, &found, None),
+            Err(error) => {
+                self.failures += 1;
+                self.add("FAIL", name, &error.cause, error.hint.as_deref());
+            }
+        }
+    }
+}
+
+pub fn run(choice: Choice) -> Result<()> {
+    let folders = Folders::find()?;
+    let here = std::env::current_dir().context(|| "cannot open the current folder")?;
+    let store = Store::at(&folders.data);
+    let config = Config::load(&folders);
+    let kind = choice.kind(&config.clone().unwrap_or_default());
+    let login = Login::find(&Surroundings::of(&here));
+
+    let mut report = Report::default();
+    report.needed("config", config.and_then(|config| settings(&config, &folders)));
+    if kind == SourceKind::Overlord {
+        overlord(&mut report, login, &here);
+    } else {
+        report.needed("source", Ok("the local store; --overlord uses an Overlord server".into()));
+        let unused = login.and_then(|login| Ok(format!("{} for {}", token(&login)?, login.url)));
+        let unused = unused.unwrap_or_else(|missing| missing.cause);
+        report.optional("login", Ok(format!("not needed here; {unused}")));
+        report.optional("checkout", local_checkout(&store, &here));
+    }
+    report.needed("store", integrity(&store));
+    report.needed("git", git());
+    for console::Feature { name, found, advice } in console::features() {
+        report.add(if advice.is_some() { "warn" } else { "ok" }, name, &found, advice);
+    }
+    output::print(report.lines.trim_end())?;
+    match report.failures {
+        0 => Ok(()),
+        failures => Err(Error::refused(format!("{} failed", text::count(failures, "check")))),
+    }
+}
+
+fn settings(config: &Config, folders: &Folders) -> Result<String> {
+    console::check_settings(config, folders)?;
+    let file = folders.config_file();
+    Ok(if file.exists() {
+        file.display().to_string()
+    } else {
+        format!("the defaults; there is no {}", file.display())
+    })
+}
+
+fn token(login: &Login) -> Result<String> {
+    let credential = login.credential.as_ref().map_err(Error::clone)?;
+    let until = credential.expires_at.map(|time| format!(", valid until {}", time.strftime("%F")));
+    Ok(format!("a token from {}{}", credential.origin, until.unwrap_or_default()))
+}
+
+fn overlord(report: &mut Report, login: Result<Login>, here: &Path) {
+    let client = match login {
+        Ok(login) => Client::new(login),
+        Err(error) => return report.needed("source", Err(error)),
+    };
+    let login = client.login();
+    report.needed("source", Ok(format!("Overlord at {}, named by {}", login.url, login.url_origin)));
+    report.needed("login", token(login));
+    // A narrow token may read projects and not this.
+    let (meta, projects) =
+        both(|| client.meta(), || client.projects().map_err(|fault| client.explain(fault)));
+    let seen = projects.clone().and_then(|projects| {
+        let first = projects.first().ok_or_else(|| {
+            Error::not_found("it answers, but this login sees no project").hint(
+                "Join a workspace. In several organizations, use a user token of the one that you mean.",
+            )
+        })?;
+        client.missions(&first.id, false).map_err(|fault| client.explain(fault))?;
+        let workspaces = meta.map(|meta| format!(" in {}", text::count(meta.workspaces.len(), "workspace")));
+        Ok(format!(
+            "it answers, with {}{}",
+            text::count(projects.len(), "project"),
+            workspaces.unwrap_or_default()
+        ))
+    });
+    report.needed("server", seen);
+    report.optional("checkout", linked_checkout(here, projects.ok()));
+}
+
+fn linked_checkout(here: &Path, projects: Option<Vec<wire::Project>>) -> Result<String> {
+    const ELSEWHERE: &str = "A ticket's diff is then looked for at its project's path; you can also name the folder in the review.";
+    let worktree = Worktree::discover(here)?.ok_or_else(|| {
+        Error::not_found(format!("{} is not in a git repository", here.display())).hint(ELSEWHERE)
+    })?;
+    let root = worktree.root.display();
+    let link = ProjectLink::find(here, &worktree.root).ok_or_else(|| {
+        Error::not_found(format!("{root} has no readable .overlord/project.json"))
+            .hint("If it is a project's checkout, run `ovld add-cwd` in it, or name it in a ticket's review.")
+    })?;
+    let Some(projects) = projects else { return Ok(format!("{root}, of the project {}", link.project_id)) };
+    match projects.iter().find(|project| project.id == link.project_id) {
+        Some(project) => Ok(format!("{root}, of the project {}", project.name)),
+        None => Err(Error::not_found(format!("{root} belongs to a project that this login does not see"))
+            .hint("Check the server and the login, or run `ovld add-cwd` in it again.")),
+    }
+}
+
+fn local_checkout(store: &Store, here: &Path) -> Result<String> {
+    if let Some(worktree) = Worktree::discover(here)? {
+        return Ok(format!("the git repository at {}", worktree.root.display()));
+    }
+    let registered =
+        store.file().exists().then(|| store.read(|db| db.plain_project_around(here)).ok()?).flatten();
+    match registered.filter(|project| project.version_control == crate::store::VersionControl::Folder) {
+        Some(project) => Ok(format!("the plain folder {}", project.root.display())),
+        None => Err(Error::not_found(format!("{} is not in a git repository", here.display()))
+            .hint("Go to one, or run `ovr init` to have this folder's changes reviewed.")),
+    }
+}
+
+fn integrity(store: &Store) -> Result<String> {
+    let file = store.file();
+    let nearest = file.ancestors().find(|path| path.exists()).unwrap_or(&file);
+    let in_the_way = nearest != file && !nearest.is_dir();
+    if in_the_way || rustix::fs::access(nearest, Access::WRITE_OK).is_err() {
+        return Err(Error::failed(format!("cannot write in {}", nearest.display()))
+            .hint("Make it a writable folder, or set OVR_HOME to one."));
+    }
+    if nearest != file {
+        return Ok(format!("none yet; it will be {}", file.display()));
+    }
+    store.check()?;
+    Ok(format!("{} passed its integrity check", file.display()))
+}
+
+fn git() -> Result<String> {
+    let install = format!("Install git {}.{} or later, on the PATH.", OLDEST_GIT.0, OLDEST_GIT.1);
+    let output = Command::new("git").arg("--version").output();
+    let output = output.map_err(|error| Error::failed(format!("cannot run git: {error}")).hint(&install))?;
+    let said = String::from_utf8_lossy(&output.stdout).trim().to_owned();
+    let mut numbers =
+        said.split(|c: char| !c.is_ascii_digit()).filter_map(|number| number.parse::<u32>().ok());
+    match numbers.next().zip(numbers.next()) {
+        Some(version) if version >= OLDEST_GIT => Ok(said),
+        _ => Err(Error::failed(format!("`{said}` is too old")).hint(install)),
+    }
+}

@@ -1,0 +1,175 @@
+//! The routes that old and new servers share. Ids are UUIDs: several routes mishandle a short id.
+
+use std::io::Read;
+use std::sync::OnceLock;
+
+use reqwest::Method;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use super::http::{Http, piece};
+use super::{Fault, FileChanges, Login, Reply, Rows, wire};
+
+/// Making one does no I/O. Every call blocks.
+pub struct Client {
+    pub(super) http: Http,
+    pub(super) has_context_route: OnceLock<bool>,
+}
+
+impl Client {
+    pub fn new(login: Login) -> Self {
+        Self { http: Http::new(login), has_context_route: OnceLock::new() }
+    }
+
+    pub fn login(&self) -> &Login {
+        &self.http.login
+    }
+
+    pub fn meta(&self) -> Reply<wire::Meta> {
+        self.read("/api/meta", serde_json::from_value)
+    }
+
+    /// The projects of all the caller's workspaces.
+    pub fn projects(&self) -> Reply<Vec<wire::Project>> {
+        self.list("/api/projects")
+    }
+
+    pub fn resources(&self, project_id: &str) -> Reply<Vec<wire::Resource>> {
+        self.list(&format!("/api/projects/{}/resources", piece(project_id)))
+    }
+
+    /// Without `history`, a later server leaves out missions that ended weeks ago.
+    pub fn missions(&self, project_id: &str, history: bool) -> Reply<Rows<wire::Mission>> {
+        let query = if history { "?includeAllCompleted=1" } else { "" };
+        self.read(&format!("/api/projects/{}/missions{query}", piece(project_id)), Rows::read)
+    }
+
+    /// A mission's detail, by either id. **This clears its unseen flags for every member**, so it is
+    /// only for a mission that the user opened.
+    pub fn open_mission(&self, name: &str) -> Reply<wire::Mission> {
+        self.read(&format!("/api/missions/{}", piece(name)), serde_json::from_value)
+    }
+
+    /// By position.
+    pub fn objectives(&self, mission_id: &str) -> Reply<Vec<wire::Objective>> {
+        let mut objectives: Vec<wire::Objective> = self.part(mission_id, "objectives")?.rows;
+        objectives.sort_by_key(|objective| objective.position);
+        Ok(objectives)
+    }
+
+    /// Newest first, as are the next three.
+    pub fn events(&self, mission_id: &str) -> Reply<Rows<wire::Event>> {
+        self.part(mission_id, "events")
+    }
+
+    pub fn deliveries(&self, mission_id: &str) -> Reply<Rows<wire::Delivery>> {
+        self.part(mission_id, "deliveries")
+    }
+
+    pub fn artifacts(&self, mission_id: &str) -> Reply<Rows<wire::Artifact>> {
+        self.part(mission_id, "artifacts")
+    }
+
+    pub fn file_changes(&self, mission_id: &str) -> Reply<FileChanges> {
+        self.read(&format!("/api/missions/{}/file-changes", piece(mission_id)), FileChanges::read)
+    }
+
+    pub fn attachments(&self, mission_id: &str) -> Reply<Rows<wire::Attachment>> {
+        self.decode(self.protocol("attachment-list", json!({"--mission-id": mission_id}))?, Rows::read)
+    }
+
+    pub fn download(&self, url: &str) -> Reply<impl Read + Send + use<>> {
+        self.http.request(&Method::GET, url, |request| request)
+    }
+
+    pub fn create_mission(&self, project_id: &str, objective: &str) -> Reply<wire::Mission> {
+        self.write(
+            &Method::POST,
+            "/api/missions",
+            &json!({"projectId": project_id, "firstObjective": objective}),
+        )
+    }
+
+    pub fn change_mission(&self, mission_id: &str, fields: &Value) -> Reply<wire::Mission> {
+        self.write(&Method::PATCH, &format!("/api/missions/{}", piece(mission_id)), fields)
+    }
+
+    /// Not safe to repeat.
+    pub fn add_objective(&self, mission_id: &str, title: &str, text: &str) -> Reply<wire::Objective> {
+        let fields = json!({"missionId": mission_id, "title": title, "instructionText": text});
+        self.write(&Method::POST, "/api/objectives", &fields)
+    }
+
+    pub fn change_objective(&self, objective_id: &str, fields: &Value) -> Reply<wire::Objective> {
+        self.write(&Method::PATCH, &format!("/api/objectives/{}", piece(objective_id)), fields)
+    }
+
+    pub fn delete_objective(&self, objective_id: &str) -> Reply<()> {
+        self.http
+            .send(&Method::DELETE, &format!("/api/objectives/{}", piece(objective_id)), &json!({}))
+            .map(drop)
+    }
+
+    /// Asks a runner to start a real agent, set up as it was on `like`: a launch clears what it omits.
+    pub fn launch(&self, objective_id: &str, agent: &str, like: &wire::Objective) -> Reply<()> {
+        let mut fields = json!({"agent": agent});
+        for (name, value) in [("model", &like.model), ("reasoningEffort", &like.reasoning_effort)] {
+            if let Some(value) = value {
+                fields[name] = json!(value);
+            }
+        }
+        self.http
+            .send(&Method::POST, &format!("/api/objectives/{}/launch", piece(objective_id)), &fields)
+            .map(drop)
+    }
+
+    /// Adds an event under the caller's name. The same `text` and `turn` again add nothing.
+    pub fn note(&self, mission_id: &str, objective_id: Option<&str>, text: &str, turn: &str) -> Reply<()> {
+        let mut flags = json!({
+            "--mission-id": mission_id,
+            "--hook-type": "UserPromptSubmit",
+            "--prompt": text,
+            "--turn-index": turn,
+        });
+        if let Some(id) = objective_id {
+            flags["--objective-id"] = json!(id);
+        }
+        self.protocol("hook-event", flags).map(drop)
+    }
+
+    pub fn write_context(&self, mission_id: &str, key: &str, text: &str) -> Reply<()> {
+        self.protocol("write-context", json!({"--mission-id": mission_id, "--key": key, "--value": text}))
+            .map(drop)
+    }
+
+    /// Every flag's value must be a string; the server ignores a number.
+    pub(super) fn protocol(&self, command: &str, flags: Value) -> Reply<Value> {
+        self.http.send(&Method::POST, &format!("/api/protocol/{command}"), &json!({"flags": flags}))
+    }
+
+    pub(super) fn list<T: DeserializeOwned>(&self, path: &str) -> Reply<Vec<T>> {
+        Ok(self.read(path, Rows::read)?.rows)
+    }
+
+    pub(super) fn read<T>(&self, path: &str, read: impl FnOnce(Value) -> serde_json::Result<T>) -> Reply<T> {
+        self.decode(self.http.get(path)?, read)
+    }
+
+    pub(super) fn decode<T>(
+        &self,
+        reply: Value,
+        read: impl FnOnce(Value) -> serde_json::Result<T>,
+    ) -> Reply<T> {
+        read(reply).map_err(|error| {
+            Fault::unexpected(self.login(), 200, &format!("answered with JSON of an unknown shape ({error})"))
+        })
+    }
+
+    fn part<T: DeserializeOwned>(&self, mission_id: &str, name: &str) -> Reply<Rows<T>> {
+        self.read(&format!("/api/missions/{}/{name}", piece(mission_id)), Rows::read)
+    }
+
+    fn write<T: DeserializeOwned>(&self, method: &Method, path: &str, fields: &Value) -> Reply<T> {
+        self.decode(self.http.send(method, path, fields)?, serde_json::from_value)
+    }
+}

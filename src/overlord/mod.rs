@@ -1,0 +1,25 @@
+//! The client for an Overlord server, and the files that its own `ovld` leaves on this machine.
+//!
+//! Overlord says "mission" for a ticket, and so does this module.
+
+mod api;
+mod fault;
+mod http;
+mod ignore;
+mod login;
+mod ovld;
+mod parallel;
+#[cfg(test)]
+mod recordings;
+mod shape;
+mod stream;
+pub mod wire;
+
+pub use api::Client;
+pub use fault::{Fault, Reply};
+pub use ignore::IgnoreRules;
+pub use login::{Login, Surroundings};
+pub use ovld::{Baseline, DirtyFile, ProjectLink};
+pub use parallel::{both, each};
+pub use shape::{FileChanges, Rows};
+pub use stream::{Live, Stream};

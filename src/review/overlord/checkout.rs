@@ -1,0 +1,151 @@
+//! Finds a mission's repository on this machine. The server's paths may be another machine's.
+
+use std::path::{Path, PathBuf};
+
+use super::Overlord;
+use super::memo::{keep, recall};
+use super::revisions::Revisions;
+use super::snapshot::Snapshot;
+use crate::assess::NoDiff;
+use crate::error::{Context, Error, Result};
+use crate::git::Worktree;
+use crate::overlord::{Baseline, ProjectLink, wire};
+
+/// The folder that the user named, kept for the ticket and as a last resort for its project.
+const NAMED: &str = "overlord-folder";
+
+impl Snapshot {
+    /// The branch that the work is on. A pending one is only a name that the server would use.
+    pub fn branch(&self) -> Option<&str> {
+        let prepared = self.mission.branch.as_ref().filter(|branch| branch.status != "pending");
+        let launched_on = self.worked_on().and_then(|objective| objective.branch.as_deref());
+        launched_on.or(prepared.map(|branch| &*branch.name)).filter(|name| !name.is_empty())
+    }
+
+    fn base_branch(&self) -> Option<&str> {
+        let named = self.mission.branch.as_ref().and_then(|branch| branch.base_branch.as_deref());
+        named.or(self.project.default_branch.as_deref())
+    }
+
+    pub fn resource(&self) -> Option<&wire::Resource> {
+        match self.worked_on().and_then(|objective| objective.resource_key.as_ref()) {
+            Some(key) => self.resources.iter().find(|resource| &resource.resource_key == key),
+            None => self.resources.iter().find(|resource| resource.is_primary).or(self.resources.first()),
+        }
+    }
+
+    /// A project can have several repositories.
+    fn folder_memo(&self) -> String {
+        format!("{NAMED}:{}", self.resource().map_or("", |resource| &resource.resource_key))
+    }
+
+    /// Whether `.overlord/project.json` names this work's project and resource; `None` without one.
+    fn is_linked(&self, folder: &Path, worktree: &Worktree) -> Option<bool> {
+        let link = ProjectLink::find(folder, &worktree.root)?;
+        let keys = link.resource_key.as_ref().zip(self.resource());
+        let same_resource = keys.is_none_or(|(key, resource)| key == &resource.resource_key);
+        Some(link.project_id == self.mission.project_id && same_resource)
+    }
+}
+
+impl Overlord {
+    pub(super) fn find_work(&self, snapshot: &Snapshot) -> Result<Result<Revisions, NoDiff>> {
+        let named = self.store.read(|db| recall::<PathBuf>(db, &snapshot.mission.id, NAMED))?;
+        let named = named.and_then(|folder| Worktree::discover(&folder).ok().flatten());
+        let (checkouts, trouble) = self.checkouts(snapshot)?;
+        let Some(branch) = snapshot.branch() else {
+            let checkout = named.or_else(|| checkouts.into_iter().next());
+            return Ok(checkout.map(Revisions::uncommitted).ok_or_else(|| no_checkout(snapshot, trouble)));
+        };
+        // A repository that has the very branch needs no other proof.
+        let hinted = snapshot.mission.branch.as_ref().and_then(|branch| branch.worktree_path.as_deref());
+        let unlinked = hinted.map(Path::new).into_iter().chain([&*self.folder]).filter_map(|folder| {
+            let worktree = Worktree::discover(folder).ok()??;
+            (snapshot.is_linked(folder, &worktree) != Some(false)).then_some(worktree)
+        });
+        let mut repositories = named.iter().chain(&checkouts).cloned().chain(unlinked);
+        let base = snapshot.base_branch();
+        let found = repositories.find_map(|repository| Revisions::of_branch(&repository, branch, base));
+        Ok(found.or_else(|| named.map(|named| Revisions::of_head(named, base))).ok_or_else(|| {
+            let Some(checkout) = checkouts.first() else { return no_checkout(snapshot, trouble) };
+            let root = checkout.root.display();
+            let reason =
+                format!("The branch {branch} is not in {root}. Fetch it, or name the folder that has it.");
+            NoDiff { reason, wants_folder: true }
+        }))
+    }
+
+    /// The project's checkouts, likeliest first, and why one that is there cannot be used.
+    fn checkouts(&self, snapshot: &Snapshot) -> Result<(Vec<Worktree>, Option<Error>)> {
+        let remembered = self
+            .store
+            .read(|db| recall::<PathBuf>(db, &snapshot.mission.project_id, &snapshot.folder_memo()))?;
+        let paths = resource_paths(snapshot).map(|folder| (folder, true));
+        let (mut found, mut trouble) = (Vec::new(), None);
+        for (folder, from_server) in
+            paths.chain([(&*self.folder, false)]).filter(|(folder, _)| folder.is_dir())
+        {
+            match Worktree::discover(folder) {
+                Ok(Some(worktree)) => {
+                    let is_here = self.client.login().is_local() || self.folder.starts_with(&worktree.root);
+                    let attached = self.baseline(snapshot, &worktree).is_some();
+                    if snapshot.is_linked(folder, &worktree).unwrap_or(attached || from_server && is_here) {
+                        found.push((!attached, worktree));
+                    }
+                }
+                Ok(None) => {}
+                Err(error) => trouble = trouble.or(Some(error)),
+            }
+        }
+        // Where `ovld` left a baseline for this mission, the agent has been.
+        found.sort_by_key(|(unvisited, _)| *unvisited);
+        let remembered = remembered.and_then(|folder| Worktree::discover(&folder).ok().flatten());
+        Ok((found.into_iter().map(|(_, worktree)| worktree).chain(remembered).collect(), trouble))
+    }
+
+    /// What `ovld` found dirty in `worktree` when the agent last attached.
+    pub(super) fn baseline(&self, snapshot: &Snapshot, worktree: &Worktree) -> Option<Baseline> {
+        let inside = resource_paths(snapshot)
+            .chain([&*self.folder])
+            .filter(|folder| folder.canonicalize().is_ok_and(|folder| folder.starts_with(&worktree.root)));
+        let names = [&*snapshot.mission.id, &snapshot.mission.display_id];
+        Baseline::find(self.ovld_home.as_ref()?, inside.chain([&*worktree.root]), &names)
+    }
+
+    pub(super) fn name_folder(&self, snapshot: &Snapshot, folder: &Path) -> Result<()> {
+        let folder = match folder.strip_prefix("~").ok().zip(std::env::home_dir()) {
+            Some((rest, home)) => home.join(rest),
+            None => self.folder.join(folder),
+        };
+        let folder = folder.canonicalize().context(|| format!("cannot use {}", folder.display()))?;
+        let worktree = Worktree::discover(&folder)?.ok_or_else(|| {
+            Error::invalid(format!("{} is not in a git repository", folder.display()))
+                .hint("Name the checkout in which the agent worked.")
+        })?;
+        self.store.write(|db| {
+            keep(db, &snapshot.mission.id, NAMED, &worktree.root)?;
+            keep(db, &snapshot.mission.project_id, &snapshot.folder_memo(), &worktree.root)
+        })
+    }
+}
+
+fn resource_paths(snapshot: &Snapshot) -> impl Iterator<Item = &Path> {
+    let paths = snapshot.resource().into_iter().flat_map(|resource| {
+        resource.path.iter().chain(resource.sources.iter().flat_map(|source| &source.descriptor.path))
+    });
+    let mut paths: Vec<_> = paths.map(Path::new).filter(|path| path.is_absolute()).collect();
+    paths.dedup();
+    paths.into_iter()
+}
+
+fn no_checkout(snapshot: &Snapshot, trouble: Option<Error>) -> NoDiff {
+    let known =
+        resource_paths(snapshot).next().map(|path| format!(" (Overlord has it at {})", path.display()));
+    let reason = format!(
+        "No checkout of {} was found on this machine{}. Name its folder, or start ovr in it.{}",
+        snapshot.project.name,
+        known.unwrap_or_default(),
+        trouble.map_or_else(String::new, |error| format!(" Also: {error}")),
+    );
+    NoDiff { reason, wants_folder: true }
+}

@@ -1,0 +1,99 @@
+//! The server has no checkpoints, so `ovr` takes one when it first sees a delivery.
+
+use std::sync::atomic::Ordering;
+
+use serde::{Deserialize, Serialize};
+
+use super::Overlord;
+use super::memo::{keep, recall};
+use super::revisions::Revisions;
+use super::snapshot::Snapshot;
+use crate::assess::take_checkpoint_against;
+use crate::error::Result;
+use crate::git::{Objects, Vault};
+use crate::model::{Checkpoint, CheckpointKind};
+use crate::overlord::wire;
+use crate::review::Ruling;
+use crate::store::now;
+
+/// What was true of the checkout when a checkpoint was taken. It outlasts the checkout.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct Setting {
+    /// What is compared with what, as a sentence.
+    pub compared: String,
+    /// `.overlordignore` in the base.
+    pub ignore_rules: String,
+    /// Commits that may hold the agent's work, and that the diff leaves out.
+    pub unseen_commits: usize,
+}
+
+/// A checkpoint's id is its delivery's, with a number: naming another folder takes another.
+pub(super) fn checkpoint_of<'a>(checkpoints: &'a [Checkpoint], delivery_id: &str) -> Option<&'a Checkpoint> {
+    checkpoints
+        .iter()
+        .rfind(|checkpoint| checkpoint.id.rsplit_once('.').is_some_and(|(id, _)| id == delivery_id))
+}
+
+fn memo_name(checkpoint: &Checkpoint) -> String {
+    format!("overlord-checkpoint:{}", checkpoint.id)
+}
+
+impl Overlord {
+    /// It is not stored yet.
+    pub(super) fn take(
+        &self,
+        snapshot: &Snapshot,
+        delivery: &wire::Delivery,
+        work: &Revisions,
+    ) -> Result<Checkpoint> {
+        let id = &snapshot.mission.id;
+        let number = self.store.read(|db| db.checkpoints(id))?.len() + 1;
+        Ok(Checkpoint {
+            id: format!("{}.{number}", delivery.id),
+            objective_id: delivery.objective_id.clone(),
+            kind: CheckpointKind::Delivery,
+            summary: Some("Taken by ovr when it first saw this delivery".into()),
+            capture: take_checkpoint_against(
+                &self.store,
+                &work.worktree,
+                id,
+                &work.base,
+                work.commit.as_deref(),
+            )?,
+            reported: None,
+            created_at: now(),
+        })
+    }
+
+    /// Says whether it was stored: another `ovr` may have been quicker.
+    pub(super) fn keep_checkpoint(
+        &self,
+        mission_id: &str,
+        checkpoint: &Checkpoint,
+        setting: &Setting,
+    ) -> Result<bool> {
+        let stored = self.store.write(|db| {
+            let is_first = db.checkpoints(mission_id)?.iter().all(|other| other.id != checkpoint.id);
+            if is_first {
+                db.add_checkpoint(mission_id, checkpoint)?;
+                keep(db, mission_id, &memo_name(checkpoint), setting)?;
+            }
+            Ok(is_first)
+        })?;
+        self.changed.store(true, Ordering::Relaxed);
+        Ok(stored)
+    }
+
+    pub(super) fn setting_of(&self, mission_id: &str, checkpoint: &Checkpoint) -> Result<Setting> {
+        Ok(self.store.read(|db| recall(db, mission_id, &memo_name(checkpoint)))?.unwrap_or_default())
+    }
+
+    /// A checkpoint's commit means nothing on another machine, but anyone can check its tree's id.
+    pub(super) fn tree_id(&self, ruling: &Ruling) -> Option<String> {
+        let checkpoints = self.store.read(|db| db.checkpoints(&ruling.ticket_id)).ok()?;
+        let vault = Vault::of_capture(&checkpoints.first()?.capture, self.store.folder());
+        let tree = Objects::open(None, Some(&vault)).ok()?.tree_named(ruling.tree.as_deref()).ok()?;
+        Some(tree.root?.to_string())
+    }
+}

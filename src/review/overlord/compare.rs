@@ -1,0 +1,210 @@
+//! The diff of a mission, and what the reviewer must know about how it was found.
+
+use std::collections::BTreeSet;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use jiff::tz::TimeZone;
+
+use super::checkpoint::{Setting, checkpoint_of};
+use super::detail::{cut_off, rationales};
+use super::revisions::Revisions;
+use super::snapshot::Snapshot;
+use super::{Overlord, report};
+use crate::assess::{Comparison, Remote, Scope};
+use crate::error::Result;
+use crate::model::{Checkpoint, RepoPath};
+use crate::overlord::IgnoreRules;
+use crate::text;
+
+/// The two ends of a comparison: a delivery's checkpoint, the work as it is now, or both.
+struct Ends<'a> {
+    checkpoints: Vec<Checkpoint>,
+    delivered: Option<Checkpoint>,
+    work: Option<&'a Revisions>,
+    setting: Setting,
+}
+
+impl Snapshot {
+    /// The working tree may hold more than the newest delivery.
+    fn is_being_worked_on(&self) -> bool {
+        self.mission.status_type == "execute"
+            || self.objectives.iter().any(|objective| objective.is_running())
+    }
+
+    /// What a server without rationales says was touched, in the repository under review.
+    fn listed_paths(&self) -> Option<Vec<String>> {
+        let key = self.resource().map(|resource| &resource.resource_key);
+        let rows = self.changes.list.rows.iter();
+        let here =
+            rows.filter(|row| row.resource_key.as_ref().zip(key).is_none_or(|(its, ours)| its == ours));
+        self.changes.paths_only.then(|| here.map(|row| row.file_path.clone()).collect())
+    }
+}
+
+impl Overlord {
+    /// Takes the newest delivery's checkpoint, if it has none or `again`.
+    pub(super) fn checkpoint_delivery(&self, snapshot: &Snapshot, again: bool) -> Result<()> {
+        let Some(delivery) = snapshot.newest_delivery().filter(|_| !snapshot.is_being_worked_on()) else {
+            return Ok(());
+        };
+        let checkpoints = self.store.read(|db| db.checkpoints(&snapshot.mission.id))?;
+        if again || checkpoint_of(&checkpoints, &delivery.id).is_none() {
+            self.compare_anew(snapshot, &Scope::Delivered)?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn compare(&self, id: &str, scope: &Scope) -> Result<Comparison> {
+        let snapshot = self.snapshot(id)?;
+        let scope = match (scope, snapshot.newest_delivery()) {
+            (Scope::Between { .. }, _) => scope,
+            (_, None) => &Scope::Live,
+            (Scope::Current, _) if snapshot.mission.status_type == "execute" => &Scope::Live,
+            _ => scope,
+        };
+        let checkpoints = self.store.read(|db| db.checkpoints(id))?;
+        let delivery_id = snapshot.newest_delivery().map(|delivery| &delivery.id);
+        let kept = match scope {
+            Scope::Live => None,
+            Scope::Between { to, .. } => checkpoints.iter().find(|checkpoint| &checkpoint.id == to),
+            _ => delivery_id.and_then(|id| checkpoint_of(&checkpoints, id)),
+        };
+        let Some(kept) = kept.cloned() else {
+            let is_stale = snapshot.branch_read_at.as_ref() != delivery_id;
+            let snapshot = if is_stale { self.read_branch(&snapshot)? } else { snapshot };
+            return self.compare_anew(&snapshot, scope);
+        };
+        // Later changes are looked for where the checkpoint was taken, as long as that place is there.
+        let place = &kept.capture.worktree;
+        let work = self.find_work(&snapshot)?.ok().filter(|work| {
+            &work.worktree.root == place
+                || work.commit.is_none() && snapshot.branch().is_some()
+                || !place.is_dir()
+        });
+        let setting = self.setting_of(id, &kept)?;
+        self.build(
+            &snapshot,
+            Ends { checkpoints, delivered: Some(kept), work: work.as_ref(), setting },
+            scope,
+        )
+    }
+
+    /// From the checkout as it is now. For a delivery, that becomes its checkpoint.
+    fn compare_anew(&self, snapshot: &Snapshot, scope: &Scope) -> Result<Comparison> {
+        let id = &snapshot.mission.id;
+        let work = match self.find_work(snapshot)? {
+            Ok(work) => work,
+            Err(no_diff) => return Ok(Comparison::without_diff(no_diff, rationales(snapshot, &[]))),
+        };
+        let began = self.first_baseline(snapshot, Some(&work))?.map(|baseline| baseline.captured_at);
+        let setting = Setting {
+            compared: work.words.clone(),
+            ignore_rules: work.file_in_base(IgnoreRules::FILE),
+            unseen_commits: work.unseen_commits(began.unwrap_or(snapshot.mission.created_at)),
+        };
+        let delivery = snapshot.newest_delivery().filter(|_| *scope != Scope::Live);
+        let taken = delivery.map(|delivery| self.take(snapshot, delivery, &work)).transpose()?;
+        let mut checkpoints = self.store.read(|db| db.checkpoints(id))?;
+        checkpoints.extend(taken.clone());
+        let ends =
+            Ends { checkpoints, delivered: taken.clone(), work: Some(&work), setting: setting.clone() };
+        let comparison = self.build(snapshot, ends, scope)?;
+        // One that lacks the work, or holds later work, must not stand for the delivery for ever.
+        let is_true = !snapshot.is_being_worked_on() && !misses_the_work(&comparison, snapshot);
+        match taken.filter(|_| is_true) {
+            Some(taken) if !self.keep_checkpoint(id, &taken, &setting)? => self.compare(id, scope),
+            _ => Ok(comparison),
+        }
+    }
+
+    fn build(&self, snapshot: &Snapshot, ends: Ends<'_>, scope: &Scope) -> Result<Comparison> {
+        let Ends { checkpoints, delivered, work, setting } = ends;
+        let rules = IgnoreRules::parse(&setting.ignore_rules);
+        let mut said = rationales(snapshot, &checkpoints);
+        // One about a file that is left out would pass for an orphan.
+        said.retain(|recorded| !rules.hides(&(*recorded.rationale.file_path).into()));
+        let hidden = Arc::new(Mutex::new(BTreeSet::new()));
+        let noted = Arc::clone(&hidden);
+        let leave_out = move |path: &RepoPath| {
+            let hides = rules.hides(path);
+            if hides {
+                noted.lock().unwrap_or_else(PoisonError::into_inner).insert(path.clone());
+            }
+            hides
+        };
+        let remote = Remote {
+            rationales: said,
+            checkpoints,
+            delivered: delivered.as_ref().map(|checkpoint| checkpoint.id.clone()),
+            live: work.map(|work| (work.worktree.clone(), work.base.clone())),
+            tip: work.and_then(|work| work.commit.clone()),
+            listed: snapshot.listed_paths(),
+            leave_out: Arc::new(leave_out),
+        };
+        let mut comparison = Comparison::of_overlord(&self.store, remote, scope)?;
+        let hidden = hidden.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        comparison.notices.splice(0..0, notices(snapshot, delivered.as_ref(), &setting, &hidden));
+        if !matches!(scope, Scope::Between { .. } | Scope::SinceDelivery) {
+            comparison.unknown = why_unknown(&comparison, snapshot, &setting);
+        }
+        if let Some(baseline) = self.first_baseline(snapshot, work)? {
+            baseline.label(&mut comparison);
+        }
+        Ok(comparison)
+    }
+}
+
+/// The agent named files, and none of them has changed here.
+fn misses_the_work(comparison: &Comparison, snapshot: &Snapshot) -> bool {
+    match snapshot.listed_paths() {
+        Some(paths) => !paths.is_empty() && !comparison.has_listed_change(),
+        None => !comparison.orphans.is_empty() && comparison.orphans.len() == comparison.rationales.len(),
+    }
+}
+
+fn why_unknown(comparison: &Comparison, snapshot: &Snapshot, setting: &Setting) -> Option<String> {
+    if let Some(cause) = &snapshot.changes_missing {
+        Some(format!("The rationales were not read: {cause}."))
+    } else if misses_the_work(comparison, snapshot) {
+        Some("None of the files that the agent named has changed here: its work may be committed, or elsewhere.".into())
+    } else if comparison.outline.is_empty() && setting.unseen_commits > 0 {
+        Some("Nothing is uncommitted here, but the agent may have committed its work.".into())
+    } else {
+        None
+    }
+}
+
+fn notices(
+    snapshot: &Snapshot,
+    delivered: Option<&Checkpoint>,
+    setting: &Setting,
+    hidden: &BTreeSet<RepoPath>,
+) -> Vec<String> {
+    let against = match delivered {
+        Some(checkpoint) => format!(
+            "a checkpoint that ovr took at {}. Drift before that is unknown",
+            checkpoint.created_at.to_zoned_datetime(TimeZone::system()).strftime("%Y-%m-%d %H:%M %Z")
+        ),
+        None => "the work as it is now".to_owned(),
+    };
+    let mut notices = vec![format!("Coverage is file-level, against {against}."), setting.compared.clone()];
+    if snapshot.changes.paths_only {
+        notices.push(
+            "This server keeps no rationales, only a list of touched files. Listed is not explained.".into(),
+        );
+    }
+    if setting.unseen_commits > 0 {
+        let commits = text::count(setting.unseen_commits, "commit");
+        notices.push(format!("Not in this diff: {commits} made here since the work began."));
+    }
+    if !hidden.is_empty() {
+        let paths: Vec<_> = hidden.iter().map(RepoPath::to_string).collect();
+        let files = text::count(paths.len(), "changed file");
+        notices.push(format!("{} left out {files}: {}.", IgnoreRules::FILE, paths.join(", ")));
+    }
+    notices.extend(cut_off(&snapshot.changes.list, "file changes"));
+    let warnings: BTreeSet<_> = snapshot.changes.warnings.iter().map(report::item).collect();
+    notices.extend(warnings.into_iter().map(|warning| format!("Overlord warns: {warning}")));
+    notices.retain(|notice| !notice.is_empty());
+    notices
+}

@@ -1,0 +1,273 @@
+//! A mission in the words of a ticket.
+
+use std::collections::BTreeSet;
+
+use serde_json::{Value, json};
+
+use super::checkpoint::checkpoint_of;
+use super::memo::recall;
+use super::snapshot::{Snapshot, open_question};
+use super::{Overlord, report};
+use crate::error::Result;
+use crate::model::{
+    Artifact, ArtifactFile, Checkpoint, ContextEntry, Delivery, Event, Objective, Priority, Rationale,
+    RecordedRationale, Status, Ticket, TicketDetail, Verdict,
+};
+use crate::overlord::{Rows, wire};
+
+impl Overlord {
+    pub(super) fn detail(&self, snapshot: &Snapshot) -> Result<TicketDetail> {
+        let mission = &snapshot.mission;
+        let id = &*mission.id;
+        let mut ticket = ticket(mission, &snapshot.project.name);
+        snapshot.add_delivery_to(&mut ticket);
+        if !matches!(ticket.status, Status::Complete | Status::Cancelled) {
+            add_question(&mut ticket, open_question(&snapshot.events.rows));
+        }
+        let (checkpoints, comments, verdicts) = self.store.read(|db| {
+            if let Some(delivery) = snapshot.newest_delivery() {
+                ticket.files_read = recall(db, id, &format!("files-read:{}", delivery.id))?.unwrap_or(0);
+            }
+            Ok((db.checkpoints(id)?, db.comments(id)?, db.verdicts(id)?))
+        })?;
+        Ok(TicketDetail {
+            ticket,
+            objectives: objectives(snapshot),
+            deliveries: deliveries(snapshot, &checkpoints),
+            rationales: rationales(snapshot, &checkpoints),
+            context: snapshot.context.rows.iter().rev().map(context_entry).collect(),
+            artifacts: artifacts(snapshot),
+            events: snapshot.events.rows.iter().rev().map(event).collect(),
+            notices: notices(snapshot, &verdicts),
+            checkpoints,
+            comments,
+            verdicts,
+        })
+    }
+}
+
+fn known_status(word: &str) -> Option<Status> {
+    if word == "next" { Some(Status::Draft) } else { word.parse().ok() }
+}
+
+fn known_priority(word: Option<&str>) -> Option<Priority> {
+    word.filter(|&word| word != "normal").map_or(Some(Priority::Medium), |word| word.parse().ok())
+}
+
+/// What a list's row says.
+pub(super) fn ticket(mission: &wire::Mission, project: &str) -> Ticket {
+    let status = known_status(&mission.status_type).unwrap_or(Status::Draft);
+    Ticket {
+        id: mission.id.clone(),
+        short_id: mission.display_id.clone(),
+        title: mission.title.clone(),
+        status,
+        priority: known_priority(mission.priority.as_deref()).unwrap_or(Priority::Medium),
+        project_id: Some(mission.project_id.clone()),
+        project: project.to_owned(),
+        agent: None,
+        round: mission.completed_objective_count,
+        question: None,
+        summary: None,
+        tally: None,
+        files_read: 0,
+        waiting_since: matches!(status, Status::Review | Status::Blocked).then_some(mission.updated_at),
+        created_at: mission.created_at,
+        updated_at: mission.updated_at,
+    }
+}
+
+pub(super) fn add_question(ticket: &mut Ticket, asked: Option<&wire::Event>) {
+    if let Some(asked) = asked {
+        ticket.question = Some(asked.summary.clone());
+        ticket.waiting_since = Some(asked.created_at);
+    }
+}
+
+/// A notice for each status and priority that this version does not know.
+pub(super) fn unknown_words<'a>(missions: impl IntoIterator<Item = &'a wire::Mission>) -> BTreeSet<String> {
+    let mut notices = BTreeSet::new();
+    for wire::Mission { status_type, priority, .. } in missions {
+        if known_status(status_type).is_none() {
+            notices.insert(format!(
+                "Overlord's status `{status_type}` is unknown to ovr, and is shown as draft."
+            ));
+        }
+        if let Some(word) = priority.as_deref().filter(|&word| known_priority(Some(word)).is_none()) {
+            notices
+                .insert(format!("Overlord's priority `{word}` is unknown to ovr, and is shown as medium."));
+        }
+    }
+    notices
+}
+
+pub(super) fn cut_off<T>(list: &Rows<T>, what: &str) -> Option<String> {
+    let count = list.rows.len();
+    list.cut_off.then(|| match list.total {
+        Some(total) => format!("The {what} are cut off: Overlord sent {count} of {total}."),
+        None => format!("The {what} are possibly cut off: Overlord sent {count}, which is its limit."),
+    })
+}
+
+fn notices(snapshot: &Snapshot, verdicts: &[Verdict]) -> Vec<String> {
+    let mut notices = snapshot.faults.clone();
+    let cut = [
+        cut_off(&snapshot.deliveries, "deliveries"),
+        cut_off(&snapshot.changes.list, "file changes"),
+        cut_off(&snapshot.events, "events"),
+        cut_off(&snapshot.artifacts, "artifacts"),
+        cut_off(&snapshot.attachments, "attachments"),
+        cut_off(&snapshot.context, "context keys"),
+    ];
+    notices.extend(cut.into_iter().flatten());
+    notices.extend(unknown_words([&snapshot.mission]));
+    if snapshot.mission.schedule_id.is_some() {
+        notices.push(
+            "This ticket recurs: approving it makes the next one, and undo does not remove that.".into(),
+        );
+    }
+    let objectives = &snapshot.objectives;
+    let sent = verdicts.last().and_then(|verdict| verdict.objective_id.as_ref());
+    if objectives.iter().any(|objective| objective.is_waiting() && Some(&objective.id) == sent)
+        && objectives.iter().any(|objective| matches!(&*objective.state, "submitted" | "launching"))
+    {
+        notices.push(
+            "Another objective was submitted earlier, so an agent gets it before your feedback.".into(),
+        );
+    }
+    if objectives.iter().any(|objective| objective.state != "complete" && !objective.queue_entry.is_null()) {
+        notices.push("This ticket is in a run queue: launching it may start other work too.".into());
+    }
+    notices
+}
+
+fn objectives(snapshot: &Snapshot) -> Vec<Objective> {
+    let criteria =
+        snapshot.mission.acceptance_criteria.as_deref().map(str::trim).filter(|text| !text.is_empty());
+    let real = snapshot.objectives.iter().filter(|objective| !objective.is_blank());
+    real.enumerate()
+        .map(|(position, row)| Objective {
+            id: row.id.clone(),
+            position,
+            title: row.title.clone(),
+            objective: match criteria.filter(|_| position == 0) {
+                Some(criteria) => format!("{}\n\nAcceptance criteria:\n\n{criteria}", row.instruction_text),
+                None => row.instruction_text.clone(),
+            },
+            state: row.state.clone(),
+            created_at: row.created_at,
+        })
+        .collect()
+}
+
+fn deliveries(snapshot: &Snapshot, checkpoints: &[Checkpoint]) -> Vec<Delivery> {
+    let Rows { rows, total, .. } = &snapshot.deliveries;
+    let first_round = total.unwrap_or(0).saturating_sub(rows.len()) + 1;
+    let delivery = |(row, round): (&wire::Delivery, usize)| Delivery {
+        id: row.id.clone(),
+        objective_id: row.objective_id.clone(),
+        round,
+        summary: row.summary.clone(),
+        agent: row.agent_identifier.clone(),
+        checkpoint_id: checkpoint_of(checkpoints, &row.id).map(|checkpoint| checkpoint.id.clone()),
+        skipped_check: false,
+        report: report::sections(row),
+        created_at: row.delivered_at,
+    };
+    rows.iter().rev().zip(first_round..).map(delivery).collect()
+}
+
+/// Each is pinned to the first checkpoint that was taken for its delivery or a later one.
+pub(super) fn rationales(snapshot: &Snapshot, checkpoints: &[Checkpoint]) -> Vec<RecordedRationale> {
+    let mut said = BTreeSet::new();
+    let rows = snapshot.changes.list.rows.iter().rev();
+    rows.filter(|row| !row.summary.is_empty() || !row.why.is_empty())
+        // Only new words clear drift, so one that was sent again keeps its first checkpoint.
+        .filter(|row| said.insert([&row.file_path, &row.summary, &row.why, &row.impact]))
+        .map(|row| {
+            let since =
+                snapshot.deliveries.rows.iter().rev().filter(|later| later.delivered_at >= row.created_at);
+            let pinned = since.filter_map(|delivery| checkpoint_of(checkpoints, &delivery.id)).next();
+            RecordedRationale {
+                id: row.id.clone(),
+                rationale: Rationale {
+                    label: row.label.clone(),
+                    file_path: row.file_path.clone(),
+                    summary: row.summary.clone(),
+                    why: row.why.clone(),
+                    impact: row.impact.clone(),
+                    hunks: Vec::new(),
+                },
+                folder: String::new(),
+                objective_id: row.objective_id.clone(),
+                checkpoint_id: pinned.map(|checkpoint| checkpoint.id.clone()),
+                created_at: row.created_at,
+            }
+        })
+        .collect()
+}
+
+fn context_entry(row: &wire::ContextEntry) -> ContextEntry {
+    let wire::ContextEntry { key, value, tags, updated_at } = row.clone();
+    ContextEntry { id: format!("{key}@{updated_at}"), key, value, tags, created_at: updated_at }
+}
+
+fn artifacts(snapshot: &Snapshot) -> Vec<Artifact> {
+    let attached = snapshot.attachments.rows.iter().map(|row| Artifact {
+        id: row.id.clone(),
+        objective_id: row.objective_id.clone(),
+        delivery_id: None,
+        kind: "attachment".into(),
+        label: row.filename.clone(),
+        content: None,
+        uri: None,
+        metadata: json!({}),
+        file: Some(ArtifactFile {
+            name: row.filename.clone(),
+            content_type: row.mime_type.clone().unwrap_or_else(|| "application/octet-stream".into()),
+            size: row.size_bytes,
+            location: row.url.clone(),
+        }),
+        created_at: row.created_at.unwrap_or(snapshot.mission.created_at),
+    });
+    let delivered = snapshot.artifacts.rows.iter().rev().map(|row| {
+        let json = Some(&row.content_json).filter(|json| !json.is_null());
+        let link = row
+            .content_text
+            .as_deref()
+            .map(str::trim)
+            .filter(|text| row.kind == "url" && !text.contains(' '));
+        Artifact {
+            id: row.id.clone(),
+            objective_id: row.objective_id.clone(),
+            delivery_id: row.delivery_id.clone(),
+            kind: row.kind.clone(),
+            label: row.label.clone(),
+            content: row.content_text.clone().or_else(|| json.map(|json| format!("```json\n{json:#}\n```"))),
+            uri: row.external_url.clone().or(link.map(str::to_owned)),
+            metadata: json.cloned().unwrap_or_else(|| json!({})),
+            file: None,
+            created_at: row.created_at,
+        }
+    });
+    attached.chain(delivered).collect()
+}
+
+fn event(row: &wire::Event) -> Event {
+    let kind = match &*row.kind {
+        "ask" => "question",
+        "delivery" => "deliver",
+        other => other,
+    };
+    Event {
+        id: row.id.clone(),
+        kind: kind.into(),
+        phase: row.phase.clone(),
+        summary: row.summary.clone(),
+        actor: row.actor.display_name.clone(),
+        payload: Value::Object(
+            row.external_url.iter().map(|url| ("externalUrl".into(), json!(url))).collect(),
+        ),
+        created_at: row.created_at,
+    }
+}

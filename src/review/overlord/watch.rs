@@ -1,0 +1,64 @@
+//! Tells the console when to read again: on the server's word, and on a timer for what that leaves out.
+
+use std::sync::atomic::Ordering;
+use std::time::{Duration, Instant};
+
+use super::Overlord;
+use crate::overlord::{Live, Stream, wire};
+use crate::review::Signal;
+
+const TICK: Duration = Duration::from_millis(250);
+/// A busy server changes something all the time; reading again more often than this helps nobody.
+const BETWEEN_CHANGES: Duration = Duration::from_secs(1);
+/// An agent's updates, notes and context writes are not in the stream.
+const BETWEEN_POLLS: Duration = Duration::from_secs(3);
+/// With no stream, as behind a proxy that will not carry one, everything is polled.
+const BETWEEN_BLIND_POLLS: Duration = Duration::from_secs(15);
+
+impl Overlord {
+    pub(super) fn follow(&self, listen: &mut dyn FnMut(Signal) -> bool) {
+        let stream = Stream::follow(&self.client);
+        let (mut polled, mut told) = (Instant::now(), Instant::now());
+        let (mut changed, mut lost) = (false, None);
+        loop {
+            let was_lost = lost.clone();
+            for live in stream.next(TICK) {
+                match live {
+                    Live::Anything => (changed, lost) = (true, None),
+                    Live::Changes(changes) => {
+                        changed |= changes.iter().any(|change| self.concerns_us(change))
+                    }
+                    Live::Lost(reason) => lost = Some(format!("{reason}; trying again")),
+                }
+            }
+            let due = match lost {
+                Some(_) => told.elapsed() >= BETWEEN_BLIND_POLLS,
+                None => changed && told.elapsed() >= BETWEEN_CHANGES,
+            };
+            let reload = self.changed.swap(false, Ordering::Relaxed) || due;
+            let signal = if reload {
+                (changed, told, polled) = (false, Instant::now(), Instant::now());
+                Signal::Changed
+            } else if polled.elapsed() >= BETWEEN_POLLS {
+                polled = Instant::now();
+                Signal::Poll
+            } else {
+                Signal::Quiet
+            };
+            // `Changed` also means that the stream is back, so a loss that lasts is told again.
+            let loss = lost.clone().filter(|_| reload || lost != was_lost).map(Signal::Lost);
+            if !std::iter::once(signal).chain(loss).all(&mut *listen) {
+                return;
+            }
+        }
+    }
+
+    /// An old server's feed holds every workspace's changes, and not only ours.
+    fn concerns_us(&self, change: &wire::Change) -> bool {
+        match (&change.project_id, &self.known().projects) {
+            _ if change.entity_type == "project" => true,
+            (Some(id), Some(projects)) => projects.iter().any(|project| &project.id == id),
+            (id, _) => id.is_some(),
+        }
+    }
+}
