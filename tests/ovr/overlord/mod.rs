@@ -1,6 +1,7 @@
 //! `--overlord`, against a fake server that each test starts for itself.
 
 mod acting;
+mod console;
 mod diff;
 mod doctor;
 mod fake;
