@@ -7,6 +7,7 @@ mod cli;
 mod config;
 mod console;
 mod coverage;
+mod demo;
 mod diff;
 mod error;
 mod git;

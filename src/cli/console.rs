@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use super::source::{Choice, Setting, worktree_here};
 use crate::assess::Comparison;
+use crate::config::Folders;
 use crate::console::{self, DiffStart, Start};
+use crate::demo::Demo;
 use crate::error::Result;
 use crate::review::Desk;
 
@@ -42,4 +44,14 @@ pub fn diff(args: DiffArgs) -> Result<()> {
     let data = folders.data.clone();
     let compare = Arc::new(move || Comparison::of_range(&worktree, range.as_deref(), &rationales, &data));
     console::run(desk, &config, &folders, Start::Diff(DiffStart { compare, review, title, print_comments }))
+}
+
+/// The user's theme and keys apply; the user's store is never opened.
+pub fn demo() -> Result<()> {
+    let config_folder = Folders::find()?.config;
+    let demo = Demo::make()?;
+    std::env::set_current_dir(&demo.project)?;
+    let Setting { desk, config, folders } =
+        Choice::LOCAL.open_in(Folders { data: demo.data.clone(), config: config_folder })?;
+    console::run(desk, &config, &folders, Start::Inbox)
 }

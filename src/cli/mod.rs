@@ -38,6 +38,8 @@ enum Command {
     Review(console::ReviewArgs),
     /// Review a range or the working tree, without a ticket
     Diff(console::DiffArgs),
+    /// Open the console on a sample project, in a temporary folder
+    Demo,
     /// Say which changes are explained, and which are not
     Coverage(coverage::Args),
     /// List the tickets
@@ -86,6 +88,7 @@ fn dispatch(cli: Cli) -> Result<()> {
         None => console::open(cli.source, Start::Inbox),
         Some(Command::Review(args)) => console::open(cli.source, Start::Ticket(args.ticket)),
         Some(Command::Diff(args)) => console::diff(args),
+        Some(Command::Demo) => console::demo(),
         Some(Command::Coverage(args)) => coverage::run(&args, cli.source),
         Some(Command::Tickets(args)) => tickets::run(&args, cli.source),
         Some(Command::Show(args)) => show::run(&args, cli.source),

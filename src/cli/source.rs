@@ -37,7 +37,10 @@ impl Choice {
     }
 
     pub fn open(self) -> Result<Setting> {
-        let folders = Folders::find()?;
+        self.open_in(Folders::find()?)
+    }
+
+    pub fn open_in(self, folders: Folders) -> Result<Setting> {
         let config = Config::load(&folders)?;
         let store = Arc::new(Store::at(&folders.data));
         let source: Arc<dyn Source> = match self.kind(&config) {
