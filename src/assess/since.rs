@@ -6,7 +6,7 @@ use super::work::{head_of, untracked_in};
 use super::{Comparison, LaterChange};
 use crate::coverage::State;
 use crate::error::Result;
-use crate::git::Entry;
+use crate::git::{Entry, Oid};
 
 pub(super) struct Delivered {
     history: History,
@@ -45,11 +45,13 @@ impl Delivered {
             &untracked_in(objects, &delivered, delivered_on),
             history.store.folder(),
         )?;
-        let descends = |(now, then)| worktree.merge_base(now, &[then]) == Some(then);
-        // On another branch, the delivery is not undone; it is elsewhere. Only what git status lists is new.
-        let elsewhere = scan.head != delivered_on
-            && scan.branch != capture.branch
-            && !scan.head.zip(delivered_on).is_some_and(descends);
+        let branch = capture.branch.as_ref().filter(|_| scan.branch != capture.branch);
+        let branch = branch.and_then(|name| worktree.resolve(&format!("refs/heads/{name}")).ok());
+        let is_checked_out =
+            |commit: Oid| scan.head.is_some_and(|head| worktree.merge_base(head, &[commit]) == Some(commit));
+        // With another branch checked out, the delivery is not undone; it is elsewhere.
+        let elsewhere =
+            scan.branch != capture.branch && branch.or(delivered_on).is_some_and(|tip| !is_checked_out(tip));
         let old = match elsewhere {
             true => delivered,
             false => worktree.replay_incoming(objects, &delivered, delivered_on, scan.head)?.0,
@@ -60,8 +62,16 @@ impl Delivered {
         not_captured.retain(|each| !capture.not_captured.contains(each) && !(history.leave_out)(&each.path));
         not_captured.sort();
         not_captured.dedup();
-        let stretch = Stretch { old, new: scan.tree.clone(), after: Some(*index), until: None };
-        let comparison = history.build(stretch, |path| !elsewhere || scan.is_dirty(path))?;
+        let mut new = scan.tree.clone();
+        if elsewhere {
+            // What is new then is what its branch has gained, and what git status lists.
+            new = old.clone();
+            if let Some(tip) = branch {
+                new.apply(objects.changes(&objects.tree_of(delivered_on)?, &objects.tree_of(Some(tip))?)?);
+            }
+            new.apply(objects.changes(&objects.tree_of(scan.head)?, &scan.tree)?);
+        }
+        let comparison = history.build(Stretch { old, new, after: Some(*index), until: None })?;
         Ok(Comparison { base: Some(capture.git_commit_id.clone()), not_captured, ..comparison })
     }
 }

@@ -173,7 +173,7 @@ impl History {
     fn at(&self, index: usize) -> Result<Comparison> {
         let capture = &self.checkpoints[index].capture;
         let [old, new] = self.trees(&self.checkpoints[index])?;
-        let mut comparison = self.build(Stretch { old, new, after: None, until: Some(index) }, |_| true)?;
+        let mut comparison = self.build(Stretch { old, new, after: None, until: Some(index) })?;
         comparison.base = Some(capture.base.clone());
         comparison.head = Some(capture.git_commit_id.clone());
         comparison.not_captured =
@@ -193,8 +193,7 @@ impl History {
 
     pub fn of_work(&self, work: Work) -> Result<Comparison> {
         let old = self.objects.tree_of(Some(work.base))?;
-        let mut comparison =
-            self.build(Stretch { old, new: work.scan.tree, after: None, until: None }, |_| true)?;
+        let mut comparison = self.build(Stretch { old, new: work.scan.tree, after: None, until: None })?;
         comparison.base = Some(work.base.to_string());
         comparison.not_captured =
             work.not_captured.into_iter().filter(|each| !(self.leave_out)(&each.path)).collect();
@@ -207,14 +206,13 @@ impl History {
         let [to_base, new] = self.trees(&self.checkpoints[to])?;
         // What came in between the two is nobody's work here.
         let old = self.objects.replay(&old, &from_base, &to_base).unwrap_or(old);
-        let mut comparison =
-            self.build(Stretch { old, new, after: Some(from), until: Some(to) }, |_| true)?;
+        let mut comparison = self.build(Stretch { old, new, after: Some(from), until: Some(to) })?;
         [comparison.base, comparison.head] =
             [from, to].map(|index| Some(self.checkpoints[index].capture.git_commit_id.clone()));
         Ok(comparison)
     }
 
-    pub fn build(&self, stretch: Stretch, wanted: impl Fn(&RepoPath) -> bool) -> Result<Comparison> {
+    pub fn build(&self, stretch: Stretch) -> Result<Comparison> {
         let Stretch { old, new, after, until } = stretch;
         let positions: HashMap<&str, usize> =
             self.checkpoints.iter().enumerate().map(|(index, each)| (&*each.id, index)).collect();
@@ -251,7 +249,7 @@ impl History {
         let folder = folder.or_else(|| Some(self.checkpoints.last()?.capture.worktree.clone()));
         let testimony = Testimony::new(moments, moment_of);
         let material = Material { objects: self.objects.clone(), folder, old, new, rationales, testimony };
-        let mut comparison = Comparison::new(material, |path| wanted(path) && !(self.leave_out)(path))?;
+        let mut comparison = Comparison::new(material, |path| !(self.leave_out)(path))?;
         let others: BTreeSet<&str> = comparison
             .outline
             .iter()

@@ -268,11 +268,6 @@ impl Scan {
         }
         self.ignored.retain(|ignored| ignored != path);
     }
-
-    /// Whether `git status` lists the path.
-    pub fn is_dirty(&self, path: &RepoPath) -> bool {
-        self.tree.overlay.contains_key(path)
-    }
 }
 
 fn stamp(path: &Path) -> String {

@@ -87,6 +87,11 @@ impl Tree {
     pub(super) fn set(&mut self, path: RepoPath, entry: Option<Entry>) {
         Arc::make_mut(&mut self.overlay).insert(path, entry);
     }
+
+    /// Gives each path its new side.
+    pub fn apply(&mut self, changes: Vec<Change>) {
+        changes.into_iter().for_each(|change| self.set(change.path, change.new));
+    }
 }
 
 words!(FileStatus, "file status" { Added = "added", Modified = "modified", Deleted = "deleted", Renamed = "renamed" });

@@ -6,6 +6,7 @@
 mod agrees_with_git;
 mod coverage_command;
 mod overlord;
+mod demo;
 mod protocol;
 mod repositories;
 mod support;

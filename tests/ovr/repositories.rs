@@ -8,8 +8,10 @@ const START: &str = "mkdir a b && seq 40 >a/f && echo g >b/g && git add . && git
 const EDIT: &str = "echo x >>a/f";
 const EDITED: &str = "a/f modified unexplained";
 
+/// git itself refreshes a shared index's time whenever it reads it.
 fn git_folder(sandbox: &Sandbox) -> String {
-    sandbox.sh("find .git -type f -printf '%p %s %T@ %m\\n' | sort")
+    sandbox
+        .sh("find .git -name 'sharedindex.*' -printf '%p %s\\n' -o -type f -printf '%p %s %T@ %m\\n' | sort")
 }
 
 /// Coverage of `work`: without a ticket, live on a ticket that began after `before`, and as delivered on it.

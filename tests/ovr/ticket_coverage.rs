@@ -84,7 +84,7 @@ fn the_working_tree_is_watched_beyond_the_delivery() {
         .ovr(&["coverage", "--ticket-id", &agent.ticket, "--live"])
         .fails(1, "2 changed files without a rationale");
     sandbox.sh("rm big; git checkout -q main");
-    assert_eq!(later(), ["n"]);
+    assert_eq!(later(), ["b/g", "n"], "its branch still has the later commit");
 }
 
 #[test]
