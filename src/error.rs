@@ -73,12 +73,12 @@ impl std::error::Error for Error {}
 impl From<std::io::Error> for Error {
     fn from(error: std::io::Error) -> Self {
         use std::io::ErrorKind::{
-            BrokenPipe, PermissionDenied, QuotaExceeded, ReadOnlyFilesystem, StorageFull,
+            BrokenPipe, FileTooLarge, PermissionDenied, QuotaExceeded, ReadOnlyFilesystem, StorageFull,
         };
         let failed = Self::failed(error.to_string());
         match error.kind() {
             BrokenPipe => Self { kind: Kind::BrokenPipe, ..failed },
-            StorageFull | QuotaExceeded => failed.hint("Free some disk space and try again."),
+            StorageFull | QuotaExceeded | FileTooLarge => failed.hint("Free some disk space and try again."),
             PermissionDenied | ReadOnlyFilesystem => failed.hint("Check its owner and permissions."),
             _ => failed,
         }

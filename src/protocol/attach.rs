@@ -1,6 +1,6 @@
 //! Starting a session, and handing an agent what is known of its ticket.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
@@ -13,7 +13,7 @@ use super::workspace::Workspace;
 use super::{Handler, prompt, rows, warn};
 use crate::error::{Error, Result};
 use crate::model::{Checkpoint, CheckpointKind, Status, Ticket};
-use crate::store::{Db, NewSession, ObjectiveRecord, ObjectiveState};
+use crate::store::{Db, NewSession, ObjectiveRecord, ObjectiveState, VersionControl};
 
 /// Deliveries, questions and answers handed over: the newest of each.
 const HISTORY: u32 = 50;
@@ -76,18 +76,34 @@ impl Handler {
         self.store.read(|db| briefing(db, &db.find_ticket(&name)?))
     }
 
-    fn join(&self, request: &Attach) -> Result<(Attached, Option<Checkpoint>, Vec<String>)> {
-        let (ticket, personal) = self.store.read(|db| {
-            let ticket = db.find_ticket(&request.ticket)?;
-            let personal = db.ticket_extra(&ticket.id)?.contains_key("personal");
-            Ok((ticket, personal))
+    /// The project that a ticket's work starts in, and any warnings.
+    fn settle(&self, ticket: &Ticket, called_in: Option<&Path>) -> Result<(Option<String>, Vec<String>)> {
+        let (project, made_in, personal) = self.store.read(|db| {
+            let project = ticket.project_id.as_deref().map(|id| db.project(id)).transpose()?;
+            Ok((
+                project,
+                db.ticket_folder(&ticket.id)?,
+                db.ticket_extra(&ticket.id)?.contains_key("personal"),
+            ))
         })?;
-        let (mut project_id, mut warnings) = (ticket.project_id.clone(), Vec::new());
-        // A ticket that was made with no folder belongs where its work starts.
-        if let (None, false, Some(folder)) = (&project_id, personal, &request.folder) {
-            project_id = self.project_of(folder)?.map(|project| project.id);
-            warnings.extend(project_id.is_none().then(|| unregistered(folder).to_string()));
-        }
+        let found = match (project, called_in) {
+            (None, Some(folder)) if !personal => match self.project_of(folder)? {
+                None => return Ok((None, vec![unregistered(folder).to_string()])),
+                found => found,
+            },
+            // `git init` or `ovr init` may have run there since.
+            (Some(project), _) if project.version_control == VersionControl::Off => {
+                let folder = made_in.filter(|folder| folder.starts_with(&project.root) && folder.is_dir());
+                self.project_of(&folder.unwrap_or(project.root)).unwrap_or_default()
+            }
+            _ => None,
+        };
+        Ok((found.map(|project| project.id).or_else(|| ticket.project_id.clone()), Vec::new()))
+    }
+
+    fn join(&self, request: &Attach) -> Result<(Attached, Option<Checkpoint>, Vec<String>)> {
+        let ticket = self.store.read(|db| db.find_ticket(&request.ticket))?;
+        let (project_id, mut warnings) = self.settle(&ticket, request.folder.as_deref())?;
         let workspace = self.workspace(&ticket.id, project_id.as_deref(), None, request.folder.as_deref())?;
         let mut observed = self.observe_start(workspace, &ticket.id)?;
         let attached = self.store.write(|db| {

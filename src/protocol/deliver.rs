@@ -30,7 +30,7 @@ pub(super) struct Work {
     summary: String,
     pub artifacts: Vec<NewArtifact>,
     pub changes: Changes,
-    /// `None` from `ovld`, which has run a check of its own and could not show our refusal's way out.
+    /// `None` from `ovld`, which has run its own check and does not say whether it was skipped.
     skip_check: Option<bool>,
 }
 
@@ -100,7 +100,7 @@ impl Handler {
         let mut checked = self.check(workspace, &ticket_id, &work)?;
         self.store.write(|db| {
             let mut attached = credentials.check(db)?;
-            attached.resume(db)?;
+            attached.resume(db, true)?;
             work.store(db, &mut attached, &mut checked)?;
             let ticket = db.find_ticket(&ticket_id)?;
             if ticket.status == Status::Execute {
@@ -124,8 +124,8 @@ impl Handler {
         let observed = self.observe(workspace, &ticket_id, &Changes::default(), CheckpointKind::Manual)?;
         let assessment = self.assess(&observed, &ticket_id)?;
         let mut warnings = warnings(&observed, assessment.as_ref());
-        let unexplained = format!("{}", GapKind::Unexplained);
-        warnings.retain(|warning| !warning.starts_with(&unexplained));
+        // The skeleton says as much.
+        warnings.retain(|warning| !warning.starts_with(GapKind::Unexplained.word()));
         let skeleton = assessment.map_or_else(|| json!([]), |assessment| assessment.skeleton());
         Ok(warn(json!({"changeRationales": skeleton}), warnings))
     }

@@ -30,7 +30,7 @@ pub fn file_too_large() -> Error {
         .hint("Compress or split it, or deliver its address as a `url` artifact.")
 }
 
-pub fn too_deep(origin: &str) -> Error {
+fn too_deep(origin: &str) -> Error {
     Error::new(Kind::TooLarge, format!("{origin} is nested too deeply: the limit is {DEPTH} levels"))
         .hint("Flatten it, or send it as a string.")
 }
@@ -42,9 +42,9 @@ pub fn read_bounded(input: impl Read, origin: &str) -> Result<Vec<u8>> {
     if bytes.len() > BODY_BYTES { Err(body_too_large(origin)) } else { Ok(bytes) }
 }
 
-/// Refuses JSON text with too many values, before any is built.
-pub fn check_count(json: &[u8], origin: &str) -> Result<()> {
-    let (mut values, mut quoted, mut escaped) = (1, false, false);
+/// Refuses JSON text with too many values or levels, before any is built.
+pub fn check_text(json: &[u8], origin: &str) -> Result<()> {
+    let (mut values, mut depth, mut quoted, mut escaped) = (1, 0_usize, false, false);
     // The zero bytes of UTF-16 would come between a backslash and its quote.
     for &byte in json.iter().filter(|&&byte| byte != 0) {
         match byte {
@@ -53,7 +53,11 @@ pub fn check_count(json: &[u8], origin: &str) -> Result<()> {
             // No string holds a raw line break, so a stray quote in prose cannot hide what follows.
             b'\n' => quoted = false,
             b'"' => quoted = !quoted,
-            b',' | b'[' | b'{' if !quoted => values += 1,
+            _ if quoted => {}
+            b',' => values += 1,
+            b'[' | b'{' if depth > DEPTH => return Err(too_deep(origin)),
+            b'[' | b'{' => (values, depth) = (values + 1, depth + 1),
+            b']' | b'}' => depth = depth.saturating_sub(1),
             _ => {}
         }
     }
@@ -86,9 +90,9 @@ mod tests {
     #[test]
     fn commas_in_strings_are_not_values() {
         let commas = ",".repeat(VALUES);
-        assert!(check_count(format!(r#"["\"{commas}"]"#).as_bytes(), "it").is_ok());
+        assert!(check_text(format!(r#"["\"{commas}"]"#).as_bytes(), "it").is_ok());
         assert_eq!(
-            check_count(format!(r#"["\\"{commas}]"#).as_bytes(), "it").unwrap_err().kind,
+            check_text(format!(r#"["\\"{commas}]"#).as_bytes(), "it").unwrap_err().kind,
             Kind::TooLarge
         );
     }

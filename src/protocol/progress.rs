@@ -160,7 +160,7 @@ impl Handler {
         self.store.write(|db| {
             let mut attached = credentials.check(db)?;
             if status.unwrap_or(attached.ticket.status) == Status::Execute {
-                attached.resume(db)?;
+                attached.resume(db, status.is_some())?;
             }
             observed.store(db, &attached, &summary)?;
             let notifications = payload.get("notifications").and_then(Value::as_array).cloned();

@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 use super::fields::{Fields, Request};
 use super::limits::SHORT_TEXT;
 use crate::error::{Error, Result};
-use crate::model::{Status, Ticket};
+use crate::model::{RepoPath, Status, Ticket};
 use crate::store::{Db, NewEvent, ObjectiveState, Session};
 
 /// The fields with which an attached agent starts each call.
@@ -56,7 +56,9 @@ impl Credentials {
 /// `ovr` sends its folder with every call; `ovld` only when it creates or attaches.
 pub(super) fn working_directory(fields: &Fields<'_>) -> Option<PathBuf> {
     let from_metadata = || Some(fields.raw("metadata")?.get("cwd")?.as_str()?.to_owned());
-    fields.verbatim("workingDirectory", 2 * SHORT_TEXT).or_else(from_metadata).map(PathBuf::from)
+    let spelt = fields.verbatim("workingDirectory", 2 * SHORT_TEXT).or_else(from_metadata)?;
+    // In a `RepoPath`'s spelling, bytes that are not UTF-8 survive JSON.
+    serde_json::from_value::<RepoPath>(spelt.into()).ok().map(|path| path.as_path().to_owned())
 }
 
 /// An agent as it introduces itself.
@@ -103,18 +105,18 @@ impl Attached {
         db.add_event(&self.ticket.id, event)
     }
 
-    /// A key outlives its delivery. When it is used for more work, it joins the running objective,
-    /// else a send-back, else goes on with its own. It never takes a queued objective, which it has not seen.
-    pub fn resume(&mut self, db: &Db<'_>) -> Result<()> {
+    /// A key outlives its delivery. When it is used for more work, it joins the running objective or a
+    /// send-back; failing that it may `reopen` its own. It never takes a queued one, which it has not seen.
+    pub fn resume(&mut self, db: &Db<'_>, reopen: bool) -> Result<()> {
         let objectives = db.objective_records(&self.ticket.id)?;
-        let running = objectives.iter().find(|record| record.state == ObjectiveState::Executing);
-        let sent_back = || {
-            objectives
-                .iter()
-                .find(|record| record.state == ObjectiveState::Draft && record.feedback.is_some())
-        };
-        if let Some(record) = running.or_else(sent_back) {
-            self.session.objective_id.clone_from(&record.objective.id);
+        let open = objectives.iter().filter(|record| {
+            record.state == ObjectiveState::Executing
+                || (record.state == ObjectiveState::Draft && record.feedback.is_some())
+        });
+        match open.max_by_key(|record| record.objective.id == self.session.objective_id) {
+            Some(record) => self.session.objective_id.clone_from(&record.objective.id),
+            None if reopen => {}
+            None => return Ok(()),
         }
         db.set_objective_state(&self.session.objective_id, ObjectiveState::Executing)?;
         db.move_session(&self.session.id, &self.session.objective_id, "attached")

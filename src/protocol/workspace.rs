@@ -73,13 +73,18 @@ impl Handler {
         attached_in: Option<&Path>,
         called_in: Option<&Path>,
     ) -> Result<Workspace> {
-        let (project, last_seen) = self.store.read(|db| {
+        let (project, last_seen, began_plain) = self.store.read(|db| {
             let project = project_id.map(|id| db.project(id)).transpose()?;
-            Ok((project, db.ticket_folder(ticket_id)?))
+            Ok((project, db.ticket_folder(ticket_id)?, db.began_in_plain_folder(ticket_id)?))
         })?;
-        let Some(project) = project.filter(|project| project.version_control != VersionControl::Off) else {
+        let Some(mut project) = project.filter(|project| project.version_control != VersionControl::Off)
+        else {
             return Ok(Workspace::default());
         };
+        // Its checkpoints stay comparable if the folder becomes a repository during the work.
+        if began_plain {
+            project.version_control = VersionControl::Folder;
+        }
         let called_in = called_in.and_then(|folder| real(folder).ok());
         let candidates = [attached_in, called_in.as_deref(), last_seen.as_deref(), Some(&project.root)];
         // A session's worktree that has gone is an error: another one would show other work.

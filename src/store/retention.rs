@@ -15,6 +15,12 @@ impl Db<'_> {
         Ok(self.row("SELECT 1 FROM checkpoints WHERE ticket_id = ?1", [ticket_id], |_| Ok(()))?.is_some())
     }
 
+    pub fn began_in_plain_folder(&self, ticket_id: &str) -> Result<bool> {
+        let sql =
+            "SELECT capture ->> 'plain' IS 1 FROM checkpoints WHERE ticket_id = ?1 ORDER BY rowid LIMIT 1";
+        Ok(self.row(sql, [ticket_id], |row| row.get(0))?.unwrap_or_default())
+    }
+
     pub fn ticket_of_checkpoint(&self, id: &str) -> Result<Option<String>> {
         self.row("SELECT ticket_id FROM checkpoints WHERE id = ?1", [id], |row| row.get(0))
     }

@@ -150,8 +150,9 @@ fn read(path: &Path) -> Result<(Vec<u8>, String)> {
 }
 
 fn convert(form: Form, bytes: &[u8], origin: &str) -> Result<Value> {
-    if matches!(form, Form::Json | Form::Rationales | Form::Lenient) {
-        limits::check_count(bytes, origin)?;
+    let is_structured = matches!(bytes.trim_ascii_start().first(), Some(b'[' | b'{'));
+    if matches!(form, Form::Json | Form::Rationales) || (form == Form::Lenient && is_structured) {
+        limits::check_text(bytes, origin)?;
     }
     let words = || String::from_utf8_lossy(bytes);
     let not = |what: &str| {
@@ -168,10 +169,7 @@ fn convert(form: Form, bytes: &[u8], origin: &str) -> Result<Value> {
         },
         Form::Json => read_json(bytes, origin),
         Form::Rationales => Ok(serde_json::to_value(read_rationales(bytes, origin)?)?),
-        Form::Lenient => match serde_json::from_slice(bytes) {
-            Err(error) if error.to_string().starts_with("recursion limit") => Err(limits::too_deep(origin)),
-            parsed => Ok(parsed.unwrap_or_else(|_| words().into())),
-        },
+        Form::Lenient => Ok(serde_json::from_slice(bytes).unwrap_or_else(|_| words().into())),
     }
 }
 

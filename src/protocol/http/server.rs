@@ -200,6 +200,6 @@ fn parse(bytes: Vec<u8>) -> Result<Value> {
     if bytes.is_empty() {
         return Ok(json!({}));
     }
-    limits::check_count(&bytes, "the request")?;
+    limits::check_text(&bytes, "the request")?;
     crate::model::read_json(&bytes, "the request")
 }

@@ -11,6 +11,7 @@ use crate::support::{Outcome, binary, rationale};
 both!(thirty_two_agents_write_at_once);
 
 fn thirty_two_agents_write_at_once(rig: &Rig) {
+    let mut console = rig.console(&[], (100, 30));
     let start = std::sync::Barrier::new(32);
     std::thread::scope(|scope| {
         for number in 0..32 {
@@ -26,6 +27,7 @@ fn thirty_two_agents_write_at_once(rig: &Rig) {
             });
         }
     });
+    console.wait("1:1");
     let shown = rig.show("1:1");
     assert_eq!(column(&shown["deliveries"], "round"), json!(Vec::from_iter(1..=32)));
     assert_eq!(["context", "rationales", "checkpoints"].map(|list| count(&shown[list])), [32, 33, 64]);

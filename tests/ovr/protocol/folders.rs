@@ -64,6 +64,27 @@ fn a_plain_folder_that_becomes_a_repository_keeps_its_tickets() {
 }
 
 #[test]
+fn work_in_a_plain_folder_outlasts_git_init() {
+    let rig = Rig::on(Sandbox::plain());
+    rig.write("old", "old\n");
+    rig.ovr(&["init"]).ok();
+    let session = rig.session();
+    rig.write("new", "new\n");
+    rig.git("init -q");
+    rig.commit();
+    rig.create(&["--objective", "In the repository"]);
+    assert_eq!(column(&session.call(&["gaps"]).ok().json(), "file_path"), json!(["new"]));
+}
+
+#[test]
+fn a_project_folder_need_not_be_utf8() {
+    let rig = Rig::on(Sandbox::plain());
+    let work = r#"mkdir "$(printf 'caf\351')"; cd caf*; git init -q
+        export TICKET_ID=1:1 $("$OVR" protocol prompt --objective Work 2>&1 | grep SESSION_KEY=); echo x >new; "$OVR" protocol gaps"#;
+    assert!(rig.sh(&format!("OVR='{}'; {work}", binary().display())).contains("\"file_path\": \"new\""));
+}
+
+#[test]
 fn prune_asks_and_drops_only_long_finished_tickets() {
     let rig = Rig::direct();
     let delivered = |file: &str| {

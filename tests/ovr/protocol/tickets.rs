@@ -58,6 +58,7 @@ fn objectives_run_in_order(rig: &Rig) {
         assert_eq!(session.attached["ticket"]["objective"], objective);
         rig.write(objective, objective);
         assert_eq!(session.deliver(&[rationale(objective, objective, &[])]).ok().json()["status"], status);
+        session.call(&["update", "--summary", "An afterthought reopens nothing."]).ok();
     }
     let shown = rig.show(&ticket);
     assert_eq!(column(&shown["deliveries"], "objective_id"), column(&shown["objectives"], "id"));
