@@ -52,7 +52,8 @@ pub(super) struct Fields<'a> {
 impl<'a> Fields<'a> {
     /// A field as it came, null included.
     pub fn raw(&self, name: &str) -> Option<&'a Value> {
-        self.object.get(name)
+        let respelt = || self.object.as_object()?.iter().find(|(key, _)| same_field(key, name));
+        self.object.get(name).or_else(|| Some(respelt()?.1))
     }
 
     fn get(&self, name: &str) -> Option<&'a Value> {
@@ -168,6 +169,12 @@ impl<'a> Fields<'a> {
         }
         Some(Fields { object, path: format!("{}{name}.", self.path), faults: self.faults })
     }
+}
+
+/// Whether `key` is the camelCase `name` in any letter case, or in snake_case or kebab-case.
+pub fn same_field(key: &str, name: &str) -> bool {
+    let letters = key.bytes().filter(|byte| !b"_-".contains(byte));
+    letters.map(|byte| byte.to_ascii_lowercase()).eq(name.bytes().map(|byte| byte.to_ascii_lowercase()))
 }
 
 fn tidy(text: &str) -> String {

@@ -26,6 +26,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use self::fields::Request;
+pub use self::fields::same_field;
 pub use self::prompt::GUIDE;
 pub use self::workspace::register;
 use crate::error::Result;

@@ -151,7 +151,9 @@ fn read(path: &Path) -> Result<(Vec<u8>, String)> {
 
 fn convert(form: Form, bytes: &[u8], origin: &str) -> Result<Value> {
     let is_structured = matches!(bytes.trim_ascii_start().first(), Some(b'[' | b'{'));
-    if matches!(form, Form::Json | Form::Rationales) || (form == Form::Lenient && is_structured) {
+    if matches!(form, Form::Json | Form::Rationales | Form::Payload)
+        || (form == Form::Lenient && is_structured)
+    {
         limits::check_text(bytes, origin)?;
     }
     let words = || String::from_utf8_lossy(bytes);
@@ -168,6 +170,14 @@ fn convert(form: Form, bytes: &[u8], origin: &str) -> Result<Value> {
             _ => Err(not("true or false")),
         },
         Form::Json => read_json(bytes, origin),
+        Form::Payload => {
+            let payload = read_json(bytes, origin)?;
+            // The handler would refuse them too, but only here can a fault be given its line.
+            if payload["changeRationales"].is_array() {
+                read_rationales(bytes, origin)?;
+            }
+            Ok(payload)
+        }
         Form::Rationales => Ok(serde_json::to_value(read_rationales(bytes, origin)?)?),
         Form::Lenient => Ok(serde_json::from_slice(bytes).unwrap_or_else(|_| words().into())),
     }

@@ -11,7 +11,10 @@ pub enum Help {}
 
 impl clap::Subcommand for Help {
     fn augment_subcommands(protocol: clap::Command) -> clap::Command {
-        protocol.subcommands(subcommands())
+        // These choose the reviewer's source, which agents do not have.
+        let hidden = ["local", "overlord"]
+            .map(|name| Arg::new(name).long(name).action(ArgAction::SetTrue).global(true).hide(true));
+        protocol.args(hidden).subcommands(subcommands())
     }
 
     fn augment_subcommands_for_update(protocol: clap::Command) -> clap::Command {
@@ -62,7 +65,7 @@ fn arguments(flag: &Flag) -> impl Iterator<Item = Arg> {
         Form::Text | Form::TextOrFile => inline.value_name("TEXT"),
         Form::Number => inline.value_name("N"),
         Form::List => inline.value_name("A,B"),
-        Form::Json | Form::Rationales | Form::Lenient => inline.value_name("JSON"),
+        Form::Json | Form::Rationales | Form::Payload | Form::Lenient => inline.value_name("JSON"),
     };
     let file = file.map(|name| {
         argument(name).value_name("FILE").help("The same from a file, or `-` for standard input")

@@ -29,6 +29,12 @@ const TIMEOUT_MILLISECONDS: u64 = 120_000;
 /// flags that `ovld` accepts and exit with another code; only their help is left to it.
 pub fn intercept() -> Option<ExitCode> {
     let words: Vec<OsString> = std::env::args_os().skip(1).collect();
+    if words == ["protocol"] {
+        output::report(
+            &Error::invalid("`ovr protocol` needs a command").hint("`ovr protocol --help` lists them."),
+        );
+        return Some(ExitCode::FAILURE);
+    }
     let [first, name, flags @ ..] = &words[..] else { return None };
     let wants_help = ["help", "-h"].iter().any(|word| name == word)
         || flags.first().is_some_and(|flag| flag == "-h")

@@ -9,7 +9,7 @@ use serde_json::{Map, Value, json};
 use super::flags::Given;
 use crate::error::{Context, Error, Result};
 use crate::model::RepoPath;
-use crate::protocol::Route;
+use crate::protocol::{Route, same_field};
 
 pub fn complete(mut route: Route, mut fields: Map<String, Value>, given: &Given) -> Result<(Route, Value)> {
     let folder = fields.get("workingDirectory").and_then(Value::as_str).unwrap_or(".");
@@ -96,9 +96,8 @@ fn unpack_payload(fields: &mut Map<String, Value>) -> Result<()> {
         "checkpoint",
     ];
     for (key, value) in payload.iter_mut().filter(|(_, value)| !value.is_null()) {
-        let Some(part) =
-            parts.into_iter().find(|part| key.replace(['_', '-'], "").eq_ignore_ascii_case(part))
-        else {
+        let key = if same_field(key, "rationales") { "changeRationales" } else { key };
+        let Some(part) = parts.into_iter().find(|part| same_field(key, part)) else {
             continue;
         };
         match (fields.get_mut(part), value.take()) {

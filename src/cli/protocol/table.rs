@@ -1,6 +1,6 @@
 //! The protocol's commands and their flags. Parsing, help and completions all come from here.
 
-use self::Form::{Json, Lenient, List, Number, Rationales, Switch, Text, TextOrFile};
+use self::Form::{Json, Lenient, List, Number, Payload, Rationales, Switch, Text, TextOrFile};
 use crate::protocol::Route;
 
 /// How a flag's words become a request's field.
@@ -17,6 +17,8 @@ pub enum Form {
     Json,
     /// As `Json`, in any form that rationales are saved in.
     Rationales,
+    /// As `Json`: an object that may hold rationales.
+    Payload,
     /// JSON if it parses, else a string; or `--NAME-file FILE`.
     Lenient,
 }
@@ -49,7 +51,7 @@ impl Flag {
     pub fn spellings(&self) -> (String, Option<String>) {
         let file = Some(format!("{}-file", self.name));
         match self.form {
-            Json | Rationales => (format!("{}-json", self.name), file),
+            Json | Rationales | Payload => (format!("{}-json", self.name), file),
             TextOrFile | Lenient => (self.name.into(), file),
             Text | Number | Switch | List => (self.name.into(), None),
         }
@@ -142,7 +144,7 @@ const WORK: &[Flag] = &[
     SUMMARY,
     flag("artifacts", "artifacts", Json, "Artifacts: [{type, label, content, uri}]"),
     RATIONALES,
-    flag("payload", "payload", Json, "All of it at once: {summary, artifacts, changeRationales}"),
+    flag("payload", "payload", Payload, "All of it at once: {summary, artifacts, changeRationales}"),
     SNAPSHOT,
     CHECKPOINT,
     flag(

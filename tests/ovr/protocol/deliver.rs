@@ -97,6 +97,11 @@ fn bad_input_is_named_and_stores_nothing(rig: &Rig) {
         (&["--change-rationales-json", &incomplete], "why"),
         (&["--checkpoint-json", r#"{"kind": "baseline"}"#], "`checkpoint.kind` must be one of"),
         (&["--payload-json", "{}", "--artifacts-json", "[]"], "cannot be combined"),
+        (&["--payload-json", &format!("{{\"changeRationales\":\n{incomplete}}}")], "--payload-json:2:"),
+        (
+            &["--payload-json", r#"{"Artifacts": [{"Type": "NOTE", "label": "x", "Content": 1}]}"#],
+            "`artifacts[0].content` must be",
+        ),
         (&["--payload-json", "[]"], "must be a JSON object"),
     ];
     for (flags, message) in cases {
@@ -105,6 +110,7 @@ fn bad_input_is_named_and_stores_nothing(rig: &Rig) {
     session.call(&["deliver"]).fails(1, "--summary is required");
     session.call(&["update", "--summary", "s", "--phase", "done"]).fails(1, "unknown phase `done`");
     session.call(&["record-change-rationales", "--change-rationales-json", "[]"]).fails(1, "at least one");
+    rig.protocol(&[]).fails(1, "needs a command");
     session.call(&["delivr"]).fails(1, "Did you mean `deliver`?");
     rig.protocol(&["update", "--summary", "s"]).fails(1, "set SESSION_KEY");
     assert_eq!(session.show(), before);
