@@ -35,6 +35,7 @@ pub struct Checkpoint {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Capture {
+    #[serde(with = "super::spelling")]
     pub worktree: PathBuf,
     /// The worktree is a plain folder that opted in.
     pub plain: bool,

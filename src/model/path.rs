@@ -94,6 +94,31 @@ impl<'de> Deserialize<'de> for RepoPath {
     }
 }
 
+/// Any path as text, in the spelling of a `RepoPath`, so that bytes that are not UTF-8 survive JSON and the store.
+pub mod spelling {
+    use std::path::{Path, PathBuf};
+
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    use super::RepoPath;
+
+    pub fn spelt(path: &Path) -> String {
+        RepoPath::from(path).to_string()
+    }
+
+    pub fn unspelt(text: String) -> PathBuf {
+        deserialize(serde_json::Value::from(text)).unwrap_or_default()
+    }
+
+    pub fn serialize<S: Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&spelt(path))
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<PathBuf, D::Error> {
+        Ok(RepoPath::deserialize(deserializer)?.as_path().to_owned())
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 use super::fields::{Fields, Request};
 use super::limits::SHORT_TEXT;
 use crate::error::{Error, Result};
-use crate::model::{RepoPath, Status, Ticket};
+use crate::model::{Status, Ticket, spelling};
 use crate::store::{Db, NewEvent, ObjectiveState, Session};
 
 /// The fields with which an attached agent starts each call.
@@ -56,9 +56,7 @@ impl Credentials {
 /// `ovr` sends its folder with every call; `ovld` only when it creates or attaches.
 pub(super) fn working_directory(fields: &Fields<'_>) -> Option<PathBuf> {
     let from_metadata = || Some(fields.raw("metadata")?.get("cwd")?.as_str()?.to_owned());
-    let spelt = fields.verbatim("workingDirectory", 2 * SHORT_TEXT).or_else(from_metadata)?;
-    // In a `RepoPath`'s spelling, bytes that are not UTF-8 survive JSON.
-    serde_json::from_value::<RepoPath>(spelt.into()).ok().map(|path| path.as_path().to_owned())
+    fields.verbatim("workingDirectory", 2 * SHORT_TEXT).or_else(from_metadata).map(spelling::unspelt)
 }
 
 /// An agent as it introduces itself.

@@ -7,7 +7,8 @@ use rusqlite::{Row, params};
 use super::columns::{Columns, stamp};
 use super::{Db, now};
 use crate::error::{Error, Result};
-use crate::model::{RepoPath, new_id, words};
+use crate::model::spelling::{spelt, unspelt};
+use crate::model::{new_id, words};
 
 words!(VersionControl, "version control" {
     Git = "git",
@@ -70,15 +71,6 @@ impl Db<'_> {
         )?;
         self.project_by_identity(identity)?.ok_or_else(|| Error::failed("the store lost a project"))
     }
-}
-
-/// A path as text, whatever its bytes.
-pub(super) fn spelt(path: &Path) -> String {
-    RepoPath::from(path).to_string()
-}
-
-pub(super) fn unspelt(text: String) -> PathBuf {
-    serde_json::from_value::<RepoPath>(text.into()).unwrap_or_default().as_path().to_owned()
 }
 
 fn project(row: &Row<'_>) -> rusqlite::Result<Project> {

@@ -6,10 +6,11 @@ use rusqlite::{Row, params};
 use serde_json::Value;
 
 use super::columns::{Json, stamp};
-use super::projects::{spelt, unspelt};
+
 use super::{Db, now};
 use crate::error::Result;
 use crate::model::new_id;
+use crate::model::spelling::{spelt, unspelt};
 
 #[derive(Clone, Debug)]
 pub struct Session {

@@ -6,9 +6,10 @@ use rusqlite::{Row, params};
 use serde_json::{Map, Value, json};
 
 use super::columns::{Columns, Json, stamp};
-use super::projects::{spelt, unspelt};
+
 use super::{Db, NewEvent, NewObjective, now};
 use crate::error::{Error, Result};
+use crate::model::spelling::{spelt, unspelt};
 use crate::model::{Priority, Status, Ticket, new_id};
 use crate::text;
 

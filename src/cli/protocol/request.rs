@@ -8,13 +8,13 @@ use serde_json::{Map, Value, json};
 
 use super::flags::Given;
 use crate::error::{Context, Error, Result};
-use crate::model::RepoPath;
+use crate::model::spelling;
 use crate::protocol::{Route, same_field};
 
 pub fn complete(mut route: Route, mut fields: Map<String, Value>, given: &Given) -> Result<(Route, Value)> {
     let folder = fields.get("workingDirectory").and_then(Value::as_str).unwrap_or(".");
     let folder = std::path::absolute(folder).context(|| "cannot find the working directory")?;
-    fields.insert("workingDirectory".into(), json!(RepoPath::from(folder.as_path())));
+    fields.insert("workingDirectory".into(), spelling::spelt(&folder).into());
     fields.insert("client".into(), "ovr".into());
 
     if matches!(route, Route::Deliver | Route::RecordWork) {
