@@ -34,10 +34,7 @@ impl Delivered {
                 after: Some(*index),
                 until: None,
             };
-            return Ok(Comparison {
-                base: Some(capture.git_commit_id.clone()),
-                ..history.build(stretch, |_| true)?
-            });
+            return Ok(Comparison { base: Some(capture.git_commit_id.clone()), ..history.build(stretch)? });
         }
         let delivered_on = head_of(capture)?;
         let mut scan = worktree.scan(

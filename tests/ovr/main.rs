@@ -5,8 +5,8 @@
 
 mod agrees_with_git;
 mod coverage_command;
-mod overlord;
 mod demo;
+mod overlord;
 mod protocol;
 mod repositories;
 mod support;
