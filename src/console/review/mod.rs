@@ -121,7 +121,6 @@ impl Review {
     fn conclude(&mut self, outcome: Outcome, cx: &mut Cx) {
         match outcome {
             Outcome::Open => {}
-            Outcome::Next(dialog) => self.dialog = Some(dialog),
             Outcome::Closed => {
                 self.dialog = None;
                 self.stream.invalidate();

@@ -44,7 +44,14 @@ impl Sidebar {
         let for_gaps = (gaps.max(1) + 2).min((height * 2 / 5).max(height.saturating_sub(files.max(1) + 2)));
         let (upper, lower) = draw::split_top(area, draw::cells((files.max(1) + 2).min(height - for_gaps)));
         let border = |own: Focus| if focus == own { theme.border_focused } else { theme.border };
-        let selected = |own: Focus| if focus == own { theme.selected } else { theme.selected_idle };
+        let select = |buffer: &mut Buffer, row: Rect, own: Focus| {
+            if focus == own {
+                draw::select(buffer, row, theme.selected, theme)
+            } else {
+                draw::put(buffer, row, "›", theme.accent);
+                buffer.set_style(row, theme.selected_idle);
+            }
+        };
         let title = |name: &'static str, count: String, style: Style| {
             [Span::styled(name, theme.title), Span::styled(count, style)]
         };
@@ -55,7 +62,7 @@ impl Sidebar {
         for (index, row) in self.files.rows(inside, files) {
             draw_file(draw::padded(row), buffer, index, dossier, theme);
             if file == Some(index) {
-                buffer.set_style(row, selected(Focus::Files));
+                select(buffer, row, Focus::Files);
             }
         }
 
@@ -73,7 +80,7 @@ impl Sidebar {
         for (index, row) in self.gaps.rows(inside, gaps) {
             draw_gap(draw::padded(row), buffer, &dossier.whole.gaps()[index], dossier, theme);
             if index == self.gaps.selected && (self.visited_gap || focus == Focus::Gaps) {
-                buffer.set_style(row, selected(Focus::Gaps));
+                select(buffer, row, Focus::Gaps);
             }
         }
     }

@@ -3,7 +3,7 @@
 mod approval;
 mod checkout;
 mod composer;
-mod launch;
+
 mod search_box;
 mod send_back;
 
@@ -52,5 +52,4 @@ pub enum Outcome {
     Open,
     Closed,
     Search(Option<Pattern>),
-    Next(Box<dyn Dialog>),
 }

@@ -6,7 +6,6 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
-use super::launch::Launch;
 use super::{Dialog, Outcome};
 use crate::assess::Comparison;
 use crate::console::jobs::Jobs;
@@ -26,8 +25,7 @@ const DRAFT: &str = "draft-message";
 enum Message {
     /// The stored draft, and the whole text that it makes.
     Previewed(String, Feedback),
-    /// The verdict, and the agent that could be started on it.
-    Sent(Verdict, Option<String>),
+    Sent(Verdict),
     Unsent,
     Copy(Feedback),
 }
@@ -104,7 +102,7 @@ impl SendBack {
             let (draft, feedback) = compose(&desk, &review, &comparison)?;
             let verdict = desk.send_back(&ticket, Some(draft), &feedback)?;
             desk.set_memo(&review, DRAFT, &"")?;
-            Ok(Message::Sent(verdict, desk.source.launchable_agent(&ticket)))
+            Ok(Message::Sent(verdict))
         };
         let runner = cx.runner.clone();
         self.jobs.write("Sending", move || {
@@ -202,10 +200,7 @@ impl Dialog for SendBack {
                     copy(feedback, cx);
                     return Outcome::Closed;
                 }
-                Message::Sent(verdict, Some(agent)) => {
-                    return Outcome::Next(Box::new(Launch { agent, verdict }));
-                }
-                Message::Sent(verdict, None) => {
+                Message::Sent(verdict) => {
                     cx.request(Request::Judged(verdict));
                     return Outcome::Closed;
                 }
