@@ -39,7 +39,8 @@ pub struct LaterChange {
 }
 
 /// Hears of each file as it is done, by its index in the outline. Returning false stops the work.
-pub type Progress<'a> = &'a (dyn Fn(usize, &Arc<FileReview>) -> bool + Sync);
+/// It may swap the file for an equal one that it already holds, to save memory.
+pub type Progress<'a> = &'a (dyn Fn(usize, &mut Arc<FileReview>) -> bool + Sync);
 
 impl Comparison {
     pub fn assess(&self) -> Result<Assessment> {
@@ -50,8 +51,12 @@ impl Comparison {
     pub fn assess_with(&self, threads: usize, progress: Progress<'_>) -> Result<Assessment> {
         let threads = threads.min(self.outline.len() / FILES_PER_THREAD);
         let files = crate::parallel::map(self.outline.len(), threads, |index| {
-            let file = Arc::new(self.review(index)?);
-            if progress(index, &file) { Ok(file) } else { Err(Error::failed("the comparison was stopped")) }
+            let mut file = Arc::new(self.review(index)?);
+            if progress(index, &mut file) {
+                Ok(file)
+            } else {
+                Err(Error::failed("the comparison was stopped"))
+            }
         })?;
         // A working tree that cannot be read must not keep the delivery itself from being reviewed.
         let (since_delivery, unknown) = match self.since_delivery() {

@@ -20,7 +20,8 @@ pub struct FileReview {
     /// As in the outline.
     pub label: Option<String>,
     pub runs: Vec<Run>,
-    /// The lines of `diff::hunks`, and those around spans without lines. `Comparison::texts` has the rest.
+    /// The lines of `diff::hunks` with their headings, and those around spans without lines.
+    /// `Comparison::texts` has the rest.
     pub old: Excerpt,
     pub new: Excerpt,
     /// What changed that has no lines. `coverage.lineless` is its state.
@@ -123,7 +124,7 @@ impl Comparison {
             status: change.status(),
             role: if Role::says_generated(new.text()) { Role::Generated } else { outline.role },
             label: outline.label.clone(),
-            old: Excerpt::of(&old_lines, hunks.iter().map(|hunk| hunk.old.clone())),
+            old: Excerpt::of(&old_lines, diff::with_headings(&old_lines, &hunks)),
             new: Excerpt::of(&new_lines, hunks.iter().map(|hunk| hunk.new.clone())),
             runs,
             lineless,

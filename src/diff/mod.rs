@@ -82,6 +82,22 @@ pub fn hunks(runs: &[Run], old_length: usize) -> Vec<Run> {
     hunks
 }
 
+/// git's rule for the line that names what a hunk is in: it starts at the margin, like a name.
+pub fn is_heading(line: &[u8]) -> bool {
+    line.first().is_some_and(|&first| first.is_ascii_alphabetic() || matches!(first, b'_' | b'$'))
+}
+
+/// The old lines of each hunk, after the nearest heading among the lines that are skipped before it.
+pub fn with_headings(old: &Lines<'_>, hunks: &[Run]) -> Vec<Range<usize>> {
+    let mut ranges: Vec<Range<usize>> = Vec::new();
+    for hunk in hunks {
+        let skipped = ranges.last().map_or(0, |last| last.end)..hunk.old.start;
+        ranges.extend(skipped.rev().find(|&line| is_heading(old.line(line))).map(|line| line..line + 1));
+        ranges.push(hunk.old.clone());
+    }
+    ranges
+}
+
 /// git's rule: a NUL in the first 8000 bytes.
 pub fn is_binary(content: &[u8]) -> bool {
     memchr::memchr(0, &content[..content.len().min(8000)]).is_some()

@@ -9,6 +9,7 @@ mod demo;
 mod overlord;
 mod protocol;
 mod repositories;
+mod reviewing;
 mod support;
 mod ticket_coverage;
 mod workflow;

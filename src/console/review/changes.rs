@@ -114,7 +114,8 @@ impl Changes {
     /// Compares again, and shows the old result until the new one is whole.
     pub fn reload(&mut self, compare: Compare) {
         self.compare = Arc::clone(&compare);
-        self.jobs.refresh("compare", move |job| Ok(loader::replacement(&compare, job)));
+        let known: Vec<File> = self.files.iter().flatten().cloned().collect();
+        self.jobs.refresh("compare", move |job| Ok(loader::replacement(&compare, &known, job)));
     }
 
     pub fn update(&mut self, cx: &Cx) -> News {
@@ -139,6 +140,12 @@ impl Changes {
                 files.into_iter().for_each(|(index, file)| self.files[index] = Some(file));
                 News::Files
             }
+            Message::Found(findings) if self.has_found(&findings) => News::None,
+            Message::Replaced(loaded)
+                if self.has_found(&loaded.findings) && self.has_outlined(&loaded.comparison) =>
+            {
+                News::None
+            }
             Message::Found(findings) => {
                 (self.findings, self.failure) = (Some(findings), None);
                 News::Findings
@@ -159,6 +166,22 @@ impl Changes {
             }
             Message::Nothing => News::None,
         }
+    }
+
+    fn has_found(&self, again: &Findings) -> bool {
+        self.findings.as_ref().is_some_and(|found| {
+            (&found.gaps, &found.gates, &found.assessment.files)
+                == (&again.gaps, &again.gates, &again.assessment.files)
+        })
+    }
+
+    fn has_outlined(&self, again: &Comparison) -> bool {
+        let shown = &*self.comparison;
+        let [said, said_again] =
+            [shown, again].map(|each| each.rationales.iter().map(|recorded| &recorded.rationale));
+        (&shown.base, &shown.head, &shown.folder, &shown.outline, &shown.notices, &shown.no_diff)
+            == (&again.base, &again.head, &again.folder, &again.outline, &again.notices, &again.no_diff)
+            && said.eq(said_again)
     }
 
     /// Watching starts after the first comparison, so as not to slow it down.

@@ -69,6 +69,12 @@ impl Dossier {
         }
     }
 
+    /// No checkout was found, or one in which coverage cannot be told, which may be the wrong one.
+    pub fn wants_checkout(&self) -> bool {
+        let comparison = &self.whole.comparison;
+        comparison.no_diff.as_ref().map_or(comparison.unknown.is_some(), |no_diff| no_diff.wants_folder)
+    }
+
     pub fn open_gaps(&self) -> impl Iterator<Item = &Gap> {
         self.whole.gaps().iter().filter(|gap| !self.notebook.has_accepted(gap))
     }

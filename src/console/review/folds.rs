@@ -11,12 +11,10 @@ use crate::console::jobs::Jobs;
 use crate::console::view::Cx;
 use crate::diff::Excerpt;
 use crate::error::Error;
-use crate::model::RepoPath;
 
 pub struct Folds {
-    /// Where the reader overruled the default.
-    chosen: HashMap<RepoPath, bool>,
-    /// By the file's stamp.
+    /// Where the reader overruled the default. Both go by the file's stamp, so a change undoes them.
+    chosen: HashMap<u64, bool>,
     expanded: HashMap<u64, Expanded>,
     jobs: Jobs<(u64, Arc<[Excerpt; 2]>)>,
 }
@@ -45,15 +43,11 @@ impl Folds {
             };
             (file.review.role == Role::Generated || dossier.notebook.has_read_all(file)) && !discussed()
         };
-        self.chosen.get(&file.review.path).copied().unwrap_or_else(by_default)
+        self.chosen.get(&file.stamp).copied().unwrap_or_else(by_default)
     }
 
-    /// `None` leaves it to the default again.
-    pub fn fold(&mut self, path: &RepoPath, folded: Option<bool>) {
-        _ = match folded {
-            Some(folded) => self.chosen.insert(path.clone(), folded),
-            None => self.chosen.remove(path),
-        };
+    pub fn fold(&mut self, file: &File, folded: bool) {
+        self.chosen.insert(file.stamp, folded);
     }
 
     pub fn whole_text(&self, file: &File) -> Option<Arc<[Excerpt; 2]>> {

@@ -69,11 +69,17 @@ pub fn stream(compare: &Compare, job: &Job<Message>) -> Message {
     }
 }
 
-/// Works everything out before any of it is shown.
-pub fn replacement(compare: &Compare, job: &Job<Message>) -> Message {
+/// Works everything out before any of it is shown. A file that is as `known` has it is held only once.
+pub fn replacement(compare: &Compare, known: &[File], job: &Job<Message>) -> Message {
     let load = || -> Result<Loaded> {
         let comparison = Arc::new(compare()?);
-        let assessment = comparison.assess_with(threads(), &|_, _| !job.is_stale())?;
+        let known: HashMap<_, _> = known.iter().map(|file| (&file.review.path, &file.review)).collect();
+        let assessment = comparison.assess_with(threads(), &|_, review| {
+            if let Some(&same) = known.get(&review.path).filter(|&&known| known == review) {
+                *review = Arc::clone(same);
+            }
+            !job.is_stale()
+        })?;
         let file = |review: &Arc<FileReview>| Some(File::new(Arc::clone(review), &comparison));
         let files = assessment.files.iter().map(file).collect();
         Ok(Loaded { files, findings: findings(assessment, &comparison), comparison })

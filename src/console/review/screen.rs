@@ -109,7 +109,7 @@ impl Review {
                     Action::DeleteComment.into(),
                 ],
                 (Some(About::Checkout), _) => hints(&[Action::NameCheckout]),
-                (_, Body::Skip(_)) => vec![Hint(Action::OpenRow, "show more")],
+                (_, Body::Skip(..)) => vec![Hint(Action::OpenRow, "show more")],
                 _ if layout.folded => vec![Hint(Action::OpenRow, "unfold")],
                 _ if layout.gap_at(row).is_some() => on_gap.into(),
                 _ => Vec::new(),

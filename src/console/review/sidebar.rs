@@ -150,14 +150,13 @@ fn draw_entry(
     if text::width(name) + draw::width(&facts) <= rest.width.into() {
         rest = draw::spans_right(buffer, rest, &facts);
     }
-    let room = usize::from(rest.width).saturating_sub(text::width(name));
-    let folders = &path.content[..path.content.len() - name.len()];
+    // Names come first, so that the eye can run down them.
+    let rest = draw::split_left(draw::spans(buffer, rest, &[Span::styled(name, path.style)]), 1).1;
+    let folders = path.content[..path.content.len() - name.len()].trim_end_matches('/');
     let starts = std::iter::once(0).chain(folders.match_indices('/').map(|(slash, _)| slash + 1));
-    let folders = starts
-        .map(|start| &folders[start..])
-        .find(|folders| text::width(folders) <= room)
-        .unwrap_or_default();
-    draw::spans(buffer, rest, &[Span::styled(folders, theme.dim), Span::styled(name, path.style)]);
+    let fitting =
+        starts.map(|start| &folders[start..]).find(|folders| text::width(folders) <= rest.width.into());
+    draw::put(buffer, rest, fitting.unwrap_or_default(), theme.line_number);
 }
 
 /// A folder keeps its slash.

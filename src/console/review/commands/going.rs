@@ -159,9 +159,7 @@ impl Review {
             if file.is_some_and(|file| !likely(file, &self.dossier)) {
                 continue;
             }
-            let folded = file
-                .filter(|file| self.folds.is_folded(file, &self.dossier))
-                .map(|file| file.review.path.clone());
+            let folded = file.filter(|file| self.folds.is_folded(file, &self.dossier)).cloned();
             self.unfold(section);
             let scene = Scene { dossier: &self.dossier, folds: &self.folds, cx };
             if let Some(place) =
@@ -173,8 +171,8 @@ impl Review {
                 }
                 return true;
             }
-            if let Some(path) = folded {
-                self.folds.fold(&path, Some(true));
+            if let Some(file) = folded {
+                self.folds.fold(&file, true);
                 self.stream.invalidate();
             }
         }
@@ -185,7 +183,7 @@ impl Review {
         if let Some(file) =
             file_of(section, &self.dossier).filter(|file| self.folds.is_folded(file, &self.dossier))
         {
-            self.folds.fold(&file.review.path, Some(false));
+            self.folds.fold(file, false);
             self.stream.invalidate();
         }
     }

@@ -54,10 +54,10 @@ impl Review {
             Action::ToggleFold => self.toggle_fold(cx),
             Action::MoreContext | Action::LessContext | Action::WholeFile => self.change_context(action, cx),
             Action::Edit => self.edit(cx),
-            Action::NameCheckout => match &self.dossier.whole.comparison.no_diff {
-                Some(no_diff) if no_diff.wants_folder => self.dialog = Some(Box::new(Checkout::new(cx))),
-                _ => cx.say("This review needs no checkout to be named."),
-            },
+            Action::NameCheckout if self.dossier.wants_checkout() => {
+                self.dialog = Some(Box::new(Checkout::new(cx)))
+            }
+            Action::NameCheckout => cx.say("This review needs no checkout to be named."),
             Action::Back if self.focus != Focus::Stream => self.focus = Focus::Stream,
             Action::Back => return self.stream.clear_selection() || self.search.take().is_some(),
             Action::Redraw => {

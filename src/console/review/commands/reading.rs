@@ -83,13 +83,13 @@ impl Review {
 
     fn mark(&mut self, file: &File, keys: Vec<String>, on: bool) {
         self.dossier.mark_read(file, keys, on);
-        self.folds.fold(&file.review.path, Some(self.dossier.notebook.has_read_all(file)));
+        self.folds.fold(file, self.dossier.notebook.has_read_all(file));
         self.stream.invalidate();
     }
 
     pub(super) fn toggle_fold(&mut self, cx: &mut Cx) {
         if let Some(InFile { file, layout, .. }) = self.in_file(cx) {
-            self.folds.fold(&file.review.path, Some(!layout.folded));
+            self.folds.fold(&file, !layout.folded);
             self.stream.invalidate();
         }
     }
@@ -116,7 +116,7 @@ impl Review {
                 let path = later.map(|change| &change.path).find(|path| path.to_string() == gap.path);
                 self.stream.open_at(path.cloned().map(Bookmark::of_file));
             }
-            (_, Some(Body::Skip(_))) => self.change_context(Action::MoreContext, cx),
+            (_, Some(Body::Skip(..))) => self.change_context(Action::MoreContext, cx),
             _ if layout.folded || place.row == 0 && layout.text.is_some() => self.toggle_fold(cx),
             _ => _ = self.command(Action::Down, cx),
         }
@@ -125,7 +125,7 @@ impl Review {
     pub(super) fn change_context(&mut self, action: Action, cx: &mut Cx) {
         let Some(InFile { index, file, layout, row }) = self.in_file(cx) else { return };
         let skipped = |row: usize| {
-            if let Body::Skip(lines) = &layout.rows[row].body { Some(lines.old.clone()) } else { None }
+            if let Body::Skip(lines, _) = &layout.rows[row].body { Some(lines.old.clone()) } else { None }
         };
         let (above, below) = ((0..=row).rev().find_map(skipped), (row..layout.rows.len()).find_map(skipped));
         let lines: Vec<Range<usize>> = match action {
@@ -146,7 +146,7 @@ impl Review {
         if action == Action::LessContext {
             self.folds.conceal(&file);
         } else {
-            self.folds.fold(&file.review.path, Some(false));
+            self.folds.fold(&file, false);
             self.folds.reveal(&self.dossier.shown().comparison, index, &file, lines);
         }
         self.stream.invalidate();

@@ -16,7 +16,7 @@ use crate::text;
 /// A quote only reminds the reader of the code.
 const QUOTED_LINES: usize = 4;
 /// In a narrower card, What, Why and Impact run into their text instead of standing in a column.
-const LABEL_COLUMN_FROM: usize = 44;
+const LABEL_COLUMN_FROM: usize = 34;
 
 fn placement(placed: Placed) -> &'static str {
     match placed {
@@ -51,7 +51,7 @@ pub fn card(
             ));
         } else {
             let (first, rest) = words.split_once('\n').unwrap_or((words, ""));
-            let label = Span::styled(format!("{label} "), theme.card_label.bold());
+            let label = Span::styled(format!("{label}: "), theme.card_label.bold());
             body.extend(wrap::spans(&[label, Span::styled(first.trim_end(), theme.card_text)], inside));
             body.extend(wrap::text(rest, theme.card_text, inside));
         }

@@ -44,21 +44,21 @@ pub fn preface(shape: Shape, scene: Scene<'_>) -> Layout {
     for gap in dossier.whole.gaps().iter().filter(|gap| gap.kind == GapKind::Unknown) {
         add_gap(&mut sheet, gap, &gap.detail, scene);
     }
-    match &shown.comparison.no_diff {
-        Some(no_diff) if no_diff.wants_folder => {
-            let words =
-                format!("Press {} to name the folder of its checkout.", cx.keys.name(Action::NameCheckout));
-            sheet.inline(About::Checkout, None, notice(&words));
-        }
-        None if shown.outlined && shown.files.is_empty() && dossier.part.is_none() => {
-            let next = match (dossier.subject.ticket(), shown.comparison.is_live()) {
-                (_, true) => "Edits appear here as they are made.",
-                (Some(_), false) => "The Summary tab says what the agent did.",
-                (None, false) => "Name another range, as in `ovr diff main...HEAD`.",
-            };
-            sheet.remark(notice(&format!("No file has changed. {next}")));
-        }
-        _ => {}
+    if dossier.wants_checkout() {
+        let words =
+            format!("Press {} to name the folder of its checkout.", cx.keys.name(Action::NameCheckout));
+        sheet.inline(About::Checkout, None, notice(&words));
+    } else if shown.outlined
+        && shown.files.is_empty()
+        && shown.comparison.no_diff.is_none()
+        && dossier.part.is_none()
+    {
+        let next = match (dossier.subject.ticket(), shown.comparison.is_live()) {
+            (_, true) => "Edits appear here as they are made.",
+            (Some(_), false) => "The Summary tab says what the agent did.",
+            (None, false) => "Name another range, as in `ovr diff main...HEAD`.",
+        };
+        sheet.remark(notice(&format!("No file has changed. {next}")));
     }
     sheet.finish()
 }

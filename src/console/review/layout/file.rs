@@ -164,10 +164,10 @@ impl Page<'_> {
                     State::Formatting => "formatting only",
                     _ => "listed as touched, with no rationale",
                 };
-                let line = Line::from(Span::styled(
-                    format!("{} {words}", signs::state_glyph(span.state)),
-                    self.scene.cx.theme.state(span.state),
-                ));
+                let parts = [format!("{} ", signs::state_glyph(span.state)), words.into()];
+                let line = Line::from_iter(
+                    parts.map(|part| Span::styled(part, self.scene.cx.theme.state(span.state))),
+                );
                 let said = self
                     .sheet
                     .heading
@@ -204,7 +204,14 @@ impl Page<'_> {
     /// A short heading: beside the next row if no card is in the way, else above it.
     fn brief(&mut self, about: About, words: impl FnOnce(usize) -> (Line<'static>, Vec<Line<'static>>)) {
         if self.sheet.aside_is_free() {
-            let (title, lines) = words(self.sheet.card_width());
+            let (title, mut lines) = words(self.sheet.card_width());
+            // Its line's own sign stands right before it.
+            let state = self.sheet.span.map(|span| self.file.review.coverage.spans[span].state);
+            let is_repeat =
+                |sign: &&mut Span<'_>| state.map(signs::line_glyph) == Some(sign.content.trim_end());
+            if let Some(sign) = lines.first_mut().and_then(|line| line.spans.first_mut()).filter(is_repeat) {
+                *sign = "  ".into();
+            }
             self.sheet.beside(about, Some(title), lines);
         } else {
             let (title, lines) = words(self.sheet.note_width());

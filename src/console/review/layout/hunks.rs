@@ -7,9 +7,10 @@ use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 use super::file::Page;
 use super::{Body, Piece};
+use crate::assess::Role;
 use crate::console::review::code::wrap::wrap;
 use crate::coverage::State;
-use crate::diff::{CONTEXT, Run};
+use crate::diff::{CONTEXT, Run, is_heading};
 use crate::model::Side;
 use crate::text;
 
@@ -68,11 +69,21 @@ impl Page<'_> {
                 .filter(|&ahead| ahead > 0)
                 .min();
             let count = next.unwrap_or(usize::MAX).min(offsets.end - offset);
-            self.sheet.push(Body::Skip(Run { old: old..old + count, new: new..new + count }));
+            let heading = self.heading_in(old..old + count);
+            self.sheet.push(Body::Skip(Run { old: old..old + count, new: new..new + count }, heading));
             self.comments_up_to(Side::Old, old + count, false);
             self.comments_up_to(Side::New, new + count, false);
             offset += count;
         }
+    }
+
+    /// In code, the definition that the lines after `skipped` are inside of.
+    fn heading_in(&self, skipped: Range<usize>) -> Option<usize> {
+        let mut after = (skipped.end..skipped.end + CONTEXT).map(|line| self.text.raw(Side::Old, line));
+        let first = after.find(|line| !line.trim_ascii().is_empty())?;
+        let is_inside =
+            first.first().is_some_and(u8::is_ascii_whitespace) && self.file.review.role != Role::Docs;
+        skipped.rev().take_while(|_| is_inside).find(|&line| is_heading(self.text.raw(Side::Old, line)))
     }
 
     fn changed(&mut self, span: &Run, state: State) {

@@ -147,8 +147,8 @@ pub enum Body {
     #[default]
     Blank,
     Header,
-    /// Unchanged lines that are not shown.
-    Skip(Run),
+    /// Unchanged lines that are not shown, and the old line among them that names what follows.
+    Skip(Run, Option<usize>),
     /// A note, and which of its lines.
     Note(usize, usize),
     /// The old side and the new. Unified, an unchanged line has both and a changed line has one.
@@ -195,7 +195,7 @@ impl Row {
     pub fn line_on(&self, side: Side) -> Option<usize> {
         match &self.body {
             Body::Code(sides) => sides[side as usize].as_ref().map(|piece| piece.line),
-            Body::Skip(lines) => Some([&lines.old, &lines.new][side as usize].start),
+            Body::Skip(lines, _) => Some([&lines.old, &lines.new][side as usize].start),
             _ => None,
         }
     }

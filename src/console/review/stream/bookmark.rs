@@ -78,8 +78,9 @@ impl Stream {
     pub(super) fn settle(&mut self, scene: Scene<'_>) {
         let Some(bookmark) = self.pending.clone() else {
             if !self.moved {
-                self.cursor = self.end(false, scene);
-                self.top = self.cursor;
+                self.top = self.end(false, scene);
+                let first_file = Place { section: Section::File(0), row: 0 };
+                self.cursor = self.screen_row(first_file, scene).map_or(self.top, |_| first_file);
             }
             return;
         };

@@ -80,9 +80,13 @@ impl Stream {
         match &row.body {
             Body::Blank => {}
             Body::Header => draw_header(area, buffer, place.section, layout, frame.scene),
-            Body::Skip(lines) => {
+            Body::Skip(lines, heading) => {
                 let words = format!("··· {}", text::count(lines.old.len(), "unchanged line"));
-                draw::put(buffer, code, words, theme.fold);
+                let heading =
+                    heading.zip(layout.text.as_ref()).map(|(line, text)| text.line(Side::Old, line));
+                let heading = heading
+                    .map(|line| format!(" ··· {}", text::safe(line[..line.len().min(400)].trim_ascii_end())));
+                draw::spans(buffer, code, &[Span::styled(words + &heading.unwrap_or_default(), theme.fold)]);
             }
             Body::Note(note, line) => draw_note(wide, buffer, &layout.notes[*note].lines[*line], frame),
             Body::Code(sides) => {
