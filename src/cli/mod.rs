@@ -4,6 +4,7 @@ mod console;
 mod coverage;
 mod doctor;
 mod init;
+mod install;
 mod output;
 mod protocol;
 mod prune;
@@ -66,6 +67,13 @@ enum Command {
     /// Gate, render and check the JSON artifacts under .claude/context
     #[command(subcommand)]
     Workflow(workflow::Command),
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the man page
+    Man,
+    /// Print the licences of the bundled syntax grammars
+    #[command(alias = "licenses")]
+    Notices,
 }
 
 pub fn run() -> ExitCode {
@@ -101,5 +109,8 @@ fn dispatch(cli: Cli) -> Result<()> {
         Some(Command::AgentGuide) => output::print(crate::protocol::GUIDE.trim_end()),
         Some(Command::Doctor) => doctor::run(cli.source),
         Some(Command::Workflow(command)) => workflow::run(command),
+        Some(Command::Completions { shell }) => install::completions(shell),
+        Some(Command::Man) => install::man(),
+        Some(Command::Notices) => install::notices(),
     }
 }

@@ -6,6 +6,7 @@
 mod agrees_with_git;
 mod coverage_command;
 mod demo;
+mod install;
 mod overlord;
 mod protocol;
 mod repositories;
