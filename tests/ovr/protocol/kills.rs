@@ -12,14 +12,9 @@ use serde_json::{Value, json};
 use super::rig::{Rig, Session, count, text};
 use crate::support::{binary, rationale};
 
-/// Runs `prepare(round)` again and again, killing it and its children. `stored(round, shown)` asserts
+/// Runs `prepare(round)` again and again, killing it and its children. `stored(round)` asserts
 /// that the round is whole or absent, and says which.
-fn survive(
-    rig: &Rig,
-    session: &Session<'_>,
-    prepare: impl Fn(usize) -> Command,
-    stored: impl Fn(usize, &Value) -> bool,
-) {
+fn survive(rig: &Rig, prepare: impl Fn(usize) -> Command, stored: impl Fn(usize) -> bool) {
     let rounds = std::env::var("OVR_TEST_KILLS").map_or(8, |rounds| rounds.parse().unwrap());
     let (mut random, mut span) = (fastrand::Rng::with_seed(9), Duration::ZERO);
     let (mut killed, mut killed_yet_stored) = (0, 0);
@@ -35,7 +30,7 @@ fn survive(
         }
         let status = child.wait().unwrap();
         let elapsed = started.elapsed();
-        let there = stored(round, &session.show());
+        let there = stored(round);
         if status.signal().is_some() {
             (killed, killed_yet_stored) = (killed + 1, killed_yet_stored + usize::from(there));
         } else {
@@ -85,7 +80,8 @@ fn a_killed_delivery() {
         let artifacts = json!([{"type": "note", "label": mark(round)}]).to_string();
         explaining(&rig, &session, round, &["deliver", "--artifacts-json", &artifacts])
     };
-    survive(&rig, &session, deliver, |round, shown| {
+    survive(&rig, deliver, |round| {
+        let shown = &session.show();
         whole(round, shown, &["deliveries", "rationales", "artifacts", "checkpoints", "events"])
             && opens(&rig, &session)
     });
@@ -97,9 +93,10 @@ fn a_killed_checkpoint() {
     let session = rig.session();
     survive(
         &rig,
-        &session,
         |round| explaining(&rig, &session, round, &["update"]),
-        |round, shown| whole(round, shown, &["rationales", "checkpoints", "events"]) && opens(&rig, &session),
+        |round| {
+            whole(round, &session.show(), &["rationales", "checkpoints", "events"]) && opens(&rig, &session)
+        },
     );
 }
 
@@ -117,7 +114,8 @@ fn a_killed_upload() {
             &rig.outside("file", content(round)),
         ])
     };
-    survive(&rig, &session, upload, |round, shown| {
+    survive(&rig, upload, |round| {
+        let shown = &session.show();
         let there = whole(round, shown, &["artifacts", "events"]);
         let newest = &shown["artifacts"][count(&shown["artifacts"]) - 1];
         let bytes = std::fs::read_to_string(rig.data.join("uploads").join(text(&newest["file"]["location"])))
@@ -137,9 +135,31 @@ fn a_killed_verdict() {
         command.args([["approve", "send-back"][round % 2], &session.ticket, "-m", &mark(round)]);
         command
     };
-    survive(&rig, &session, verdict, |round, shown| {
+    survive(&rig, verdict, |round| {
+        let shown = &session.show();
         let there = whole(round, shown, [&["verdicts"][..], &["verdicts", "objectives"]][round % 2]);
         assert_eq!(shown["ticket"]["status"] != "review", there);
+        there
+    });
+}
+
+/// The first call makes the store and the project's place for checkpoints.
+#[test]
+fn a_killed_first_call() {
+    let rig = Rig::direct();
+    rig.write("b/g", "lying around\n");
+    let prompt = |round| {
+        _ = std::fs::remove_dir_all(&rig.data);
+        let mut command = rig.command(binary());
+        command.args(["protocol", "prompt", "--objective", &mark(round)]);
+        command
+    };
+    survive(&rig, prompt, |_| {
+        let next = rig.session();
+        rig.write("new", &next.ticket);
+        assert_eq!(count(&next.call(&["gaps"]).ok().json()), 1);
+        let there = next.attached["ticket"]["ticket_id"] == "1:2";
+        assert_eq!(count(&rig.show("1:1")["checkpoints"]), 1);
         there
     });
 }
