@@ -8,7 +8,8 @@ use serde_json::Value;
 use super::files::{self, Fault};
 use super::schema::SchemaId;
 
-const SAME_MOMENT: SignedDuration = SignedDuration::from_secs(1);
+/// Files of one checkout are written about this close together.
+const SAME_MOMENT: SignedDuration = SignedDuration::from_millis(50);
 
 #[derive(Debug)]
 pub struct Record {

@@ -103,6 +103,13 @@ impl Schema {
             let unexpected = self.unexpected_keys(&error, document);
             if let ValidationErrorKind::Required { property: Value::String(key) } = error.kind() {
                 errors.push(format!("{}: is required", with_key(path, key)));
+            } else if let ValidationErrorKind::Enum { options } = error.kind() {
+                let [value, options] = [error.instance().to_string(), options.to_string()];
+                errors.push(format!(
+                    "{path}: {} is not one of {}",
+                    text::cut(&value, 60),
+                    text::cut(&options, 300)
+                ));
             } else if unexpected.is_empty() {
                 let value = error.instance().to_string();
                 errors.push(format!("{path}: {}", error.masked_with(text::cut(&value, 60))));

@@ -5,7 +5,7 @@ use ratatui::text::Span;
 
 use crate::console::theme::Theme;
 use crate::text;
-use crate::workflow::{GateState, Report, Severity};
+use crate::workflow::{GateState, Report, Severity, base_name};
 
 /// The indexes are into the report's lists.
 #[derive(Clone, Copy)]
@@ -75,11 +75,15 @@ impl Row {
                 (Some(glyph), counted(open, format!("{open} open"), theme.warning))
             }
         };
+        let title = match self {
+            Self::Log(index) => base_name(report.reasoning_logs[index].name()).to_owned(),
+            _ => self.title(report),
+        };
         let name = match glyph {
             Some((glyph, style)) => {
-                vec![Span::styled(format!(" {glyph} "), style), Span::styled(self.title(report), theme.text)]
+                vec![Span::styled(format!(" {glyph} "), style), Span::styled(title, theme.text)]
             }
-            None => vec![Span::styled(self.title(report), theme.title)],
+            None => vec![Span::styled(title, theme.title)],
         };
         (name, Vec::from_iter(state.map(|(text, style)| Span::styled(format!(" {text} "), style))))
     }

@@ -59,7 +59,7 @@ impl<'a> Lexer<'a> {
             }
             Family::Kotlin | Family::Swift => {
                 let leads = next.is(". ?. ?: && || : else catch finally where")
-                    && !(last.is("return") || next.is("else") && last.kind != Kind::Mark)
+                    && !(last.is("return") || self.sees("else ->"))
                     || self.language.family == Family::Swift
                         && (next.is(INFIX) || next.is("? * < > throws async"))
                     || next.is("{") && !last.is("return }");

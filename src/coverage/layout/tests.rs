@@ -27,6 +27,7 @@ const REFORMATTED: &[(&str, &str, &str)] = &[
     ("a.c", "#include<a.h>\n#define F(x) x+1\nint*f(){return 1'000;} //ok\n", "#include <a.h>\n#define F(x) \\\n  x + 1\nint *f() {\n  return 1'000;\n}  // ok\n"),
     ("A.java", "class A{\n/**\n* Hi.\n*/\nvoid f(@B int b){}}\n", "class A {\n  /**\n   * Hi.\n   */\n  void f(\n      @B int b) {}\n}\n"),
     ("a.kt", "val a=b.c()?.d(e,f)?:g\nif(a){h()}\n", "val a =\n    b.c()\n        ?.d(\n e,\n f,\n)\n        ?: g\nif (a) {\n    h()\n}\n"),
+    ("a.kt", "val a = if (b) c else d\n", "val a =\n    if (b) c\n    else d\n"),
     ("a.cs", "#region It's\nvoid F(){G($\"{a[\"b\"]}\",@\"c\\\");}\n", "#region It's\nvoid F()\n{\n    G($\"{a[\"b\"]}\", @\"c\\\");\n}\n"),
     ("a.go", "func f(){\nif a{return}\nx:=T{a:1,b:g(2)}\n}\n", "func f() {\n\tif a {\n\t\treturn\n\t}\n\tx := T{\n\t\ta: 1,\n\t\tb: g(2),\n\t}\n}\n"),
     ("a.swift", "let a=b+c\nfunc f(a:Int?,b:Int)->Int{g().h()}\n", "let a = b + c\nfunc f(\n  a: Int?,\n  b: Int\n) -> Int {\n  g()\n    .h()\n}\n"),

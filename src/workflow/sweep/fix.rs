@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::report::{GateState, Report};
+use super::report::{Artifact, GateState, Report};
 use super::{Sweep, project_of};
 use crate::error::Result;
 use crate::workflow::files;
@@ -14,8 +14,11 @@ pub fn sweep_and_fix(folder: &Path) -> Result<Report> {
     let project = project_of(folder)?;
     let root = &project.root;
     let mut written = Vec::new();
-    for artifact in Sweep::run(&project).artifacts.iter().filter(|artifact| artifact.gate != GateState::Pass)
-    {
+    let is_settled = |artifact: &&Artifact| {
+        let record = project.newest_record(&root.join(&artifact.path));
+        artifact.gate == GateState::Pass && record.is_some_and(|record| record.input_hash.is_some())
+    };
+    for artifact in Sweep::run(&project).artifacts.iter().filter(|artifact| !is_settled(artifact)) {
         let Some(schema) = &artifact.schema else { continue };
         let name = artifact.path.strip_prefix(ARTIFACTS).unwrap_or(artifact.name()).trim_start_matches('/');
         let record = artifact.record.clone().unwrap_or_else(|| format!("{GATES}/ci/{name}.gate.json"));

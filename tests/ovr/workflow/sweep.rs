@@ -74,6 +74,10 @@ fn no_shape_of_record_is_taken_at_its_word() {
     assert_eq!(with_record(hashless("2001-01-01T00:00:00Z")), "", "a fresh checkout");
     sandbox.sh(&format!("touch -t 200101010000 {BRIEF_GATE}"));
     assert!(findings(&sandbox)[0].starts_with("warning 01-analyst.json: is stale"));
+    with_record(hashless("2999-01-01T00:00:00Z"));
+    workflow(&sandbox, "sweep --fix").ok();
+    assert!(read_json(&sandbox, BRIEF_GATE)["input_sha256"].is_string());
+    sandbox.sh(&format!("rm {MARKDOWN}"));
     assert_eq!(with_record(json!({"valid": true, "input_path": BRIEF, "validated_data": brief()})), "");
     assert!(
         with_record(json!({"valid": true, "input_path": BRIEF, "validated_data": {}}))
