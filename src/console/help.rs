@@ -34,7 +34,7 @@ impl Help {
     }
 
     pub fn draw(&mut self, area: Rect, buffer: &mut Buffer, cx: &Cx) {
-        let width = dialog::inner_width(area, if usize::from(area.width) >= WIDE + 6 { 150 } else { 90 });
+        let width = dialog::inner_width(area, if usize::from(area.width) >= WIDE + 6 { 154 } else { 94 });
         let lines = self.lines(width.saturating_sub(2), cx);
         let keys = [Hint(Action::Down, "more"), Hint(Action::Cancel, "close")];
         let fits = lines.len() + 2 <= area.height.into();

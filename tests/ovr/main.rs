@@ -4,6 +4,7 @@
 #![allow(dead_code, unused_imports)]
 
 mod agrees_with_git;
+mod console;
 mod coverage_command;
 mod demo;
 mod install;

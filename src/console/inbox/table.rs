@@ -90,7 +90,7 @@ impl Table {
         self.widths[TITLE] = 0;
         self.gap = if width >= 120 { 2 } else { 1 };
         for column in [PROJECT, AGENT] {
-            self.widths[column] = self.widths[column].min((width / 8).saturating_sub(2).max(7));
+            self.widths[column] = self.widths[column].min((width / 6).saturating_sub(5).max(7));
         }
         let gap = self.gap;
         let used = |widths: &[usize]| {

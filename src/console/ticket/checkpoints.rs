@@ -67,15 +67,20 @@ fn details(
         .iter()
         .map(|each| format!("{} ({})", text::safe(each.path.as_bytes()), each.reason))
         .collect();
+    let folder = text::safe(capture.worktree.as_os_str().as_encoded_bytes());
     let facts = [
         (
             "Summary",
-            checkpoint.summary.as_deref().and_then(|summary| summary.lines().next()).map(str::to_owned),
+            checkpoint
+                .summary
+                .as_deref()
+                .and_then(|summary| summary.lines().next())
+                .map(|line| line.trim_start_matches(['#', ' ']).into()),
         ),
         ("Commit", Some(capture.git_commit_id.clone())),
         ("HEAD", head),
         ("Changes", Some(capture.diff_stat.clone())),
-        ("Folder", Some(capture.worktree.display().to_string())),
+        ("Folder", Some(text::cut_start(&folder, width.saturating_sub(10)).into())),
         ("Left out", Some(left_out.join("\n"))),
     ];
     let fact = |(name, value): (&str, Option<String>)| {

@@ -37,7 +37,7 @@ pub fn lay_out(detail: &TicketDetail, width: usize, cx: &Cx) -> Vec<Line<'static
         lines.push(Line::from(vec![
             Span::styled(time, theme.dim),
             Span::styled(format!(" {} {}", entry.glyph, entry.title), entry.style),
-            Span::styled(format!("  {}", entry.note.join(" · ")), theme.dim),
+            Span::styled(format!("  {}", entry.note.join(" · ")), theme.line_number),
         ]));
         lines.extend(wrap::hang(body, &rail, &rail));
     }
@@ -51,9 +51,22 @@ fn of_event(event: &Event, theme: &Theme) -> Entry {
         "deliver" | "delivery" => ("●", "Delivery".into(), theme.title),
         "update" => ("▸", "Update".into(), theme.strong),
         "alert" => ("!", "Alert".into(), theme.error),
+        // Bookkeeping takes one line.
+        _ if event.summary.len() < 60 && !event.summary.contains('\n') && !event.summary.is_empty() => {
+            let (title, note) = (event.summary.clone(), event.actor.iter().cloned().collect());
+            return Entry {
+                at: event.created_at,
+                glyph: "·",
+                title,
+                style: theme.dim,
+                note,
+                body: String::new(),
+            };
+        }
         other => ("·", other.replace('_', " "), theme.dim),
     };
-    let note = event.actor.iter().chain(&event.phase).cloned().collect();
+    let note =
+        event.actor.iter().chain(event.phase.iter().filter(|phase| **phase != event.kind)).cloned().collect();
     Entry { at: event.created_at, glyph, title, style, note, body: event.summary.clone() }
 }
 

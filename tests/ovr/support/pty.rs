@@ -195,7 +195,7 @@ impl Pty {
         settings.add_filter(r"  1m\b", " now");
         settings.add_filter(r" +[⠋⠙⠹⠸⠼⠴⠦⠧] .*", "");
         // The temporary folder's length differs between machines, and so does the padding after it.
-        settings.add_filter(r"(<root>\S*) +", "$1 ");
+        settings.add_filter(r"(?:<root>|…\S*/\.tmp\w+)(\S*) +", "<root>$1 ");
         let text = self.text().replace(&self.root, "<root>");
         settings.bind(|| insta::assert_snapshot!(format!("{name}_{columns}x{rows}"), text));
     }
