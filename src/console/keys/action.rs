@@ -83,8 +83,8 @@ impl Action {
 actions! {
     Inbox {
         Filter "filter" ["/"] "filter" "Filter by id, title, project or agent";
-        NextStatusFilter "next-status-filter" ["f", "tab"] "show" "Show the next group of statuses";
-        PreviousStatusFilter "previous-status-filter" ["F", "backtab"] "show" "Show the previous group of statuses";
+        NextStatusFilter "next-status-filter" ["f", "tab"] "by status" "Show only the next status";
+        PreviousStatusFilter "previous-status-filter" ["F", "backtab"] "by status" "Show only the previous status";
         NewTicket "new-ticket" ["n"] "new" "Create a ticket";
         TogglePreview "toggle-preview" ["v"] "preview" "Show or hide the preview";
     }
