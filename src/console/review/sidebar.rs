@@ -1,16 +1,18 @@
 //! The list of files and the gap panel.
 
 use ratatui::buffer::Buffer;
-use ratatui::layout::Rect;
-use ratatui::style::Style;
+use ratatui::layout::{Position, Rect};
 use ratatui::text::Span;
 
 use super::dossier::Dossier;
 use super::signs;
 use crate::assess::{Gap, GapKind};
 use crate::console::theme::Theme;
-use crate::console::widgets::{List, draw, wrap};
+use crate::console::widgets::{List, draw};
 use crate::text;
+
+/// What a panel's border, its padding and an entry's sign take of its width.
+const FRAME_WIDTH: usize = 6;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Focus {
@@ -26,6 +28,8 @@ pub struct Sidebar {
     pub gaps: List,
     /// The reader has been to the selected gap, so that "next" means the one after it.
     pub visited_gap: bool,
+    /// Where each visible gap was drawn. One takes two rows if its name and its kind do not fit on one.
+    drawn_gaps: Vec<(usize, Rect)>,
 }
 
 impl Sidebar {
@@ -39,50 +43,137 @@ impl Sidebar {
         dossier: &Dossier,
         theme: &Theme,
     ) {
-        let (files, gaps) = (dossier.shown().files.len(), dossier.whole.gaps().len());
         let height = usize::from(area.height);
-        let for_gaps = (gaps.max(1) + 2).min((height * 2 / 5).max(height.saturating_sub(files.max(1) + 2)));
-        let (upper, lower) = draw::split_top(area, draw::cells((files.max(1) + 2).min(height - for_gaps)));
-        let border = |own: Focus| if focus == own { theme.border_focused } else { theme.border };
-        let select = |buffer: &mut Buffer, row: Rect, own: Focus| {
-            if focus == own {
-                draw::select(buffer, row, theme.selected, theme)
-            } else {
-                draw::put(buffer, row, "›", theme.accent);
-                buffer.set_style(row, theme.selected_idle);
-            }
-        };
-        let title = |name: &'static str, count: String, style: Style| {
-            [Span::styled(name, theme.title), Span::styled(count, style)]
-        };
+        let gaps = dossier.whole.gaps().iter().take(height);
+        let gap_rows: usize = gaps.map(|gap| GapEntry::new(gap, area.width, dossier, theme).rows).sum();
+        let for_files = dossier.shown().files.len().max(1) + 2;
+        let for_gaps = (gap_rows.max(1) + 2).min((height * 2 / 5).max(height.saturating_sub(for_files)));
+        let (upper, lower) = draw::split_top(area, draw::cells(for_files.min(height - for_gaps)));
+        self.draw_files(upper, buffer, file, focus == Focus::Files, dossier, theme);
+        self.draw_gaps(
+            draw::split_top(lower, draw::cells(for_gaps)).0,
+            buffer,
+            focus == Focus::Gaps,
+            dossier,
+            theme,
+        );
+    }
 
-        let count = if dossier.shown().outlined { format!(" {files}") } else { " …".into() };
-        let inside = draw::panel(buffer, upper, &title("Files", count, theme.dim), border(Focus::Files));
+    pub fn gap_at(&self, position: Position) -> Option<usize> {
+        self.drawn_gaps.iter().find(|(_, area)| area.contains(position)).map(|&(index, _)| index)
+    }
+
+    fn draw_files(
+        &mut self,
+        area: Rect,
+        buffer: &mut Buffer,
+        file: Option<usize>,
+        focused: bool,
+        dossier: &Dossier,
+        theme: &Theme,
+    ) {
+        let shown = dossier.shown();
+        let count = if shown.outlined { format!(" {}", shown.files.len()) } else { " …".into() };
+        let inside = panel(area, buffer, "Files", Span::styled(count, theme.dim), focused, theme);
         self.files.selected = file.unwrap_or(self.files.selected);
-        for (index, row) in self.files.rows(inside, files) {
+        for (index, row) in self.files.rows(inside, shown.files.len()) {
             draw_file(draw::padded(row), buffer, index, dossier, theme);
             if file == Some(index) {
-                select(buffer, row, Focus::Files);
+                select(row, buffer, focused, theme);
             }
         }
+    }
 
-        let open = dossier.open_gaps().count();
+    fn draw_gaps(
+        &mut self,
+        area: Rect,
+        buffer: &mut Buffer,
+        focused: bool,
+        dossier: &Dossier,
+        theme: &Theme,
+    ) {
+        let (gaps, open) = (dossier.whole.gaps(), dossier.open_gaps().count());
         let (count, style, instead) = match (&dossier.whole.findings, &dossier.whole.failure) {
             (None, Some(_)) => (" ?".into(), theme.error, "Not known"),
             (None, None) => (" …".into(), theme.dim, "Still checking…"),
-            _ if open < gaps => (format!(" {open} of {gaps} open"), theme.dim, ""),
-            _ if gaps > 0 => (format!(" {gaps}"), theme.warning, ""),
+            _ if open < gaps.len() => (format!(" {open} of {} open", gaps.len()), theme.dim, ""),
+            _ if open > 0 => (format!(" {open}"), theme.warning, ""),
             _ => (String::new(), theme.dim, "None"),
         };
-        let lower = draw::split_top(lower, draw::cells(for_gaps)).0;
-        let inside = draw::panel(buffer, lower, &title("Gaps", count, style), border(Focus::Gaps));
-        draw::lines(buffer, draw::padded(inside), &wrap::text(instead, theme.dim, inside.width.into()));
-        for (index, row) in self.gaps.rows(inside, gaps) {
-            draw_gap(draw::padded(row), buffer, &dossier.whole.gaps()[index], dossier, theme);
-            if index == self.gaps.selected && (self.visited_gap || focus == Focus::Gaps) {
-                select(buffer, row, Focus::Gaps);
-            }
+        let mut inside = panel(area, buffer, "Gaps", Span::styled(count, style), focused, theme);
+        draw::put(buffer, draw::padded(inside), instead, theme.dim);
+
+        // The list scrolls as if each gap took one row; taller ones then push the first few out.
+        let mut first = self.gaps.rows(inside, gaps.len()).next().map_or(0, |(index, _)| index);
+        let entry_of = |gap: &Gap| GapEntry::new(gap, area.width, dossier, theme);
+        let selected = self.gaps.selected;
+        while first < selected
+            && gaps[first..=selected].iter().map(|gap| entry_of(gap).rows).sum::<usize>()
+                > inside.height.into()
+        {
+            first += 1;
         }
+        self.drawn_gaps.clear();
+        for (index, gap) in gaps.iter().enumerate().skip(first).take(inside.height.into()) {
+            let entry = entry_of(gap);
+            let (rows, rest) = draw::split_top(inside, draw::cells(entry.rows));
+            inside = rest;
+            entry.draw(draw::padded(rows), buffer, theme);
+            if index == selected && (self.visited_gap || focused) {
+                select(rows, buffer, focused, theme);
+            }
+            self.drawn_gaps.push((index, rows));
+        }
+    }
+}
+
+fn panel(area: Rect, buffer: &mut Buffer, name: &str, count: Span<'_>, focused: bool, theme: &Theme) -> Rect {
+    draw::panel(
+        buffer,
+        area,
+        &[Span::styled(name, theme.title), count],
+        if focused { theme.border_focused } else { theme.border },
+    )
+}
+
+fn select(area: Rect, buffer: &mut Buffer, focused: bool, theme: &Theme) {
+    if focused {
+        draw::select(buffer, area, theme.selected, theme);
+    } else {
+        draw::put(buffer, area, "›", theme.accent);
+        buffer.set_style(area, theme.selected_idle);
+    }
+}
+
+struct GapEntry {
+    sign: Span<'static>,
+    place: Span<'static>,
+    kind: Span<'static>,
+    rows: usize,
+}
+
+impl GapEntry {
+    fn new(gap: &Gap, panel_width: u16, dossier: &Dossier, theme: &Theme) -> Self {
+        let place = if gap.kind == GapKind::Unknown { "coverage".into() } else { text::safe(gap.place()) };
+        let ((glyph, style), word, place_style) = if dossier.notebook.has_accepted(gap) {
+            ((signs::ACCEPTED, theme.dim), "accepted", theme.dim)
+        } else {
+            (signs::gap_sign(gap.kind, theme), gap.kind.word(), theme.text)
+        };
+        let fits = FRAME_WIDTH + text::width(base_name(&place)) + word.len() < panel_width.into();
+        Self {
+            sign: Span::styled(glyph, style),
+            place: Span::styled(place, place_style),
+            kind: Span::styled(format!(" {word}"), style),
+            rows: if fits { 1 } else { 2 },
+        }
+    }
+
+    fn draw(self, area: Rect, buffer: &mut Buffer, theme: &Theme) {
+        let (beside, below) =
+            if self.rows == 1 { (vec![self.kind], Vec::new()) } else { (Vec::new(), vec![self.kind]) };
+        draw_entry(area, buffer, self.sign, self.place, beside, theme);
+        draw::spans_right(buffer, draw::row(area, 1), &below);
     }
 }
 
@@ -116,24 +207,6 @@ fn draw_file(area: Rect, buffer: &mut Buffer, index: usize, dossier: &Dossier, t
             signs::line_counts(&file.review, theme).into_iter().map(|count| count.style(theme.dim)).collect();
         draw_entry(area, buffer, sign, Span::styled(path, theme.text), counts, theme);
     }
-}
-
-fn draw_gap(area: Rect, buffer: &mut Buffer, gap: &Gap, dossier: &Dossier, theme: &Theme) {
-    let place = if gap.kind == GapKind::Unknown { "coverage".into() } else { text::safe(gap.place()) };
-    let ((glyph, style), word, place_style) = match dossier.notebook.has_accepted(gap) {
-        true => ((signs::ACCEPTED, theme.dim), "accepted", theme.dim),
-        false => (signs::gap_sign(gap.kind, theme), gap.kind.word(), theme.text),
-    };
-    let room = usize::from(area.width).saturating_sub(3 + text::width(base_name(&place)));
-    let word = (room >= 5).then(|| Span::styled(format!(" {}", text::cut(word, room)), style));
-    draw_entry(
-        area,
-        buffer,
-        Span::styled(glyph, style),
-        Span::styled(place, place_style),
-        word.into_iter().collect(),
-        theme,
-    );
 }
 
 /// When room is short the folders go first, then the `facts`, and the base name last.

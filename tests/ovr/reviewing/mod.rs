@@ -98,7 +98,7 @@ fn uploads(sandbox: &Sandbox) -> Agent<'_> {
         said(
             "Retry with backoff",
             "src/upload.ts",
-            ["Wraps put in retry.", "1 in 50 uploads met a 503.", "Up to 3 s slower."],
+            ["Wraps `put` in retry.", "1 in 50 uploads met a 503.", "Up to 3 s slower."],
             json!([{"header": "@@ -2 +2,3 @@"}]),
         ),
         said(

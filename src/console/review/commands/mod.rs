@@ -120,6 +120,9 @@ impl Review {
     pub(super) fn mouse(&mut self, input: &Input, cx: &mut Cx) {
         let Input::Mouse(MouseEvent { kind, column, row, .. }) = *input else { return };
         let at = Position::new(column, row);
+        if let Some(gap) = input.click().and_then(|at| self.sidebar.gap_at(at)) {
+            return self.go_to_gap(gap, cx);
+        }
         let lists = [
             (Focus::Files, &mut self.sidebar.files, self.dossier.shown().files.len()),
             (Focus::Gaps, &mut self.sidebar.gaps, self.dossier.whole.gaps().len()),

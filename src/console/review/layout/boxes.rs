@@ -16,7 +16,8 @@ use crate::text;
 /// A quote only reminds the reader of the code.
 const QUOTED_LINES: usize = 4;
 /// In a narrower card, What, Why and Impact run into their text instead of standing in a column.
-const LABEL_COLUMN_FROM: usize = 34;
+const LABEL_COLUMN_FROM: usize = 28;
+const LABEL_WIDTH: usize = 7;
 
 fn placement(placed: Placed) -> &'static str {
     match placed {
@@ -42,23 +43,33 @@ pub fn card(
         if words.is_empty() {
             continue;
         }
+        let mut lines: Vec<Vec<Span<'_>>> = words.lines().map(|line| prose(line, theme)).collect();
+        let wrapped = |lines: &[Vec<Span<'_>>], width| {
+            lines.iter().flat_map(|line| wrap::spans(line, width)).collect::<Vec<_>>()
+        };
         if inside >= LABEL_COLUMN_FROM {
-            body.extend(wrap::labelled(
-                Span::styled(format!("{label:7}"), theme.card_label),
-                words,
-                theme.card_text,
-                inside,
-            ));
+            let (label, blank) =
+                (Span::styled(format!("{label:LABEL_WIDTH$}"), theme.card_label), " ".repeat(LABEL_WIDTH));
+            body.extend(wrap::hang(wrapped(&lines, inside - LABEL_WIDTH), &[label], &[blank.into()]));
         } else {
-            let (first, rest) = words.split_once('\n').unwrap_or((words, ""));
-            let label = Span::styled(format!("{label}: "), theme.card_label.bold());
-            body.extend(wrap::spans(&[label, Span::styled(first.trim_end(), theme.card_text)], inside));
-            body.extend(wrap::text(rest, theme.card_text, inside));
+            lines[0].insert(0, Span::styled(format!("{label}: "), theme.card_label.bold()));
+            body.extend(wrapped(&lines, inside));
         }
     }
     body.extend(warning.into_iter().flat_map(|warning| wrap::text(warning, theme.warning, inside)));
     let tag = Span::styled(placement(placed), if placed == Placed::None { theme.warning } else { theme.dim });
     frame(Span::styled(said.label.clone(), theme.card_title), body, tag, width, theme.card_border)
+}
+
+/// Sets what stands between backticks as code. No other Markdown is read, so `a * b` and `Vec<T>` stay as they are.
+fn prose<'a>(line: &'a str, theme: &Theme) -> Vec<Span<'a>> {
+    if line.matches('`').count() % 2 == 1 || line.contains("``") || theme.code.fg.is_none() {
+        return vec![Span::styled(line, theme.card_text)];
+    }
+    line.split('`')
+        .zip([theme.card_text, theme.code].into_iter().cycle())
+        .map(|(words, style)| Span::styled(words, style))
+        .collect()
 }
 
 /// A card in one line.
