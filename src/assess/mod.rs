@@ -5,6 +5,7 @@ mod checkpoint;
 mod comparison;
 mod file;
 mod gaps;
+mod history;
 mod manifest;
 mod merge;
 mod overlord;

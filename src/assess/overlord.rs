@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::ticket::{History, PathTest};
+use super::history::{History, PathTest};
 use super::work::Work;
 use super::{Comparison, Scope};
 use crate::error::{Error, Result};

@@ -1,5 +1,6 @@
 //! Which changed files a rationale's `file_path` means.
 
+use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::path::Path;
 
@@ -54,7 +55,11 @@ pub(super) struct Resolver<'a> {
     root: Option<&'a Path>,
     /// Each changed file's present name, by each of its names as a rationale spells them.
     changed: HashMap<String, &'a RepoPath>,
+    by_base_name: OnceCell<Spellings<'a>>,
 }
+
+/// Names in lower case, each with its file, by their last part.
+type Spellings<'a> = HashMap<String, Vec<(String, &'a RepoPath)>>;
 
 impl<'a> Resolver<'a> {
     pub fn new(
@@ -66,14 +71,27 @@ impl<'a> Resolver<'a> {
         let names = |change: &'a Change| {
             change.old_path.iter().chain([&change.path]).map(|name| (name.to_string(), &change.path))
         };
-        Self { objects, trees, root, changed: changes.iter().flat_map(names).collect() }
+        Self {
+            objects,
+            trees,
+            root,
+            changed: changes.iter().flat_map(names).collect(),
+            by_base_name: OnceCell::new(),
+        }
     }
 
     pub fn resolve(&self, recorded: &RecordedRationale) -> Result<Resolved> {
+        Ok(match self.resolve_exactly(recorded)? {
+            missing @ Resolved::Orphan(OrphanReason::Missing, _) => self.guess(recorded).unwrap_or(missing),
+            resolved => resolved,
+        })
+    }
+
+    /// Without guessing, for a rationale that was written about another set of changes.
+    pub fn resolve_exactly(&self, recorded: &RecordedRationale) -> Result<Resolved> {
         let written = &recorded.rationale.file_path;
-        let mut readings = Vec::new();
         for spelling in [written.clone(), tidy(written)] {
-            readings = readings_of(&spelling, &recorded.folder, self.root);
+            let readings = readings_of(&spelling, &recorded.folder, self.root);
             if let Some(found) = one_of(readings.iter().filter_map(|name| self.changed.get(name).copied())) {
                 return Ok(found);
             }
@@ -84,23 +102,33 @@ impl<'a> Resolver<'a> {
                 }
             }
         }
-        let like = |matches: &dyn Fn(&str, &str) -> bool| {
-            let alike = |name: &str| readings.iter().any(|reading| matches(name, reading));
-            one_of(self.changed.iter().filter(|(name, _)| alike(name)).map(|(_, &path)| path))
-        };
-        let ends_in =
-            |name: &str, end: &str| name.strip_suffix(end).is_some_and(|folder| folder.ends_with('/'));
-        let root_name = self.root.and_then(Path::file_name).and_then(|name| name.to_str()).unwrap_or("a");
-        let prefixed = |name: &str, reading: &str| {
-            reading
-                .split_once('/')
-                .is_some_and(|(first, rest)| rest == name && ["a", "b", root_name].contains(&first))
-        };
-        let guess = like(&|name, reading| {
-            let (lower_name, lower_reading) = (name.to_lowercase(), reading.to_lowercase());
-            lower_name == lower_reading || ends_in(&lower_name, &lower_reading) || prefixed(name, reading)
+        Ok(Resolved::Orphan(OrphanReason::Missing, Vec::new()))
+    }
+
+    /// Another letter case, the end of a path, or a path with a diff's prefix or the root's name before it.
+    fn guess(&self, recorded: &RecordedRationale) -> Option<Resolved> {
+        let base_name = |path: &str| path.rsplit('/').next().unwrap_or_default().to_owned();
+        let by_base_name = self.by_base_name.get_or_init(|| {
+            let mut index = Spellings::new();
+            for (name, &path) in &self.changed {
+                let name = name.to_lowercase();
+                index.entry(base_name(&name)).or_default().push((name, path));
+            }
+            index
         });
-        Ok(guess.unwrap_or(Resolved::Orphan(OrphanReason::Missing, Vec::new())))
+        let root_name =
+            self.root.and_then(Path::file_name).unwrap_or_default().to_string_lossy().to_lowercase();
+        let means = |reading: &str, name: &str| {
+            name.strip_suffix(reading).is_some_and(|folder| folder.is_empty() || folder.ends_with('/'))
+                || reading
+                    .split_once('/')
+                    .is_some_and(|(first, rest)| rest == name && ["a", "b", &root_name].contains(&first))
+        };
+        let readings = readings_of(&tidy(&recorded.rationale.file_path), &recorded.folder, self.root);
+        one_of(readings.iter().map(|reading| reading.to_lowercase()).flat_map(|reading| {
+            let namesakes = by_base_name.get(&base_name(&reading)).into_iter().flatten();
+            namesakes.filter(move |(name, _)| means(&reading, name)).map(|&(_, path)| path)
+        }))
     }
 
     fn as_it_stands(&self, name: &str) -> Result<Option<Resolved>> {
@@ -111,6 +139,8 @@ impl<'a> Resolver<'a> {
             orphan(OrphanReason::Folder)
         } else if self.objects.entry(new, &path)?.is_some() {
             orphan(OrphanReason::Unchanged)
+        } else if !self.objects.has_folder(new, &path)? {
+            None
         } else {
             let mut within: Vec<RepoPath> = self
                 .changed

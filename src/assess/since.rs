@@ -1,7 +1,7 @@
 //! What the working tree shows now, beyond a delivery.
 
 use super::file::content_key;
-use super::ticket::{History, Stretch};
+use super::history::{History, Stretch};
 use super::work::{head_of, untracked_in};
 use super::{Comparison, LaterChange};
 use crate::coverage::State;

@@ -67,7 +67,11 @@ impl Testimony {
                 let drop_old = *standing == Standing::InRound && header.new.is_some();
                 Some(Header { old: header.old.filter(|_| !drop_old), ..header })
             };
-            let (files, reach) = match (resolver.resolve(recorded)?, &recorded.rationale.hunks[..]) {
+            let resolved = match standing {
+                Standing::OtherTicket(..) => resolver.resolve_exactly(recorded)?,
+                _ => resolver.resolve(recorded)?,
+            };
+            let (files, reach) = match (resolved, &recorded.rationale.hunks[..]) {
                 (Resolved::File(file), []) => (vec![file], Reach::File),
                 (Resolved::File(file), hunks) => {
                     (vec![file], Reach::Hunks(hunks.iter().map(header).collect()))

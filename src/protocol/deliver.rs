@@ -126,7 +126,8 @@ impl Handler {
         let mut warnings = warnings(&observed, assessment.as_ref());
         // The skeleton says as much.
         warnings.retain(|warning| !warning.starts_with(GapKind::Unexplained.word()));
-        let skeleton = assessment.map_or_else(|| json!([]), |assessment| assessment.skeleton());
+        let skeleton = assessment
+            .map_or_else(|| json!([]), |assessment| assessment.skeleton(&observed.workspace.folder));
         Ok(warn(json!({"changeRationales": skeleton}), warnings))
     }
 
@@ -138,7 +139,7 @@ impl Handler {
             && work.skip_check == Some(false)
             && assessment.unexplained().next().is_some()
         {
-            return Err(refusal(assessment));
+            return Err(refusal(assessment, &observed.workspace.folder));
         }
         let warnings = warnings(&observed, assessment.as_ref());
         Ok(Checked { observed, tally: assessment.map(|assessment| assessment.tally()), warnings })
@@ -206,7 +207,7 @@ fn warnings(observed: &Observed, assessment: Option<&Assessment>) -> Vec<String>
     warnings
 }
 
-fn refusal(assessment: &Assessment) -> Error {
+fn refusal(assessment: &Assessment, folder: &str) -> Error {
     let count = assessment.unexplained().count();
     let mut cause = format!(
         "nothing was delivered: {} unexplained",
@@ -222,6 +223,6 @@ fn refusal(assessment: &Assessment) -> Error {
     Error::refused(cause).hint(format!(
         "Fill in this skeleton and deliver again, with it and this call's other rationales in \
          --change-rationales-file. --skip-file-change-check delivers without, and the reviewer is told.\n{:#}",
-        assessment.skeleton()
+        assessment.skeleton(folder)
     ))
 }

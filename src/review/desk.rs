@@ -79,6 +79,13 @@ impl Desk {
         message: Option<String>,
     ) -> Result<Verdict> {
         let mut ruling = ruling(shown, message)?;
+        if ruling.tree.is_some() && ruling.tree != assessment.head {
+            return Err(Error::refused(format!(
+                "what was shown is not the newest delivery of {}",
+                shown.ticket.short_id
+            ))
+            .hint("Wait for the agent to deliver, and review that."));
+        }
         let gaps = assessment.gaps();
         let accepted = self.notes(&shown.ticket.id)?.accepted;
         let open: Vec<&Gap> =

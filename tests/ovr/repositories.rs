@@ -292,3 +292,12 @@ fn a_data_folder_inside_the_repository_is_no_change() {
     sandbox.sh("mkdir .ovr; ln -s $PWD/.ovr ../data");
     check_in(&sandbox, "true", EDIT, &[EDITED], &[]);
 }
+
+#[test]
+fn the_repositorys_own_path_need_not_be_utf8() {
+    use std::os::unix::ffi::OsStrExt;
+    let mut sandbox = Sandbox::new();
+    sandbox.sh(r#"mv ../shop "../$(printf 'caf\351')""#);
+    sandbox.repo = sandbox.root.join(std::ffi::OsStr::from_bytes(b"caf\xE9"));
+    check_in(&sandbox, "true", EDIT, &[EDITED], &[]);
+}

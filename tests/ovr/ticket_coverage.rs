@@ -243,3 +243,21 @@ fn plain_output_shows_what_a_terminal_would_obey() {
         assert!(printed.contains("^[[") || printed.contains("\\u001b["), "{printed}");
     }
 }
+
+#[test]
+fn a_skeleton_that_is_filled_in_closes_every_gap_from_any_folder() {
+    let mut sandbox = Sandbox::new();
+    sandbox.repo.push("a");
+    let agent = sandbox.start("Work");
+    sandbox.sh(r"sed -i 's/^10$/ten\ncheck\nmore/' f");
+    agent.record(&[rationale("Ten", "f", &["@@ -10 +10,3 @@"])]);
+    sandbox.sh(
+        r"sed -i '/check/d; s/^30$/thirty/' f; echo 1 >n; echo 2 >../n; chmod +x ../b/g; printf '\0' >bin",
+    );
+    let mut skeleton = agent.call("gaps", &[]).ok().json().as_array().unwrap().clone();
+    for entry in &mut skeleton {
+        ["label", "summary", "why", "impact"].iter().for_each(|key| entry[key] = json!("Filled in."));
+    }
+    agent.deliver(&skeleton).ok();
+    sandbox.ovr(&["coverage", "--ticket-id", &agent.ticket, "--strict"]).ok();
+}

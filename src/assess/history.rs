@@ -1,0 +1,252 @@
+//! A ticket's checkpoints and rationales, and the comparisons between them and with the working tree.
+
+use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
+
+use super::comparison::Material;
+use super::manifest::Extent;
+use super::since::Delivered;
+use super::testimony::{Moment, Standing, Testimony};
+use super::work::Work;
+use super::{Comparison, Scope};
+use crate::error::{Error, Result};
+use crate::git::{Objects, Oid, Tree, Vault, Worktree};
+use crate::model::{Checkpoint, RecordedRationale, RepoPath};
+use crate::store::Store;
+use crate::text;
+
+pub(super) type PathTest = Arc<dyn Fn(&RepoPath) -> bool + Send + Sync>;
+
+/// What a ticket's comparisons are made from.
+#[derive(Clone)]
+pub(super) struct History {
+    pub store: Arc<Store>,
+    /// Oldest first.
+    pub checkpoints: Vec<Checkpoint>,
+    /// One without a checkpoint counts as made on the tree under review if `unpinned_are_current`, else on none.
+    pub rationales: Vec<RecordedRationale>,
+    pub unpinned_are_current: bool,
+    pub leave_out: PathTest,
+    pub worktree: Option<Worktree>,
+    /// The commit that stands for the working tree, where the branch is checked out nowhere.
+    pub tip: Option<Oid>,
+    pub objects: Arc<Objects>,
+}
+
+/// The two sides of a comparison, and the part of the history that lies between them.
+pub(super) struct Stretch {
+    pub old: Tree,
+    pub new: Tree,
+    /// The checkpoint at which it starts, if it is only a part of the work.
+    pub after: Option<usize>,
+    /// The checkpoint at which it ends; `None` for the working tree.
+    pub until: Option<usize>,
+}
+
+impl History {
+    /// Without a `worktree`, it is the one of the last checkpoint, if that is still there.
+    pub fn new(
+        store: &Arc<Store>,
+        checkpoints: Vec<Checkpoint>,
+        rationales: Vec<RecordedRationale>,
+        worktree: Option<Worktree>,
+    ) -> Result<Self> {
+        let last = checkpoints.last().map(|last| &last.capture);
+        // A review needs only the vault, so a checkout that git refuses is as good as gone.
+        let worktree = worktree.or_else(|| Worktree::of_capture(last?, store.folder()).ok()?);
+        let vault = last.map(|last| Vault::of_capture(last, store.folder()));
+        let objects = Arc::new(Objects::open(worktree.as_ref(), vault.as_ref())?);
+        let leave_out = Arc::new(|_: &RepoPath| false);
+        Ok(Self {
+            store: store.clone(),
+            checkpoints,
+            rationales,
+            unpinned_are_current: false,
+            leave_out,
+            worktree,
+            tip: None,
+            objects,
+        })
+    }
+
+    /// `delivered` is the checkpoint of the delivery in question; without one, it is `live`.
+    pub fn compare(
+        &self,
+        scope: &Scope,
+        delivered: Option<&str>,
+        live: impl FnOnce() -> Result<Comparison>,
+    ) -> Result<Comparison> {
+        match (scope, delivered.map(|id| self.position(id)).transpose()?) {
+            (Scope::Between { from, to }, _) => self.between(self.position(from)?, self.position(to)?),
+            (Scope::Live, _) | (_, None) => Ok(Comparison { extent: Extent::WholeTicket, ..live()? }),
+            (Scope::SinceDelivery, Some(index)) => Delivered::new(self.clone(), index).comparison(true),
+            (Scope::Current | Scope::Delivered, Some(index)) => {
+                let mut comparison = Comparison { extent: Extent::WholeTicket, ..self.at(index)? };
+                match self.worktree {
+                    Some(_) => comparison.delivered = Some(Delivered::new(self.clone(), index)),
+                    None => {
+                        comparison.notices.push(format!("{}, so later changes are unknown.", self.lost()))
+                    }
+                }
+                Ok(comparison)
+            }
+        }
+    }
+
+    fn position(&self, id: &str) -> Result<usize> {
+        let found = self.checkpoints.iter().position(|each| each.id == id);
+        found.ok_or_else(|| {
+            Error::not_found(format!("the ticket has no checkpoint `{id}`")).hint("It may have been pruned.")
+        })
+    }
+
+    fn lost(&self) -> String {
+        let folder = self.checkpoints.last().map(|last| last.capture.worktree.clone()).unwrap_or_default();
+        format!("The checkout at {} is gone or cannot be opened", folder.display())
+    }
+
+    pub fn worktree(&self) -> Result<&Worktree> {
+        self.worktree
+            .as_ref()
+            .ok_or_else(|| Error::not_found(self.lost()).hint("Its deliveries can still be reviewed."))
+    }
+
+    pub fn trees(&self, checkpoint: &Checkpoint) -> Result<[Tree; 2]> {
+        let tree = |id: &str| self.objects.tree_named(Some(id));
+        Ok([tree(&checkpoint.capture.base)?, tree(&checkpoint.capture.git_commit_id)?])
+    }
+
+    /// The whole work, up to a checkpoint.
+    pub fn at(&self, index: usize) -> Result<Comparison> {
+        let capture = &self.checkpoints[index].capture;
+        let [old, new] = self.trees(&self.checkpoints[index])?;
+        let mut comparison = self.build(Stretch { old, new, after: None, until: Some(index) })?;
+        comparison.base = Some(capture.base.clone());
+        comparison.head = Some(capture.git_commit_id.clone());
+        comparison.not_captured =
+            capture.not_captured.iter().filter(|each| !(self.leave_out)(&each.path)).cloned().collect();
+        comparison.notices.extend(incoming_notice(capture.incoming_commits));
+        Ok(comparison)
+    }
+
+    pub fn live(&self) -> Result<Comparison> {
+        self.of_work(Work::since(
+            &self.checkpoints[0].capture,
+            self.worktree()?,
+            &self.objects,
+            self.store.folder(),
+        )?)
+    }
+
+    pub fn of_work(&self, work: Work) -> Result<Comparison> {
+        let old = self.objects.tree_of(Some(work.base))?;
+        let mut comparison = self.build(Stretch { old, new: work.scan.tree, after: None, until: None })?;
+        comparison.base = Some(work.base.to_string());
+        comparison.not_captured =
+            work.not_captured.into_iter().filter(|each| !(self.leave_out)(&each.path)).collect();
+        comparison.notices.extend(incoming_notice(work.incoming_commits));
+        Ok(comparison)
+    }
+
+    fn between(&self, from: usize, to: usize) -> Result<Comparison> {
+        let [from_base, old] = self.trees(&self.checkpoints[from])?;
+        let [to_base, new] = self.trees(&self.checkpoints[to])?;
+        // What came in between the two is nobody's work here.
+        let old = self.objects.replay(&old, &from_base, &to_base).unwrap_or(old);
+        let mut comparison = self.build(Stretch { old, new, after: Some(from), until: Some(to) })?;
+        [comparison.base, comparison.head] =
+            [from, to].map(|index| Some(self.checkpoints[index].capture.git_commit_id.clone()));
+        Ok(comparison)
+    }
+
+    pub fn build(&self, stretch: Stretch) -> Result<Comparison> {
+        let Stretch { old, new, after, until } = stretch;
+        let positions: HashMap<&str, usize> =
+            self.checkpoints.iter().enumerate().map(|(index, each)| (&*each.id, index)).collect();
+        let pinned =
+            |recorded: &RecordedRationale| positions.get(recorded.checkpoint_id.as_deref()?).copied();
+        let in_time =
+            |recorded: &&RecordedRationale| pinned(recorded).zip(until).is_none_or(|(at, until)| at <= until);
+        let rationales: Vec<RecordedRationale> = self.rationales.iter().filter(in_time).cloned().collect();
+        let used: Vec<Option<usize>> =
+            rationales.iter().map(pinned).collect::<BTreeSet<_>>().into_iter().collect();
+        let mut moments = Vec::new();
+        for &at in &used {
+            let mut moment = match at {
+                Some(at) => self.moment(&self.checkpoints[at], Standing::Own)?,
+                None => Moment {
+                    base: old.clone(),
+                    tree: if self.unpinned_are_current { &new } else { &old }.clone(),
+                    ..Moment::default()
+                },
+            };
+            match after {
+                Some(after) if at.is_some_and(|at| at <= after) => moment.standing = Standing::Earlier,
+                Some(_) => (moment.base, moment.standing) = (old.clone(), Standing::InRound),
+                None => {}
+            }
+            moments.push(moment);
+        }
+        if let Some(start) = self.checkpoints.get(after.unwrap_or(0)) {
+            moments.extend(self.other_tickets(start)?);
+        }
+        let moment_of =
+            rationales.iter().map(|recorded| used.partition_point(|&at| at < pinned(recorded))).collect();
+        let folder = self.worktree.as_ref().map(|worktree| worktree.root.clone());
+        let folder = folder.or_else(|| Some(self.checkpoints.last()?.capture.worktree.clone()));
+        let testimony = Testimony::new(moments, moment_of);
+        let material = Material { objects: self.objects.clone(), folder, old, new, rationales, testimony };
+        let mut comparison = Comparison::new(material, |path| !(self.leave_out)(path))?;
+        let others: BTreeSet<&str> = comparison
+            .outline
+            .iter()
+            .flat_map(|file| comparison.testimony.others_about(&file.path))
+            .collect();
+        if !others.is_empty() {
+            let others = others.into_iter().collect::<Vec<_>>().join(", ");
+            comparison.notices.push(format!(
+                "This worktree was shared with {others}; changes explained there are marked other-ticket."
+            ));
+        }
+        Ok(comparison)
+    }
+
+    fn moment(&self, checkpoint: &Checkpoint, standing: Standing) -> Result<Moment> {
+        let [base, tree] = self.trees(checkpoint)?;
+        let head =
+            checkpoint.capture.head_sha.as_deref().and_then(|head| self.objects.tree_named(Some(head)).ok());
+        Ok(Moment { base, tree, head, standing })
+    }
+
+    /// Where other tickets in this worktree recorded rationales, after `start`.
+    fn other_tickets(&self, start: &Checkpoint) -> Result<Vec<Moment>> {
+        let (later, tickets) = self.store.read(|db| {
+            let later = db.others_checkpoints_since(&start.id)?;
+            let ids: BTreeSet<String> = later.iter().map(|(ticket_id, _)| ticket_id.clone()).collect();
+            let tickets = ids
+                .into_iter()
+                .map(|id| Ok((id.clone(), (db.find_ticket(&id)?.short_id, db.rationales(&id)?))));
+            Ok((later, tickets.collect::<Result<HashMap<_, _>>>()?))
+        })?;
+        let moment = |(ticket_id, checkpoint): &(String, Checkpoint)| {
+            let (name, all) = tickets.get(ticket_id)?;
+            let here = all
+                .iter()
+                .filter(|each| each.checkpoint_id.as_ref() == Some(&checkpoint.id))
+                .cloned()
+                .collect();
+            // One whose trees cannot be read explains nothing.
+            self.moment(checkpoint, Standing::OtherTicket(name.clone(), here)).ok()
+        };
+        Ok(later.iter().filter_map(moment).collect())
+    }
+}
+
+fn incoming_notice(commits: usize) -> Option<String> {
+    let count = text::count(commits, "incoming commit");
+    (commits > 0).then(|| {
+        format!(
+            "Left out: {count} from a pull, merge or rebase. The base is the baseline replayed onto them."
+        )
+    })
+}
