@@ -4,6 +4,8 @@ use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::path::Path;
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::error::Result;
 use crate::git::{Change, Objects, Tree};
 use crate::model::{RecordedRationale, RepoPath, words};
@@ -58,7 +60,7 @@ pub(super) struct Resolver<'a> {
     by_base_name: OnceCell<Spellings<'a>>,
 }
 
-/// Names in lower case, each with its file, by their last part.
+/// Folded names, each with its file, by their last part.
 type Spellings<'a> = HashMap<String, Vec<(String, &'a RepoPath)>>;
 
 impl<'a> Resolver<'a> {
@@ -111,13 +113,12 @@ impl<'a> Resolver<'a> {
         let by_base_name = self.by_base_name.get_or_init(|| {
             let mut index = Spellings::new();
             for (name, &path) in &self.changed {
-                let name = name.to_lowercase();
+                let name = folded(name);
                 index.entry(base_name(&name)).or_default().push((name, path));
             }
             index
         });
-        let root_name =
-            self.root.and_then(Path::file_name).unwrap_or_default().to_string_lossy().to_lowercase();
+        let root_name = folded(&self.root.and_then(Path::file_name).unwrap_or_default().to_string_lossy());
         let means = |reading: &str, name: &str| {
             name.strip_suffix(reading).is_some_and(|folder| folder.is_empty() || folder.ends_with('/'))
                 || reading
@@ -125,7 +126,7 @@ impl<'a> Resolver<'a> {
                     .is_some_and(|(first, rest)| rest == name && ["a", "b", &root_name].contains(&first))
         };
         let readings = readings_of(&tidy(&recorded.rationale.file_path), &recorded.folder, self.root);
-        one_of(readings.iter().map(|reading| reading.to_lowercase()).flat_map(|reading| {
+        one_of(readings.iter().map(|reading| folded(reading)).flat_map(|reading| {
             let namesakes = by_base_name.get(&base_name(&reading)).into_iter().flatten();
             namesakes.filter(move |(name, _)| means(&reading, name)).map(|&(_, path)| path)
         }))
@@ -153,6 +154,11 @@ impl<'a> Resolver<'a> {
             (!within.is_empty()).then_some(Resolved::Folder(path, within))
         })
     }
+}
+
+/// In one letter case, and with accents composed: macOS hands names out decomposed.
+fn folded(name: &str) -> String {
+    name.nfc().flat_map(char::to_lowercase).collect()
 }
 
 fn one_of<'a>(files: impl Iterator<Item = &'a RepoPath>) -> Option<Resolved> {

@@ -215,8 +215,10 @@ impl<'a> Entry<'a> {
     }
 }
 
+/// `10`, `10.0` or `"10"`.
 fn number(value: &Value) -> Option<u32> {
-    value.as_u64().and_then(|number| number.try_into().ok()).or_else(|| value.as_str()?.trim().parse().ok())
+    let text = value.as_str().map_or_else(|| value.to_string(), |text| text.trim().to_owned());
+    text.strip_suffix(".0").unwrap_or(&text).parse().ok()
 }
 
 fn hunk(value: &Value) -> Result<Hunk, String> {

@@ -176,3 +176,12 @@ fn it_works_as_a_git_hook() {
     std::fs::write(sandbox.root.join("r.json"), rationale("X", "a/f", &[]).to_string()).unwrap();
     sandbox.git("commit -qam work");
 }
+
+#[test]
+fn accents_and_whole_numbers_may_be_written_in_either_form() {
+    let sandbox = Sandbox::new();
+    sandbox.write("caf\u{E9}", "x\n");
+    let mut said = rationale("New", "cafe\u{301}", &[]);
+    said["hunks"] = json!([{"new_start": 1.0, "new_lines": "1"}]);
+    assert_eq!(report::files(&with(&sandbox, "", &[said])), ["caf\u{E9} added explained"]);
+}
