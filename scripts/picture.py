@@ -22,7 +22,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-COLUMNS, ROWS = 140, 38
+COLUMNS, ROWS = 150, 40
 # What to wait for on the screen, and the keys to type then.
 STEPS = [("To review", ["/", "retry", "Enter", "Enter"]), (" gaps", [])]
 
@@ -163,9 +163,10 @@ def capture_demo(binary: Path) -> str:
                     return screen
             raise SystemExit(f"the console never showed {text!r}:\n{screen}")
 
-        # As under GNU screen, ovr then fills backgrounds with spaces, which tmux reports in full.
-        terminal = ["env", "-u", "TMUX", "TERM=screen-256color", "COLORTERM=truecolor", "OVR_THEME=dark"]
-        tmux("new-session", "-d", "-x", str(COLUMNS), "-y", str(ROWS), *terminal, str(binary), "demo")
+        terminal = ["env", "COLORTERM=truecolor", "OVR_THEME=dark"]
+        # The pane outlives a failure, so that its message can be shown.
+        setup = ["start-server", ";", "set", "-g", "remain-on-exit", "on", ";"]
+        tmux(*setup, "new-session", "-d", "-x", str(COLUMNS), "-y", str(ROWS), *terminal, str(binary), "demo")
         try:
             for text, keys in STEPS:
                 screen = settled(text)

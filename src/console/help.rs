@@ -4,7 +4,7 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
-use super::keys::{Action, Chord, Context, Entry, TABLE};
+use super::keys::{Action, Chord, Context, Entry, Lookup, TABLE};
 use super::view::{Cx, Hint, Input};
 use super::widgets::{Pager, dialog, draw, wrap};
 use crate::text;
@@ -44,7 +44,8 @@ impl Help {
 
     fn lines(&self, width: usize, cx: &Cx) -> Vec<Line<'static>> {
         let column = if width + 2 >= WIDE { width / 2 - 2 } else { width };
-        let sections: Vec<_> = self.contexts.iter().map(|context| section(*context, column, cx)).collect();
+        let sections: Vec<_> =
+            self.contexts.iter().map(|context| self.section(*context, column, cx)).collect();
         let mut lines = sections.join(&Line::default());
         if column == width {
             return lines;
@@ -59,25 +60,31 @@ impl Help {
         }
         lines
     }
-}
 
-fn section(context: Context, width: usize, cx: &Cx) -> Vec<Line<'static>> {
-    let rows = |entry: &Entry| {
-        let mut keys = String::new();
-        for chord in cx.keys.chords(entry.action).map(Chord::to_string) {
-            if keys.is_empty() || text::width(&keys) + text::width(&chord) < KEY_COLUMN {
-                keys += &(chord + " ");
+    fn section(&self, context: Context, width: usize, cx: &Cx) -> Vec<Line<'static>> {
+        let active = if context == Context::Text { &[Context::Text] } else { &self.contexts[..] };
+        let rows = |entry: &Entry| {
+            // Another group may have taken a key on this screen.
+            let works = |chord: &&Chord| cx.keys.lookup(active, &chord.0) == Lookup::Bound(entry.action);
+            let mut keys = String::new();
+            for chord in cx.keys.chords(entry.action).filter(works).map(Chord::to_string) {
+                if keys.is_empty() || text::width(&keys) + text::width(&chord) < KEY_COLUMN {
+                    keys += &(chord + " ");
+                }
             }
-        }
-        wrap::labelled(
-            Span::styled(format!("{keys:KEY_COLUMN$} "), cx.theme.key),
-            entry.help,
-            cx.theme.text,
-            width,
-        )
-    };
-    let title = Span::styled(context.title(), cx.theme.strong).into();
-    std::iter::once(title)
-        .chain(TABLE.iter().filter(|entry| entry.context == context).flat_map(rows))
-        .collect()
+            if keys.is_empty() {
+                return Vec::new();
+            }
+            wrap::labelled(
+                Span::styled(format!("{keys:KEY_COLUMN$} "), cx.theme.key),
+                entry.help,
+                cx.theme.text,
+                width,
+            )
+        };
+        let title = Span::styled(context.title(), cx.theme.strong).into();
+        std::iter::once(title)
+            .chain(TABLE.iter().filter(|entry| entry.context == context).flat_map(rows))
+            .collect()
+    }
 }

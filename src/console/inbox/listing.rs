@@ -8,6 +8,9 @@ use frizbee::{Config, Matcher};
 use crate::model::{Status, Ticket};
 use crate::review::TicketList;
 
+/// The matcher's work grows with the query, and a paste can be of any length.
+const LONGEST_QUERY: usize = 200;
+
 /// The inbox's sections, from the top.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Group {
@@ -93,6 +96,7 @@ impl Listing {
     pub fn rows(&self, status: Option<Status>, query: &str) -> Vec<Row> {
         let has_status = |index: &usize| status.is_none_or(|status| self.tickets[*index].status == status);
         if !query.trim().is_empty() {
+            let query = &query[..query.floor_char_boundary(LONGEST_QUERY)];
             let mut matches = Matcher::from_query(query, &Config::default()).match_list(&self.haystacks);
             let is_named = |index: u32| self.tickets[index as usize].short_id == query.trim();
             matches.sort_by_key(|found| (!is_named(found.index), Reverse(found.score), found.index));
@@ -123,10 +127,8 @@ mod tests {
     use crate::model::Priority;
     use crate::store::{NewObjective, NewTicket, Store};
 
-    #[test]
-    fn the_stores_top_tickets_are_the_top_of_the_whole_listing() {
-        let folder = tempfile::tempdir().unwrap();
-        let store = Store::at(folder.path());
+    fn stocked(folder: &std::path::Path) -> Store {
+        let store = Store::at(folder);
         let mut random = fastrand::Rng::with_seed(9);
         let fill = |db: &crate::store::Db<'_>| {
             for _ in 0..120 {
@@ -141,10 +143,35 @@ mod tests {
             Ok(())
         };
         store.write(fill).unwrap();
+        store
+    }
+
+    #[test]
+    fn the_stores_top_tickets_are_the_top_of_the_whole_listing() {
+        let folder = tempfile::tempdir().unwrap();
+        let store = stocked(folder.path());
         let listed = |tickets| Listing::of(tickets, false).tickets;
         let all = listed(store.read(|db| db.tickets()).unwrap());
         for count in (1..120).step_by(7) {
             assert_eq!(listed(store.read(|db| db.top_tickets(count)).unwrap()), all[..count as usize]);
+        }
+    }
+
+    #[test]
+    fn a_whole_id_comes_first_and_any_query_keeps_to_its_status() {
+        let folder = tempfile::tempdir().unwrap();
+        let listing = Listing::of(stocked(folder.path()).read(|db| db.tickets()).unwrap(), false);
+        let found = |status, query: &str| -> Vec<&Ticket> {
+            let ticket = |row| if let Row::Ticket(index) = row { listing.tickets.get(index) } else { None };
+            listing.rows(status, query).into_iter().filter_map(ticket).collect()
+        };
+        assert_eq!(found(None, "1:1")[0].short_id, "1:1");
+        let mut random = fastrand::Rng::with_seed(10);
+        let pieces = ["!", "^", "$", "'", " ", "\\", "wor", "界", "1:"];
+        for round in 0..100 {
+            let query: String = (0..3).map(|_| pieces[random.usize(..pieces.len())]).collect();
+            let query = query.repeat(if round % 20 == 0 { 500 } else { 1 });
+            assert!(found(Some(Status::Draft), &query).iter().all(|ticket| ticket.status == Status::Draft));
         }
     }
 }

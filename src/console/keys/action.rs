@@ -179,7 +179,7 @@ actions! {
     Global {
         Help "help" ["?"] "help" "Show the keys";
         Back "back" ["esc"] "back" "Clear a search or selection, or go back";
-        Close "close" ["q"] "back" "Go back to the inbox; from there, quit";
+        Close "close" ["q"] "back" "Go back to the inbox, or quit from where you started";
         Redraw "redraw" ["ctrl-l"] "redraw" "Reload and repaint the screen";
         ToggleMouse "toggle-mouse" ["alt-m"] "mouse" "Turn the mouse on or off";
     }

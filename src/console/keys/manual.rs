@@ -10,7 +10,7 @@ The footer offers the keys that apply now, and `?` lists all those of the screen
 Keys such as `]g` are pressed in turn; after the first, the footer shows what can follow.
 To change a key, put the action's name under `[keys]` in the [config](config.md#keys).
 
-Text boxes also take the arrows, `Home`, `End`, `Ctrl-a`, `Ctrl-e`, `Ctrl-k`, `Ctrl-w`, `Alt-b` and `Alt-f`.
+Text boxes also take the arrows, `Home`, `End`, `Ctrl-a`, `Ctrl-e`, `Ctrl-k`, `Ctrl-u`, `Ctrl-w`, `Alt-b` and `Alt-f`.
 Pasted text only ever goes into a text box.
 ";
 

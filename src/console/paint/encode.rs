@@ -56,6 +56,8 @@ impl<'a> Encoder<'a> {
             self.take_pen(cell);
             let erasable = cell.is_blank() && (self.erases_in_colour || cell.pen.bg == Ink::DEFAULT);
             let run = if erasable { new[x..].iter().take_while(|other| **other == cell).count() } else { 0 };
+            // A coloured last cell is written, or tmux would leave the erased ones out of its copies.
+            let run = run.min(new.len() - x - usize::from(cell != Cell::EMPTY));
             let stale = (x..x + run).rfind(differs).map_or(0, |last| last + 1 - x);
             if x + run == new.len() && stale > 2 {
                 return self.bytes.extend(b"\x1b[K");

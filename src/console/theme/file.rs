@@ -200,6 +200,7 @@ mod tests {
             assert_ne!(theme.added, theme.removed, "{name} {depth:?}");
             assert_ne!(theme.added, theme.added.patch(theme.added_word), "{name} {depth:?}");
             assert_ne!(theme.text, theme.text.patch(theme.selected), "{name} {depth:?}");
+            assert!(theme.canvas.fg != Some(Color::Reset) || theme.canvas.bg == Some(Color::Reset), "{name}");
             assert_eq!(theme.is_light, *name == "light");
         }
     }

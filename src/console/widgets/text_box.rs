@@ -1,6 +1,6 @@
 //! A box to type in, with readline's keys.
 
-use crossterm::event::KeyEvent;
+use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::style::Style;
@@ -8,7 +8,7 @@ use ratatui::widgets::Widget;
 use ratatui_textarea::{TextArea, WrapMode};
 
 use super::wrap;
-use crate::console::keys::Action;
+use crate::console::keys::{Action, Key};
 use crate::console::theme::Theme;
 use crate::console::view::Input;
 use crate::text;
@@ -49,6 +49,10 @@ impl TextBox {
     /// True if the text changed.
     pub fn input(&mut self, input: &Input) -> bool {
         match input {
+            // The text area would undo.
+            Input::Key(Key { code: KeyCode::Char('u'), modifiers: KeyModifiers::CONTROL }) => {
+                self.area.delete_line_by_head()
+            }
             Input::Key(key) => match key.typed() {
                 Some(c) => self.area.insert_str(c.to_string()),
                 None => {

@@ -65,7 +65,12 @@ fn filters_narrow_the_list_and_escape_keeps_the_selection() {
     delivered(&sandbox, "Retry uploads", "low", "one");
     let mut pty = sandbox.console(&[], SIZE);
     pty.wait("Speed up search").keys("/sgnkey").wait("1 ticket in all").wait_gone("Retry uploads");
-    pty.keys("zz").wait("No tickets match.").keys("\x7f\x7f").keys(ESC).wait("Retry uploads");
+    pty.keys("zz")
+        .wait("No tickets match.")
+        .keys("\x15rotate")
+        .wait("1 ticket in all")
+        .keys(ESC)
+        .wait("Retry uploads");
     wait_selected(&mut pty, "Rotate the signing keys");
     pty.keys("f").wait_gone("Speed up search").wait("Retry uploads");
     pty.click("draft").wait("Speed up search").wait_gone("Retry uploads");

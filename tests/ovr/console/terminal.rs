@@ -85,6 +85,68 @@ fn keys_typed_ahead_wait_for_their_screen_and_escape_may_arrive_with_the_next_ke
 }
 
 #[test]
+fn a_slow_write_shows_progress_blocks_no_key_and_outlives_sigterm() {
+    let sandbox = Sandbox::new();
+    create(&sandbox, "Plan the migration", "low");
+    let mut pty = sandbox.console(&[], SIZE);
+    pty.wait("Plan the migration");
+    let other_writer = rusqlite::Connection::open(sandbox.data.join("ovr.sqlite")).unwrap();
+    other_writer.execute_batch("BEGIN IMMEDIATE").unwrap();
+    pty.keys("P1").wait(" Saving").keys("?").wait("Create a ticket");
+    pty.signal(Signal::TERM).wait_until("the restored screen", |pty| !pty.screen().alternate_screen());
+    drop(other_writer);
+    assert_eq!(pty.exit(), 2);
+    assert_eq!(shown(&sandbox, "1:1")["ticket"]["priority"], "urgent");
+}
+
+#[test]
+fn random_keys_leave_the_same_screen_as_a_full_repaint() {
+    let sandbox = Sandbox::new();
+    let file = |name: usize, edited: bool| -> String {
+        let line = |n: usize| {
+            format!(
+                "{name} {n} {}\n",
+                if edited && n % 11 < 3 { "new 界 words " } else { "old " }.repeat(n % 13)
+            )
+        };
+        (0..120).map(line).collect()
+    };
+    for edited in [false, true] {
+        (0..4).for_each(|name| sandbox.write(format!("notes/{name}"), file(name, edited)));
+        if !edited {
+            sandbox.commit();
+        }
+    }
+    let cells = |screen: &vt100::Screen| -> Vec<_> {
+        let look = |cell: &vt100::Cell| {
+            let text = cell.contents().trim().to_owned();
+            let bg = (!cell.is_wide_continuation()).then(|| cell.bgcolor());
+            ((!text.is_empty()).then(|| (cell.fgcolor(), cell.bold())), text, bg)
+        };
+        (0..SIZE.1 * SIZE.0).map(|at| look(screen.cell(at / SIZE.0, at % SIZE.0).unwrap())).collect()
+    };
+    let keys = ["j", "j", "jjjjjjj", "k", "kkkkkkk", " ", "\x04", "\x15", "g", "G", "]h", "[f", "b", "|"];
+    let mut random = fastrand::Rng::with_seed(11);
+    let mut pty = sandbox.console(&["diff"], SIZE);
+    pty.wait("4 gaps").wait("new 界 words");
+    let mut scrolled = 0;
+    for _ in 0..6 {
+        let start = pty.output.len();
+        // Each switch of the mouse changes the status line, so every key gets a frame of its own.
+        for said in ["Mouse off", "Mouse on"].repeat(8) {
+            pty.keys(&format!("{}\x1bm", keys[random.usize(..keys.len())])).wait(said);
+        }
+        scrolled += memchr::memmem::find_iter(&pty.output[start..], b"\x1b[r").count();
+        let (start, patched) = (pty.output.len(), pty.screen().clone());
+        let repaint = |pty: &Pty| memchr::memmem::find(&pty.output[start..], b"\x1b[m\x1b[2J");
+        pty.signal(Signal::WINCH)
+            .wait_until("a repaint", |pty| repaint(pty).is_some() && pty.output.ends_with(b"2026l"));
+        assert!(cells(pty.screen()) == cells(&patched), "{}\n\n{}", patched.contents(), pty.text());
+    }
+    assert!(scrolled > 0);
+}
+
+#[test]
 fn without_a_terminal_it_says_what_to_use() {
     Sandbox::new().ovr(&[]).fails(2, "the console needs a terminal").fails(2, "ovr tickets");
 }
