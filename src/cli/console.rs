@@ -1,6 +1,7 @@
 //! The commands that open the console: `ovr`, `ovr review` and `ovr diff`.
 
-use std::path::PathBuf;
+use std::io::Read;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::source::{Choice, Setting, worktree_here};
@@ -41,9 +42,21 @@ pub fn diff(args: DiffArgs) -> Result<()> {
     let review = Desk::review_of_folder(&worktree.root, range.as_deref());
     let project = worktree.root.file_name().unwrap_or_default().display();
     let title = format!("{project} · {}", range.as_deref().unwrap_or("working tree"));
-    let data = folders.data.clone();
+    let (data, first_file) = (folders.data.clone(), rationales.first().and_then(|file| first_named_in(file)));
     let compare = Arc::new(move || Comparison::of_range(&worktree, range.as_deref(), &rationales, &data));
-    console::run(desk, &config, &folders, Start::Diff(DiffStart { compare, review, title, print_comments }))
+    let start = DiffStart { compare, review, title, first_file, print_comments };
+    console::run(desk, &config, &folders, Start::Diff(start))
+}
+
+/// A glance at the top of a rationale file, for a guess that may well be wrong. A pipe can be read only once.
+fn first_named_in(file: &Path) -> Option<String> {
+    let mut top = Vec::new();
+    std::fs::File::open(Some(file).filter(|file| file.is_file())?)
+        .ok()?
+        .take(4096)
+        .read_to_end(&mut top)
+        .ok()?;
+    Some(String::from_utf8_lossy(&top).split_once("\"file_path\"")?.1.split('"').nth(1)?.to_owned())
 }
 
 /// The user's theme and keys apply; the user's store is never opened.

@@ -5,7 +5,7 @@ use syntect::parsing::{ParseState, Scope, ScopeStack, SyntaxReference, SyntaxSet
 use super::{Syntax, Token};
 
 /// Grammars compile each pattern on first use. This touches the common ones in most languages.
-pub const WARM_UP: &str = "function f(a: b) {\n  const c = d.e('f', 1); // g\n}\n";
+pub const WARM_UP: &str = "if (!a.b) { const c: d = e('f', 1); }\n";
 
 /// The first prefix that fits a scope decides. Operators and punctuation stay plain: every
 /// change of colour costs bytes on the wire, and theirs tell the reader little.

@@ -30,6 +30,8 @@ pub type Reply = Option<Vec<Token>>;
 /// Becomes the worker, if this process was started as one.
 pub fn serve_if_asked() -> Option<ExitCode> {
     (std::env::args_os().nth(1)? == ARGUMENT).then(|| {
+        // Text comes before colour, so git and the console go first when cores are few.
+        _ = rustix::process::nice(5);
         let (orders, inbox) = mpsc::channel();
         std::thread::spawn(move || serve(&inbox));
         // The console closes this pipe however it ends, and returning stops even a parse that hangs.

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use super::loader::{self, Loaded, Message};
 use super::subject::Compare;
@@ -80,12 +81,13 @@ pub struct Changes {
     compare: Compare,
     follows_tree: bool,
     watched: Option<PathBuf>,
+    began: SystemTime,
     jobs: Jobs<Message>,
 }
 
 impl Changes {
     pub fn load(compare: Compare, follows_tree: bool, cx: &Cx) -> Self {
-        let mut jobs = cx.jobs();
+        let (mut jobs, began) = (cx.jobs(), SystemTime::now());
         let first = Arc::clone(&compare);
         jobs.read("compare", "Comparing", move |job| Ok(loader::stream(&first, job)));
         let comparison = Arc::default();
@@ -98,6 +100,7 @@ impl Changes {
             compare,
             follows_tree,
             watched: None,
+            began,
             jobs,
         }
     }
@@ -142,7 +145,8 @@ impl Changes {
             }
             Message::Found(findings) if self.has_found(&findings) => News::None,
             Message::Replaced(loaded)
-                if self.has_found(&loaded.findings) && self.has_outlined(&loaded.comparison) =>
+                if self.has_found(&loaded.findings)
+                    && loader::same_outline(&self.comparison, &loaded.comparison) =>
             {
                 News::None
             }
@@ -160,7 +164,13 @@ impl Changes {
                 (self.findings, self.failure) = (None, Some(error));
                 News::Findings
             }
-            Message::TreeChanged => {
+            Message::Watching if self.comparison.is_live() && self.findings.is_some() => {
+                let (compare, shown, began) =
+                    (Arc::clone(&self.compare), Arc::clone(&self.comparison), self.began);
+                self.jobs.read("catch up", "", move |_| Ok(loader::catch_up(&compare, &shown, began)));
+                News::None
+            }
+            Message::Watching | Message::TreeChanged => {
                 self.follow_tree();
                 News::None
             }
@@ -175,15 +185,6 @@ impl Changes {
         })
     }
 
-    fn has_outlined(&self, again: &Comparison) -> bool {
-        let shown = &*self.comparison;
-        let [said, said_again] =
-            [shown, again].map(|each| each.rationales.iter().map(|recorded| &recorded.rationale));
-        (&shown.base, &shown.head, &shown.folder, &shown.outline, &shown.notices, &shown.no_diff)
-            == (&again.base, &again.head, &again.folder, &again.outline, &again.notices, &again.no_diff)
-            && said.eq(said_again)
-    }
-
     /// Watching starts after the first comparison, so as not to slow it down.
     fn watch(&mut self, cx: &Cx) {
         let unwatched = |root: &PathBuf| self.follows_tree && self.watched.as_ref() != Some(root);
@@ -191,8 +192,11 @@ impl Changes {
         self.watched = Some(root.clone());
         let data = cx.desk.store.folder().to_owned();
         self.jobs.read("watch", "", move |job| {
-            crate::git::watch(&root, &data, &mut |changed| {
-                if changed { job.send(Message::TreeChanged) } else { !job.is_stale() }
+            let mut first = true;
+            crate::git::watch(&root, &data, &mut |changed| match (changed, std::mem::take(&mut first)) {
+                (true, true) => job.send(Message::Watching),
+                (true, false) => job.send(Message::TreeChanged),
+                (false, _) => !job.is_stale(),
             });
             Ok(Message::Nothing)
         });

@@ -2,13 +2,14 @@
 
 use std::collections::HashMap;
 use std::ops::Range;
+use std::os::unix::fs::MetadataExt;
 use std::sync::{Arc, Mutex, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use super::changes::{File, Findings, Moved};
 use super::code::moved::{self, Block, Move, Place};
 use super::subject::Compare;
-use crate::assess::{Assessment, Comparison, FileReview};
+use crate::assess::{Assessment, Comparison, FileReview, FileStatus, Outline};
 use crate::console::jobs::Job;
 use crate::diff::{Excerpt, Run};
 use crate::error::{Error, Result};
@@ -25,6 +26,8 @@ pub enum Message {
     Found(Arc<Findings>),
     Replaced(Loaded),
     Failed(Error),
+    /// From now on, changes in the working tree are heard of.
+    Watching,
     TreeChanged,
     Nothing,
 }
@@ -85,6 +88,34 @@ pub fn replacement(compare: &Compare, known: &[File], job: &Job<Message>) -> Mes
         Ok(Loaded { files, findings: findings(assessment, &comparison), comparison })
     };
     load().map_or_else(Message::Failed, Message::Replaced)
+}
+
+/// Whether the working tree changed between `began` and the start of the watch, without diffing it all again.
+pub fn catch_up(compare: &Compare, shown: &Comparison, began: SystemTime) -> Message {
+    // File times are as coarse as two seconds.
+    let since =
+        began.duration_since(SystemTime::UNIX_EPOCH).map_or(0, |time| time.as_secs().saturating_sub(2));
+    let untouched = |file: &Outline| {
+        let found =
+            shown.folder.as_ref().and_then(|root| root.join(file.path.as_path()).symlink_metadata().ok());
+        found.map_or(file.status == FileStatus::Deleted, |found| {
+            !found.is_dir() && found.ctime().unsigned_abs() < since
+        })
+    };
+    let quiet =
+        shown.outline.iter().all(untouched) && compare().is_ok_and(|again| same_outline(shown, &again));
+    if quiet { Message::Nothing } else { Message::TreeChanged }
+}
+
+/// Whether two comparisons agree in all that is known before any file is read.
+pub fn same_outline(one: &Comparison, other: &Comparison) -> bool {
+    let [said, said_again] =
+        [one, other].map(|each| each.rationales.iter().map(|recorded| &recorded.rationale));
+    (&one.base, &one.head, &one.folder, &one.outline)
+        == (&other.base, &other.head, &other.folder, &other.outline)
+        && (&one.notices, &one.no_diff, &one.not_captured, &one.orphans)
+            == (&other.notices, &other.no_diff, &other.not_captured, &other.orphans)
+        && said.eq(said_again)
 }
 
 /// A delivery's files never change, but what has happened since does.

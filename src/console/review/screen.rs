@@ -22,6 +22,11 @@ const SIDEBAR_FROM: u16 = 70;
 
 impl Review {
     pub(super) fn draw_screen(&mut self, area: Rect, buffer: &mut Buffer, cx: &Cx) {
+        if let Some(file) =
+            self.dossier.subject.likely_first_file().filter(|_| !self.dossier.shown().outlined)
+        {
+            cx.highlighter.warm_up(file);
+        }
         let beside = area.width >= CARDS_BESIDE_FROM;
         let sidebar_width = match () {
             () if self.focus == Focus::Stream && (self.options.hide_sidebar || area.width < SIDEBAR_FROM) => {

@@ -18,6 +18,8 @@ pub struct DiffStart {
     /// Where its marks and comments are kept.
     pub review: String,
     pub title: String,
+    /// A guess at the first file, so that its grammar can be compiled while git runs.
+    pub first_file: Option<String>,
     /// Print the comments, as one message, once the screen is restored.
     pub print_comments: bool,
 }
@@ -46,6 +48,15 @@ impl Subject {
     /// The delivery on show. There is none while the agent works.
     pub fn delivery(&self) -> Option<&Delivery> {
         self.ticket().filter(|detail| detail.ticket.status != Status::Execute)?.deliveries.last()
+    }
+
+    pub fn likely_first_file(&self) -> Option<&str> {
+        match self {
+            Self::Ticket(detail) => {
+                detail.rationales.first().map(|recorded| recorded.rationale.file_path.as_str())
+            }
+            Self::Diff(start) => start.first_file.as_deref(),
+        }
     }
 
     pub fn round(&self) -> usize {

@@ -46,6 +46,16 @@ fn a_comment_can_be_edited_resolved_and_deleted() {
 }
 
 #[test]
+fn a_comment_that_is_written_afresh_stays_with_its_code() {
+    let sandbox = edited();
+    diff(&sandbox).go("gee").keys("cNo\r").wait("1 comment").quit();
+    sandbox.write("b/g", "first\ngee\n");
+    let mut pty = diff(&sandbox);
+    pty.wait("Comment on line 2").keys("g]c\r\x7f\x7fYes\rs").wait("1. b/g:2").wait("> gee").wait("   Yes");
+    pty.keys("n\r\x7f\x7f\x7f\r").wait_gone("1 comment");
+}
+
+#[test]
 fn without_a_ticket_the_message_is_copied_or_printed() {
     let sandbox = edited();
     let mut pty = open(&sandbox, &["diff", "--print-comments"], COMMON);

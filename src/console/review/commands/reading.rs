@@ -167,7 +167,10 @@ impl Review {
         let code = below.iter().chain(above.iter().rev()).filter(|row| matches!(row.body, Body::Code(_)));
         let line = code.filter_map(|row| row.line_on(Side::New)).map(|line| line + 1).next();
         let folder = self.dossier.shown().comparison.folder.as_ref();
-        match folder.map(|folder| folder.join(path.as_path())).filter(|file| file.is_file()) {
+        match folder
+            .map(|folder| folder.join(path.as_path()))
+            .filter(|file| file.symlink_metadata().is_ok_and(|found| found.is_file()))
+        {
             Some(path) => cx.request(Request::Edit { path, line }),
             None => cx.complain(Error::not_found(format!("{path} is not a file in the working tree"))),
         }

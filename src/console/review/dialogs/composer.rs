@@ -19,6 +19,8 @@ pub struct Composer {
     comment: Comment,
     /// What its line numbers count in, even if a new delivery arrives meanwhile.
     written_on: Arc<Comparison>,
+    /// It was stored before this box opened.
+    existed: bool,
     title: String,
     text: TextBox,
 }
@@ -31,7 +33,19 @@ impl Composer {
             title: format!("Comment on {} · {name}", comment_subject(comment.anchor.card.as_deref(), lines)),
             text: TextBox::new(&comment.body, "Saved as you type"),
             written_on: Arc::clone(&dossier.shown().comparison),
+            existed: dossier.notebook.comment(&comment.id).is_some(),
             comment,
+        }
+    }
+
+    fn is_empty(&self) -> bool {
+        self.text.text().trim().is_empty()
+    }
+
+    /// A comment that is cleared to be written afresh keeps its place and its replies.
+    fn edited(&mut self, dossier: &mut Dossier) {
+        if !(self.existed && self.is_empty()) {
+            self.save(dossier);
         }
     }
 
@@ -53,18 +67,21 @@ impl Dialog for Composer {
 
     fn act(&mut self, action: Action, dossier: &mut Dossier, _: &mut Cx) -> Outcome {
         if matches!(action, Action::Submit | Action::LeaveText) {
+            if self.existed && self.is_empty() {
+                self.save(dossier);
+            }
             dossier.notebook.reload();
             return Outcome::Closed;
         }
         if self.text.act(action) {
-            self.save(dossier);
+            self.edited(dossier);
         }
         Outcome::Open
     }
 
     fn input(&mut self, input: &Input, dossier: &mut Dossier) {
         if self.text.input(input) {
-            self.save(dossier);
+            self.edited(dossier);
         }
     }
 
