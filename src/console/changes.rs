@@ -19,8 +19,8 @@ pub struct Changes {
 }
 
 enum Message {
-    Applied(Change, Result<(String, Option<String>)>),
-    Undone(Ticket),
+    Applied(Box<Change>, Result<(String, Option<String>)>),
+    Undone(Box<Ticket>),
 }
 
 impl Changes {
@@ -56,7 +56,7 @@ impl Changes {
                 self.jobs.write("Saving", move || {
                     let outcome =
                         change.apply(&*source).inspect_err(|error| failures.write_failed(error.clone()));
-                    Ok(Message::Applied(change, outcome))
+                    Ok(Message::Applied(Box::new(change), outcome))
                 });
             }
         }
@@ -83,7 +83,9 @@ impl Changes {
             return cx.complain(error.hint("To undo an earlier one, open its ticket first."));
         };
         let desk = cx.desk.clone();
-        self.jobs.write("Undoing", move || desk.undo(&ticket.id, &verdict).map(|()| Message::Undone(ticket)));
+        self.jobs.write("Undoing", move || {
+            desk.undo(&ticket.id, &verdict).map(|()| Message::Undone(Box::new(ticket)))
+        });
     }
 
     /// Returns the id of a ticket that was just created.
@@ -96,7 +98,7 @@ impl Changes {
                     cx.say(said);
                     cx.request(Request::Reload);
                 }
-                Message::Applied(change, Err(_)) => self.keep_draft(change),
+                Message::Applied(change, Err(_)) => self.keep_draft(*change),
                 Message::Undone(ticket) => {
                     cx.say(format!("Undid the verdict on {}.", ticket.short_id));
                     cx.request(Request::OpenTicket(ticket.id));

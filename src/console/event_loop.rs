@@ -2,7 +2,6 @@
 
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::time::Instant;
 
 use ratatui::buffer::Buffer;
 
@@ -66,8 +65,7 @@ impl EventLoop {
             }
             self.compose();
             self.terminal.show(&self.buffer);
-            let deadline = self.cx.alarms.iter().copied().chain(StatusLine::next_change(&self.cx)).min();
-            for decoded in self.terminal.wait(deadline)? {
+            for decoded in self.terminal.wait(StatusLine::next_change(&self.cx))? {
                 match decoded {
                     Decoded::Input(input) => self.held.push_back(input),
                     Decoded::Background { is_light } if self.look.learn(is_light) => {
@@ -79,8 +77,6 @@ impl EventLoop {
                     _ => {}
                 }
             }
-            let now = Instant::now();
-            self.cx.alarms.retain(|alarm| *alarm > now);
         }
     }
 

@@ -10,6 +10,7 @@ use std::time::Instant;
 
 use crate::error::{Error, Result};
 
+type Write = Box<dyn FnOnce() + Send>;
 type Work<M> = Box<dyn FnOnce(&Job<M>) -> Result<M> + Send>;
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -23,7 +24,7 @@ pub struct Runner(Arc<Shared>);
 struct Shared {
     wake: Box<dyn Fn() + Send + Sync>,
     /// Its thread starts with the first write.
-    writes: Mutex<Option<mpsc::Sender<Box<dyn FnOnce() + Send>>>>,
+    writes: Mutex<Option<mpsc::Sender<Write>>>,
     /// Each with whether it is a write's.
     errors: Mutex<Vec<(Error, bool)>>,
     tasks: Mutex<Vec<Weak<Task>>>,
@@ -106,10 +107,10 @@ impl Runner {
         task
     }
 
-    fn queue(&self, write: Box<dyn FnOnce() + Send>) {
+    fn queue(&self, write: Write) {
         let mut writes = lock(&self.0.writes);
         let writes = writes.get_or_insert_with(|| {
-            let (sender, queue) = mpsc::channel::<Box<dyn FnOnce() + Send>>();
+            let (sender, queue) = mpsc::channel::<Write>();
             std::thread::spawn(move || queue.into_iter().for_each(|write| write()));
             sender
         });

@@ -112,7 +112,11 @@ impl Navigator {
             if verdict.kind == VerdictKind::SendBack
                 && let Some(agent) = source.launchable_agent(&judged)
             {
-                job.send(Message::Offer(Purpose::Launch { ticket: judged.ticket.clone(), verdict, agent }));
+                job.send(Message::Offer(Purpose::Launch {
+                    ticket: judged.ticket.clone(),
+                    verdict: Box::new(verdict),
+                    agent,
+                }));
             }
             let next = source.tickets().map(Listing::new).and_then(|listing| {
                 let waiting = &listing.tickets[listing.group(Group::Review)];

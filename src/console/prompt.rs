@@ -23,7 +23,7 @@ pub enum Purpose {
     Create(Option<Ticket>),
     Launch {
         ticket: Ticket,
-        verdict: Verdict,
+        verdict: Box<Verdict>,
         agent: String,
     },
 }

@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
 use crossterm::event::{MouseButton, MouseEvent, MouseEventKind};
 use ratatui::buffer::Buffer;
@@ -137,7 +136,6 @@ pub struct Cx {
     pub runner: Runner,
     pub highlighter: Highlighter,
     pub(super) requests: Vec<Request>,
-    pub(super) alarms: Vec<Instant>,
     /// Another view has come up, and must learn its size before the next key of a burst.
     pub(super) needs_layout: bool,
 }
@@ -153,7 +151,6 @@ impl Cx {
             runner,
             highlighter,
             requests: Vec::new(),
-            alarms: Vec::new(),
             needs_layout: true,
         }
     }
@@ -178,10 +175,5 @@ impl Cx {
     pub fn copy(&mut self, what: &str, text: &str) {
         self.request(Request::Copy(text.into()));
         self.say(format!("Copied {what}."));
-    }
-
-    /// Has `update` called after `delay`, even if nothing else happens.
-    pub fn wake_in(&mut self, delay: Duration) {
-        self.alarms.push(Instant::now() + delay);
     }
 }

@@ -237,8 +237,8 @@ impl View for Inbox {
                 self.step(if key.code == KeyCode::Up { Action::Up } else { Action::Down });
             }
             (_, Some(text_box)) => {
-                if text_box.input(input) {
-                    self.query = text_box.text();
+                text_box.input(input);
+                if std::mem::replace(&mut self.query, text_box.text()) != self.query {
                     self.refilter();
                 }
             }

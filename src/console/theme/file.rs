@@ -22,7 +22,8 @@ const BUILT_IN: [(&str, &str); 5] = [
 
 const ANSI_NAMES: [&str; 8] = ["black", "red", "green", "yellow", "blue", "magenta", "cyan", "white"];
 
-type Table<T> = BTreeMap<Spanned<String>, T>;
+type Table = BTreeMap<Spanned<String>, String>;
+type RoleTable = fn(&Layer) -> &Table;
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
@@ -30,12 +31,12 @@ struct Layer {
     inherits: Option<Spanned<String>>,
     light: Option<bool>,
     /// Each name has one or more colours, the richest first.
-    palette: Table<String>,
-    roles: Table<String>,
+    palette: Table,
+    roles: Table,
     /// Replaces `roles` with 16 colours or none.
-    roles_16: Table<String>,
+    roles_16: Table,
     /// Replaces both with no colours.
-    roles_mono: Table<String>,
+    roles_mono: Table,
 }
 
 /// Finds themes by name and fits them to a colour depth.
@@ -58,7 +59,7 @@ impl Themes<'_> {
         }
         let mut theme = Theme::default();
         // Each table in turn, so that a role chosen for few colours outlives an heir's rich one.
-        let tables: [(Depth, fn(&Layer) -> &Table<String>); 3] = [
+        let tables: [(Depth, RoleTable); 3] = [
             (Depth::True, |layer| &layer.roles),
             (Depth::Ansi, |layer| &layer.roles_16),
             (Depth::None, |layer| &layer.roles_mono),

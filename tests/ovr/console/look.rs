@@ -15,7 +15,8 @@ fn no_terminal_gets_colours_that_it_lacks_and_changes_stay_apart() {
     let sandbox = Sandbox::new();
     sandbox.write("b/g", "new words\n");
     sandbox.replace("a/f", "\n20\n", "\n");
-    let cases: [(&[(&str, &str)], fn(Color) -> bool); 3] = [
+    type Case<'a> = (&'a [(&'a str, &'a str)], fn(Color) -> bool);
+    let cases: [Case<'_>; 3] = [
         (&[("TERM", "screen-256color"), ("COLORTERM", "")], |colour| !matches!(colour, Color::Rgb(..))),
         (&[("TERM", "linux")], |colour| matches!(colour, Color::Default | Color::Idx(..16))),
         (&[("NO_COLOR", "1")], |colour| colour == Color::Default),
