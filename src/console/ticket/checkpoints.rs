@@ -11,7 +11,7 @@ use crate::assess::Scope;
 use crate::console::keys::{Action, Context};
 use crate::console::theme::Theme;
 use crate::console::view::{Cx, Hint, Input, Request, View};
-use crate::console::widgets::{Browser, draw, time, wrap};
+use crate::console::widgets::{Browser, draw, markdown, time, wrap};
 use crate::model::{Checkpoint, CheckpointKind, TicketDetail};
 use crate::text;
 
@@ -68,15 +68,9 @@ fn details(
         .map(|each| format!("{} ({})", text::safe(each.path.as_bytes()), each.reason))
         .collect();
     let folder = text::safe(capture.worktree.as_os_str().as_encoded_bytes());
+    let first_line = |text: &str| markdown::render(text, 200, theme).first().map(Line::to_string);
     let facts = [
-        (
-            "Summary",
-            checkpoint
-                .summary
-                .as_deref()
-                .and_then(|summary| summary.lines().next())
-                .map(|line| line.trim_start_matches(['#', ' ']).into()),
-        ),
+        ("Summary", checkpoint.summary.as_deref().and_then(first_line)),
         ("Commit", Some(capture.git_commit_id.clone())),
         ("HEAD", head),
         ("Changes", Some(capture.diff_stat.clone())),
