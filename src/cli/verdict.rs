@@ -3,7 +3,7 @@
 use super::output;
 use super::source::Choice;
 use crate::assess::Scope;
-use crate::error::{Error, Result};
+use crate::error::{Error, Kind, Result};
 use crate::model::TicketDetail;
 use crate::review::Desk;
 use crate::text;
@@ -68,17 +68,27 @@ pub fn approve(args: ApproveArgs, choice: Choice) -> Result<()> {
     ))
 }
 
+/// Keeps the message of a send-back that failed, for a second try without `-m`.
+fn unsent_memo(shown: &TicketDetail) -> String {
+    format!("unsent-message:{}", shown.deliveries.len())
+}
+
 pub fn send_back(args: Args, choice: Choice) -> Result<()> {
     let desk = choice.open()?.desk;
     let shown = args.open(&desk)?;
     let comparison = desk.source.comparison(&shown, &Scope::Delivered)?;
-    let feedback =
-        desk.feedback(&shown.ticket.id, args.message.as_deref().unwrap_or_default(), &comparison)?;
+    let id = &shown.ticket.id;
+    let unsent = desk.memo::<Option<String>>(id, &unsent_memo(&shown))?.flatten();
+    let message = args.message.or(unsent);
+    let feedback = desk.feedback(id, message.as_deref().unwrap_or_default(), &comparison)?;
     if feedback.text.is_empty() {
         return Err(Error::invalid("there is nothing to send: no message and no open comment")
             .hint("Say what to change with -m TEXT."));
     }
-    desk.send_back(&shown, args.message, &feedback)?;
+    let sent = desk.send_back(&shown, message.clone(), &feedback);
+    let unsent = message.filter(|_| sent.as_ref().is_err_and(|error| error.kind != Kind::Refused));
+    let kept = desk.set_memo(id, &unsent_memo(&shown), &unsent);
+    sent.and(kept)?;
     let comments = text::count(feedback.comments.len(), "comment");
     output::print(&format!("Sent {} back, with {comments}.", text::safe(&shown.ticket.short_id)))
 }

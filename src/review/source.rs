@@ -17,6 +17,11 @@ pub trait Source: Send + Sync {
         Ok(None)
     }
 
+    /// The newest delivery's summary, for a source whose list leaves it out. It opens nothing.
+    fn summary(&self, _ticket_id: &str) -> Result<Option<String>> {
+        Ok(None)
+    }
+
     /// A ticket that the user opened, by UUID or short id. A server may note it as seen.
     fn open(&self, name: &str) -> Result<TicketDetail>;
 

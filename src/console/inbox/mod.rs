@@ -3,6 +3,7 @@
 mod listing;
 mod preview;
 mod screen;
+mod summaries;
 mod table;
 
 use crossterm::event::KeyCode;
@@ -12,6 +13,7 @@ use ratatui::text::Span;
 
 use listing::Row;
 pub use listing::{Group, Listing};
+use summaries::Summaries;
 use table::Table;
 
 use super::jobs::{Job, Jobs};
@@ -50,6 +52,7 @@ pub struct Inbox {
     query: String,
     typing: Option<TextBox>,
     shows_preview: bool,
+    summaries: Summaries,
     /// A ticket to select once it is listed, unless the user moves first.
     awaited: Option<String>,
 }
@@ -68,6 +71,7 @@ impl Inbox {
             query: String::new(),
             typing: None,
             shows_preview: true,
+            summaries: Summaries::new(cx),
             awaited: None,
         }
     }
@@ -247,6 +251,7 @@ impl View for Inbox {
     }
 
     fn update(&mut self, cx: &mut Cx) {
+        self.summaries.update();
         while let Some(answer) = self.jobs.next() {
             match answer {
                 Ok(listing) => {

@@ -32,7 +32,8 @@ impl Inbox {
             let spare = rest.height.saturating_sub(draw::cells(self.rows.len() + 2));
             let (list, below) =
                 draw::split_top(rest, rest.height - spare.clamp(rest.height / 3, rest.height * 3 / 5));
-            preview::draw(ticket, below, buffer, cx);
+            let ticket = ticket.clone();
+            preview::draw(&self.summaries.fill(ticket, cx), below, buffer, cx);
             rest = list;
         }
         self.draw_rows(rest, buffer, cx);

@@ -70,7 +70,7 @@ impl Overlord {
             let Some(checkout) = checkouts.first() else { return no_checkout(snapshot, trouble) };
             let root = checkout.root.display();
             let reason =
-                format!("The branch {branch} is not in {root}. Fetch it, or name the folder that has it.");
+                format!("The branch {branch} is not in {root}. Fetch it, or name the folder that has it in the review.");
             NoDiff { reason, wants_folder: true }
         }))
     }
@@ -113,10 +113,6 @@ impl Overlord {
     }
 
     pub(super) fn name_folder(&self, snapshot: &Snapshot, folder: &Path) -> Result<()> {
-        let folder = match folder.strip_prefix("~").ok().zip(std::env::home_dir()) {
-            Some((rest, home)) => home.join(rest),
-            None => self.folder.join(folder),
-        };
         let folder = folder.canonicalize().context(|| format!("cannot use {}", folder.display()))?;
         let worktree = Worktree::discover(&folder)?.ok_or_else(|| {
             Error::invalid(format!("{} is not in a git repository", folder.display()))
@@ -142,7 +138,7 @@ fn no_checkout(snapshot: &Snapshot, trouble: Option<Error>) -> NoDiff {
     let known =
         resource_paths(snapshot).next().map(|path| format!(" (Overlord has it at {})", path.display()));
     let reason = format!(
-        "No checkout of {} was found on this machine{}. Name its folder, or start ovr in it.{}",
+        "No checkout of {} was found on this machine{}. Name its folder in the review, or run `ovld add-cwd` there.{}",
         snapshot.project.name,
         known.unwrap_or_default(),
         trouble.map_or_else(String::new, |error| format!(" Also: {error}")),

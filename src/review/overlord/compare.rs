@@ -132,6 +132,7 @@ impl Overlord {
             }
             hides
         };
+        let basis = basis(delivered.as_ref(), checkpoints.first());
         let remote = Remote {
             rationales: said,
             checkpoints,
@@ -143,7 +144,7 @@ impl Overlord {
         };
         let mut comparison = Comparison::of_overlord(&self.store, remote, scope)?;
         let hidden = hidden.lock().unwrap_or_else(PoisonError::into_inner).clone();
-        comparison.notices.splice(0..0, notices(snapshot, delivered.as_ref(), &setting, &hidden));
+        comparison.notices.splice(0..0, notices(snapshot, basis, &setting, &hidden));
         if !matches!(scope, Scope::Between { .. } | Scope::SinceDelivery) {
             comparison.unknown = why_unknown(&comparison, snapshot, &setting);
         }
@@ -174,20 +175,30 @@ fn why_unknown(comparison: &Comparison, snapshot: &Snapshot, setting: &Setting) 
     }
 }
 
+/// What the coverage rests on, and from when drift can be told.
+fn basis(delivered: Option<&Checkpoint>, first: Option<&Checkpoint>) -> String {
+    let time = |of: &Checkpoint| {
+        of.created_at.to_zoned_datetime(TimeZone::system()).strftime("%F %R %Z").to_string()
+    };
+    let against = delivered.map_or_else(
+        || "the work as it is now".into(),
+        |at| format!("a checkpoint that ovr took at {}", time(at)),
+    );
+    match first.filter(|&first| Some(first) != delivered) {
+        Some(first) => {
+            format!("Coverage is file-level, against {against}. Drift before {} is unknown.", time(first))
+        }
+        None => format!("Coverage is file-level, against {against}. Earlier drift is unknown."),
+    }
+}
+
 fn notices(
     snapshot: &Snapshot,
-    delivered: Option<&Checkpoint>,
+    basis: String,
     setting: &Setting,
     hidden: &BTreeSet<RepoPath>,
 ) -> Vec<String> {
-    let against = match delivered {
-        Some(checkpoint) => format!(
-            "a checkpoint that ovr took at {}. Drift before that is unknown",
-            checkpoint.created_at.to_zoned_datetime(TimeZone::system()).strftime("%Y-%m-%d %H:%M %Z")
-        ),
-        None => "the work as it is now".to_owned(),
-    };
-    let mut notices = vec![format!("Coverage is file-level, against {against}."), setting.compared.clone()];
+    let mut notices = vec![basis, setting.compared.clone()];
     if snapshot.changes.paths_only {
         notices.push(
             "This server keeps no rationales, only a list of touched files. Listed is not explained.".into(),

@@ -85,6 +85,10 @@ impl Source for Overlord {
         self.inbox()
     }
 
+    fn summary(&self, ticket_id: &str) -> Result<Option<String>> {
+        Ok(self.client.deliveries(ticket_id)?.rows.into_iter().next().map(|newest| newest.summary))
+    }
+
     fn open(&self, name: &str) -> Result<TicketDetail> {
         let snapshot = self.read_opened(name)?;
         // What stands in its way is told by the comparison, where the diff would be.

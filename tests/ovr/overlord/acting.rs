@@ -36,7 +36,7 @@ fn a_send_back_that_fails_at_any_step_can_be_repeated_without_a_duplicate() {
             mission.send_back(words).fails(2, "Send it back again");
             fake.recover();
         }
-        mission.send_back("Better words.").ok();
+        team.ovr(&["send-back", "acme:1"]).ok();
         assert_eq!(mission.waiting(), ["Better words."]);
         assert_eq!(mission.row()["statusType"], "execute");
         assert_eq!(column(&mission.show()["verdicts"], "message"), ["Better words."]);

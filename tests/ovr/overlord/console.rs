@@ -21,7 +21,7 @@ fn the_first_frame_comes_while_the_server_is_silent_and_the_inbox_opens_nothing(
     let mut console = team.console(&[]);
     console.wait("Overlord at 127.0.0.1");
     fake.with(|state| state.stalled = false);
-    console.wait("Spell out seven").quit();
+    console.wait("Spell out seven").wait("It is spelt out.").quit();
     assert!(!fake.take_requests().iter().any(|request| request.is(&format!("GET {}", mission.id))));
 }
 

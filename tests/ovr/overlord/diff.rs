@@ -24,7 +24,7 @@ fn the_checkpoint_is_taken_once_and_later_edits_are_a_gap() {
     let (_fake, team) = start(Form::Old);
     let mission = team.delivered();
     let first = mission.coverage();
-    for words in ["file-level", "checkpoint that ovr took at", "Drift before that is unknown"] {
+    for words in ["file-level", "checkpoint that ovr took at", "Earlier drift is unknown"] {
         says(&first["notices"], words);
     }
     strict(&mission).ok();
@@ -198,4 +198,29 @@ fn a_new_server_lists_files_and_explains_none() {
     assert_eq!(coverage["lines"]["explained"], 0);
     assert_eq!(coverage["notices"].to_string().matches("keeps no rationales").count(), 1);
     says(&coverage["notices"], "A hook was down");
+}
+
+#[test]
+fn commits_after_the_delivery_are_a_gap_on_a_branch_that_is_checked_out_nowhere() {
+    let (fake, team) = start(Form::Old);
+    let mission = team.create("On a branch");
+    mission.attach();
+    put_on_branch(&fake, &mission, "fix-1");
+    team.sandbox.sh("git switch -qc fix-1 && echo 41 >>a/f && git commit -qam f && git switch -q main");
+    mission.deliver(&[("Count on", "a/f")]);
+    strict(&mission).ok();
+    team.sandbox
+        .sh("git switch -q fix-1 && echo late >b/g && git commit -qa --amend -m f && git switch -q main");
+    assert_eq!(column(&mission.coverage()["since_delivery"], "path"), ["b/g"]);
+}
+
+#[test]
+fn an_empty_diff_beside_new_commits_is_unknown() {
+    let (_fake, team) = start(Form::Old);
+    let mission = team.create("Commit and say nothing");
+    mission.attach();
+    team.sandbox.sh("echo quiet >b/g && git commit -qam quiet");
+    mission.deliver(&[]);
+    says(&mission.coverage()["notices"], "Not in this diff: 1 commit");
+    mission.approve().fails(1, "may have committed its work");
 }

@@ -1,0 +1,51 @@
+//! The selected ticket's summary, where the list came without one.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use crate::console::jobs::Jobs;
+use crate::console::view::Cx;
+use crate::model::Ticket;
+
+/// A row that the cursor only passes over is not asked for.
+const REST: Duration = Duration::from_millis(120);
+
+/// A ticket's id and round.
+type Delivery = (String, usize);
+
+pub struct Summaries {
+    jobs: Jobs<(Delivery, Option<String>)>,
+    asked: Option<Delivery>,
+    known: HashMap<Delivery, String>,
+}
+
+impl Summaries {
+    pub fn new(cx: &Cx) -> Self {
+        Self { jobs: cx.jobs(), asked: None, known: HashMap::new() }
+    }
+
+    pub fn update(&mut self) {
+        while let Some((delivery, summary)) = self.jobs.next() {
+            self.known.extend(summary.map(|summary| (delivery, summary)));
+        }
+    }
+
+    /// `ticket` with its summary, once that has come.
+    pub fn fill(&mut self, mut ticket: Ticket, cx: &Cx) -> Ticket {
+        if ticket.summary.is_some() || ticket.round == 0 {
+            return ticket;
+        }
+        let delivery = (ticket.id.clone(), ticket.round);
+        ticket.summary = self.known.get(&delivery).cloned();
+        if ticket.summary.is_none() && self.asked.replace(delivery.clone()).as_ref() != Some(&delivery) {
+            let source = cx.desk.source.clone();
+            self.jobs.read("summary", "", move |job| {
+                std::thread::sleep(REST);
+                // Opening the ticket will say what is wrong; a preview just goes without.
+                let summary = if job.is_stale() { None } else { source.summary(&delivery.0).ok().flatten() };
+                Ok((delivery, summary))
+            });
+        }
+        ticket
+    }
+}
