@@ -56,7 +56,10 @@ impl Fault {
             causes.iter().any(|cause| cause.downcast_ref::<reqwest::Error>().is_some_and(test))
         };
         let deepest = causes.last().map(|cause| login.redact(&cause.to_string())).unwrap_or_default();
-        let deepest = deepest.split(" (os error").next().unwrap_or_default().to_lowercase();
+        let deepest = match deepest.split_once(" (os error") {
+            Some((words, _)) => words.to_lowercase(),
+            None => deepest,
+        };
         let error = if library(reqwest::Error::is_timeout) {
             Error::failed(format!("{url} timed out"))
                 .hint("Check the server and the network, then try again.")
