@@ -170,9 +170,12 @@ impl Http {
     fn body(&self, response: Response) -> Reply<Vec<u8>> {
         let mut body = Vec::new();
         response
-            .take(LARGEST_REPLY)
+            .take(LARGEST_REPLY + 1)
             .read_to_end(&mut body)
             .map_err(|error| Fault::transport(&self.login, &error))?;
+        if body.len() as u64 > LARGEST_REPLY {
+            return Err(Fault::unexpected(&self.login, 200, "answered with more than 64 MiB"));
+        }
         Ok(body)
     }
 

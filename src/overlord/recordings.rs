@@ -37,7 +37,7 @@ fn check(method: &str, route: &[&str], body: Value) -> bool {
             let count = body["workspaces"].as_array().unwrap().len();
             assert_eq!(serde_json::from_value::<wire::Meta>(body).unwrap().workspaces.len(), count);
         }
-        ("GET", ["projects"]) => rows(body, |row: &wire::Project| some(&[&row.name, &row.slug])),
+        ("GET", ["projects"]) => rows(body, |row: &wire::Project| some(&[&row.name])),
         ("GET", ["projects", _, "resources"]) => rows(body, |row: &wire::Resource| {
             row.is_primary && row.path.is_some() && row.sources[0].descriptor.path.is_some()
         }),

@@ -46,9 +46,9 @@ macro_rules! wire {
 wire! {
     Meta { workspaces: Vec<Workspace> }
 
-    Workspace by id { name: String }
+    Workspace by id {}
 
-    Project by id { name: String, slug: String, default_branch: Option<String> }
+    Project by id { name: String, default_branch: Option<String> }
 
     /// A place where a project's files are.
     Resource { resource_key: String, path: Option<String>, is_primary: bool, sources: Vec<ResourceSource> }
