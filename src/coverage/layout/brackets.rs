@@ -75,6 +75,8 @@ impl<'a> Lexer<'a> {
                 || family == Family::Python && token.text == b"for";
         }
         Some(match token.kind {
+            // In these, no rule asks what came before an operator or a bracket.
+            Kind::Word if matches!(family, Family::C | Family::Java | Family::CSharp) => true,
             Kind::Word => !token.is(self.language.keywords) || self.last_is(". ?."),
             // A Rust lifetime is followed by a type.
             Kind::Literal if family == Family::Rust => !token.text.starts_with(b"'"),

@@ -75,6 +75,7 @@ impl<'a> Lexer<'a> {
         self.rest().starts_with(text.as_bytes())
     }
 
+    #[inline(always)]
     pub fn last_is(&self, choices: &str) -> bool {
         self.context.last.is_some_and(|last| last.is(choices))
     }

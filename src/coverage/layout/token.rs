@@ -42,13 +42,21 @@ impl Token<'_> {
     }
 
     /// Whether this is code, and one of the space-separated `choices`.
+    #[inline(always)]
     pub fn is(&self, choices: &str) -> bool {
         matches!(self.kind, Kind::Word | Kind::Mark) && is_among(self.text, choices)
     }
 }
 
+/// Most tokens fail at their first byte, which costs a few comparisons once `choices` is a constant.
+#[inline(always)]
 pub fn is_among(text: &[u8], choices: &str) -> bool {
-    choices.as_bytes().split(|&byte| byte == b' ').any(|choice| choice == text)
+    text.first().is_some_and(|&first| choices.bytes().fold(false, |seen, byte| seen | (byte == first)))
+        && is_one_of(text, choices.as_bytes())
+}
+
+fn is_one_of(text: &[u8], choices: &[u8]) -> bool {
+    choices.split(|&byte| byte == b' ').any(|choice| choice.first() == text.first() && choice == text)
 }
 
 /// A file and its tokens so far.
@@ -59,7 +67,7 @@ pub struct Tokens<'a> {
 
 impl<'a> Tokens<'a> {
     pub fn new(source: &'a [u8]) -> Self {
-        Self { source, list: Vec::new() }
+        Self { source, list: Vec::with_capacity(source.len() / 8) }
     }
 
     pub fn push(&mut self, range: Range<usize>, kind: Kind, gap: Gap) {
