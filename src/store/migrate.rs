@@ -6,7 +6,7 @@ use rusqlite::Connection;
 
 use crate::error::{Error, Result};
 
-/// A released migration never changes; add the next one.
+/// A released migration never changes: add the next one, and a folder in its format to `tests/fixtures`.
 const MIGRATIONS: &[&str] = &[include_str!("migrations/001.sql")];
 
 pub(super) fn to_current(connection: &mut Connection, file: &Path) -> Result<()> {

@@ -12,6 +12,7 @@ mod overlord;
 mod protocol;
 mod repositories;
 mod reviewing;
+mod stored_formats;
 mod support;
 mod ticket_coverage;
 mod workflow;
