@@ -53,7 +53,7 @@ impl Handler {
         &self,
         WriteContext { credentials, key, value, tags }: WriteContext,
     ) -> Result<Value> {
-        self.store.write(|db| {
+        self.store.write_often(|db| {
             let attached = credentials.check(db)?;
             let (ticket_id, objective_id) = (&attached.ticket.id, &attached.session.objective_id);
             let (summary, payload) = (format!("Wrote context `{key}`."), json!({"key": key, "tags": tags}));

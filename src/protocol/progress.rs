@@ -193,7 +193,8 @@ impl Handler {
     ) -> Result<Value> {
         let time = now();
         external.extend([("heartbeatAt".into(), json!(time)), ("telemetry".into(), json!(telemetry))]);
-        self.store.write(|db| db.patch_session(&credentials.check(db)?.session.id, &external.into()))?;
+        self.store
+            .write_often(|db| db.patch_session(&credentials.check(db)?.session.id, &external.into()))?;
         Ok(json!({"ok": true, "heartbeatAt": time, "telemetry": telemetry}))
     }
 

@@ -51,15 +51,11 @@ pub(super) fn sections(db: &Db<'_>, ticket: &Ticket, briefing: &Value) -> Result
         (
             "objectives",
             "The ticket's other objectives",
-            list(rows("objectives").filter(|row| row["id"] != briefing["ticket"]["objective_id"]).map(
-                |row| {
-                    format!(
-                        "({}) {}",
-                        words(&row["state"]),
-                        words(&row["objective"]).lines().next().unwrap_or_default()
-                    )
-                },
-            )),
+            list(
+                rows("objectives")
+                    .filter(|row| row["id"] != briefing["ticket"]["objective_id"])
+                    .map(|row| format!("({}) {}", words(&row["state"]), words(&row["objective"]))),
+            ),
         ),
         (
             "history",

@@ -10,7 +10,7 @@ impl Store {
     pub fn check(&self) -> Result<()> {
         let damaged = |what: String| {
             Error::failed(format!("{} is damaged: {what}", self.file().display())).hint(
-                "Restore a backup, or move the file aside to start afresh. `sqlite3 FILE .recover` may save most of it.",
+                "Restore a backup, or move the data folder aside to start afresh. `sqlite3 FILE .recover` may save most of it.",
             )
         };
         // Read-only, SQLite would leave its side files behind.

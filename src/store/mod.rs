@@ -24,6 +24,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
+use rusqlite::config::DbConfig;
 use rusqlite::{Connection, ErrorCode, TransactionBehavior};
 
 pub use artifacts::{NewArtifact, Upload};
@@ -41,6 +42,9 @@ use crate::error::{Context, Error, Result};
 
 /// Writers queue behind each other for this long before one gives up.
 const PATIENCE: Duration = Duration::from_secs(60);
+
+const SHORT_LOG: u64 = 512 << 10;
+const KEEP_LOG: DbConfig = DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE;
 
 /// A data folder. It can be shared between threads, and opens its database on first use.
 #[derive(Debug)]
@@ -72,8 +76,26 @@ impl Store {
 
     /// Stores all of it or none. It holds the one write lock, so slow work belongs before it.
     pub fn write<T>(&self, changes: impl FnOnce(&Db<'_>) -> Result<T>) -> Result<T> {
+        self.write_keeping(0, changes)
+    }
+
+    /// As `write`, and as durable, for small calls that come often. Folding the log into the database
+    /// at exit takes two more syncs, so it is left to a later call while the log is short.
+    pub fn write_often<T>(&self, changes: impl FnOnce(&Db<'_>) -> Result<T>) -> Result<T> {
+        self.write_keeping(SHORT_LOG, changes)
+    }
+
+    fn write_keeping<T>(&self, log_bytes: u64, changes: impl FnOnce(&Db<'_>) -> Result<T>) -> Result<T> {
         // Taking the lock up front lets SQLite wait for it; upgrading a reader fails at once.
-        self.transaction(TransactionBehavior::Immediate, changes)
+        self.transaction(TransactionBehavior::Immediate, |db| {
+            let result = changes(db)?;
+            db.0.set_db_config(KEEP_LOG, self.log_size() < log_bytes)?;
+            Ok(result)
+        })
+    }
+
+    fn log_size(&self) -> u64 {
+        self.file().with_extension("sqlite-wal").metadata().map_or(0, |log| log.len())
     }
 
     /// A number that differs after any write, by this process or another. It reads no table.
@@ -109,6 +131,8 @@ impl Store {
         }
         let mut connection = Connection::open(&file)?;
         connection.busy_timeout(PATIENCE)?;
+        // Until a write has succeeded the database may be damaged, and then nothing is to be folded into it.
+        connection.set_db_config(KEEP_LOG, self.log_size() > 0)?;
         migrate::to_current(&mut connection, &file)?;
         connection.execute_batch("PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL;")?;
         Ok(connection)
@@ -117,7 +141,7 @@ impl Store {
 
 fn damaged() -> Error {
     Error::failed("the store is damaged")
-        .hint("It was left as it is. Run `ovr doctor`, then restore a backup or move the file aside.")
+        .hint("It was left as it is. Run `ovr doctor`, then restore a backup or move the data folder aside.")
 }
 
 impl From<rusqlite::Error> for Error {

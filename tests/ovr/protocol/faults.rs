@@ -115,3 +115,26 @@ fn a_damaged_or_newer_store_is_named_and_left_as_it_is() {
     std::fs::write(&file, whole).unwrap();
     assert_eq!(rig.show(&ticket)["ticket"]["title"], "Keep me");
 }
+
+#[test]
+fn the_log_stays_short_and_is_never_folded_into_a_damaged_store() {
+    let rig = Rig::direct();
+    let session = rig.session();
+    let (file, log) = (rig.data.join("ovr.sqlite"), rig.data.join("ovr.sqlite-wal"));
+    let write = |value: &str| {
+        session.call(&["write-context", "--key", "k", "--value-file", &rig.outside("value", value)])
+    };
+    write(&"x".repeat(600_000)).ok();
+    assert!(log.exists());
+    write("second").ok();
+    assert!(!log.exists());
+
+    write("third").ok();
+    let whole = std::fs::read(&file).unwrap();
+    let garbage = vec![b'x'; whole.len()];
+    std::fs::write(&file, &garbage).unwrap();
+    write("fourth").fails(1, "the store is damaged");
+    assert!(std::fs::read(&file).unwrap() == garbage);
+    std::fs::write(&file, whole).unwrap();
+    assert_eq!(count(&session.show()["context"]), 3);
+}
