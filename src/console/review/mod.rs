@@ -123,6 +123,7 @@ impl Review {
             Outcome::Open => {}
             Outcome::Closed => {
                 self.dialog = None;
+                self.stream.clear_selection();
                 self.stream.invalidate();
             }
             Outcome::Search(pattern) => {

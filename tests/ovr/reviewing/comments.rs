@@ -22,6 +22,15 @@ fn comments_on_a_line_a_range_a_file_and_a_card_go_back_as_one_message() {
 }
 
 #[test]
+fn a_selection_outlasts_a_change_in_the_background() {
+    let sandbox = edited();
+    let mut pty = diff(&sandbox);
+    pty.go("five").keys("vj").wait("comment on these lines");
+    sandbox.write("late", "x\n");
+    pty.wait("3 gaps").keys("jc").wait("Comment on lines 5-7");
+}
+
+#[test]
 fn a_comment_is_saved_as_it_is_typed() {
     let sandbox = edited();
     let mut pty = diff(&sandbox);

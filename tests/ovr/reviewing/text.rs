@@ -78,7 +78,7 @@ fn a_minified_line_wraps_uncoloured_to_its_end() {
 }
 
 #[test]
-fn a_grammar_that_hangs_costs_no_other_file_its_colour() {
+fn a_line_known_to_trouble_grammars_costs_no_other_file_its_colour() {
     let sandbox = Sandbox::new();
     sandbox.write("Makefile", "d:\n\t$(eval T := $(shell bash r.sh $(S)))\n");
     sandbox.write("z.py", "import os_name\n");
@@ -105,4 +105,31 @@ fn the_end_of_a_file_of_70000_lines_is_its_last_line() {
     let sandbox = Sandbox::new();
     sandbox.write("big", numbers(70_000));
     diff(&sandbox).keys("Gk").on("70000 + 70000");
+}
+
+/// A stopped worker stands for any grammar that hangs, and a killed one for any that crashes.
+#[test]
+#[cfg(target_os = "linux")]
+fn a_colouring_worker_that_hangs_or_dies_is_replaced() {
+    use rustix::process::{Pid, Signal, kill_process};
+
+    let worker_of = |parent: u32| {
+        let mut processes = std::fs::read_dir("/proc").unwrap().flatten();
+        processes.find_map(|process| {
+            let read = |name: &str| std::fs::read_to_string(process.path().join(name)).unwrap_or_default();
+            let ours = read("status").contains(&format!("\nPPid:\t{parent}\n"))
+                && read("cmdline").contains("highlight");
+            Pid::from_raw(process.file_name().to_str().filter(|_| ours)?.parse().ok()?)
+        })
+    };
+    let sandbox = Sandbox::new();
+    let mut pty = diff(&sandbox);
+    for (signal, name) in [(None, "first"), (Some(Signal::STOP), "second"), (Some(Signal::KILL), "third")] {
+        if let Some(signal) = signal {
+            kill_process(worker_of(pty.pid()).unwrap(), signal).unwrap();
+        }
+        sandbox.write("z.py", format!("import {name}\n"));
+        pty.wait(name).wait_until("colour", |pty| foreground(pty, "import") != foreground(pty, name));
+    }
+    pty.quit();
 }

@@ -35,7 +35,8 @@ impl Review {
             Action::MarkHunkRead => self.mark_hunk(cx),
             Action::Select if self.stream.clear_selection() => {}
             Action::Select => {
-                self.view(cx).0.start_selection();
+                let (stream, scene) = self.view(cx);
+                stream.start_selection(scene);
                 self.focus = Focus::Stream;
             }
             Action::Comment | Action::CommentOnFile | Action::CommentOnCard => self.comment(action, cx),
@@ -139,7 +140,7 @@ impl Review {
         match (kind, input.wheel(), stream.place_at(at, scene)) {
             (_, Some((_, rows)), _) => stream.scroll(rows, scene),
             (MouseEventKind::Drag(MouseButton::Left), _, Some(place)) if place != stream.here(scene).0 => {
-                stream.start_selection();
+                stream.start_selection(scene);
                 stream.put_cursor(place, scene);
             }
             (MouseEventKind::Down(MouseButton::Left), _, Some(place)) => {

@@ -44,28 +44,32 @@ impl Stream {
         if self.pending.is_some() || !self.moved {
             return self.pending.clone();
         }
-        let layout = self.layouts.get(&self.cursor.section)?;
-        let above = layout.rows.get(..=self.cursor.row).unwrap_or_default();
+        self.bookmark_of(self.cursor)
+    }
+
+    fn bookmark_of(&self, place: Place) -> Option<Bookmark> {
+        let layout = self.layouts.get(&place.section)?;
+        let above = layout.rows.get(..=place.row).unwrap_or_default();
         let line = above.iter().rev().find_map(|row| row.line());
         let line_row =
             line.and_then(|(side, line)| above.iter().position(|row| row.line_on(side) == Some(line)));
-        let between = self
-            .layouts
-            .iter()
-            .filter(|(section, _)| (self.top.section..self.cursor.section).contains(section));
+        let between =
+            self.layouts.iter().filter(|(section, _)| (self.top.section..place.section).contains(section));
         Some(Bookmark {
             path: layout.path.clone(),
-            in_appendix: self.cursor.section == Section::Appendix,
+            in_appendix: place.section == Section::Appendix,
             line,
-            rows_below_line: self.cursor.row.saturating_sub(line_row.unwrap_or(0)),
-            screen_row: (between.map(|(_, layout)| layout.rows.len()).sum::<usize>() + self.cursor.row)
+            rows_below_line: place.row.saturating_sub(line_row.unwrap_or(0)),
+            screen_row: (between.map(|(_, layout)| layout.rows.len()).sum::<usize>() + place.row)
                 .saturating_sub(self.top.row),
         })
     }
 
-    /// What the rows are made from has changed. The cursor stays with its line.
+    /// What the rows are made from has changed. The cursor and the selection stay with their lines.
     pub fn invalidate(&mut self) {
+        let anchor = self.pending_anchor.take().or_else(|| self.bookmark_of(self.anchor?));
         self.open_at(self.bookmark());
+        self.pending_anchor = anchor;
     }
 
     /// Starts again at a bookmark, or at the top.
@@ -102,5 +106,8 @@ impl Stream {
         self.top = self.step(self.cursor, -(bookmark.screen_row.min(self.height()) as isize), scene);
         self.keep_cursor_in_view(scene);
         self.pending.take_if(|_| known);
+        if let Some(anchor) = self.pending_anchor.take_if(|_| known).filter(|_| found) {
+            self.anchor = Some(Place { row: anchor.row_in(&layout), ..self.cursor });
+        }
     }
 }

@@ -38,6 +38,8 @@ pub struct Stream {
     moved: bool,
     /// Where the cursor goes once that file is compared and laid out.
     pending: Option<Bookmark>,
+    /// The same for the other end of a selection.
+    pending_anchor: Option<Bookmark>,
     layouts: HashMap<Section, Rc<Layout>>,
     emphasis: colours::EmphasisCache,
     shape: Shape,
@@ -118,13 +120,15 @@ impl Stream {
         self.put_cursor(place, scene);
     }
 
-    pub fn start_selection(&mut self) {
+    pub fn start_selection(&mut self, scene: Scene<'_>) {
+        self.settle(scene);
+        self.moved = true;
         self.anchor.get_or_insert(self.cursor);
     }
 
     /// False if there was none.
     pub fn clear_selection(&mut self) -> bool {
-        self.anchor.take().is_some()
+        self.anchor.take().is_some() | self.pending_anchor.take().is_some()
     }
 
     /// Rows of the cursor's section.
