@@ -4,22 +4,22 @@ use super::work::Work;
 use crate::diff;
 use crate::error::Result;
 use crate::git::{Objects, Oid, Scan, Vault, Worktree, oid};
-use crate::model::Capture;
+use crate::model::{Capture, Checkpoint};
 use crate::store::Store;
 use crate::text;
 
 /// The working tree now. A ticket's first is its baseline.
 pub fn take_checkpoint(store: &Store, worktree: &Worktree, ticket_id: &str) -> Result<Capture> {
     let camera = Camera::new(store, worktree, ticket_id)?;
-    with_retries(|| match camera.earlier.first() {
-        Some(first) => camera.capture(Work::since(first, worktree, &camera.objects, store.folder())?),
-        None => {
+    with_retries(|| match camera.earlier[..] {
+        [_, ..] => camera.capture(Work::since(&camera.earlier, worktree, &camera.objects, store.folder())?),
+        [] => {
             let mut scan = worktree.scan(&camera.objects, &[], store.folder())?;
             let base = camera.vault.commit(&camera.objects, &scan.tree, &[scan.head])?;
             let preexisting = scan.preexisting();
             // Set against itself: what was lying around is not the agent's.
             scan.tree = camera.objects.tree_of(Some(base))?;
-            let work = Work { scan, base, incoming_commits: 0, not_captured: Vec::new() };
+            let work = Work { scan, base, incoming: Default::default(), not_captured: Vec::new() };
             Ok(Capture { preexisting: Some(preexisting), ..camera.capture(work)? })
         }
     })
@@ -57,27 +57,28 @@ struct Camera<'a> {
     worktree: &'a Worktree,
     vault: Vault,
     objects: Objects,
-    earlier: Vec<Capture>,
+    earlier: Vec<Checkpoint>,
 }
 
 impl<'a> Camera<'a> {
     fn new(store: &Store, worktree: &'a Worktree, ticket_id: &str) -> Result<Self> {
-        let earlier: Vec<Capture> =
-            store.read(|db| db.checkpoints(ticket_id))?.into_iter().map(|each| each.capture).collect();
+        let earlier = store.read(|db| db.checkpoints(ticket_id))?;
         let vault = match earlier.first() {
-            Some(first) => Vault::of_capture(first, store.folder()),
+            Some(first) => Vault::of_capture(&first.capture, store.folder()),
             None => Vault::of_worktree(worktree, store.folder())?,
         };
         Ok(Self { worktree, objects: Objects::open(Some(worktree), Some(&vault))?, vault, earlier })
     }
 
     fn capture(&self, work: Work) -> Result<Capture> {
-        let previous = self.earlier.last().map(|last| oid(&last.git_commit_id)).transpose()?;
+        let previous = self.earlier.last().map(|last| oid(&last.capture.git_commit_id)).transpose()?;
         let commit = self.vault.commit(
             &self.objects,
             &work.scan.tree,
             &[Some(work.base), work.scan.head, previous.or(Some(work.base))],
         )?;
+        let is_new = |id: &String| self.earlier.iter().all(|each| !each.capture.own_commits.contains(id));
+        let staged = work.scan.staged_apart(&self.objects)?;
         Ok(Capture {
             worktree: self.worktree.root.clone(),
             plain: self.worktree.is_plain(),
@@ -86,7 +87,9 @@ impl<'a> Camera<'a> {
             head_sha: work.scan.head.map(|head| head.to_string()),
             branch: work.scan.branch,
             base: work.base.to_string(),
-            incoming_commits: work.incoming_commits,
+            incoming_commits: work.incoming.count(),
+            own_commits: work.incoming.own.iter().map(Oid::to_string).filter(is_new).collect(),
+            staged,
             diff_stat: self.diff_stat(work.base, commit)?,
             not_captured: work.not_captured,
             preexisting: None,

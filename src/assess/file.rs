@@ -96,6 +96,7 @@ impl Comparison {
         let opaque = old.bytes != new.bytes && !(old.is_text() && new.is_text())
             || old.mode.map(Mode::is_file) != new.mode.map(Mode::is_file) && runs.is_empty()
             || old.mode.zip(new.mode).is_some_and(|(old, new)| old.is_file() != new.is_file());
+        let unseen = self.testimony.unseen_parts(&self.objects, change, &new)?;
         let subject = coverage::Subject {
             path: &change.path,
             old: &old_lines,
@@ -104,8 +105,8 @@ impl Comparison {
             on_both_sides: old.mode.is_some() && new.mode.is_some(),
             lineless: coverage::Parts {
                 name: change.old_path.is_some(),
-                mode: old.mode.zip(new.mode).is_some_and(|(old, new)| old != new),
-                content: opaque,
+                mode: unseen.mode || old.mode.zip(new.mode).is_some_and(|(old, new)| old != new),
+                content: unseen.content || opaque,
             },
         };
         let lineless = self.describe(change, &subject, [&old, &new])?;
@@ -142,6 +143,11 @@ impl Comparison {
         phrases.extend(change.old_path.iter().map(|from| format!("renamed from {from}")));
         let modes = old.mode.zip(new.mode).filter(|(old, new)| old != new && old.is_file() && new.is_file());
         phrases.extend(modes.map(|(old, new)| format!("mode {} → {}", old.octal(), new.octal())));
+        phrases.extend(
+            new.mode
+                .filter(|_| subject.lineless.mode && old.mode.is_none())
+                .map(|mode| format!("mode {}", mode.octal())),
+        );
         let mut content = String::new();
         if subject.lineless.content {
             phrases.push(match (old.mode, new.mode) {

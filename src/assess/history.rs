@@ -130,12 +130,7 @@ impl History {
     }
 
     pub fn live(&self) -> Result<Comparison> {
-        self.of_work(Work::since(
-            &self.checkpoints[0].capture,
-            self.worktree()?,
-            &self.objects,
-            self.store.folder(),
-        )?)
+        self.of_work(Work::since(&self.checkpoints, self.worktree()?, &self.objects, self.store.folder())?)
     }
 
     pub fn of_work(&self, work: Work) -> Result<Comparison> {
@@ -144,7 +139,7 @@ impl History {
         comparison.base = Some(work.base.to_string());
         comparison.not_captured =
             work.not_captured.into_iter().filter(|each| !(self.leave_out)(&each.path)).collect();
-        comparison.notices.extend(incoming_notice(work.incoming_commits));
+        comparison.notices.extend(incoming_notice(work.incoming.count()));
         Ok(comparison)
     }
 

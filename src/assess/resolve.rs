@@ -195,7 +195,15 @@ fn readings_of(spelling: &str, folder: &str, root: Option<&Path>) -> Vec<String>
             .into_iter()
             .collect()
     } else if spelling.starts_with("../") {
-        vec![from_caller]
+        // It may go out of the root and come back in.
+        let back_in = || {
+            Some(
+                normal(&format!("{}/{from_caller}", root?.to_str()?))?
+                    .strip_prefix(&(normal(root?.to_str()?)? + "/"))?
+                    .to_owned(),
+            )
+        };
+        vec![back_in().unwrap_or(from_caller)]
     } else {
         vec![spelling.to_owned(), from_caller]
     };

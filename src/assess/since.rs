@@ -1,12 +1,12 @@
 //! What the working tree shows now, beyond a delivery.
 
-use super::file::content_key;
 use super::history::{History, Stretch};
-use super::work::{head_of, untracked_in};
+use super::work::{origin, untracked_in};
 use super::{Comparison, LaterChange};
 use crate::coverage::State;
 use crate::error::Result;
-use crate::git::{Entry, Oid};
+use crate::git::{Objects, Oid, Scan, Tree};
+use crate::model::Capture;
 
 pub(super) struct Delivered {
     history: History,
@@ -36,7 +36,8 @@ impl Delivered {
             };
             return Ok(Comparison { base: Some(capture.git_commit_id.clone()), ..history.build(stretch)? });
         }
-        let delivered_on = head_of(capture)?;
+        let origin = origin(&history.checkpoints, *index)?;
+        let delivered_on = origin.head;
         let mut scan = worktree.scan(
             objects,
             &untracked_in(objects, &delivered, delivered_on),
@@ -49,28 +50,56 @@ impl Delivered {
         // With another branch checked out, the delivery is not undone; it is elsewhere.
         let elsewhere =
             scan.branch != capture.branch && branch.or(delivered_on).is_some_and(|tip| !is_checked_out(tip));
-        let old = match elsewhere {
-            true => delivered,
-            false => worktree.replay_incoming(objects, &delivered, delivered_on, scan.head)?.0,
-        };
+        let incoming = worktree.incoming(objects, &origin, if elsewhere { branch } else { scan.head });
+        let old = incoming.replay(worktree, objects, &delivered)?;
         let before = history.checkpoints[0].capture.preexisting.as_ref();
         let mut not_captured = scan.settle(objects, &old, before)?;
         not_captured.extend(scan.newly_ignored(objects, &base, before)?.into_iter().filter(|_| !elsewhere));
         not_captured.retain(|each| !capture.not_captured.contains(each) && !(history.leave_out)(&each.path));
         not_captured.sort();
         not_captured.dedup();
-        let mut new = scan.tree.clone();
-        if elsewhere {
+        let committed = || incoming.replay(worktree, objects, &objects.tree_of(delivered_on)?);
+        let new = if elsewhere {
             // What is new then is what its branch has gained, and what git status lists.
-            new = old.clone();
+            let mut new = old.clone();
             if let Some(tip) = branch {
-                new.apply(objects.changes(&objects.tree_of(delivered_on)?, &objects.tree_of(Some(tip))?)?);
+                new.apply(objects.changes(&committed()?, &objects.tree_of(Some(tip))?)?);
             }
             new.apply(objects.changes(&objects.tree_of(scan.head)?, &scan.tree)?);
-        }
+            new
+        } else if scan.staged.is_empty() {
+            scan.tree
+        } else {
+            with_covered_changes(objects, &scan, capture, [&old, &committed()?])?
+        };
         let comparison = history.build(Stretch { old, new, after: Some(*index), until: None })?;
         Ok(Comparison { base: Some(capture.git_commit_id.clone()), not_captured, ..comparison })
     }
+}
+
+/// The working tree, but for files that were changed in `HEAD` or the index and then put back on disk: a merge
+/// or a commit would take that change along. `known` are the delivery and the commit beneath it.
+fn with_covered_changes(
+    objects: &Objects,
+    scan: &Scan,
+    capture: &Capture,
+    known: [&Tree; 2],
+) -> Result<Tree> {
+    let (mut tree, head) = (scan.tree.clone(), objects.tree_of(scan.head)?);
+    for (path, staged) in &scan.staged {
+        let print = |tree: &Tree| objects.fingerprint(objects.entry(tree, path)?.as_ref());
+        let seen = [print(known[0])?, print(known[1])?];
+        for version in [objects.entry(&head, path)?, staged.clone()] {
+            let found = objects.fingerprint(version.as_ref())?;
+            if !seen.contains(&found)
+                && capture.staged.get(path) != Some(&found)
+                && print(&scan.tree)? == seen[0]
+            {
+                tree.set(path.clone(), version);
+            }
+        }
+    }
+    Ok(tree)
 }
 
 impl Comparison {
@@ -85,8 +114,7 @@ impl Comparison {
             if shared && later.review(index)?.coverage.state == State::OtherTicket {
                 continue;
             }
-            let now = |entry: &Entry| format!("{} {:?}", entry.mode.octal(), later.objects.id_of(entry).ok());
-            let key = content_key(&[change.new.as_ref().map(now).unwrap_or_default().as_bytes()]);
+            let key = later.objects.fingerprint(change.new.as_ref()).unwrap_or_default();
             let names = change.old_path.iter().chain([&change.path]);
             changed.extend(names.map(|path| LaterChange { path: path.clone(), key: key.clone() }));
         }

@@ -121,6 +121,27 @@ impl Testimony {
         })
     }
 
+    /// What changed after a rationale that neither lines nor the two sides would show: the mode of a new file,
+    /// and whether a file with no lines is there at all.
+    pub fn unseen_parts(&self, objects: &Objects, change: &Change, new: &Loaded) -> Result<Parts> {
+        let mut parts = Parts::default();
+        let own = self
+            .statements(&change.path)
+            .filter(|(_, standing)| !matches!(standing, Standing::OtherTicket(..)));
+        for (statement, _) in own.filter(|_| change.old_path.is_none()) {
+            match (objects.entry(&self.moments[statement.moment].tree, &change.path)?, &change.old, new.mode)
+            {
+                (Some(then), None, Some(now)) => parts.mode |= then.mode != now,
+                (Some(then), Some(old), None) if then != *old => {
+                    parts.content |= objects.load(Some(&then))?.bytes.is_empty()
+                }
+                (None, Some(_), Some(_)) => parts.content |= new.bytes.is_empty(),
+                _ => {}
+            }
+        }
+        Ok(parts)
+    }
+
     pub fn cover(
         &self,
         objects: &Objects,

@@ -3,34 +3,39 @@
 use std::path::Path;
 
 use crate::error::Result;
-use crate::git::{Objects, Oid, Scan, Tree, Vault, Worktree, oid};
-use crate::model::{Capture, NotCaptured, Preexisting, RepoPath};
+use crate::git::{Incoming, Objects, Oid, Origin, Scan, Tree, Vault, Worktree, oid};
+use crate::model::{Checkpoint, NotCaptured, Preexisting, RepoPath};
 
 pub(super) struct Work {
     pub scan: Scan,
     /// A commit: the baseline, replayed onto the commits that came in since.
     pub base: Oid,
-    pub incoming_commits: usize,
+    pub incoming: Incoming,
     pub not_captured: Vec<NotCaptured>,
 }
 
 impl Work {
-    /// Since `first`, a ticket's first checkpoint. If that is no baseline, the work began at its base.
+    /// Since the first of a ticket's checkpoints. If that is no baseline, the work began at its base.
     pub fn since(
-        first: &Capture,
+        checkpoints: &[Checkpoint],
         worktree: &Worktree,
         objects: &Objects,
         data_folder: &Path,
     ) -> Result<Self> {
-        let (start, started_on) = (oid(&first.base)?, head_of(first)?);
+        let first = &checkpoints[0].capture;
+        let (start, origin) = (oid(&first.base)?, origin(checkpoints, 0)?);
         let tree = objects.tree_of(Some(start))?;
-        let scan = worktree.scan(objects, &untracked_in(objects, &tree, started_on), data_folder)?;
-        let (replayed, incoming_commits) = worktree.replay_incoming(objects, &tree, started_on, scan.head)?;
-        let base = match incoming_commits {
+        let scan = worktree.scan(objects, &untracked_in(objects, &tree, origin.head), data_folder)?;
+        let incoming = worktree.incoming(objects, &origin, scan.head);
+        let base = match incoming.count() {
             0 => start,
-            _ => Vault::of_capture(first, data_folder).commit(objects, &replayed, &[scan.head])?,
+            _ => Vault::of_capture(first, data_folder).commit(
+                objects,
+                &incoming.replay(worktree, objects, &tree)?,
+                &[scan.head],
+            )?,
         };
-        Ok(Self { incoming_commits, ..Self::against(scan, base, objects, first.preexisting.as_ref())? })
+        Ok(Self { incoming, ..Self::against(scan, base, objects, first.preexisting.as_ref())? })
     }
 
     pub fn against(
@@ -40,12 +45,19 @@ impl Work {
         before: Option<&Preexisting>,
     ) -> Result<Self> {
         let not_captured = scan.settle(objects, &objects.tree_of(Some(base))?, before)?;
-        Ok(Self { scan, base, incoming_commits: 0, not_captured })
+        Ok(Self { scan, base, incoming: Incoming::default(), not_captured })
     }
 }
 
-pub(super) fn head_of(capture: &Capture) -> Result<Option<Oid>> {
-    capture.head_sha.as_deref().map(oid).transpose()
+/// Checkpoint `index` as the start of further work.
+pub(super) fn origin(checkpoints: &[Checkpoint], index: usize) -> Result<Origin> {
+    let own = checkpoints
+        .iter()
+        .flat_map(|each| &each.capture.own_commits)
+        .map(|id| oid(id))
+        .collect::<Result<_>>()?;
+    let Checkpoint { capture, created_at, .. } = &checkpoints[index];
+    Ok(Origin { head: capture.head_sha.as_deref().map(oid).transpose()?, at: *created_at, own })
 }
 
 /// The files of a checkpoint's tree that the commit beneath it lacks.

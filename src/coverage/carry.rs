@@ -1,6 +1,6 @@
 //! Carries what each rationale claimed at its checkpoint forward to the tree under review.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 
 use super::claim::{Then, distance};
@@ -53,12 +53,21 @@ pub(super) struct Findings<'a> {
     pub parts: [Parts; 2],
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Cause {
+    Edit,
+    Layout,
+    /// The base has it too: it came with a pull, merge or rebase.
+    Incoming,
+}
+
 /// One checkpoint, and the way from it to the subject.
 struct Passage<'a> {
     text: Lines<'a>,
     then: Then,
     later: LineMap,
-    only_layout: Vec<bool>,
+    /// For each run of `later`.
+    causes: Vec<Cause>,
     base_to_old: LineMap,
 }
 
@@ -83,15 +92,32 @@ impl<'a> Passage<'a> {
             layout::only_layout(subject.path, &text, subject.new, &later.runs)
         };
         let then = Then { back: diff.reversed(), diff, from_head };
-        Ok(Self { text, then, later, only_layout, base_to_old: LineMap::between(witness.base, old)? })
+        let (base, base_to_old) = (Lines::new(witness.base), LineMap::between(witness.base, old)?);
+        let incoming: HashSet<[&[u8]; 2]> = base_to_old
+            .runs
+            .iter()
+            .map(|run| [base.slice(run.old.clone()), subject.old.slice(run.new.clone())])
+            .collect();
+        let cause = |(run, only_layout): (&Run, bool)| {
+            let came_in = incoming
+                .contains(&[text.slice(run.old.clone()), subject.new.slice(run.new.clone())])
+                && run.old.clone().all(|line| then.back.follow(line).is_ok());
+            match (only_layout, came_in) {
+                (true, _) => Cause::Layout,
+                (_, true) => Cause::Incoming,
+                _ => Cause::Edit,
+            }
+        };
+        let causes = later.runs.iter().zip(only_layout).map(cause).collect();
+        Ok(Self { text, then, later, causes, base_to_old })
     }
 
-    fn edits(&self, layout: bool) -> impl Iterator<Item = &Run> {
+    fn edits(&self, wanted: Cause) -> impl Iterator<Item = &Run> {
         self.later
             .runs
             .iter()
-            .zip(&self.only_layout)
-            .filter(move |(_, only)| **only == layout)
+            .zip(&self.causes)
+            .filter(move |(_, cause)| **cause == wanted)
             .map(|(run, _)| run)
     }
 
@@ -124,7 +150,9 @@ impl<'a> Findings<'a> {
             if witness.foreign {
                 // With lines taken out of it, it is no longer the identical edit.
                 let cut = |part: &Run| {
-                    passage.edits(false).any(|edit| edit.new.is_empty() && overlap(&edit.old, &part.new))
+                    passage
+                        .edits(Cause::Edit)
+                        .any(|edit| edit.new.is_empty() && overlap(&edit.old, &part.new))
                 };
                 lines.retain(|part| !cut(part));
             }
@@ -135,11 +163,11 @@ impl<'a> Findings<'a> {
             }
             claimed.push((claim, lines));
         }
-        passage.edits(true).for_each(|edit| self.relay(witness, &passage, edit, &claimed));
+        passage.edits(Cause::Layout).for_each(|edit| self.relay(witness, &passage, edit, &claimed));
         if !witness.foreign {
-            passage.edits(false).for_each(|edit| self.disturb(&passage, edit, &claimed));
+            passage.edits(Cause::Edit).for_each(|edit| self.disturb(&passage, edit, &claimed));
         }
-        self.later_edits.push(passage.edits(false).map(|edit| edit.new.clone()).collect());
+        self.later_edits.push(passage.edits(Cause::Edit).map(|edit| edit.new.clone()).collect());
         Ok(())
     }
 
@@ -153,7 +181,7 @@ impl<'a> Findings<'a> {
                 let missed = found.as_ref().is_none_or(|found| found.lines.is_empty());
                 card.missed_hunks += usize::from(missed);
                 let Some(found) = found else { continue };
-                let places = found.lines.iter().map(|part| &part.new).chain([&found.region]);
+                let places = found.lines.iter().map(|part| &part.new).chain(&found.region);
                 regions.extend(places.map(|place| (passage.later.follow_range(place), missed)));
                 lines.extend(found.lines);
             }

@@ -21,20 +21,39 @@ pub(super) struct Found {
     /// Parts of runs. Empty if the header fits nothing.
     pub lines: Vec<Run>,
     /// Where in the checkpoint it points, changed or not.
-    pub region: Range<usize>,
+    pub region: Option<Range<usize>>,
 }
 
 impl Then {
     pub fn find(&self, header: &Header) -> Found {
         let (old, new) = self.both_sides(header);
-        let mut lines: Vec<Run> = self.diff.runs.iter().filter_map(|run| claimed(run, &old, &new)).collect();
+        let (by_old, by_new) = (counterpart(&self.diff, &old), counterpart(&self.back, &new));
+        let readings = [self.inside(&old, &by_old), self.inside(&by_new, &new)];
+        if distance(&by_old, &new) >= SLACK && readings.iter().all(|lines| !lines.is_empty()) {
+            // Its sides point at different changes, so one is stale. Only the lengths can tell which.
+            let growth = |old: &Range<usize>, new: &Range<usize>| new.len() as isize - old.len() as isize;
+            let stated = growth(header.old.as_ref().unwrap_or(&old), &new);
+            let fits = |lines: &Vec<Run>| {
+                lines.iter().map(|run| growth(&run.old, &run.new)).sum::<isize>() == stated
+            };
+            return match (readings.each_ref().map(fits), readings) {
+                ([true, false], [lines, _]) => Found { lines, region: Some(by_old) },
+                ([false, true], [_, lines]) => Found { lines, region: Some(new) },
+                _ => Found { lines: Vec::new(), region: None },
+            };
+        }
+        let mut lines = self.inside(&old, &new);
         if lines.is_empty() {
             let near = |run: &&Run| distance(&run.old, &old) < SLACK || distance(&run.new, &new) < SLACK;
             if let [run] = self.diff.runs.iter().filter(near).collect::<Vec<_>>()[..] {
                 lines.push(run.clone());
             }
         }
-        Found { lines, region: new }
+        Found { lines, region: Some(new) }
+    }
+
+    fn inside(&self, old: &Range<usize>, new: &Range<usize>) -> Vec<Run> {
+        self.diff.runs.iter().filter_map(|run| claimed(run, old, new)).collect()
     }
 
     /// The header's lines in the base and in the checkpoint.

@@ -285,3 +285,19 @@ fn the_headers_of_the_diff_itself_explain_all_of_it() {
         assert!(!covered_history(&base, &steps, &last).state.is_gap(), "{base:?} {steps:?}");
     }
 }
+
+#[test]
+fn a_header_whose_sides_point_at_different_changes_claims_one_at_most() {
+    let top = "f(1);\n".to_owned() + &"n;\n".repeat(10);
+    let last = file(&[(1, &top), (20, "a;\n"), (30, "")]);
+    let explained = |header| {
+        spans(&covered(&file(&[]), &[(&last, &[header])], &last))
+            .into_iter()
+            .filter(|span| span.contains(" explained"))
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(explained("@@ -27,7 +27,7 @@"), ["@@ -20 +30 @@ explained [0]"]);
+    assert_eq!(explained("@@ -27,7 +27,6 @@"), ["@@ -30 +39,0 @@ explained [0]"]);
+    let last = file(&[(5, "a;\n"), (30, "b;\n")]);
+    assert_eq!(covered(&file(&[]), &[(&last, &["@@ -5 +30 @@"])], &last).cards[0].placed, Placed::None);
+}

@@ -56,11 +56,6 @@ impl Scan {
         self.exclude_files.iter().map(|file| read(file) + "\n").collect()
     }
 
-    fn is_a_tools(&self, folder: &Path) -> bool {
-        !folder.as_os_str().is_empty()
-            && TOOL_MARKS.iter().any(|mark| self.root.join(folder).join(mark).exists())
-    }
-
     /// With nothing known from `before`, the exclude files and tools' own folders count as old.
     pub fn newly_ignored(
         &self,
@@ -72,42 +67,80 @@ impl Scan {
         if self.ignored.is_empty() {
             return Ok(hidden);
         }
-        let now = self.excludes();
-        let excludes = Rules::new(before.map_or(&now, |before| &before.excludes).clone(), &now);
-        let mut rules: HashMap<PathBuf, Rules> = HashMap::new();
+        let mut rules = OldRules::new(&self.root, objects, base, before, &self.excludes());
         for path in self.ignored.iter().filter(|path| !self.untracked.contains(path)) {
-            let folders: Vec<&Path> = path.as_path().ancestors().skip(1).collect();
-            for &folder in folders.iter().filter(|&&folder| !rules.contains_key(folder)).collect::<Vec<_>>() {
-                let file = RepoPath::from(folder).join(RULES);
-                let now = read(&self.root.join(file.as_path()));
-                let then = match (objects.entry(base, &file)?, before) {
-                    (Some(entry), _) => {
-                        String::from_utf8_lossy(&objects.load(Some(&entry))?.bytes).into_owned()
-                    }
-                    (None, Some(before)) => before.ignore_files.get(&file).cloned().unwrap_or_default(),
-                    (None, None) if self.is_a_tools(folder) => now.clone(),
-                    (None, None) => String::new(),
-                };
-                rules.insert(folder.to_owned(), Rules::new(then, &now));
-            }
-            let changed = excludes.changed || folders.iter().any(|&folder| rules[folder].changed);
-            let was_ignored = |part: &Path| {
-                let is_folder = part != path.as_path() || path.as_bytes().ends_with(b"/");
-                let mut nearest_first = part.ancestors().skip(1);
-                nearest_first
-                    .find_map(|folder| rules[folder].ignore(part.strip_prefix(folder).ok()?, is_folder))
-                    .or_else(|| excludes.ignore(part.components().as_path(), is_folder))
-                    .unwrap_or(false)
-            };
-            if changed && !path.as_path().ancestors().filter(|part| part.parent().is_some()).any(was_ignored)
-            {
-                let whole = folders.first().filter(|folder| self.is_a_tools(folder));
-                let path = whole.map_or_else(|| path.clone(), |&folder| RepoPath::from(folder).join(b""));
+            if rules.changed_for(path)? && !rules.ignore(path)? {
+                let whole = path.as_path().parent().filter(|folder| is_a_tools(&self.root, folder));
+                let path = whole.map_or_else(|| path.clone(), |folder| RepoPath::from(folder).join(b""));
                 hidden.push(NotCaptured { path, reason: Uncaptured::Ignored });
             }
         }
         Ok(hidden)
     }
+}
+
+/// The ignore rules as they were when `tree` was the working tree.
+pub(super) struct OldRules<'a> {
+    root: &'a Path,
+    objects: &'a Objects,
+    tree: &'a Tree,
+    before: Option<&'a Preexisting>,
+    excludes: Rules,
+    by_folder: HashMap<PathBuf, Rules>,
+}
+
+impl<'a> OldRules<'a> {
+    pub fn new(
+        root: &'a Path,
+        objects: &'a Objects,
+        tree: &'a Tree,
+        before: Option<&'a Preexisting>,
+        excludes_now: &str,
+    ) -> Self {
+        let excludes =
+            Rules::new(before.map_or(excludes_now, |before| &before.excludes).to_owned(), excludes_now);
+        Self { root, objects, tree, before, excludes, by_folder: HashMap::new() }
+    }
+
+    /// Reads the rules that bear on `path`, and says whether they are different now.
+    fn changed_for(&mut self, path: &RepoPath) -> Result<bool> {
+        let mut changed = self.excludes.changed;
+        for folder in path.as_path().ancestors().skip(1) {
+            if !self.by_folder.contains_key(folder) {
+                let file = RepoPath::from(folder).join(RULES);
+                let now = read(&self.root.join(file.as_path()));
+                let then = match (self.objects.entry(self.tree, &file)?, self.before) {
+                    (Some(entry), _) => {
+                        String::from_utf8_lossy(&self.objects.load(Some(&entry))?.bytes).into_owned()
+                    }
+                    (None, Some(before)) => before.ignore_files.get(&file).cloned().unwrap_or_default(),
+                    (None, None) if is_a_tools(self.root, folder) => now.clone(),
+                    (None, None) => String::new(),
+                };
+                self.by_folder.insert(folder.to_owned(), Rules::new(then, &now));
+            }
+            changed |= self.by_folder[folder].changed;
+        }
+        Ok(changed)
+    }
+
+    /// A folder's `path` ends in `/`.
+    pub fn ignore(&mut self, path: &RepoPath) -> Result<bool> {
+        self.changed_for(path)?;
+        let is_ignored = |part: &Path| {
+            let is_folder = part != path.as_path() || path.as_bytes().ends_with(b"/");
+            let mut nearest_first = part.ancestors().skip(1);
+            nearest_first
+                .find_map(|folder| self.by_folder[folder].ignore(part.strip_prefix(folder).ok()?, is_folder))
+                .or_else(|| self.excludes.ignore(part.components().as_path(), is_folder))
+                .unwrap_or(false)
+        };
+        Ok(path.as_path().ancestors().filter(|part| part.parent().is_some()).any(is_ignored))
+    }
+}
+
+fn is_a_tools(root: &Path, folder: &Path) -> bool {
+    !folder.as_os_str().is_empty() && TOOL_MARKS.iter().any(|mark| root.join(folder).join(mark).exists())
 }
 
 fn read(file: &Path) -> String {

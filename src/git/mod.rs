@@ -7,6 +7,7 @@ mod filters;
 mod ignored;
 mod incoming;
 mod objects;
+mod provenance;
 mod prune;
 mod renames;
 mod replay;
@@ -20,6 +21,7 @@ mod watch;
 mod worktree;
 
 pub use git2::Oid;
+pub use incoming::{Incoming, Origin};
 pub use objects::{Loaded, Objects, oid};
 pub use prune::prune;
 pub use revert::revert;

@@ -112,6 +112,11 @@ impl Objects {
         }
     }
 
+    /// Its mode and id; empty for no file.
+    pub fn fingerprint(&self, entry: Option<&Entry>) -> Result<String> {
+        entry.map_or(Ok(String::new()), |entry| Ok(format!("{} {}", entry.mode.octal(), self.id_of(entry)?)))
+    }
+
     pub fn load(&self, entry: Option<&Entry>) -> Result<Loaded> {
         let Some(Entry { mode, content }) = entry else { return Ok(Loaded::default()) };
         let bytes = match content {

@@ -7,8 +7,8 @@ use super::{Entry, Objects, Tree};
 use crate::error::Result;
 
 impl Objects {
-    /// `tree` with the changes from `before` to `after` made in it. Where they conflict, `tree` stays as it
-    /// is, so that whatever was done about the conflict shows up as a change.
+    /// `tree` with the changes from `before` to `after` made in it. Where lines conflict it keeps both sides,
+    /// so that any resolution shows up as a change. In other conflicts `tree` stays as it is.
     pub fn replay(&self, tree: &Tree, before: &Tree, after: &Tree) -> Result<Tree> {
         let mut replayed = tree.clone();
         for change in self.pair_renames(self.changes(before, after)?)? {
@@ -41,7 +41,7 @@ impl Objects {
             &inputs[0],
             &inputs[1],
             &inputs[2],
-            Some(MergeFileOptions::new().favor(FileFavor::Ours)),
+            Some(MergeFileOptions::new().favor(FileFavor::Union)),
         )?;
         let mode = if ours.mode == old.mode { new.mode } else { ours.mode };
         Ok(Entry { mode, content: Content::Memory(merged.content().into()) })

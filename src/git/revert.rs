@@ -3,8 +3,10 @@
 use std::io::Write;
 use std::path::Path;
 
+use super::ignored::OldRules;
+use super::scan::LARGEST_UNTRACKED;
 use super::{Mode, Objects, Vault, Worktree};
-use crate::error::{Error, Result};
+use crate::error::{Context, Error, Result};
 use crate::model::{Capture, RepoPath, Uncaptured};
 
 /// `from` is a checkpoint of the tree as it is now. Returns the paths that were written or removed.
@@ -18,10 +20,22 @@ pub fn revert(
     let objects = Objects::open(Some(worktree), Some(&vault))?;
     let (now, then) =
         (objects.tree_named(Some(&from.git_commit_id))?, objects.tree_named(Some(&to.git_commit_id))?);
-    let mut changes = objects.changes(&now, &then)?;
-    changes.retain(|change| {
-        [&change.old, &change.new].into_iter().flatten().all(|entry| entry.mode != Mode::Submodule)
-    });
+    let mut rules = OldRules::new(&worktree.root, &objects, &then, to.preexisting.as_ref(), "");
+    let mut changes = Vec::new();
+    for change in objects.changes(&now, &then)? {
+        let is_submodule =
+            [&change.old, &change.new].into_iter().flatten().any(|entry| entry.mode == Mode::Submodule);
+        let is_large = worktree
+            .root
+            .join(change.path.as_path())
+            .symlink_metadata()
+            .is_ok_and(|found| found.len() > LARGEST_UNTRACKED);
+        // The checkpoint would lack such a file even if it had been there.
+        let may_have_been_there = change.new.is_none() && (is_large || rules.ignore(&change.path)?);
+        if !is_submodule && !may_have_been_there {
+            changes.push(change);
+        }
+    }
 
     let mut entries = Vec::new();
     for change in &changes {
@@ -46,6 +60,12 @@ pub fn revert(
             ))
             .hint("Nothing was changed. Move it aside and try again."));
         }
+        if let Some(folder) = on_disk.ancestors().skip(1).find(|folder| folder.is_dir()) {
+            let writable =
+                rustix::fs::access(folder, rustix::fs::Access::WRITE_OK).map_err(std::io::Error::from);
+            writable
+                .context(|| format!("nothing was changed, because {} cannot be written", folder.display()))?;
+        }
         if let Some(entry) = &change.new {
             // Fails now, before any file is touched, if the content is gone.
             objects.load(Some(entry))?;
@@ -66,7 +86,7 @@ pub fn revert(
     git(&["update-index", "-z", "--index-info"]).start()?.succeed(&entries)?;
     for change in changes.iter().filter(|change| change.new.is_none()) {
         let on_disk = worktree.root.join(change.path.as_path());
-        std::fs::remove_file(&on_disk)?;
+        std::fs::remove_file(&on_disk).context(|| format!("cannot remove {}", change.path))?;
         let mut folders = on_disk.ancestors().skip(1).take_while(|&folder| folder != worktree.root);
         _ = folders.try_for_each(std::fs::remove_dir);
     }

@@ -16,7 +16,7 @@ use super::{Entry, Mode, Objects, Tree, Worktree, filters};
 use crate::error::Result;
 use crate::model::{NotCaptured, Preexisting, RepoPath, Uncaptured};
 
-const LARGEST_UNTRACKED: u64 = 10 << 20;
+pub(super) const LARGEST_UNTRACKED: u64 = 10 << 20;
 const LARGEST_TRACKED: u64 = 256 << 20;
 
 #[derive(Debug, Default)]
@@ -25,6 +25,8 @@ pub struct Scan {
     pub branch: Option<String>,
     pub tree: Tree,
     pub untracked: BTreeSet<RepoPath>,
+    /// What the index has for each tracked file that `git status` lists.
+    pub staged: Vec<(RepoPath, Option<Entry>)>,
     pub(super) root: PathBuf,
     pub(super) ignored: Vec<RepoPath>,
     /// The files of ignore rules that are in no tree, weakest first.
@@ -127,8 +129,10 @@ impl Scan {
     }
 
     fn add_tracked(&mut self, file: Tracked) -> Result<()> {
+        let staged = file.staged.map(|(mode, id)| Entry::object(mode, id));
+        self.staged.push((file.path.clone(), staged.clone()));
         if !file.edited && !file.dirty_submodule {
-            self.tree.set(file.path, file.staged.map(|(mode, id)| Entry::object(mode, id)));
+            self.tree.set(file.path, staged);
             return Ok(());
         }
         if file.mode_on_disk.is_none() {
@@ -238,12 +242,15 @@ impl Scan {
         let mut missed = self.newly_ignored(objects, base, before)?;
         let stamps = before.map(|before| &before.stamps);
         for (path, (reason, stamp)) in &self.missed {
-            if matches!(reason, Uncaptured::TooLarge | Uncaptured::Unreadable)
-                && !path.as_bytes().ends_with(b"/")
-            {
+            let is_folder = path.as_bytes().ends_with(b"/");
+            if matches!(reason, Uncaptured::TooLarge | Uncaptured::Unreadable) && !is_folder {
                 self.tree.set(path.clone(), objects.entry(base, path)?);
             }
-            if *reason == Uncaptured::Unmerged || stamps.and_then(|stamps| stamps.get(path)) != Some(stamp) {
+            // A folder's stamp says nothing of the files in it.
+            if is_folder
+                || *reason == Uncaptured::Unmerged
+                || stamps.and_then(|stamps| stamps.get(path)) != Some(stamp)
+            {
                 missed.push(NotCaptured { path: path.clone(), reason: *reason });
             }
         }
@@ -258,6 +265,17 @@ impl Scan {
         missed.sort();
         missed.dedup_by(|later, earlier| later.path == earlier.path);
         Ok(missed)
+    }
+
+    /// The files that the index has neither as `HEAD` nor as the working tree does, each with its `fingerprint`.
+    pub fn staged_apart(&self, objects: &Objects) -> Result<BTreeMap<RepoPath, String>> {
+        let (head, mut apart) = (objects.tree_of(self.head)?, BTreeMap::new());
+        for (path, staged) in &self.staged {
+            if *staged != objects.entry(&head, path)? && *staged != objects.entry(&self.tree, path)? {
+                apart.insert(path.clone(), objects.fingerprint(staged.as_ref())?);
+            }
+        }
+        Ok(apart)
     }
 
     /// Takes an untracked file out, as if it were not there.

@@ -84,7 +84,7 @@ impl Tree {
         Self { root: Some(root), overlay: Arc::default() }
     }
 
-    pub(super) fn set(&mut self, path: RepoPath, entry: Option<Entry>) {
+    pub fn set(&mut self, path: RepoPath, entry: Option<Entry>) {
         Arc::make_mut(&mut self.overlay).insert(path, entry);
     }
 

@@ -47,6 +47,12 @@ pub struct Capture {
     /// What a review of it compares with: the baseline, replayed onto the commits that came in since.
     pub base: String,
     pub incoming_commits: usize,
+    /// The commits of the work that no earlier checkpoint names. Another worktree's reflog would not know them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub own_commits: Vec<String>,
+    /// The files that the index had in a state of its own, each with that state's mode and id.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub staged: BTreeMap<RepoPath, String>,
     /// Against `base`, as in `3 files changed, 14 insertions(+), 2 deletions(-)`.
     pub diff_stat: String,
     pub not_captured: Vec<NotCaptured>,

@@ -83,6 +83,7 @@ fn a_path_may_be_spelt_in_any_way_that_can_mean_one_file() {
         "./src/Main.ts",
         "src\\Main.ts",
         "../a/f",
+        "../../shop/a/f",
         "a/f",
         "Main.ts",
         "web/src/main.ts",

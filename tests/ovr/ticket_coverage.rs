@@ -261,3 +261,97 @@ fn a_skeleton_that_is_filled_in_closes_every_gap_from_any_folder() {
     agent.deliver(&skeleton).ok();
     sandbox.ovr(&["coverage", "--ticket-id", &agent.ticket, "--strict"]).ok();
 }
+
+#[test]
+fn a_teammates_edit_in_the_same_file_is_no_drift() {
+    let sandbox = with_a_team();
+    let agent = sandbox.start("Work");
+    sandbox.sh("sed -i 's/^5$/five/' a/f; git commit -qam work");
+    agent.record(&[rationale("Five", "a/f", &[])]);
+    team_pushes(&sandbox, "sed -i 's/^20$/twenty/; /^30$/d; 35a new' a/f; echo t >t");
+    sandbox.git("pull -q --no-rebase --no-commit 2>&1");
+    assert_eq!(files(&agent), ["a/f modified explained"], "while the merge is under way");
+    sandbox.git("commit -qm merge");
+    assert_eq!(files(&agent), ["a/f modified explained"]);
+}
+
+#[test]
+fn discarding_a_teammates_side_of_a_conflict_is_reviewed() {
+    let sandbox = with_a_team();
+    sandbox.sh("echo mine >b/g; git commit -qam mine");
+    let agent = sandbox.start("Work");
+    team_pushes(&sandbox, "echo theirs >b/g");
+    sandbox.git("pull -q --no-rebase --no-edit -X ours");
+    assert_eq!(report::spans(&agent.coverage(), "b/g"), ["-2,1 +1,0 unexplained"]);
+}
+
+#[test]
+fn own_work_that_comes_back_from_the_remote_is_still_reviewed() {
+    for merge in ["git merge -q --squash origin/work", "git cherry-pick -x origin/main..origin/work"] {
+        let sandbox = with_a_team();
+        let agent = sandbox.start("Work");
+        sandbox.sh("git checkout -qb work; echo x >>a/f; git commit -qam one; echo y >>b/g; git commit -qam two; git push -q origin work");
+        team_pushes(&sandbox, "sed -i 1d a/f");
+        sandbox.sh(&format!("cd ../team; git fetch -q; {merge}; git commit -qm merged --allow-empty"));
+        team_pushes(&sandbox, "echo t >t");
+        sandbox.sh("git checkout -q main; git pull -q");
+        assert_eq!(files(&agent), ["a/f modified unexplained", "b/g modified unexplained"], "{merge}");
+        assert_eq!(report::spans(&agent.coverage(), "a/f"), ["-39,0 +40,1 unexplained"], "{merge}");
+    }
+}
+
+#[test]
+fn a_round_in_a_new_worktree_still_has_the_rounds_before_it() {
+    let mut sandbox = Sandbox::new();
+    sandbox.git("worktree add -q ../one; git worktree add -q ../two");
+    sandbox.repo = sandbox.root.join("one");
+    let agent = sandbox.start("Work");
+    sandbox.sh("echo x >>a/f; git commit -qam work");
+    agent.deliver(&[rationale("X", "a/f", &[])]).ok();
+    sandbox.ovr(&["send-back", "1:1", "-m", "More."]).ok();
+    sandbox.repo = sandbox.root.join("two");
+    sandbox.git("merge -q one");
+    assert_eq!(files(&sandbox.attach("1:1")), ["a/f modified explained"]);
+}
+
+#[test]
+fn a_later_change_shows_although_the_file_on_disk_is_put_back() {
+    for keep in ["git add a/f", "git commit -qam later"] {
+        let sandbox = Sandbox::new();
+        let agent = sandbox.start("Work");
+        sandbox.sh("echo x >>a/f; echo 1 >>b/g; git add b/g; echo 2 >>b/g");
+        agent.deliver(&[rationale("X", "a/f", &[]), rationale("G", "b/g", &[])]).ok();
+        sandbox.sh(&format!("cp a/f ../kept; echo evil >>a/f; {keep}; cp ../kept a/f"));
+        assert_eq!(report::since_delivery(&agent.coverage()), ["a/f"], "{keep}");
+    }
+}
+
+#[test]
+fn a_new_files_mode_and_an_empty_files_presence_drift() {
+    let sandbox = Sandbox::new();
+    let agent = sandbox.start("Work");
+    sandbox.sh("echo x >n; : >a/f; rm b/g");
+    let all = |label: &str| ["n", "a/f", "b/g"].map(|path| rationale(label, path, &[]));
+    agent.record(&all("First"));
+    sandbox.sh("chmod +x n; rm a/f; : >b/g");
+    assert_eq!(files(&agent), ["a/f deleted drifted", "b/g modified drifted", "n added drifted"]);
+    agent.record(&all("Second"));
+    assert_eq!(files(&agent), ["a/f deleted explained", "b/g modified explained", "n added explained"]);
+}
+
+#[test]
+fn revert_spares_files_that_the_checkpoint_could_not_have_held() {
+    let sandbox = Sandbox::new();
+    sandbox.sh("echo .env >.gitignore; git add .; git commit -qm2; echo secret >.env; truncate -s 11M big");
+    let agent = sandbox.start("Work");
+    sandbox.sh("echo build >.gitignore; git add big; echo n >n");
+    sandbox
+        .ovr(&[
+            "protocol",
+            "revert",
+            "--objective-id",
+            agent.attached["objectives"][0]["id"].as_str().unwrap(),
+        ])
+        .ok();
+    assert_eq!(sandbox.sh("LC_ALL=C ls -A; cat .gitignore"), ".env\n.git\n.gitignore\na\nb\nbig\n.env\n");
+}
