@@ -1,7 +1,5 @@
 //! `ovr`: review and approve what coding agents deliver. `docs/architecture.md` maps the modules.
 
-#![allow(dead_code, unused_imports)]
-
 mod assess;
 mod cli;
 mod config;

@@ -19,10 +19,10 @@ mod testimony;
 mod ticket;
 mod work;
 
-pub use assessment::{Assessment, LaterChange, Progress};
+pub use assessment::{Assessment, LaterChange};
 pub use checkpoint::{take_checkpoint, take_checkpoint_against};
 pub use comparison::{Comparison, NoDiff, Outline, Texts};
-pub use file::{FileReview, Lineless};
+pub use file::FileReview;
 pub use gaps::{Gap, GapKind};
 pub use merge::{Merged, merge_rationales};
 pub use overlord::Remote;

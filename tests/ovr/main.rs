@@ -1,7 +1,6 @@
 //! The one integration-test binary. Every test drives the real `ovr`.
 
 #![allow(clippy::unwrap_used)]
-#![allow(dead_code, unused_imports)]
 
 mod agrees_with_git;
 mod console;

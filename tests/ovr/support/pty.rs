@@ -16,7 +16,6 @@ pub const ENTER: &str = "\r";
 /// Escape as kitty encodes it, so that the next key cannot turn it into Alt.
 pub const ESC: &str = "\x1b[27u";
 pub const DOWN: &str = "\x1b[B";
-pub const PAGE_DOWN: &str = "\x1b[6~";
 
 /// Only a failing test waits this long.
 const PATIENCE: Duration = Duration::from_secs(30);
