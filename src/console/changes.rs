@@ -1,7 +1,6 @@
 //! Changes to tickets that the frame offers on every ticket screen: prompts, their writes, and undo.
 
-use std::collections::HashMap;
-
+use super::drafts::Drafts;
 use super::jobs::Jobs;
 use super::keys::Action;
 use super::prompt::{Change, Outcome, Prompt, Purpose};
@@ -12,8 +11,7 @@ use crate::model::{Ticket, Verdict, VerdictKind};
 pub struct Changes {
     jobs: Jobs<Message>,
     pub prompt: Option<Prompt>,
-    /// Text that was typed and then put aside, or that could not be sent.
-    drafts: HashMap<String, String>,
+    drafts: Drafts,
     /// The verdicts given since the console opened, with their tickets.
     verdicts: Vec<(Ticket, Verdict)>,
 }
@@ -25,12 +23,12 @@ enum Message {
 
 impl Changes {
     pub fn new(cx: &Cx) -> Self {
-        Self { jobs: cx.jobs(), prompt: None, drafts: HashMap::new(), verdicts: Vec::new() }
+        Self { jobs: cx.jobs(), prompt: None, drafts: Drafts::new(cx), verdicts: Vec::new() }
     }
 
     pub fn ask(&mut self, purpose: Purpose) {
-        let draft = purpose.draft_key().and_then(|key| self.drafts.remove(&key)).unwrap_or_default();
-        self.prompt = Some(Prompt::new(purpose, &draft));
+        let draft = purpose.draft_key().map_or("", |key| self.drafts.text(&key));
+        self.prompt = Some(Prompt::new(purpose, draft));
     }
 
     /// Starts what `action` does to `ticket`. False if it is no such action.
@@ -50,12 +48,17 @@ impl Changes {
     pub fn settle(&mut self, outcome: Outcome, cx: &Cx) {
         match outcome {
             Outcome::Open => return,
-            Outcome::Dismissed(change) => self.keep_draft(change),
+            Outcome::Edited(change) => return self.keep_draft(change),
+            Outcome::Dismissed => {}
             Outcome::Done(change) => {
-                let (source, failures) = (cx.desk.source.clone(), cx.runner.clone());
+                let (desk, failures, key) = (cx.desk.clone(), cx.runner.clone(), change.purpose.draft_key());
+                key.iter().for_each(|key| self.drafts.withhold(key));
                 self.jobs.write("Saving", move || {
                     let outcome =
-                        change.apply(&*source).inspect_err(|error| failures.write_failed(error.clone()));
+                        change.apply(&*desk.source).inspect_err(|error| failures.write_failed(error.clone()));
+                    if let Some(key) = key.filter(|_| outcome.is_ok()) {
+                        Drafts::discard(&desk, &key).unwrap_or_else(|error| failures.write_failed(error));
+                    }
                     Ok(Message::Applied(Box::new(change), outcome))
                 });
             }
@@ -64,7 +67,9 @@ impl Changes {
     }
 
     fn keep_draft(&mut self, change: Change) {
-        self.drafts.extend(change.purpose.draft_key().map(|key| (key, change.text)));
+        if let Some(key) = change.purpose.draft_key() {
+            self.drafts.keep(key, change.text);
+        }
     }
 
     pub fn judged(&mut self, ticket: Ticket, verdict: Verdict, cx: &mut Cx) {
@@ -90,6 +95,12 @@ impl Changes {
 
     /// Returns the id of a ticket that was just created.
     pub fn update(&mut self, cx: &mut Cx) -> Option<String> {
+        if self.drafts.update()
+            && let Some(Change { purpose, text }) = self.prompt.as_ref().map(Prompt::change)
+            && text.is_empty()
+        {
+            self.ask(purpose);
+        }
         let mut created = None;
         while let Some(message) = self.jobs.next() {
             match message {

@@ -2,6 +2,7 @@
 
 mod changes;
 mod diff_screen;
+mod drafts;
 mod event_loop;
 mod features;
 mod frame;

@@ -28,7 +28,7 @@ pub enum Purpose {
     },
 }
 
-/// A prompt that the user has completed.
+/// What the user has made of a prompt.
 #[derive(Clone, Debug)]
 pub struct Change {
     pub purpose: Purpose,
@@ -106,8 +106,9 @@ enum Body {
 
 pub enum Outcome {
     Open,
-    /// With whatever was typed.
-    Dismissed(Change),
+    /// Still open, with other text.
+    Edited(Change),
+    Dismissed,
     Done(Change),
 }
 
@@ -150,13 +151,17 @@ impl Prompt {
 
     pub fn act(&mut self, action: Action) -> Outcome {
         match (action, &mut self.body) {
-            (Action::Cancel | Action::LeaveText, _) => return Outcome::Dismissed(self.change()),
+            (Action::Cancel | Action::LeaveText, _) => return Outcome::Dismissed,
             (Action::Submit, Body::Text(text_box)) if text_box.text().trim().is_empty() => {}
             (Action::Submit | Action::Confirm, _) | (Action::Choose, Body::Menu(..)) => {
                 return Outcome::Done(self.change());
             }
             (_, Body::Menu(words, list)) => _ = list.act(action, words.len()),
-            (_, Body::Text(text_box)) => _ = text_box.act(action),
+            (_, Body::Text(text_box)) => {
+                if text_box.act(action) {
+                    return Outcome::Edited(self.change());
+                }
+            }
             (_, Body::Question) => {}
         }
         Outcome::Open
@@ -175,13 +180,17 @@ impl Prompt {
                     return Outcome::Done(self.change());
                 }
             }
-            Body::Text(text_box) => _ = text_box.input(input),
+            Body::Text(text_box) => {
+                if text_box.input(input) {
+                    return Outcome::Edited(self.change());
+                }
+            }
             Body::Question => {}
         }
         Outcome::Open
     }
 
-    fn change(&self) -> Change {
+    pub fn change(&self) -> Change {
         let text = match &self.body {
             Body::Menu(words, list) => words[list.selected].into(),
             Body::Text(text_box) => text_box.text(),

@@ -116,3 +116,22 @@ fn an_unknown_ticket_fails_the_command() {
     assert_eq!(pty.exit(), 2);
     assert!(pty.text().contains("ticket `1:9` was not found"), "{}", pty.text());
 }
+
+#[test]
+fn unsent_text_outlasts_the_console_and_sent_text_is_not_offered_again() {
+    let sandbox = Sandbox::new();
+    sandbox.start("Pick a database").call("ask", &["--question", "Postgres or SQLite?"]).ok();
+    let mut pty = sandbox.console(&[], SIZE);
+    pty.wait("A answer").keys("nAdd a cac").wait("Add a cac").keys(ESC).wait_gone("New ticket");
+    pty.keys("AWhichever is").wait("Whichever is").hang_up().exit();
+
+    let mut pty = sandbox.console(&[], SIZE);
+    pty.wait("A answer").keys("A").wait("Whichever is").keys(" faster\r").wait("Answered 1:1.");
+    pty.keys("n").wait("Add a cac").keys("he\r").wait("Created a draft").quit();
+    let events = shown(&sandbox, "1:1")["events"].clone();
+    assert!(events.as_array().unwrap().iter().any(|event| event["summary"] == "Whichever is faster"));
+
+    let mut pty = sandbox.console(&[], SIZE);
+    pty.wait("Add a cache").keys("nPrune it\r").wait("Created a draft").quit();
+    assert_eq!(shown(&sandbox, "1:3")["objectives"][0]["objective"], "Prune it");
+}

@@ -95,3 +95,11 @@ fn a_message_for_the_agent_is_kept_until_it_is_sent() {
         .wait_gone("y send");
     assert_eq!(show(&sandbox, &agent)["objectives"][1]["objective"], "Add tests.");
 }
+
+#[test]
+fn keys_that_outrun_the_stored_message_add_to_it() {
+    let sandbox = Sandbox::new();
+    let agent = uploads(&sandbox);
+    review(&sandbox, &agent).keys("sStart again").wait("Start again").quit();
+    review(&sandbox, &agent).keys("s, with tests").wait("Start again, with tests");
+}

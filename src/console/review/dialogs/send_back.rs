@@ -23,8 +23,9 @@ use crate::text;
 const DRAFT: &str = "draft-message";
 
 enum Message {
-    /// The stored draft, and the whole text that it makes.
-    Previewed(String, Feedback),
+    /// The draft that was stored when the dialog opened.
+    Recalled(String),
+    Previewed(Feedback),
     Sent(Verdict),
     Unsent,
     Copy(Feedback),
@@ -36,8 +37,6 @@ pub struct SendBack {
     comparison: Arc<Comparison>,
     preview: Option<Feedback>,
     draft: TextBox,
-    /// The stored draft has been read, or typed over.
-    has_draft: bool,
     typing: bool,
     sending: bool,
     pager: Pager,
@@ -66,12 +65,14 @@ impl SendBack {
             comparison: Arc::clone(&dossier.whole.comparison),
             preview: None,
             draft: draft_box(""),
-            has_draft: false,
             typing: dossier.notebook.open_comments().next().is_none(),
             sending: false,
             pager: Pager::default(),
             jobs: cx.jobs(),
         };
+        // Queued as a write, so that it is read before any key can store another.
+        let (desk, review) = (cx.desk.clone(), dossier.subject.review());
+        dialog.jobs.write("", move || Ok(Message::Recalled(desk.memo(&review, DRAFT)?.unwrap_or_default())));
         dialog.refresh(dossier, cx);
         dialog
     }
@@ -81,13 +82,12 @@ impl SendBack {
             (cx.desk.clone(), dossier.subject.review(), Arc::clone(&self.comparison));
         self.jobs.read("preview", "Writing the message", move |job| {
             job.after_writes();
-            compose(&desk, &review, &comparison).map(|(draft, feedback)| Message::Previewed(draft, feedback))
+            compose(&desk, &review, &comparison).map(|(_, feedback)| Message::Previewed(feedback))
         });
     }
 
     fn save_draft(&mut self, dossier: &mut Dossier) {
         let draft = self.draft.text();
-        self.has_draft = true;
         dossier.notebook.write(move |desk, review| desk.set_memo(review, DRAFT, &draft));
     }
 
@@ -187,15 +187,16 @@ impl Dialog for SendBack {
         }
     }
 
-    fn update(&mut self, _: &mut Dossier, cx: &mut Cx) -> Outcome {
+    fn update(&mut self, dossier: &mut Dossier, cx: &mut Cx) -> Outcome {
         while let Some(message) = self.jobs.next() {
             match message {
-                Message::Previewed(draft, feedback) => {
-                    if !std::mem::replace(&mut self.has_draft, true) {
-                        self.draft = draft_box(&draft);
-                    }
-                    self.preview = Some(feedback);
+                Message::Recalled(stored) if stored.is_empty() || self.sending => {}
+                Message::Recalled(stored) => {
+                    self.draft = draft_box(&(stored + &self.draft.text()));
+                    self.save_draft(dossier);
+                    self.refresh(dossier, cx);
                 }
+                Message::Previewed(feedback) => self.preview = Some(feedback),
                 Message::Copy(feedback) => {
                     copy(feedback, cx);
                     return Outcome::Closed;
