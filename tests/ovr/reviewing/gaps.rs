@@ -122,3 +122,18 @@ fn approval_waits_for_gaps_that_are_still_being_worked_out() {
     pty.wait("y approve").quit();
     assert_eq!(show(&sandbox, &agent)["verdicts"], json!([]));
 }
+
+#[test]
+fn a_gap_that_appears_under_a_long_approval_list_comes_first_and_needs_a_second_yes() {
+    let sandbox = Sandbox::new();
+    let agent = sandbox.start("Scatter");
+    sandbox.sh("for n in $(seq 40); do echo $n >part$n.rs; done");
+    agent.call("deliver", &["--summary", "Done.", "--skip-file-change-check"]).ok();
+    let mut pty = review(&sandbox, &agent);
+    pty.keys("a").wait("40 open gaps · 40 unread files").wait("j more");
+    sandbox.write("notes.md", "sneaked in\n");
+    pty.wait("notes.md (new)").keys("y").wait("nothing was approved: a gap is new");
+    assert_eq!(show(&sandbox, &agent)["verdicts"], json!([]));
+    pty.keys("y").wait("Approved 1:1.");
+    assert_eq!(show(&sandbox, &agent)["verdicts"][0]["accepted_gaps"].as_array().unwrap().len(), 41);
+}

@@ -1,5 +1,6 @@
 //! The last look before an approval: open gaps, unread files, unsent comments and workflow gates.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use ratatui::buffer::Buffer;
@@ -30,6 +31,11 @@ pub struct Approval {
     ticket: Arc<TicketDetail>,
     /// The gaps that the dialog last listed.
     listed: Option<Arc<Findings>>,
+    /// The open gaps of its first list.
+    first: Option<HashSet<String>>,
+    /// Later ones that have already stopped an approval once.
+    warned_of: HashSet<String>,
+    overflows: bool,
     outdated: bool,
     sending: bool,
     pager: Pager,
@@ -49,6 +55,9 @@ impl Approval {
         }
         Self {
             ticket,
+            first: listed.is_some().then(|| open_gaps(dossier)),
+            warned_of: HashSet::new(),
+            overflows: false,
             listed,
             gates: None,
             gate_check,
@@ -66,6 +75,17 @@ impl Approval {
                 cx.complain(Error::refused("nothing was approved: this is no longer the newest delivery"))
             }
             None => cx.complain(Error::refused("nothing was approved: the gaps are not known yet")),
+            // The key may have been on its way before the gap reached the screen.
+            Some(_)
+                if dossier
+                    .open_gaps()
+                    .any(|gap| self.is_late(gap) && !self.warned_of.contains(&identity(gap))) =>
+            {
+                self.warned_of.extend(open_gaps(dossier));
+                self.pager.act(Action::Top);
+                let again = format!("Press {} again to accept it.", cx.keys.name(Action::Confirm));
+                cx.complain(Error::refused("nothing was approved: a gap is new").hint(again));
+            }
             Some(listed) => {
                 self.sending = true;
                 let (desk, ticket, comparison) =
@@ -80,7 +100,12 @@ impl Approval {
         }
     }
 
-    fn lines(&self, width: usize, dossier: &Dossier, theme: &Theme) -> Vec<Line<'static>> {
+    fn is_late(&self, gap: &Gap) -> bool {
+        self.first.as_ref().is_some_and(|first| !first.contains(&identity(gap)))
+    }
+
+    /// If they are more than `height`, they start with every section's count.
+    fn lines(&self, width: usize, height: usize, dossier: &Dossier, theme: &Theme) -> Vec<Line<'static>> {
         if self.outdated {
             let words = match dossier.subject.delivery() {
                 Some(_) => {
@@ -96,16 +121,20 @@ impl Approval {
                 None => wrap::text("Still checking for gaps. Approval waits for that.", theme.dim, width),
             };
         };
-        let mut lines = Vec::new();
+        let (mut lines, mut counts) = (Vec::new(), Vec::new());
         let mut section = |count: usize, noun: &str, style: Style, items: Vec<Vec<Line<'static>>>| {
             if count > 0 {
+                counts.push(text::count(count, noun));
                 lines.push(Span::styled(text::count(count, noun), style.bold()).into());
                 lines.extend(items.into_iter().flatten());
                 lines.push(Line::default());
             }
         };
         let item = |words: &str, style: Style| wrap::labelled("  ".into(), words, style, width);
-        let gaps: Vec<_> = dossier.open_gaps().map(|gap| gap_item(gap, width, theme)).collect();
+        let mut gaps: Vec<_> = dossier.open_gaps().collect();
+        gaps.sort_by_cached_key(|gap| !self.is_late(gap));
+        let gaps: Vec<_> =
+            gaps.into_iter().map(|gap| gap_item(gap, self.is_late(gap), width, theme)).collect();
         let open_gaps = gaps.len();
         section(open_gaps, "open gap", theme.error, gaps);
 
@@ -157,6 +186,10 @@ impl Approval {
             _ => ("Approving accepts the open gaps, and records them.".into(), theme.dim),
         };
         lines.extend(wrap::text(&verdict, style, width));
+        if lines.len() > height && counts.len() > 1 {
+            let summary = wrap::text(&counts.join(" · "), theme.warning, width);
+            lines.splice(..0, summary.into_iter().chain([Line::default()]));
+        }
         lines
     }
 }
@@ -175,13 +208,22 @@ fn approve(
     desk.approve(ticket, listed, true, None)
 }
 
-fn gap_item(gap: &Gap, width: usize, theme: &Theme) -> Vec<Line<'static>> {
+/// Not the gap's key, which changes with its content: a log that grows would be new for ever.
+fn identity(gap: &Gap) -> String {
+    format!("{} {}", gap.kind, gap.place())
+}
+
+fn open_gaps(dossier: &Dossier) -> HashSet<String> {
+    dossier.open_gaps().map(identity).collect()
+}
+
+fn gap_item(gap: &Gap, is_late: bool, width: usize, theme: &Theme) -> Vec<Line<'static>> {
     let (glyph, style) = signs::gap_sign(gap.kind, theme);
     let place = if gap.path.is_empty() { &gap.detail } else { &gap.place() };
     wrap::labelled(
         Span::styled(format!("  {glyph} {:15}", gap.kind), style),
-        &text::safe(place),
-        theme.text,
+        &(text::safe(place) + if is_late { " (new)" } else { "" }),
+        if is_late { theme.warning } else { theme.text },
         width,
     )
 }
@@ -193,7 +235,8 @@ impl Dialog for Approval {
 
     fn hints(&self) -> Vec<Hint> {
         let approve = (self.listed.is_some() && !self.outdated).then_some(Hint(Action::Confirm, "approve"));
-        approve.into_iter().chain([Action::Cancel.into()]).collect()
+        let more = self.overflows.then_some(Hint(Action::Down, "more"));
+        approve.into_iter().chain(more).chain([Action::Cancel.into()]).collect()
     }
 
     fn act(&mut self, action: Action, dossier: &mut Dossier, cx: &mut Cx) -> Outcome {
@@ -229,8 +272,13 @@ impl Dialog for Approval {
 
     fn draw(&mut self, area: Rect, buffer: &mut Buffer, dossier: &Dossier, cx: &Cx) {
         self.listed = dossier.whole.findings.clone();
+        if self.first.is_none() && self.listed.is_some() {
+            self.first = Some(open_gaps(dossier));
+        }
+        let height = usize::from(area.height.saturating_sub(2));
         let width = dialog::inner_width(area, 72);
-        let lines = self.lines(width.saturating_sub(2), dossier, &cx.theme);
+        let lines = self.lines(width.saturating_sub(2), height, dossier, &cx.theme);
+        self.overflows = lines.len() > height;
         self.pager.invalidate();
         let title =
             format!("Approve {}, round {}", self.ticket.ticket.short_id, self.ticket.deliveries.len());
