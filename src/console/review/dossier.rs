@@ -105,6 +105,11 @@ impl Dossier {
     pub fn mark_read(&mut self, file: &File, keys: Vec<String>, on: bool) {
         self.notebook.mark(Mark::Read, keys, on);
         self.carry_marks_to_whole(file, on);
+        self.keep_progress();
+    }
+
+    /// Tells the inbox how many files are read.
+    pub fn keep_progress(&mut self) {
         if let Some(delivery) = self.subject.delivery().map(|delivery| delivery.id.clone()) {
             let files = self.files_read(&self.whole);
             self.notebook.write(move |desk, ticket| desk.set_files_read(ticket, &delivery, files));

@@ -250,6 +250,10 @@ impl View for Review {
         if position.bookmark.is_some() || everything {
             self.dossier.notebook.write(move |desk, review| position.keep(desk, review));
         }
+        // Marks from an earlier round count too, though none was made in this one.
+        if self.dossier.whole.findings.is_some() && self.dossier.files_read(&self.dossier.whole) > 0 {
+            self.dossier.keep_progress();
+        }
         if let Subject::Diff(DiffStart { print_comments: true, review, .. }) = &self.dossier.subject {
             cx.runner.flush();
             match dialogs::compose(&cx.desk, review, &self.dossier.whole.comparison) {

@@ -37,3 +37,18 @@ fn round_two_opens_on_what_changed_and_comments_follow_their_code() {
     pty.keys("s").wait("1. b/g:1");
     assert!(!pty.text().contains("a/f:36"), "{}", pty.text());
 }
+
+#[test]
+fn the_inbox_counts_files_that_were_read_in_an_earlier_round() {
+    let sandbox = Sandbox::new();
+    let agent = sandbox.start("Spell numbers");
+    edit(&sandbox);
+    agent.deliver(&[rationale("Spell", "a/f", &[]), rationale("Lengthen", "b/g", &[])]).ok();
+    review(&sandbox, &agent).keys("rr").wait("2 of 2 read").quit();
+    sandbox.ovr(&["send-back", &agent.ticket, "-m", "Longer."]).ok();
+    let agent = sandbox.attach(&agent.ticket);
+    sandbox.write("b/g", "geese\n");
+    agent.deliver(&[rationale("Again", "b/g", &[])]).ok();
+    let mut pty = review(&sandbox, &agent);
+    pty.keys("R").wait("1 of 2 read").keys(crate::support::pty::ESC).row(&["Spell numbers", "1/2"]);
+}
