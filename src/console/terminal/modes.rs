@@ -29,12 +29,16 @@ impl Device {
     /// The terminal on standard input or output. The other of the two may be redirected.
     pub fn open() -> Result<Arc<Self>> {
         let (stdin, stdout) = (io::stdin(), io::stdout());
-        if !stdin.is_terminal() && !stdout.is_terminal()
-            || std::env::var_os("TERM").is_some_and(|term| term == "dumb")
-        {
+        if !stdin.is_terminal() && !stdout.is_terminal() {
             return Err(Error::invalid("the console needs a terminal").hint(
                 "Over SSH, use `ssh -t`. In a script, use `ovr tickets`, `ovr show` or `ovr coverage`.",
             ));
+        }
+        if std::env::var_os("TERM").is_some_and(|term| term == "dumb") {
+            return Err(Error::invalid("the console needs a terminal that can draw, and TERM is `dumb`")
+                .hint(
+                    "Set TERM to your terminal's type, or use `ovr tickets`, `ovr show` or `ovr coverage`.",
+                ));
         }
         let file = |stream: &dyn AsFd| match stream.as_fd() {
             stream if stream.is_terminal() => stream.try_clone_to_owned().map(File::from),

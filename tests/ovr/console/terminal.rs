@@ -150,3 +150,11 @@ fn random_keys_leave_the_same_screen_as_a_full_repaint() {
 fn without_a_terminal_it_says_what_to_use() {
     Sandbox::new().ovr(&[]).fails(2, "the console needs a terminal").fails(2, "ovr tickets");
 }
+
+#[test]
+fn a_dumb_terminal_is_named_as_the_cause() {
+    let sandbox = Sandbox::new();
+    let mut pty = sandbox.console_with(&[], SIZE, &[("TERM", "dumb")]);
+    assert_eq!(pty.exit(), 2);
+    assert!(pty.text().contains("TERM is `dumb`"), "{}", pty.text());
+}
