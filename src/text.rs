@@ -126,6 +126,15 @@ pub fn cut_start(text: &str, cells: usize) -> Cow<'_, str> {
     }
 }
 
+/// Cuts the middle out of safe text that is wider than `cells`, since names often differ only at one end.
+pub fn cut_middle(text: &str, cells: usize) -> Cow<'_, str> {
+    if width(text) <= cells {
+        return text.into();
+    }
+    let end = &text[text.len() - bytes_within(text.graphemes(true).rev(), cells / 2)..];
+    format!("{}{end}", cut(text, cells - width(end))).into()
+}
+
 fn bytes_within<'a>(graphemes: impl Iterator<Item = &'a str>, cells: usize) -> usize {
     let mut used = 0;
     let fits = |grapheme: &&str| {
@@ -207,7 +216,7 @@ mod tests {
             assert!(!shown.chars().any(char::is_control), "{bytes:?}");
             let cells = random.usize(..12);
             assert!(
-                width(&cut(&shown, cells)) <= cells && width(&cut_start(&shown, cells)) <= cells,
+                [cut, cut_start, cut_middle].iter().all(|cut| width(&cut(&shown, cells)) <= cells),
                 "{bytes:?}"
             );
         }

@@ -67,7 +67,7 @@ fn short(number: usize) -> String {
     if number < 10_000 { number.to_string() } else { format!("{}k", number / 1000) }
 }
 
-/// Column widths. They only grow, so that scrolling does not shake the table.
+/// Column widths. What each wants only grows, so that scrolling does not shake the table.
 #[derive(Debug)]
 pub struct Table {
     wanted: [usize; 11],
@@ -99,6 +99,13 @@ impl Table {
         for column in SPARED {
             if used(&self.widths) + LEAST_TITLE > width {
                 self.widths[column] = 0;
+            }
+        }
+        // What the titles do not need goes back to the names that were cut.
+        for column in [AGENT, PROJECT] {
+            let spare = width.saturating_sub(used(&self.widths) + self.wanted[TITLE].max(LEAST_TITLE));
+            if self.widths[column] > 0 {
+                self.widths[column] = self.wanted[column].min(self.widths[column] + spare);
             }
         }
         self.widths[TITLE] = width.saturating_sub(used(&self.widths));

@@ -224,7 +224,8 @@ fn draw_entry(
         rest = draw::spans_right(buffer, rest, &facts);
     }
     // Names come first, so that the eye can run down them.
-    let rest = draw::split_left(draw::spans(buffer, rest, &[Span::styled(name, path.style)]), 1).1;
+    let shown = Span::styled(text::cut_middle(name, rest.width.into()), path.style);
+    let rest = draw::split_left(draw::spans(buffer, rest, &[shown]), 1).1;
     let folders = path.content[..path.content.len() - name.len()].trim_end_matches('/');
     let starts = std::iter::once(0).chain(folders.match_indices('/').map(|(slash, _)| slash + 1));
     let fitting =

@@ -133,3 +133,26 @@ fn a_colouring_worker_that_hangs_or_dies_is_replaced() {
     }
     pty.quit();
 }
+
+#[test]
+fn lines_that_differ_only_in_their_blanks_do_not_look_alike() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.py", "\tswapped()\n1\ntrailing()\n2\nno break\n3\n\tdeeper()\n");
+    sandbox.commit();
+    sandbox.write("a.py", "    swapped()\n1\ntrailing() \t\n2\nno\u{A0}break\n3\n\t\tdeeper()\n");
+    let mut pty = diff(&sandbox);
+    for shown in ["- →   swapped()", "+ ····swapped()", "+ trailing()·→", "+ no␣break", "+         deeper()"]
+    {
+        pty.wait(shown);
+    }
+}
+
+#[test]
+fn long_names_keep_their_ends_in_the_sidebar_and_their_state_in_the_header() {
+    let sandbox = Sandbox::new();
+    sandbox.write("src/some_rather_long_file_name_1.rs", "1\n");
+    sandbox.write("src/some_rather_long_file_name_2.rs", "2\n");
+    let mut pty = open(&sandbox, &["diff"], (80, 24));
+    pty.wait("! some_rath…_name_1.rs").wait("! some_rath…_name_2.rs");
+    pty.row(&["some_rather_long_file_name_2.rs", "! unexplained"]);
+}

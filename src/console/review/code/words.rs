@@ -12,16 +12,25 @@ const LOOKAHEAD: usize = 24;
 /// The share of two lines' text that must be common for emphasis to help rather than distract.
 const SIMILAR: f32 = 0.5;
 
-/// For each line of a run, the bytes to emphasise.
+/// For each line of a run.
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Emphasis {
-    pub old: Vec<Vec<Range<usize>>>,
-    pub new: Vec<Vec<Range<usize>>>,
+    pub old: Vec<Marks>,
+    pub new: Vec<Marks>,
+}
+
+/// What stands out in one line.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Marks {
+    pub bytes: Vec<Range<usize>>,
+    /// Tabs and spaces took each other's place and nothing else changed, so the two lines may look alike.
+    pub swapped_blanks: bool,
 }
 
 /// Pairs the lines in order, each removed one with the likest added one near by.
 pub fn emphasis(old: &[&[u8]], new: &[&[u8]]) -> Emphasis {
-    let mut found = Emphasis { old: vec![Vec::new(); old.len()], new: vec![Vec::new(); new.len()] };
+    let mut found =
+        Emphasis { old: vec![Marks::default(); old.len()], new: vec![Marks::default(); new.len()] };
     let (old, new): (Vec<_>, Vec<_>) =
         (old.iter().map(Words::of).collect(), new.iter().map(Words::of).collect());
     let mut next = 0;
@@ -79,7 +88,16 @@ impl<'a> Words<'a> {
         (2 * common) as f32 / total.max(1) as f32
     }
 
-    fn differences(&self, other: &Self) -> (Vec<Range<usize>>, Vec<Range<usize>>) {
+    fn solid(&self) -> impl Iterator<Item = &[u8]> {
+        self.in_order.iter().copied().filter(|word| !word.trim_ascii().is_empty())
+    }
+
+    fn has_tab_in(&self, marks: &[Range<usize>]) -> bool {
+        let line = self.in_order.concat();
+        marks.iter().any(|bytes| line[bytes.clone()].contains(&b'\t'))
+    }
+
+    fn differences(&self, other: &Self) -> (Marks, Marks) {
         let (mut old, mut new) = (Vec::new(), Vec::new());
         for operation in capture_diff_slices(Algorithm::Myers, &self.in_order, &other.in_order) {
             let (tag, removed, added) = operation.as_tag_tuple();
@@ -88,7 +106,11 @@ impl<'a> Words<'a> {
                 other.mark(added, &mut new);
             }
         }
-        (old, new)
+        let swapped_blanks = !old.is_empty()
+            && !new.is_empty()
+            && self.solid().eq(other.solid())
+            && (self.has_tab_in(&old) || other.has_tab_in(&new));
+        (Marks { bytes: old, swapped_blanks }, Marks { bytes: new, swapped_blanks })
     }
 
     /// Joins marks that one character parts: a phrase reads better than its words.
@@ -114,7 +136,9 @@ mod tests {
         );
         let lines = old.iter().zip(found.old).chain(new.iter().zip(found.new));
         lines
-            .map(|(line, marks)| marks.into_iter().map(|mark| &line[mark]).collect::<Vec<_>>().join("|"))
+            .map(|(line, marks)| {
+                marks.bytes.into_iter().map(|mark| &line[mark]).collect::<Vec<_>>().join("|")
+            })
             .collect()
     }
 

@@ -7,6 +7,7 @@ use ratatui::layout::Rect;
 use ratatui::style::Style;
 
 use crate::console::highlight::Token;
+use crate::console::review::code::words::Marks;
 use crate::console::review::layout::{Layout, Piece};
 use crate::console::theme::Theme;
 use crate::console::widgets::draw;
@@ -21,7 +22,7 @@ pub struct Pane<'a> {
     /// The old side's number, where a unified row has one.
     pub old_line: Option<usize>,
     pub tokens: &'a [Token],
-    pub emphasis: &'a [Range<usize>],
+    pub emphasis: Option<&'a Marks>,
     pub matches: Vec<Range<usize>>,
     pub has_cursor: bool,
     pub selected: bool,
@@ -76,11 +77,16 @@ impl Pane<'_> {
         let bytes = &self.piece.part.bytes;
         let (mut run, mut run_style) = (String::new(), wash);
         let mut tokens = self.tokens.iter().peekable();
-        text::glyphs(file.line(self.side, self.piece.line).get(bytes.clone()).unwrap_or_default(), |glyph| {
+        let line = file.line(self.side, self.piece.line);
+        let trailing_from = line.trim_ascii_end().len();
+        text::glyphs(line.get(bytes.clone()).unwrap_or_default(), |glyph| {
             let at = bytes.start + glyph.at;
             while tokens.next_if(|token| token.end <= at).is_some() {}
             let mut style = tokens.peek().map_or(wash, |token| wash.patch(theme.syntax(token.syntax)));
-            if self.emphasis.iter().any(|bytes| bytes.contains(&at)) {
+            let marks = self.emphasis.filter(|marks| marks.bytes.iter().any(|bytes| bytes.contains(&at)));
+            let is_easily_missed = at >= trailing_from || marks.is_some_and(|marks| marks.swapped_blanks);
+            let sign = blank_sign(line[at], &glyph, is_easily_missed).filter(|_| self.piece.changed);
+            if marks.is_some() {
                 style = style.patch(word);
             }
             if glyph.stand_in {
@@ -93,8 +99,21 @@ impl Pane<'_> {
                 area = draw::put(buffer, area, &run, std::mem::replace(&mut run_style, style));
                 run.clear();
             }
-            run.push_str(&glyph.text);
+            match sign {
+                Some(sign) => run.extend([sign].into_iter().chain(std::iter::repeat(' ')).take(glyph.width)),
+                None => run.push_str(&glyph.text),
+            }
         });
         draw::put(buffer, area, &run, run_style);
+    }
+}
+
+/// What a changed line shows for a blank that starts with `byte`, where colour alone would tell the change.
+fn blank_sign(byte: u8, glyph: &text::Glyph<'_>, is_easily_missed: bool) -> Option<char> {
+    match byte {
+        b'\t' if is_easily_missed => Some('→'),
+        b' ' if is_easily_missed && glyph.text == " " => Some('·'),
+        0x80.. if glyph.text.chars().all(char::is_whitespace) => Some('␣'),
+        _ => None,
     }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use crate::console::highlight::{Passage, Tokens, Urgency, key};
-use crate::console::review::code::words::{self, Emphasis};
+use crate::console::review::code::words::{self, Emphasis, Marks};
 use crate::console::review::layout::{Layout, Scene, Text};
 use crate::model::Side;
 
@@ -52,12 +52,12 @@ pub fn tokens(layout: &Layout, index: usize, side: Side, line: usize, scene: Sce
 pub struct EmphasisCache(HashMap<(u64, usize, usize), Emphasis>);
 
 impl EmphasisCache {
-    /// The bytes that stand out in a changed line of run `run`.
-    pub fn of(&mut self, text: &Text, run: usize, side: Side, line: usize) -> &[Range<usize>] {
+    /// What stands out in a changed line of run `run`.
+    pub fn of(&mut self, text: &Text, run: usize, side: Side, line: usize) -> Option<&Marks> {
         let lines = &text.file.review.runs[run];
         let offset = line.saturating_sub([&lines.old, &lines.new][side as usize].start);
         if lines.old.is_empty() || lines.new.is_empty() {
-            return &[];
+            return None;
         }
         if self.0.len() > 1000 {
             self.0.clear();
@@ -74,6 +74,6 @@ impl EmphasisCache {
             };
             words::emphasis(&read(Side::Old, &lines.old), &read(Side::New, &lines.new))
         });
-        [&emphasis.old, &emphasis.new][side as usize].get(offset % PAIRED_TOGETHER).map_or(&[], Vec::as_slice)
+        [&emphasis.old, &emphasis.new][side as usize].get(offset % PAIRED_TOGETHER)
     }
 }

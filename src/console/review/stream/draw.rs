@@ -148,7 +148,7 @@ impl Stream {
                 piece,
                 old_line: sides[0].as_ref().map(|old| old.line),
                 tokens: tokens.as_deref().unwrap_or_default(),
-                emphasis: run.map_or(&[], |run| self.emphasis.of(text, run, side, piece.line)),
+                emphasis: run.and_then(|run| self.emphasis.of(text, run, side, piece.line)),
                 matches: frame
                     .pattern
                     .map(|pattern| pattern.around(text.line(side, piece.line), &piece.part.bytes))
@@ -226,12 +226,12 @@ fn draw_header(area: Rect, buffer: &mut Buffer, section: Section, layout: &Layou
         facts.push(fact(format!("{} {state}", signs::state_glyph(state)), theme.state(state)));
         facts.push([vec![" ".into()], signs::line_counts(review, theme)].concat());
     }
-    // The base name is the last thing to be cut.
+    // The base name is the last thing to be cut, and the state the last before it.
     let name_width = text::width(&text::safe(outline.path.base_name()));
     let room =
         |facts: &[Vec<Span<'_>>]| usize::from(area.width).saturating_sub(2 + draw::width(&facts.concat()));
     while !facts.is_empty() && room(&facts) <= name_width {
-        facts.remove(0);
+        facts.remove(usize::from(facts.len() == 2 && layout.text.is_some()));
     }
     let path = text::cut_start(&path, room(&facts));
     let (folder, name) = path.split_at(path.rfind('/').map_or(0, |slash| slash + 1));
