@@ -2,7 +2,7 @@
 
 use super::language::Family;
 use super::lexer::Lexer;
-use super::token::{Gap, Kind, Token, is_blank};
+use super::token::{Gap, Kind, Token, is_among, is_blank, lines, skip};
 
 /// A line break after one of these ends the statement in JavaScript or TypeScript.
 const RESTRICTED: &str =
@@ -10,14 +10,56 @@ const RESTRICTED: &str =
 
 const INFIX: &str = "= == != === !== <= >= && || + - / % += -= *= /= ||= &&= -> => . ?. ?: ?? &. << =~";
 
+/// MySQL reads these as names, not calls, when a space follows.
+const TIGHT_CALLS: &str = "count sum min max cast extract position substr substring trim now curdate curtime \
+                           date_add date_sub group_concat";
+
+const DECLARES: &str =
+    "fun func val var let class struct enum init public private protected internal override static";
+
 impl<'a> Lexer<'a> {
     pub fn gap_before(&self, next: &Token<'a>) -> Gap {
         match self.context.last {
+            _ if self.language.family == Family::Go && self.follows_go_preamble(next) => Gap::Shape(0),
             None => Gap::Nothing,
             Some(last) if self.context.broken && self.break_matters(&last, next) => Gap::Break,
             Some(last) if self.context.spaced && self.space_matters(&last, next) => Gap::Space,
             Some(_) => self.lopsided(next),
         }
+    }
+
+    /// Right above `import "C"` a comment is compiled, and right above `package` it is no build constraint.
+    fn follows_go_preamble(&self, next: &Token<'a>) -> bool {
+        let rest = &self.source[skip(self.source, next.at + next.text.len(), is_blank)..];
+        (next.is("package") || next.text == b"\"C\"" || next.is("import") && rest.starts_with(b"\"C\""))
+            && self
+                .tokens
+                .list
+                .last()
+                .is_some_and(|last| last.kind == Kind::Comment && !self.blank_line_between(last, next))
+    }
+
+    fn blank_line_between(&self, last: &Token<'a>, next: &Token<'a>) -> bool {
+        lines(self.source, (last.at + last.text.len()).min(next.at)..next.at)
+            .skip(1)
+            .any(|line| self.source[line.end - 1] == b'\n' && self.source[line].trim_ascii().is_empty())
+    }
+
+    /// Whether `last` is the name in `@Name`, and not a label as in `this@Name`.
+    fn is_annotation(&self, last: &Token<'a>) -> bool {
+        last.kind == Kind::Word
+            && self.source[..last.at]
+                .strip_suffix(b"@")
+                .is_some_and(|before| before.last().is_none_or(|&byte| is_blank(byte)))
+    }
+
+    /// Whether a Ruby `=` here would be part of a method's name, as in `def a=`, `def self.a=` and `:a=`.
+    fn names_setter(&self, last: &Token<'a>) -> bool {
+        last.kind == Kind::Word
+            && (self.before_last_is("def")
+                || self.source[..last.at].ends_with(b":") && !self.before_last_is("::")
+                || self.before_last_is(".")
+                    && self.tokens.list.iter().rev().nth(3).is_some_and(|word| word.is("def")))
     }
 
     fn break_matters(&self, last: &Token<'a>, next: &Token<'a>) -> bool {
@@ -30,7 +72,7 @@ impl<'a> Lexer<'a> {
                 true
             }
             Family::Python | Family::Toml if self.context.brackets.is_empty() => true,
-            Family::Toml => self.inside(b"{"),
+            Family::Toml => self.inside(b"{") || self.context.in_header,
             Family::Shell => {
                 let before_body = next.is("{")
                     && self.source[..=last.at].ends_with(b"()")
@@ -39,7 +81,9 @@ impl<'a> Lexer<'a> {
             }
             Family::Sql => {
                 let alone = |token: &Token<'_>| {
-                    token.is("GO go / DELIMITER delimiter") || token.text.starts_with(b"\\")
+                    token.is("GO go / DELIMITER delimiter")
+                        || token.text.starts_with(b"\\")
+                        || token.kind == Kind::Literal && token.text.starts_with(b".")
                 };
                 last.kind == Kind::Literal && next.kind == Kind::Literal || alone(last) || alone(next)
             }
@@ -58,12 +102,15 @@ impl<'a> Lexer<'a> {
                     || (after_operand || ends_type || last.is("void const")) && starts && !goes_on
             }
             Family::Kotlin | Family::Swift => {
+                let starts_branch = next.is("else")
+                    && self.source[skip(self.source, next.at + 4, is_blank)..].starts_with(b"->");
                 let leads = next.is(". ?. ?: && || : else catch finally where")
-                    && !(last.is("return") || self.sees("else ->"))
+                    && !(last.is("return") || starts_branch)
                     || self.language.family == Family::Swift
                         && (next.is(INFIX) || next.is("? * < > throws async"))
                     || next.is("{") && !last.is("return }");
                 let awaits = last.is(INFIX)
+                    || next.is(DECLARES) && self.is_annotation(last)
                     || last.is(": else")
                     || last.is("* < >") && !self.follows_its_operand(last) && !self.starts_its_line(last);
                 let bracketed = self.inside(b"([") && !(after_operand && next.is("( ["));
@@ -75,7 +122,7 @@ impl<'a> Lexer<'a> {
                 !(at_edge
                     || last.is(INFIX)
                     || last.is("* | and or")
-                    || next.is(". &.")
+                    || next.is(". &.") && !self.blank_line_between(last, next)
                     || last.is(":") && self.inside(b"({"))
             }
             _ => false,
@@ -89,8 +136,11 @@ impl<'a> Lexer<'a> {
             Family::Shell => return self.space_matters_in_shell(last, next),
             Family::C if next.is("(") && self.before_last_is("define") => return true,
             Family::C if last.is("#") || self.context.in_directive && last.is("include") => return false,
-            Family::Toml if self.context.brackets.len() == 1 && last.is("[") && next.is("[") => {
-                return !self.before_last_is("=");
+            Family::Toml if self.context.in_header && last.is("[ ]") && next.text == last.text => {
+                return true;
+            }
+            Family::Kotlin | Family::Swift | Family::Dart if next.is("(") && self.is_annotation(last) => {
+                return true;
             }
             _ => {}
         }
@@ -101,16 +151,21 @@ impl<'a> Lexer<'a> {
             Family::Ruby => {
                 last.is(":") && self.is_loose(last)
                     || last.is("? ! ::")
+                    || next.is("=") && self.names_setter(last)
                     || next.is(": :: ? !") && !last.is(INFIX)
                     || last.kind == Kind::Word && next.is("( [")
             }
-            Family::Swift => next.is("? !") && self.context.after_operand,
+            Family::Swift => next.is("? !") && (self.context.after_operand || last.is("try")),
             Family::Kotlin => {
                 next.is("@") && last.kind == Kind::Word
                     || last.is("!") && next.is("in is")
                     || last.is("as") && next.is("?")
             }
-            Family::Sql => last.is(": & ?") || next.is("&"),
+            Family::Sql => {
+                last.is(": & ?")
+                    || next.is("&")
+                    || next.is("(") && is_among(&last.text.to_ascii_lowercase(), TIGHT_CALLS)
+            }
             _ => false,
         };
         sided

@@ -1,5 +1,6 @@
 //! The table of languages, and which one a file is in.
 
+use super::markup::keeps_space;
 use super::token::{is_among, line_end};
 use crate::model::RepoPath;
 
@@ -10,6 +11,10 @@ pub enum Format {
     Yaml,
     /// Lines that a shell or `make` takes whole, trailing space and all.
     Recipes,
+    Html,
+    Xml,
+    /// Text in which a blank line ends something.
+    Paragraphs,
     Prose,
     /// Every byte counts.
     Data,
@@ -238,7 +243,7 @@ static LANGUAGES: &[Language] = &[
         extensions: "php",
         names: "php",
         line_comments: &["//", "#"],
-        quotes: &[DOUBLE.long().holes(&["{$"]), SINGLE.long(), BACKTICK.long()],
+        quotes: &[DOUBLE.long().holes(&["{$", "${"]), SINGLE.long(), BACKTICK.long()],
         word_bytes: b"$\\",
         pairs: "?? ?- .= <> |>",
         keywords: "return case echo if elseif while",
@@ -302,7 +307,10 @@ static LANGUAGES: &[Language] = &[
 
 impl Format {
     pub fn of(path: &RepoPath, source: &[u8]) -> Self {
-        let name = path.base_name();
+        Self::named(path.base_name(), source)
+    }
+
+    fn named(name: &[u8], source: &[u8]) -> Self {
         let lower = name.to_ascii_lowercase();
         let stem = lower.split(|&byte| byte == b'.').find(|part| !part.is_empty()).unwrap_or_default();
         let extension = lower.rsplit(|&byte| byte == b'.').next().filter(|_| name.contains(&b'.'));
@@ -312,11 +320,21 @@ impl Format {
             |name: &[u8]| LANGUAGES.iter().find(|known| !name.is_empty() && is_among(name, known.names));
         if let Some(language) = LANGUAGES.iter().find(|known| ends(known.extensions)) {
             Self::Code(language)
-        } else if ends("md markdown") {
+        } else if ends("md markdown mdc rmd qmd") {
             Self::Markdown
         } else if ends("yml yaml") {
             Self::Yaml
-        } else if ends("patch diff snap golden csv tsv svg pem bat cmd") {
+        } else if ends("html htm") {
+            if keeps_space(source) { Self::Data } else { Self::Html }
+        } else if ends("xml xsd csproj props plist") {
+            if keeps_space(source) { Self::Data } else { Self::Xml }
+        } else if ends("rst adoc asciidoc tex org scala sbt") || name == b"control" {
+            Self::Paragraphs
+        } else if ends(
+            "patch diff snap golden stdout stderr expected csv tsv jsonl ndjson svg pem bat cmd http eml mdx",
+        ) || ends("j2 jinja jinja2 tpl tmpl template in example sample dist")
+            && is_of_known_format(name)
+        {
             Self::Data
         } else if ends("mk mak make env properties dockerfile")
             || is_among(stem, "makefile gnumakefile justfile dockerfile containerfile env")
@@ -330,6 +348,12 @@ impl Format {
             Self::Unknown
         }
     }
+}
+
+/// Whether a template's name, such as `app.yaml.j2`, says what it makes.
+fn is_of_known_format(template: &[u8]) -> bool {
+    let made = &template[..memchr::memrchr(b'.', template).unwrap_or(0)];
+    !matches!(Format::named(made, b""), Format::Unknown | Format::Prose | Format::Recipes)
 }
 
 /// `python` for `#!/usr/bin/env python3.12`.

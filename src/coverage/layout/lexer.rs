@@ -37,6 +37,7 @@ pub struct Context<'a> {
     /// On a line of the preprocessor.
     pub in_directive: bool,
     /// In CSS, before a `{`. In Go, on a line whose `{` starts a block. In a shell, in a `case` pattern.
+    /// In TOML, on the line that names a table.
     pub in_header: bool,
 }
 
@@ -178,6 +179,9 @@ impl<'a> Lexer<'a> {
             Family::Go => {
                 self.context.in_header &= !starts_line;
                 self.context.in_header |= token.is("func if else for switch select struct interface");
+            }
+            Family::Toml if starts_line && self.context.brackets.is_empty() => {
+                self.context.in_header = token.is("[");
             }
             Family::Shell if token.is("case ;; esac )") => self.context.in_header = token.is("case ;;"),
             Family::Css if self.context.last.is_none() || self.last_is("{ } ;") => {
@@ -334,6 +338,8 @@ impl<'a> Lexer<'a> {
                 [] => return None,
                 [b'*', b'/', ..] => (open, self.at) = (open - 1, self.at + 2),
                 [b'/', b'*', ..] if self.language.comments_nest => (open, self.at) = (open + 1, self.at + 2),
+                // Whether this nests depends on the database.
+                [b'/', b'*', ..] if self.language.family == Family::Sql => return None,
                 _ => self.at += 1,
             }
         }
@@ -343,6 +349,10 @@ impl<'a> Lexer<'a> {
             self.context.broken |= line.start > start && self.language.family != Family::C;
             let source = &self.source[..line.end];
             let mut text = skip(source, line.start, is_blank);
+            // So are PHP's annotations and MySQL's `/*!`, with their strings.
+            let may_hold_code = may_hold_code
+                || matches!(self.language.family, Family::Php | Family::Sql)
+                    && memchr::memchr2(b'"', b'\'', &source[text..]).is_some();
             while text < line.end {
                 let end = if may_hold_code { line.end } else { skip(source, text, |byte| !is_blank(byte)) };
                 self.tokens.push_trimmed(text..end, Kind::Comment, Gap::Space);

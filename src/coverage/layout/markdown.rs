@@ -2,21 +2,26 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::mem::discriminant;
+use std::ops::Range;
 
 use pulldown_cmark::{Event, Options, Parser, Tag};
 
-use super::token::{Gap, Kind, Tokens, is_blank, skip};
+use super::token::{Gap, Kind, Tokens, find, is_blank, lines, skip};
 
 pub fn lex(tokens: &mut Tokens<'_>) -> Option<()> {
     let source = tokens.source;
     let options = Options::ENABLE_TABLES
         | Options::ENABLE_FOOTNOTES
         | Options::ENABLE_MATH
+        | Options::ENABLE_TASKLISTS
+        | Options::ENABLE_DEFINITION_LIST
         | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS
         | Options::ENABLE_PLUSES_DELIMITED_METADATA_BLOCKS;
-    let (mut starts, mut verbatim) = (Vec::new(), Vec::new());
+    let parser = Parser::new_ext(std::str::from_utf8(source).ok()?, options);
+    let (mut starts, mut verbatim) = (Vec::new(), extensions(source));
+    verbatim.extend(parser.reference_definitions().iter().map(|(_, definition)| definition.span.clone()));
     let mut depth = 0_usize;
-    for (event, range) in Parser::new_ext(std::str::from_utf8(source).ok()?, options).into_offset_iter() {
+    for (event, range) in parser.into_offset_iter() {
         let tag = if let Event::Start(tag) = &event { Some(discriminant(tag)) } else { None };
         depth += usize::from(tag.is_some());
         match event {
@@ -36,9 +41,15 @@ pub fn lex(tokens: &mut Tokens<'_>) -> Option<()> {
             Event::Code(_) | Event::InlineHtml(_) | Event::InlineMath(_) | Event::DisplayMath(_) => {
                 verbatim.push(range)
             }
+            Event::Start(Tag::Link { dest_url, title, .. } | Tag::Image { dest_url, title, .. })
+                if !title.is_empty() || dest_url.contains(' ') =>
+            {
+                verbatim.push(range)
+            }
             _ => {}
         }
     }
+    verbatim.sort_by_key(|range| range.start);
     starts.sort_by_key(|&(at, _)| at);
     let (mut starts, mut verbatim) = (starts.into_iter().peekable(), verbatim.into_iter().peekable());
     let mut at = 0;
@@ -65,4 +76,22 @@ pub fn lex(tokens: &mut Tokens<'_>) -> Option<()> {
             None => tokens.push(range, Kind::Word, Gap::Shape(shape.finish())),
         }
     }
+}
+
+/// What a site's generator reads and CommonMark does not: the lines of containers, and all between template tags.
+fn extensions(source: &[u8]) -> Vec<Range<usize>> {
+    let mut found: Vec<Range<usize>> = lines(source, 0..source.len())
+        .filter(|line| {
+            [b":::", b"!!!", b"???"]
+                .iter()
+                .any(|mark| source[line.clone()].trim_ascii_start().starts_with(*mark))
+        })
+        .map(|line| line.start..line.start + source[line].trim_ascii_end().len())
+        .collect();
+    for (open, close) in [("{%", "%}"), ("{{<", ">}}")] {
+        let tags = find(source, 0, open.as_bytes()).zip(memchr::memmem::rfind(source, close.as_bytes()));
+        found
+            .extend(tags.filter(|(first, last)| first < last).map(|(first, last)| first..last + close.len()));
+    }
+    found
 }

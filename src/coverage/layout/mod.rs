@@ -10,6 +10,7 @@ mod jsx;
 mod language;
 mod lexer;
 mod markdown;
+mod markup;
 mod strings;
 #[cfg(test)]
 mod tests;
@@ -35,9 +36,8 @@ pub fn only_layout(path: &RepoPath, old: &Lines<'_>, new: &Lines<'_>, runs: &[Ru
     let balanced = next_balanced(old, new, runs);
     let lexed = LazyCell::new(|| {
         let format = Format::of(path, new.bytes());
-        // These work only as a file's first bytes.
-        let marked = |lines: &Lines<'_>| [b"#!", b"<?"].map(|mark| lines.bytes().starts_with(mark));
-        (format == Format::of(path, old.bytes()) && marked(old) == marked(new)).then_some(())?;
+        let same_head = head_marks(old.bytes()).eq(head_marks(new.bytes()));
+        (format == Format::of(path, old.bytes()) && same_head).then_some(())?;
         Some((tokens(format, old.bytes())?, tokens(format, new.bytes())?))
     });
     let is_layout = |group: &[Run]| {
@@ -63,6 +63,17 @@ pub fn only_layout(path: &RepoPath, old: &Lines<'_>, new: &Lines<'_>, runs: &[Ru
         }
     }
     layout
+}
+
+/// Which of the marks that work only at the top of a file are there, and on which line.
+fn head_marks(source: &[u8]) -> impl Iterator<Item = (usize, &'static str)> {
+    let first = ["#!", "<?", "---", "+++"].into_iter().filter(|mark| source.starts_with(mark.as_bytes()));
+    let lines = source.split(|&byte| byte == b'\n').take(2).enumerate();
+    let comments = lines.filter(|(_, line)| line.starts_with(b"#")).flat_map(|(number, line)| {
+        let marks = ["coding:", "coding=", "syntax=", "escape=", "#cloud-config"].into_iter();
+        marks.filter(|mark| token::find(line, 0, mark.as_bytes()).is_some()).map(move |mark| (number, mark))
+    });
+    first.map(|mark| (0, mark)).chain(comments)
 }
 
 /// Bytes that a re-wrap may add or drop.
@@ -106,6 +117,9 @@ fn tokens(format: Format, source: &[u8]) -> Option<Vec<Token<'_>>> {
         Format::Markdown => markdown::lex(&mut tokens)?,
         Format::Yaml => yaml::lex(&mut tokens),
         Format::Recipes => by_line::recipes(&mut tokens),
+        Format::Html => markup::lex(&mut tokens, false)?,
+        Format::Xml => markup::lex(&mut tokens, true)?,
+        Format::Paragraphs => by_line::paragraphs(&mut tokens),
         Format::Prose => by_line::trimmed(&mut tokens, &[]),
         Format::Unknown => by_line::trimmed(&mut tokens, &by_line::likely_strings(source)),
         Format::Data => return None,

@@ -27,6 +27,11 @@ pub fn heredoc_tag(source: &[u8], from: usize) -> Option<(&[u8], usize)> {
     }
 }
 
+/// What closes text that `open` starts.
+fn partner(open: u8) -> u8 {
+    b"([{<".iter().position(|&known| known == open).map_or(open, |index| b")]}>"[index])
+}
+
 impl Lexer<'_> {
     /// Where the literal that starts here ends, if one does. This may move the lexer.
     pub fn literal(&mut self) -> Option<Option<usize>> {
@@ -62,9 +67,8 @@ impl Lexer<'_> {
                 let open = find(source, at, b"(")?;
                 Some(after(&[b")", &source[at + 1..open], b"\""].concat(), open)?)
             }
-            (C, [b'<', ..]) if self.context.in_directive && self.last_is("include import") => {
-                Some(after(b">", at)?)
-            }
+            (C, [b'<', ..]) if self.names_header() => Some(after(b">", at)?),
+            (C, [b'{', ..]) if self.last_is("__asm _asm") => Some(after(b"}", at)?),
             (C, [b'\\', b' ' | b'\t', ..]) => Some(line_end(source, at)),
             (C, _) if !starts_line && self.last_is("error warning") && self.before_last_is("#") => {
                 Some(rest_of_line())
@@ -79,6 +83,7 @@ impl Lexer<'_> {
             }
             (Swift, [b'/', next, ..]) if self.context.spaced && !is_blank(*next) => self.regex_end(),
             (Ruby, _) => self.ruby_literal()?,
+            (Php, _) if self.last_is("__halt_compiler __HALT_COMPILER") => Some(source.len()),
             (Php, [b'?', b'>', ..]) => Some(self.page_end()),
             (Php, [b'<', b'<', b'<', ..]) => {
                 let (tag, end) = heredoc_tag(source, skip(source, at + 3, |byte| byte == b' '))?;
@@ -95,15 +100,49 @@ impl Lexer<'_> {
             }
             // A space after a hex escape belongs to the escape.
             (Css, [b'\\', ..]) => Some(skip(source, skip(source, at + 2, is_word), |byte| byte == b' ')),
-            (Sql, [b'$', ..]) => {
+            (Sql, [b'\\', ..]) => Some(rest_of_line()),
+            // A command of SQLite's shell.
+            (Sql, [b'.', b'a'..=b'z', ..]) if starts_line => Some(rest_of_line()),
+            (Sql, _) => self.sql_literal()?,
+            (Shell, _) => self.shell_literal()?,
+            _ => None,
+        })
+    }
+
+    /// Whether a `<` here starts the name of a C header.
+    fn names_header(&self) -> bool {
+        self.last_is("import")
+            || self.context.in_directive
+                && (self.last_is("include include_next embed")
+                    || self.before_last_is("__has_include __has_include_next"))
+    }
+
+    fn sql_literal(&self) -> Option<Option<usize>> {
+        let (source, at) = (self.source, self.at);
+        let after = |needle: &[u8], from: usize| Some(find(source, from, needle)? + needle.len());
+        let mut statement = self.tokens.list.iter().rev().take_while(|token| !token.text.starts_with(b";"));
+        Some(match self.rest() {
+            [b'$', ..] => {
                 let tag = skip(source, at + 1, is_word);
                 if self.byte(tag) == b'$' { Some(after(&source[at..=tag], tag + 1)?) } else { None }
             }
-            (Sql, [b'\\', ..]) => Some(rest_of_line()),
-            (Sql, [b';', ..]) if self.last_is("stdin STDIN") => {
+            // The rows of a `COPY`.
+            [b';', ..] if statement.any(|token| token.is("stdin STDIN")) => {
                 Some(after(b"\n\\.", at).unwrap_or(source.len()))
             }
-            (Shell, _) => self.shell_literal()?,
+            // A template's placeholder, which may be part of a name.
+            [b'{', b'{', ..] => Some(after(b"}}", at)?),
+            [b'{', mark @ (b'%' | b'#'), ..] => Some(after(&[*mark, b'}'], at + 2)?),
+            [b'{', ..] => Some(after(b"}", at)?),
+            // Oracle's `q'[…]'`.
+            [b'\'', open, ..] if !self.context.spaced && self.last_is("q Q nq NQ") => {
+                Some(after(&[partner(*open), b'\''], at + 2)?)
+            }
+            // In BigQuery this starts a long string, in which a lone quote ends nothing.
+            [b'\'', b'\'', b'\'', first, ..] if *first != b'\'' => {
+                let long = find(source, at + 3, b"'''");
+                return (long.is_none() || long == find(source, at + 3, b"'")).then_some(None);
+            }
             _ => None,
         })
     }
@@ -176,7 +215,7 @@ impl Lexer<'_> {
     /// Ruby's `%w(…)` and `/…/`, from the opening mark.
     fn delimited(&mut self, from: usize, has_holes: bool) -> Option<usize> {
         let open = self.byte(from);
-        let close = b"([{<".iter().position(|&known| known == open).map_or(open, |index| b")]}>"[index]);
+        let close = partner(open);
         let mut unclosed = 1;
         self.at = from + 1;
         while unclosed > 0 {
@@ -192,6 +231,7 @@ impl Lexer<'_> {
 
     fn shell_literal(&mut self) -> Option<Option<usize>> {
         let (source, at) = (self.source, self.at);
+        let in_word = !self.context.spaced && self.context.last.is_some_and(|last| last.kind == Kind::Word);
         let code_end = |lexer: &mut Self, open: usize| lexer.embedded_code(open).map(|()| lexer.at);
         Some(match self.rest() {
             [b'\\', ..] => Some(at + 2),
@@ -200,19 +240,22 @@ impl Lexer<'_> {
             {
                 Some(code_end(self, at + 1)?)
             }
-            [b'=', b'~', b' ', ..] => Some(find(source, at, b" ]]").unwrap_or(at + 2)),
-            [b'[', ..]
-                if !self.context.spaced && self.context.last.is_some_and(|last| last.kind == Kind::Word) =>
-            {
-                let end = skip(source, at, |byte| !b"]\n\"'".contains(&byte));
-                (self.byte(end) == b']').then_some(end + 1)
+            [b'=', b'~', b' ' | b'\t', ..] => Some(find(source, at, b" ]]").unwrap_or(at + 2)),
+            // A subscript, or a key as in `a=([b c]=1)`.
+            [b'[', ..] => {
+                let end = skip(source, at + 1, |byte| !b"[]\n\"'".contains(&byte));
+                (self.byte(end) == b']' && (in_word || self.byte(end + 1) == b'=')).then_some(end + 1)
             }
+            // A pattern of zsh.
+            [b'(', next, ..] if in_word && !b"() ".contains(next) => Some(code_end(self, at)?),
             [b'<', b'<', b'<', ..] => Some(at + 3),
             [b'<', b'<', ..] if !self.in_arithmetic() => {
                 let tag = skip(source, at + 2 + usize::from(self.byte(at + 2) == b'-'), |byte| {
                     byte == b' ' || byte == b'\t'
                 });
-                self.open_heredoc(tag)?;
+                // The shell's tag is the whole word, as in `<<END-1`.
+                let end = self.open_heredoc(tag)?;
+                b" \t\r\n;&|<>)".contains(&self.byte(end)).then_some(())?;
                 None
             }
             _ => None,
@@ -236,6 +279,8 @@ impl Lexer<'_> {
                     let after = self.source[text..].strip_prefix(heredoc.tag);
                     matches!(after, Some([] | [b'\n', ..] | [b'\r', b'\n', ..]))
                 })?;
+            // Unless the tag is quoted, a backslash joins the last line to the one before.
+            (!(shell && self.source[..last].ends_with(b"\\\n"))).then_some(())?;
             let end = line_end(self.source, last);
             let text_end = if shell { end } else { last + heredoc.tag.len() };
             self.tokens.push_literal(self.at..text_end, Gap::Break, shell);

@@ -1,0 +1,59 @@
+//! HTML and XML: it matters whether there is white space between two pieces, and not how much.
+
+use super::token::{Gap, Tokens, find, is_blank, skip};
+
+/// What starts a piece in which every byte counts, and what ends it.
+const VERBATIM: &[(&str, &str)] =
+    &[("<!--", "-->"), ("<![cdata[", "]]>"), ("<?", "?>"), ("<%", "%>"), ("{{", "}}"), ("{%", "%}")];
+
+/// The elements of HTML whose text is shown or run as it is.
+const RAW: &[&str] = &["pre", "textarea", "script", "style", "code", "xmp", "listing"];
+
+/// Signs that any element may keep its white space.
+const KEEPS_SPACE: &[&str] = &["white-space", "whitespace-", "xml:space", "{% blocktrans", "markdown="];
+
+pub fn keeps_space(source: &[u8]) -> bool {
+    KEEPS_SPACE.iter().any(|sign| find(source, 0, sign.as_bytes()).is_some())
+}
+
+/// In XML a program reads the text, so only a line break between two tags is layout.
+pub fn lex(tokens: &mut Tokens<'_>, xml: bool) -> Option<()> {
+    let source = &tokens.source.to_ascii_lowercase()[..];
+    let (mut at, mut in_tag) = (0, false);
+    loop {
+        let mut start = skip(source, at, is_blank);
+        let rest = &source[start..];
+        let space = &source[at..start];
+        let after = |close: &str| Some(find(source, start + 1, close.as_bytes())? + close.len());
+        let after_quote = source[..at].ends_with(b"\"");
+        let ends_tag = in_tag && (rest.starts_with(b">") || rest.starts_with(b"/>") && after_quote);
+        let spaced = at > 0 && !space.is_empty() && !ends_tag;
+        let gap = if spaced { Gap::Space } else { Gap::Nothing };
+        let verbatim = VERBATIM.iter().find(|(open, _)| rest.starts_with(open.as_bytes()));
+        let is_text = !rest.starts_with(b"<") || !space.is_empty() && !space.contains(&b'\n');
+        at = match (rest, verbatim) {
+            ([], _) => return (!in_tag).then_some(()),
+            _ if xml && !in_tag && is_text => {
+                start = at;
+                find(source, at, b"<").unwrap_or(source.len())
+            }
+            (_, Some((_, close))) => after(close)?,
+            ([b'"', ..], _) if in_tag => after("\"")?,
+            ([b'\'', ..], _) if in_tag => after("'")?,
+            ([b'>', ..], _) => {
+                in_tag = false;
+                start + 1
+            }
+            ([b'<', first, ..], _) if !in_tag && !is_blank(*first) => {
+                let name = skip(source, start + 1, |byte| !is_blank(byte) && !b"<>{\"'".contains(&byte));
+                in_tag = true;
+                match RAW.iter().find(|raw| !xml && raw.as_bytes() == &source[start + 1..name]) {
+                    Some(raw) => after(&format!("</{raw}"))?,
+                    None => name,
+                }
+            }
+            _ => skip(source, start + 1, |byte| !is_blank(byte) && !b"<>{\"'".contains(&byte)),
+        };
+        tokens.push_literal(start..at, gap, false);
+    }
+}
