@@ -67,7 +67,7 @@ impl<'a> Camera<'a> {
             Some(first) => Vault::of_capture(&first.capture, store.folder()),
             None => Vault::of_worktree(worktree, store.folder())?,
         };
-        Ok(Self { worktree, objects: Objects::open(Some(worktree), Some(&vault))?, vault, earlier })
+        Ok(Self { worktree, objects: Objects::open(Some(worktree), Some(&vault)), vault, earlier })
     }
 
     fn capture(&self, work: Work) -> Result<Capture> {

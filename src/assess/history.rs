@@ -55,7 +55,7 @@ impl History {
         // A review needs only the vault, so a checkout that git refuses is as good as gone.
         let worktree = worktree.or_else(|| Worktree::of_capture(last?, store.folder()).ok()?);
         let vault = last.map(|last| Vault::of_capture(last, store.folder()));
-        let objects = Arc::new(Objects::open(worktree.as_ref(), vault.as_ref())?);
+        let objects = Arc::new(Objects::open(worktree.as_ref(), vault.as_ref()));
         let leave_out = Arc::new(|_: &RepoPath| false);
         Ok(Self {
             store: store.clone(),

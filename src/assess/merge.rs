@@ -82,7 +82,7 @@ pub fn merge_rationales(
 fn trees(store: &Store, at: Option<&Checkpoint>) -> Result<(Objects, [Tree; 2])> {
     let Some(Checkpoint { capture, .. }) = at else { return Ok(Default::default()) };
     let worktree = Worktree::of_capture(capture, store.folder())?;
-    let objects = Objects::open(worktree.as_ref(), Some(&Vault::of_capture(capture, store.folder())))?;
+    let objects = Objects::open(worktree.as_ref(), Some(&Vault::of_capture(capture, store.folder())));
     let trees = [objects.tree_named(Some(&capture.base))?, objects.tree_named(Some(&capture.git_commit_id))?];
     Ok((objects, trees))
 }

@@ -20,7 +20,7 @@ impl Comparison {
         data_folder: &Path,
     ) -> Result<Self> {
         let (base, head) = range.map_or(Ok((None, None)), |range| ends(worktree, range))?;
-        let objects = Arc::new(Objects::open(Some(worktree), None)?);
+        let objects = Arc::new(Objects::open(Some(worktree), None));
         let within =
             |path: &Path| Some(RepoPath::from(path.canonicalize().ok()?.strip_prefix(&worktree.root).ok()?));
         let (scan, rationales) = std::thread::scope(|scope| {

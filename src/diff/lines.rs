@@ -49,13 +49,15 @@ pub struct Excerpt {
 impl Excerpt {
     /// `ranges` are in order and do not overlap.
     pub fn of(lines: &Lines<'_>, ranges: impl IntoIterator<Item = Range<usize>>) -> Self {
-        let mut excerpt = Self { length: lines.len(), ..Self::default() };
-        for index in ranges.into_iter().flatten().take_while(|&index| index < lines.len()) {
+        let indexes: Vec<usize> =
+            ranges.into_iter().flatten().take_while(|&index| index < lines.len()).collect();
+        // Sized exactly: thousands of these are held, and growing them leaves holes in the heap.
+        let bytes = Vec::with_capacity(indexes.iter().map(|&index| lines.line(index).len()).sum());
+        let mut excerpt = Self { bytes, held: Vec::with_capacity(indexes.len()), length: lines.len() };
+        for index in indexes {
             excerpt.bytes.extend_from_slice(lines.line(index));
             excerpt.held.push((index as u32, excerpt.bytes.len() as u32));
         }
-        excerpt.bytes.shrink_to_fit();
-        excerpt.held.shrink_to_fit();
         excerpt
     }
 

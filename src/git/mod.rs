@@ -3,6 +3,7 @@
 //! git decides what is in the working tree, because libgit2's status is wrong under clean filters,
 //! sparse checkouts and nested `!` rules. libgit2 only reads objects, which works in any repository.
 
+mod database;
 mod filters;
 mod ignored;
 mod incoming;

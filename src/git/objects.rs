@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, HashMap};
 use std::os::unix::ffi::OsStringExt;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use git2::{ObjectFormat, ObjectType, Odb, Oid};
+use git2::{ObjectType, Oid};
 
+use super::database::Database;
 use super::tree::Content;
 use super::{Change, Entry, Mode, Tree, Vault, Worktree};
 use crate::diff;
@@ -19,9 +20,8 @@ pub(super) type Listing = BTreeMap<Vec<u8>, (Mode, Oid)>;
 
 #[derive(Default)]
 pub struct Objects {
-    database: Option<Odb<'static>>,
+    database: Database,
     worktree: Option<Worktree>,
-    sha256: bool,
     listings: Mutex<HashMap<Oid, Arc<Listing>>>,
 }
 
@@ -42,25 +42,17 @@ pub fn oid(hex: &str) -> Result<Oid> {
 }
 
 impl Objects {
-    pub fn open(worktree: Option<&Worktree>, vault: Option<&Vault>) -> Result<Self> {
-        // zlib's checksum already catches damage, and hashing each object again doubles the cost of reading.
-        git2::opts::strict_hash_verification(false);
+    pub fn open(worktree: Option<&Worktree>, vault: Option<&Vault>) -> Self {
         let format = vault.map(|vault| vault.format).or(worktree.map(|worktree| worktree.format));
-        let database = Odb::new_ext(format.unwrap_or(ObjectFormat::Sha1))?;
         let git_dirs =
             worktree.map(Worktree::common_dir).into_iter().chain(vault.map(|vault| vault.folder.as_path()));
-        for folder in git_dirs.map(|git_dir| git_dir.join("objects")) {
-            // What libgit2 cannot open is read through git instead.
-            _ = folder.to_str().map(|folder| database.add_disk_alternate(folder));
-        }
-        let sha256 = format == Some(ObjectFormat::Sha256);
-        Ok(Self { database: Some(database), worktree: worktree.cloned(), sha256, listings: Mutex::default() })
+        let database = Database::new(git_dirs.map(|git_dir| git_dir.join("objects")).collect(), format);
+        Self { database, worktree: worktree.cloned(), listings: Mutex::default() }
     }
 
     pub(super) fn read(&self, id: Oid, kind: ObjectType) -> Result<Vec<u8>> {
-        let direct = self.database.as_ref().and_then(|database| database.read(id).ok());
-        if let Some(object) = direct.filter(|object| object.kind() == kind) {
-            return Ok(object.data().to_vec());
+        if let Some(bytes) = self.database.read(id, kind) {
+            return Ok(bytes);
         }
         let through_git =
             |worktree: &Worktree| worktree.git(&["cat-file", kind.str(), &id.to_string()]).bytes().ok();
@@ -101,8 +93,7 @@ impl Objects {
     }
 
     pub fn blob_id(&self, content: &[u8]) -> Result<Oid> {
-        let format = if self.sha256 { ObjectFormat::Sha256 } else { ObjectFormat::Sha1 };
-        Ok(Oid::hash_object_ext(ObjectType::Blob, content, format)?)
+        Ok(Oid::hash_object_ext(ObjectType::Blob, content, self.database.format())?)
     }
 
     pub fn id_of(&self, entry: &Entry) -> Result<Oid> {

@@ -39,7 +39,7 @@ fn sweep(vault: &Vault, dropped: &[Capture], kept: &[Capture]) -> Result<u64> {
         }
     }
 
-    let objects = Objects::open(None, Some(vault))?;
+    let objects = Objects::open(None, Some(vault));
     let mut folders: Vec<_> =
         roots.iter().filter_map(|root| objects.tree_named(Some(root)).ok()?.root).collect();
     let mut needed: HashSet<_> =

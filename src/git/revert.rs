@@ -17,7 +17,7 @@ pub fn revert(
     to: &Capture,
 ) -> Result<Vec<RepoPath>> {
     let vault = Vault::of_capture(to, data_folder);
-    let objects = Objects::open(Some(worktree), Some(&vault))?;
+    let objects = Objects::open(Some(worktree), Some(&vault));
     let (now, then) =
         (objects.tree_named(Some(&from.git_commit_id))?, objects.tree_named(Some(&to.git_commit_id))?);
     let mut rules = OldRules::new(&worktree.root, &objects, &then, to.preexisting.as_ref(), "");

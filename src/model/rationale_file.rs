@@ -35,9 +35,18 @@ pub fn read_rationales(bytes: &[u8], origin: &str) -> Result<Vec<Rationale>> {
     let file = JsonFile::new(bytes, origin)?;
     let mut reader = Reader::default();
     for raw in file.values(&mut reader.faults) {
-        match file.parse(raw) {
-            Ok(value) => reader.document(&value, &|pointer| file.place(descend(raw, pointer).unwrap_or(raw))),
-            Err(fault) => reader.faults.push(fault),
+        // An array is parsed an entry at a time, which takes a fraction of the memory.
+        let entries = serde_json::from_str::<Vec<&RawValue>>(raw).ok();
+        for raw in entries
+            .as_ref()
+            .map_or_else(|| vec![raw], |entries| entries.iter().map(|entry| entry.get()).collect())
+        {
+            let locate = |pointer: &str| file.place(descend(raw, pointer).unwrap_or(raw));
+            match file.parse(raw) {
+                Ok(value) if entries.is_some() => reader.rationale(&value, "", &locate),
+                Ok(value) => reader.document(&value, &locate),
+                Err(fault) => reader.faults.push(fault),
+            }
         }
     }
     reader.finish()

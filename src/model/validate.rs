@@ -47,7 +47,7 @@ impl Reader {
                     self.sidecar(file, &format!("/{key}/{index}"), locate);
                 }
             }
-            _ if is_one => self.entry(value, "", locate, Entry::rationale),
+            _ if is_one => self.rationale(value, "", locate),
             // A deliver payload need not have any.
             _ if field(object, "summary").is_some() => {}
             _ => self.faults.push(format!(
@@ -57,11 +57,15 @@ impl Reader {
         }
     }
 
+    pub fn rationale(&mut self, value: &Value, pointer: &str, locate: Locate<'_>) {
+        self.entry(value, pointer, locate, Entry::rationale);
+    }
+
     fn list(&mut self, value: &Value, pointer: &str, locate: Locate<'_>) {
         match value {
             Value::Array(entries) => {
                 for (index, entry) in entries.iter().enumerate() {
-                    self.entry(entry, &format!("{pointer}/{index}"), locate, Entry::rationale);
+                    self.rationale(entry, &format!("{pointer}/{index}"), locate);
                 }
             }
             Value::Null if !pointer.is_empty() => {}

@@ -93,7 +93,7 @@ impl Overlord {
     pub(super) fn tree_id(&self, ruling: &Ruling) -> Option<String> {
         let checkpoints = self.store.read(|db| db.checkpoints(&ruling.ticket_id)).ok()?;
         let vault = Vault::of_capture(&checkpoints.first()?.capture, self.store.folder());
-        let tree = Objects::open(None, Some(&vault)).ok()?.tree_named(ruling.tree.as_deref()).ok()?;
+        let tree = Objects::open(None, Some(&vault)).tree_named(ruling.tree.as_deref()).ok()?;
         Some(tree.root?.to_string())
     }
 }
