@@ -88,8 +88,9 @@ class Screen:
     def until(self, holds: Callable[[], bool] | str, timeout: float = 30) -> float:
         """When the output arrived that made `holds` true, or that put that text on the screen."""
         check = (lambda: holds in self.text()) if isinstance(holds, str) else holds
+        deadline = self.now() + timeout * 1000
         while not check():
-            if not self._draw(timeout):
+            if self.now() > deadline or not self._draw(timeout):
                 raise TimeoutError(f"waited in vain for {holds!r} on:\n{self.text()}")
         return self._drawn_at
 
@@ -125,10 +126,10 @@ class Screen:
         own = Path(f"/proc/{self.process.pid}")
         return [own, *(Path("/proc", pid) for task in own.glob("task/*/children") for pid in task.read_text().split())]
 
-    def peak_mib(self) -> float:
-        """Of the program and its living children together."""
+    def peaks_mib(self) -> list[float]:
+        """The peak resident memory of the program, then of each living child."""
         peaks = (re.search(r"VmHWM:\s*(\d+)", (each / "status").read_text()) for each in self._family())
-        return sum(int(peak.group(1)) for peak in peaks if peak) / 1024
+        return [int(peak.group(1)) / 1024 for peak in peaks if peak]
 
     def cpu_seconds(self) -> float:
         return sum(int(task.read_text().split()[0]) for each in self._family() for task in each.glob("task/*/schedstat")) / 1e9

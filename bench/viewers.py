@@ -28,14 +28,16 @@ def look(screen: Screen, keys: bool) -> Figures:
             lines, pages = [screen.press(DOWN) for _ in range(60)], [screen.press(PAGE_DOWN) for _ in range(10)]
             figures["key"] = statistics.median(delay for delay, _ in lines)
             figures["line"], figures["page"] = (statistics.fmean(size for _, size in presses) for presses in (lines, pages))
-        return {**figures, "memory": screen.peak_mib()}
+        peaks = screen.peaks_mib()
+        return {**figures, "memory": peaks[0], "all memory": sum(peaks)}
 
 
 def gitui(screen: Screen) -> Figures:
-    """It shows a diff only once a file is chosen. The wait before that key is not counted."""
+    """It shows a diff only once a file is chosen, below its folders. The wait before those keys is not counted."""
     with screen:
         listed = screen.until(workloads.FIRST_FILE)
-        sent = screen.type(DOWN)
+        top = screen.text().split(workloads.FIRST_FILE)[0]
+        sent = screen.type(DOWN * top.count("▾"))
         return {"text": listed + screen.until("firstEdit") - sent}
 
 
@@ -61,7 +63,7 @@ def beside_peers(bench: Bench, name: str) -> Figures:
     if keys:
         rows += [("key to screen", "tuicr", "key", 1, "ms"), ("a line down", "tuicr", "line", 0.33, "bytes"), ("a page", "tuicr", "page", 0.6, "bytes")]
     if name == "huge":
-        rows += [("peak memory", "tuicr", "memory", 0.6, "MiB")]
+        rows += [("peak memory of the main process", "tuicr", "memory", 0.6, "MiB")]
     for what, peer, figure, limit, unit in rows:
         if limit and peer in found:
             bench.ratio(f"{name}: {what} / {peer}", found["ovr"][figure], found[peer][figure], limit, unit)
@@ -83,6 +85,6 @@ def beside_a_ticket(bench: Bench, name: str) -> None:
 def run(bench: Bench) -> None:
     ours = {name: beside_peers(bench, name) for name in LIMITS}
     bench.ratio("first changed line, huge / typical", ours["huge"]["text"], ours["typical"]["text"], 5)
-    bench.figure("huge: peak memory", ours["huge"]["memory"], 100, "MiB")
+    bench.figure("huge: peak memory, with the colouring process", ours["huge"]["all memory"], 100, "MiB")
     for name in ("typical", "huge", "monorepo"):
         beside_a_ticket(bench, name)

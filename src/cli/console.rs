@@ -2,7 +2,7 @@
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use super::source::{Choice, Setting, worktree_here};
 use crate::assess::Comparison;
@@ -42,8 +42,10 @@ pub fn diff(args: DiffArgs) -> Result<()> {
     let review = Desk::review_of_folder(&worktree.root, range.as_deref());
     let project = worktree.root.file_name().unwrap_or_default().display();
     let title = format!("{project} · {}", range.as_deref().unwrap_or("working tree"));
-    let (data, first_file) = (folders.data.clone(), rationales.first().and_then(|file| first_named_in(file)));
-    let compare = Arc::new(move || Comparison::of_range(&worktree, range.as_deref(), &rationales, &data));
+    let (data, first_rationales) = (folders.data.clone(), rationales.first().cloned());
+    let compare =
+        Arc::new(started(move || Comparison::of_range(&worktree, range.as_deref(), &rationales, &data)));
+    let first_file = first_rationales.and_then(|file| first_named_in(&file));
     let start = DiffStart { compare, review, title, first_file, print_comments };
     console::run(desk, &config, &folders, Start::Diff(start))
 }
@@ -57,6 +59,17 @@ fn first_named_in(file: &Path) -> Option<String> {
         .read_to_end(&mut top)
         .ok()?;
     Some(String::from_utf8_lossy(&top).split_once("\"file_path\"")?.1.split('"').nth(1)?.to_owned())
+}
+
+/// `work`, with its first run already under way: git then runs while the console starts.
+fn started<T: Send + 'static>(
+    work: impl Fn() -> T + Clone + Send + Sync + 'static,
+) -> impl Fn() -> T + Send + Sync {
+    let first = Mutex::new(Some(std::thread::spawn(work.clone())));
+    move || {
+        let first = first.lock().ok().and_then(|mut first| first.take());
+        first.and_then(|running| running.join().ok()).unwrap_or_else(&work)
+    }
 }
 
 /// The user's theme and keys apply; the user's store is never opened.
