@@ -42,20 +42,16 @@ fn the_grammars_licences_are_printed() {
 #[test]
 fn the_package_holds_every_file_that_the_binary_embeds() {
     let root = std::path::PathBuf::from(std::env::var_os("CARGO_MANIFEST_DIR").unwrap());
-    let mut list = Command::new(env!("CARGO"));
+    let sandbox = Sandbox::plain();
+    let mut list = sandbox.command(env!("CARGO"));
+    list.current_dir(&root).env("RUSTC", std::path::Path::new(env!("CARGO")).with_file_name("rustc"));
     let packaged =
-        Outcome::of(list.current_dir(&root).args(["package", "--list", "--offline", "--allow-dirty"]))
+        Outcome::of(list.args(["package", "--list", "--offline", "--allow-dirty", "--exclude-lockfile"]))
             .ok()
             .stdout;
-    let embedded = Outcome::of(Command::new("find").current_dir(&root).args([
-        "src",
-        "themes",
-        "Cargo.lock",
-        "-type",
-        "f",
-    ]))
-    .ok()
-    .stdout;
+    let embedded = Outcome::of(Command::new("find").current_dir(&root).args(["src", "themes", "-type", "f"]))
+        .ok()
+        .stdout;
     assert_eq!(
         embedded.lines().filter(|file| !packaged.lines().any(|each| each == *file)).collect::<Vec<_>>(),
         [""; 0]

@@ -8,10 +8,12 @@ const START: &str = "mkdir a b && seq 40 >a/f && echo g >b/g && git add . && git
 const EDIT: &str = "echo x >>a/f";
 const EDITED: &str = "a/f modified unexplained";
 
-/// git itself refreshes a shared index's time whenever it reads it.
+/// Whenever git reads them, it refreshes the time of a shared index and, in some versions, of a sparse index's trees.
 fn git_folder(sandbox: &Sandbox) -> String {
-    sandbox
-        .sh("find .git -name 'sharedindex.*' -printf '%p %s\\n' -o -type f -printf '%p %s %T@ %m\\n' | sort")
+    sandbox.sh(r#"
+        refreshed='.git/sharedindex.*'
+        [ "$(git config index.sparse)" != true ] || refreshed='.git/objects/*'
+        find .git -path "$refreshed" -printf '%p %s\n' -o -type f -printf '%p %s %T@ %m\n' | sort"#)
 }
 
 /// Coverage of `work`: without a ticket, live on a ticket that began after `before`, and as delivered on it.
