@@ -34,10 +34,20 @@ fn arrival(subject: &str) -> Arrival {
     }
 }
 
+/// A merge of a stash or of a bare id: that commit may well have been made here, without moving `HEAD`.
+fn merges_no_branch(subject: &str) -> bool {
+    let source =
+        subject.strip_prefix("merge ").and_then(|rest| rest.split_once(": ")).map(|(source, _)| source);
+    source.is_some_and(|source| {
+        source.contains("stash") || source.bytes().all(|byte| byte.is_ascii_hexdigit()) && source.len() >= 4
+    })
+}
+
 struct Logged {
     id: Oid,
     second: i64,
     arrival: Arrival,
+    merges_no_branch: bool,
 }
 
 impl Worktree {
@@ -60,9 +70,15 @@ impl Worktree {
         // A log that does not reach from the origin to `head` was cut or is not kept, and may lack commits made here.
         let reaches = |id: Oid| log.iter().any(|entry| entry.id == id);
         if reaches(head) && origin.head.is_none_or(reaches) && !ids.is_subset(&made) {
-            let merges = commits.iter().filter(|commit| made.contains(&commit.id));
+            let from_a_branch = |id: &Oid| !log.iter().any(|entry| entry.id == *id && entry.merges_no_branch);
+            let merges =
+                commits.iter().filter(|commit| made.contains(&commit.id) && from_a_branch(&commit.id));
             let elsewhere: Vec<Oid> = (self.other_refs().into_iter())
-                .chain(with(Arrival::Fetched).map(|entry| entry.id).filter(|id| ids.contains(id)))
+                .chain(
+                    with(Arrival::Fetched)
+                        .map(|entry| entry.id)
+                        .filter(|id| ids.contains(id) && from_a_branch(id)),
+                )
                 .chain(merges.flat_map(|commit| commit.parents.iter().skip(1).copied()))
                 .chain(merging.iter().copied().chain(origin.head))
                 .collect();
@@ -97,6 +113,7 @@ impl Worktree {
                 id: oid(id).ok()?,
                 second: second.parse().ok()?,
                 arrival: arrival(subject.trim_start()),
+                merges_no_branch: merges_no_branch(subject.trim_start()),
             })
         };
         log.and_then(|log| log.lines().map(entry).collect()).unwrap_or_default()

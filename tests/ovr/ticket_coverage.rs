@@ -355,3 +355,17 @@ fn revert_spares_files_that_the_checkpoint_could_not_have_held() {
         .ok();
     assert_eq!(sandbox.sh("LC_ALL=C ls -A; cat .gitignore"), ".env\n.git\n.gitignore\na\nb\nbig\n.env\n");
 }
+
+#[test]
+fn a_merged_stash_or_bare_commit_was_made_here() {
+    for way in [
+        "git stash -q; git merge -q stash",
+        "git stash -q; git merge -q --no-ff --no-edit stash",
+        "git add -A; c=$(git commit-tree -p HEAD -m x $(git write-tree)); git reset -q --hard; git merge -q $c",
+    ] {
+        let sandbox = Sandbox::new();
+        let agent = sandbox.start("Work");
+        sandbox.sh(&format!("echo x >>a/f; {way}"));
+        assert_eq!(files(&agent), ["a/f modified unexplained"], "{way}");
+    }
+}
