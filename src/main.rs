@@ -16,6 +16,7 @@ mod protocol;
 mod review;
 mod store;
 mod text;
+mod tls;
 mod workflow;
 
 fn main() -> color_eyre::Result<std::process::ExitCode> {

@@ -1,4 +1,4 @@
-//! Work on a list, shared between a few threads.
+//! Work shared between a few threads.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -6,6 +6,15 @@ use crate::error::Result;
 
 pub fn cores() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from).min(8)
+}
+
+/// Runs `first` on a thread of its own, beside `second`.
+pub fn both<A: Send, B>(first: impl FnOnce() -> A + Send, second: impl FnOnce() -> B) -> (A, B) {
+    std::thread::scope(|threads| {
+        let first = threads.spawn(first);
+        let second = second();
+        (first.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), second)
+    })
 }
 
 /// `work` for each index below `count`, started in order. The first failure stops the rest.

@@ -23,12 +23,11 @@ impl Comparison {
         let objects = Arc::new(Objects::open(Some(worktree), None));
         let within =
             |path: &Path| Some(RepoPath::from(path.canonicalize().ok()?.strip_prefix(&worktree.root).ok()?));
-        let (scan, rationales) = std::thread::scope(|scope| {
-            let folder = within(Path::new(".")).unwrap_or_default().to_string();
-            let rationales = scope.spawn(move || read_all(rationale_files, &folder));
-            let scan = head.is_none().then(|| worktree.scan(&objects, &[], data_folder)).transpose();
-            (scan, rationales.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-        });
+        let folder = within(Path::new(".")).unwrap_or_default().to_string();
+        let (rationales, scan) = crate::parallel::both(
+            || read_all(rationale_files, &folder),
+            || head.is_none().then(|| worktree.scan(&objects, &[], data_folder)).transpose(),
+        );
         let (rationales, mut scan) = (rationales?, scan?);
         let checked_out = scan.as_ref().and_then(|scan| scan.head);
         let base = base.or(checked_out);

@@ -106,11 +106,15 @@ impl Testimony {
             .map(|statement| (statement, &self.moments[statement.moment].standing))
     }
 
-    /// The first of this ticket's rationales that names the file.
-    pub fn first_about(&self, path: &RepoPath) -> Option<usize> {
+    fn own_statements(&self, path: &RepoPath) -> impl Iterator<Item = &Statement> {
         let own =
             self.statements(path).filter(|(_, standing)| !matches!(standing, Standing::OtherTicket(..)));
-        own.map(|(statement, _)| statement.rationale).min()
+        own.map(|(statement, _)| statement)
+    }
+
+    /// The first of this ticket's rationales that names the file.
+    pub fn first_about(&self, path: &RepoPath) -> Option<usize> {
+        self.own_statements(path).map(|statement| statement.rationale).min()
     }
 
     /// The short ids of the other tickets that have rationales for the file.
@@ -125,10 +129,7 @@ impl Testimony {
     /// and whether a file with no lines is there at all.
     pub fn unseen_parts(&self, objects: &Objects, change: &Change, new: &Loaded) -> Result<Parts> {
         let mut parts = Parts::default();
-        let own = self
-            .statements(&change.path)
-            .filter(|(_, standing)| !matches!(standing, Standing::OtherTicket(..)));
-        for (statement, _) in own.filter(|_| change.old_path.is_none()) {
+        for statement in self.own_statements(&change.path).filter(|_| change.old_path.is_none()) {
             match (objects.entry(&self.moments[statement.moment].tree, &change.path)?, &change.old, new.mode)
             {
                 (Some(then), None, Some(now)) => parts.mode |= then.mode != now,

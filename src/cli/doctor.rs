@@ -11,7 +11,8 @@ use super::source::Choice;
 use crate::config::{Config, Folders, SourceKind};
 use crate::error::{Context, Error, Result};
 use crate::git::Worktree;
-use crate::overlord::{Client, Login, ProjectLink, Surroundings, both, wire};
+use crate::overlord::{Client, Login, ProjectLink, Surroundings, wire};
+use crate::parallel::both;
 use crate::store::Store;
 use crate::{console, text};
 

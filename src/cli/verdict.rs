@@ -5,7 +5,7 @@ use super::source::Choice;
 use crate::assess::Scope;
 use crate::error::{Error, Kind, Result};
 use crate::model::TicketDetail;
-use crate::review::Desk;
+use crate::review::{Desk, delivery_to_judge};
 use crate::text;
 
 #[derive(Debug, clap::Args)]
@@ -32,18 +32,12 @@ pub struct ApproveArgs {
 impl Args {
     fn open(&self, desk: &Desk) -> Result<TicketDetail> {
         let shown = desk.source.open(&self.ticket)?;
-        let name = &shown.ticket.short_id;
-        match shown.deliveries.last() {
-            None => {
-                Err(Error::refused(format!("{name} has no delivery yet"))
-                    .hint("Wait for the agent to deliver."))
-            }
-            Some(newest) if self.delivery.as_ref().is_some_and(|seen| *seen != newest.id) => {
-                Err(Error::refused(format!("the newest delivery of {name} is {}", newest.id))
-                    .hint("Review that one."))
-            }
-            Some(_) => Ok(shown),
+        let newest = &delivery_to_judge(&shown)?.id;
+        if self.delivery.as_ref().is_some_and(|seen| seen != newest) {
+            let cause = format!("the newest delivery of {} is {newest}", shown.ticket.short_id);
+            return Err(Error::refused(cause).hint("Review that one."));
         }
+        Ok(shown)
     }
 }
 

@@ -4,7 +4,7 @@
 //! `push --mirror` would publish hidden refs with untracked secrets in them. A vault borrows the
 //! repository's objects, and copies those that a review needs, so that it outlives `git gc`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
@@ -108,7 +108,7 @@ impl Vault {
             format!("tree {root}\nauthor ovr <ovr> 0 +0000\ncommitter ovr <ovr> 0 +0000\n\nCheckpoint\n");
         let commit = writer.database.write(ObjectType::Commit, text.as_bytes())?;
         let mut needed = vec![(root, ObjectType::Tree)];
-        for &other in others {
+        for &other in others.iter().collect::<BTreeSet<_>>() {
             let roots =
                 [objects.tree_of(other)?.root, Some(root)].map(|root| root.map(|root| (Mode::Folder, root)));
             needed.extend(other.map(|other| (other, ObjectType::Commit)));

@@ -146,13 +146,7 @@ impl Http {
     fn client(&self, url: &Url) -> Reply<&reqwest::blocking::Client> {
         let secure = url.scheme() == "https";
         let made = self.clients[usize::from(secure)].get_or_init(|| {
-            #[allow(
-                deprecated,
-                reason = "ring has no post-quantum key exchange, but is far smaller to build"
-            )]
-            let provider = rustls::crypto::ring::default_provider();
-            // Only fails when one is installed already.
-            _ = provider.install_default();
+            crate::tls::install_provider();
             let builder = reqwest::blocking::Client::builder()
                 .user_agent(concat!("ovr/", env!("CARGO_PKG_VERSION")))
                 .redirect(reqwest::redirect::Policy::none())

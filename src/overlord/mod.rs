@@ -20,6 +20,6 @@ pub use fault::{Fault, Reply};
 pub use ignore::IgnoreRules;
 pub use login::{Login, Surroundings};
 pub use ovld::{Baseline, DirtyFile, ProjectLink};
-pub use parallel::{both, each};
+pub use parallel::each;
 pub use shape::{FileChanges, Rows};
 pub use stream::{Live, Stream};

@@ -5,14 +5,6 @@ use crate::parallel;
 /// More than this at once would be rude to a small server.
 const AT_ONCE: usize = 16;
 
-pub fn both<A: Send, B>(first: impl FnOnce() -> A + Send, second: impl FnOnce() -> B) -> (A, B) {
-    std::thread::scope(|threads| {
-        let first = threads.spawn(first);
-        let second = second();
-        (first.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), second)
-    })
-}
-
 /// The results come in the order of `items`.
 pub fn each<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
     // No item stops the others: a failure is a result like any other.

@@ -5,8 +5,9 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::http::piece;
-use super::{Client, Fault, Reply, both, each, wire};
+use super::{Client, Fault, Reply, each, wire};
 use crate::error::Error;
+use crate::parallel::both;
 
 /// Where the server stops a mission's lists without saying so.
 const CAP: usize = 200;

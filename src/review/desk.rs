@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use super::{Feedback, Ruling, Source};
 use crate::assess::{Assessment, Gap};
 use crate::error::{Error, Result};
-use crate::model::{Comment, Mark, TicketDetail, Verdict};
+use crate::model::{Comment, Delivery, Mark, TicketDetail, Verdict};
 use crate::store::{self, Store};
 use crate::text;
 
@@ -126,11 +126,16 @@ impl Desk {
     }
 }
 
-fn ruling(shown: &TicketDetail, message: Option<String>) -> Result<Ruling> {
-    let delivery = shown.deliveries.last().ok_or_else(|| {
+/// The delivery that a verdict on `shown` is about.
+pub fn delivery_to_judge(shown: &TicketDetail) -> Result<&Delivery> {
+    shown.deliveries.last().ok_or_else(|| {
         Error::refused(format!("{} has no delivery yet", shown.ticket.short_id))
             .hint("Wait for the agent to deliver.")
-    })?;
+    })
+}
+
+fn ruling(shown: &TicketDetail, message: Option<String>) -> Result<Ruling> {
+    let delivery = delivery_to_judge(shown)?;
     let checkpoint = shown.checkpoints.iter().find(|each| Some(&each.id) == delivery.checkpoint_id.as_ref());
     Ok(Ruling {
         ticket_id: shown.ticket.id.clone(),

@@ -8,7 +8,7 @@ mod overlord;
 mod source;
 
 pub use comments::{Located, new_comment};
-pub use desk::{Desk, Notes, reviewer};
+pub use desk::{Desk, Notes, delivery_to_judge, reviewer};
 pub use local::Local;
 pub use overlord::Overlord;
 pub use source::*;

@@ -32,9 +32,7 @@ impl Client {
                     "Set it to the address that `ovr serve` prints, or unset it to use the local store.",
                 )
             })?;
-        #[allow(deprecated, reason = "ring has no post-quantum key exchange, but is far smaller to build")]
-        let provider = rustls::crypto::ring::default_provider();
-        _ = provider.install_default();
+        crate::tls::install_provider();
         let mut builder =
             reqwest::blocking::Client::builder().timeout(None).redirect(reqwest::redirect::Policy::none());
         if origin.scheme() == "http" {

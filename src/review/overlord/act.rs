@@ -6,7 +6,8 @@ use super::Overlord;
 use super::snapshot::open_question;
 use crate::error::{Context, Error, Result};
 use crate::model::{Status, Verdict};
-use crate::overlord::{ProjectLink, both, wire};
+use crate::overlord::{ProjectLink, wire};
+use crate::parallel::both;
 
 /// An agent that attaches is shown only this many of a mission's oldest events.
 const EVENTS_SHOWN_TO_AGENTS: usize = 100;

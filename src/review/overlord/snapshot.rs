@@ -5,7 +5,8 @@ use std::sync::Arc;
 use super::Overlord;
 use crate::error::Result;
 use crate::model::Ticket;
-use crate::overlord::{FileChanges, Reply, Rows, both, wire};
+use crate::overlord::{FileChanges, Reply, Rows, wire};
+use crate::parallel::both;
 
 /// How many of the newest deliveries' objectives a later server is asked about one by one.
 const OBJECTIVES_ASKED: usize = 8;

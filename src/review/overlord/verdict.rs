@@ -9,7 +9,8 @@ use super::memo::{keep, recall};
 use super::send_back::Placement;
 use crate::error::{Context, Error, Result};
 use crate::model::{Status, Verdict, VerdictKind, new_id};
-use crate::overlord::{both, wire};
+use crate::overlord::wire;
+use crate::parallel::both;
 use crate::review::{Ruling, reviewer};
 use crate::text;
 
