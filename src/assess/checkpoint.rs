@@ -3,7 +3,7 @@
 use super::work::Work;
 use crate::diff;
 use crate::error::Result;
-use crate::git::{Objects, Oid, Scan, Vault, Worktree, oid};
+use crate::git::{Earlier, Objects, Oid, Scan, Vault, Worktree, oid};
 use crate::model::{Capture, Checkpoint};
 use crate::store::Store;
 use crate::text;
@@ -14,12 +14,12 @@ pub fn take_checkpoint(store: &Store, worktree: &Worktree, ticket_id: &str) -> R
     with_retries(|| match camera.earlier[..] {
         [_, ..] => camera.capture(Work::since(&camera.earlier, worktree, &camera.objects, store.folder())?),
         [] => {
-            let mut scan = worktree.scan(&camera.objects, &[], store.folder())?;
+            let mut scan = worktree.scan(&camera.objects, &Earlier::default(), store.folder())?;
             let base = camera.vault.commit(&camera.objects, &scan.tree, &[scan.head])?;
             let preexisting = scan.preexisting();
             // Set against itself: what was lying around is not the agent's.
             scan.tree = camera.objects.tree_of(Some(base))?;
-            let work = Work { scan, base, incoming: Default::default(), not_captured: Vec::new() };
+            let work = Work::new(scan, base);
             Ok(Capture { preexisting: Some(preexisting), ..camera.capture(work)? })
         }
     })
@@ -38,7 +38,7 @@ pub fn take_checkpoint_against(
     with_retries(|| {
         let scan = match commit {
             Some(commit) => Scan::of_commit(&camera.objects, worktree.resolve(commit)?)?,
-            None => worktree.scan(&camera.objects, &[], store.folder())?,
+            None => worktree.scan(&camera.objects, &Earlier::default(), store.folder())?,
         };
         let base = match scan.head {
             None if base == "HEAD" => camera.vault.commit(&camera.objects, &Default::default(), &[])?,
@@ -78,7 +78,7 @@ impl<'a> Camera<'a> {
             &[Some(work.base), work.scan.head, previous.or(Some(work.base))],
         )?;
         let is_new = |id: &String| self.earlier.iter().all(|each| !each.capture.own_commits.contains(id));
-        let staged = work.scan.staged_apart(&self.objects)?;
+        let (staged, elsewhere) = (work.scan.staged_apart(&self.objects)?, work.elsewhere());
         Ok(Capture {
             worktree: self.worktree.root.clone(),
             plain: self.worktree.is_plain(),
@@ -87,7 +87,9 @@ impl<'a> Camera<'a> {
             head_sha: work.scan.head.map(|head| head.to_string()),
             branch: work.scan.branch,
             base: work.base.to_string(),
-            incoming_commits: work.incoming.count(),
+            incoming_commits: elsewhere.incoming,
+            worktree_commits: elsewhere.next_door,
+            commits_left_behind: elsewhere.left_behind,
             own_commits: work.incoming.own.iter().map(Oid::to_string).filter(is_new).collect(),
             staged,
             diff_stat: self.diff_stat(work.base, commit)?,

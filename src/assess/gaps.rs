@@ -83,6 +83,7 @@ impl Assessment {
                 Uncaptured::TooLarge => "is too large to capture",
                 Uncaptured::Ignored => "is hidden by a new ignore rule",
                 Uncaptured::Deleted => "was deleted, and no checkpoint holds it",
+                Uncaptured::Filtered => "is read through a git filter that changed during the work",
             };
             let content = format!("{} {:?}", missed.reason, self.head);
             Gap::new(GapKind::NotCaptured, missed.path.to_string(), detail, &content)

@@ -4,16 +4,17 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use super::comparison::Material;
+use super::elsewhere::Elsewhere;
 use super::manifest::Extent;
+use super::moment::{Moment, Standing};
 use super::since::Delivered;
-use super::testimony::{Moment, Standing, Testimony};
+use super::testimony::Testimony;
 use super::work::Work;
 use super::{Comparison, Scope};
 use crate::error::{Error, Result};
 use crate::git::{Objects, Oid, Tree, Vault, Worktree};
 use crate::model::{Checkpoint, RecordedRationale, RepoPath};
 use crate::store::Store;
-use crate::text;
 
 pub(super) type PathTest = Arc<dyn Fn(&RepoPath) -> bool + Send + Sync>;
 
@@ -125,7 +126,7 @@ impl History {
         comparison.head = Some(capture.git_commit_id.clone());
         comparison.not_captured =
             capture.not_captured.iter().filter(|each| !(self.leave_out)(&each.path)).cloned().collect();
-        comparison.notices.extend(incoming_notice(capture.incoming_commits));
+        comparison.notices.extend(Elsewhere::of(capture).notices());
         Ok(comparison)
     }
 
@@ -134,12 +135,12 @@ impl History {
     }
 
     pub fn of_work(&self, work: Work) -> Result<Comparison> {
-        let old = self.objects.tree_of(Some(work.base))?;
+        let (old, elsewhere) = (self.objects.tree_of(Some(work.base))?, work.elsewhere());
         let mut comparison = self.build(Stretch { old, new: work.scan.tree, after: None, until: None })?;
         comparison.base = Some(work.base.to_string());
         comparison.not_captured =
             work.not_captured.into_iter().filter(|each| !(self.leave_out)(&each.path)).collect();
-        comparison.notices.extend(incoming_notice(work.incoming.count()));
+        comparison.notices.extend(elsewhere.notices());
         Ok(comparison)
     }
 
@@ -178,7 +179,8 @@ impl History {
             match after {
                 Some(after) if at.is_some_and(|at| at <= after) => moment.standing = Standing::Earlier,
                 Some(_) => (moment.base, moment.standing) = (old.clone(), Standing::InRound),
-                None => {}
+                // Without the objects to tell, its rationales are orphans, and that is a gap.
+                None => _ = moment.follow_renames(&self.objects, [&old, &new]),
             }
             moments.push(moment);
         }
@@ -210,7 +212,7 @@ impl History {
         let [base, tree] = self.trees(checkpoint)?;
         let head =
             checkpoint.capture.head_sha.as_deref().and_then(|head| self.objects.tree_named(Some(head)).ok());
-        Ok(Moment { base, tree, head, standing })
+        Ok(Moment { base, tree, head, standing, renamed: Vec::new() })
     }
 
     /// Where other tickets in this worktree recorded rationales, after `start`.
@@ -235,13 +237,4 @@ impl History {
         };
         Ok(later.iter().filter_map(moment).collect())
     }
-}
-
-fn incoming_notice(commits: usize) -> Option<String> {
-    let count = text::count(commits, "incoming commit");
-    (commits > 0).then(|| {
-        format!(
-            "Left out: {count} from a pull, merge or rebase. The base is the baseline replayed onto them."
-        )
-    })
 }

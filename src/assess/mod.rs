@@ -3,11 +3,13 @@
 mod assessment;
 mod checkpoint;
 mod comparison;
+mod elsewhere;
 mod file;
 mod gaps;
 mod history;
 mod manifest;
 mod merge;
+mod moment;
 mod overlord;
 mod range;
 mod report;

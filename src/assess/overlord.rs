@@ -6,7 +6,7 @@ use super::history::{History, PathTest};
 use super::work::Work;
 use super::{Comparison, Scope};
 use crate::error::{Error, Result};
-use crate::git::{Scan, Worktree, oid};
+use crate::git::{Earlier, Scan, Worktree, oid};
 use crate::model::{Checkpoint, RecordedRationale};
 use crate::store::Store;
 
@@ -42,7 +42,7 @@ impl Comparison {
             let worktree = history.worktree()?;
             let scan = match history.tip {
                 Some(tip) => Scan::of_commit(&history.objects, tip)?,
-                None => worktree.scan(&history.objects, &[], store.folder())?,
+                None => worktree.scan(&history.objects, &Earlier::default(), store.folder())?,
             };
             history.of_work(Work::against(scan, worktree.resolve(&base)?, &history.objects, None)?)
         })?;

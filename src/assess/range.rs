@@ -6,9 +6,10 @@ use std::sync::Arc;
 use super::Comparison;
 use super::comparison::Material;
 use super::manifest::Extent;
-use super::testimony::{Moment, Testimony};
+use super::moment::Moment;
+use super::testimony::Testimony;
 use crate::error::{Error, Result};
-use crate::git::{Objects, Oid, Worktree};
+use crate::git::{Earlier, Objects, Oid, Worktree};
 use crate::model::{RecordedRationale, RepoPath, read_rationale_file};
 
 impl Comparison {
@@ -26,7 +27,7 @@ impl Comparison {
         let folder = within(Path::new(".")).unwrap_or_default().to_string();
         let (rationales, scan) = crate::parallel::both(
             || read_all(rationale_files, &folder),
-            || head.is_none().then(|| worktree.scan(&objects, &[], data_folder)).transpose(),
+            || head.is_none().then(|| worktree.scan(&objects, &Earlier::default(), data_folder)).transpose(),
         );
         let (rationales, mut scan) = (rationales?, scan?);
         let checked_out = scan.as_ref().and_then(|scan| scan.head);

@@ -89,6 +89,24 @@ impl<'a> Resolver<'a> {
         })
     }
 
+    /// For a rationale that is older than some renames, each a file's name then and now.
+    pub fn resolve_after(
+        &self,
+        renamed: &[(RepoPath, RepoPath)],
+        recorded: &RecordedRationale,
+    ) -> Result<Resolved> {
+        if !renamed.is_empty() {
+            let readings = readings_of(&tidy(&recorded.rationale.file_path), &recorded.folder, self.root);
+            let meant = renamed.iter().filter(|(then, _)| readings.contains(&then.to_string()));
+            if let Some(found) =
+                one_of(meant.filter_map(|(_, now)| self.changed.get(&now.to_string()).copied()))
+            {
+                return Ok(found);
+            }
+        }
+        self.resolve(recorded)
+    }
+
     /// Without guessing, for a rationale that was written about another set of changes.
     pub fn resolve_exactly(&self, recorded: &RecordedRationale) -> Result<Resolved> {
         let written = &recorded.rationale.file_path;

@@ -5,7 +5,7 @@ use super::work::{origin, untracked_in};
 use super::{Comparison, LaterChange};
 use crate::coverage::State;
 use crate::error::Result;
-use crate::git::{Objects, Oid, Scan, Tree};
+use crate::git::{Earlier, Objects, Oid, Scan, Tree};
 use crate::model::Capture;
 
 pub(super) struct Delivered {
@@ -38,11 +38,9 @@ impl Delivered {
         }
         let origin = origin(&history.checkpoints, *index)?;
         let delivered_on = origin.head;
-        let mut scan = worktree.scan(
-            objects,
-            &untracked_in(objects, &delivered, delivered_on),
-            history.store.folder(),
-        )?;
+        let before = history.checkpoints[0].capture.preexisting.as_ref();
+        let earlier = Earlier { untracked: untracked_in(objects, &delivered, delivered_on), before };
+        let mut scan = worktree.scan(objects, &earlier, history.store.folder())?;
         let branch = capture.branch.as_ref().filter(|_| scan.branch != capture.branch);
         let branch = branch.and_then(|name| worktree.resolve(&format!("refs/heads/{name}")).ok());
         let is_checked_out =
@@ -52,7 +50,6 @@ impl Delivered {
             scan.branch != capture.branch && branch.or(delivered_on).is_some_and(|tip| !is_checked_out(tip));
         let incoming = worktree.incoming(objects, &origin, if elsewhere { branch } else { scan.head });
         let old = incoming.replay(worktree, objects, &delivered)?;
-        let before = history.checkpoints[0].capture.preexisting.as_ref();
         let mut not_captured = scan.settle(objects, &old, before)?;
         not_captured.extend(scan.newly_ignored(objects, &base, before)?.into_iter().filter(|_| !elsewhere));
         not_captured.retain(|each| !capture.not_captured.contains(each) && !(history.leave_out)(&each.path));

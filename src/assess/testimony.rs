@@ -2,32 +2,12 @@
 
 use std::collections::HashMap;
 
+use super::moment::{Moment, Standing};
 use super::resolve::{Orphan, Resolved, Resolver};
 use crate::coverage::{self, Claim, FileCoverage, Header, Parts, Reach, Subject, Witness};
 use crate::error::Result;
 use crate::git::{Change, Entry, Loaded, Objects, Tree};
 use crate::model::{RecordedRationale, RepoPath};
-
-/// A checkpoint at which rationales were recorded.
-#[derive(Clone, Default)]
-pub(super) struct Moment {
-    pub base: Tree,
-    pub tree: Tree,
-    pub head: Option<Tree>,
-    pub standing: Standing,
-}
-
-#[derive(Clone, Default, PartialEq)]
-pub(super) enum Standing {
-    #[default]
-    Own,
-    /// Within a round that is shown alone. Its headers' old numbers count from another base than the round's.
-    InRound,
-    /// Before the round that is shown: it tells only what drifted.
-    Earlier,
-    /// On the ticket with this short id, with the rationales recorded there.
-    OtherTicket(String, Vec<RecordedRationale>),
-}
 
 #[derive(Default)]
 pub(super) struct Testimony {
@@ -69,7 +49,7 @@ impl Testimony {
             };
             let resolved = match standing {
                 Standing::OtherTicket(..) => resolver.resolve_exactly(recorded)?,
-                _ => resolver.resolve(recorded)?,
+                _ => resolver.resolve_after(&self.moments[moment].renamed, recorded)?,
             };
             let (files, reach) = match (resolved, &recorded.rationale.hunks[..]) {
                 (Resolved::File(file), []) => (vec![file], Reach::File),

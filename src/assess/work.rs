@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
+use super::elsewhere::Elsewhere;
 use crate::error::Result;
-use crate::git::{Incoming, Objects, Oid, Origin, Scan, Tree, Vault, Worktree, oid};
+use crate::git::{Earlier, Incoming, Objects, Oid, Origin, Scan, Tree, Vault, Worktree, oid};
 use crate::model::{Checkpoint, NotCaptured, Preexisting, RepoPath};
 
 pub(super) struct Work {
@@ -11,6 +12,7 @@ pub(super) struct Work {
     /// A commit: the baseline, replayed onto the commits that came in since.
     pub base: Oid,
     pub incoming: Incoming,
+    left_behind: usize,
     pub not_captured: Vec<NotCaptured>,
 }
 
@@ -25,7 +27,9 @@ impl Work {
         let first = &checkpoints[0].capture;
         let (start, origin) = (oid(&first.base)?, origin(checkpoints, 0)?);
         let tree = objects.tree_of(Some(start))?;
-        let scan = worktree.scan(objects, &untracked_in(objects, &tree, origin.head), data_folder)?;
+        let before = first.preexisting.as_ref();
+        let earlier = Earlier { untracked: untracked_in(objects, &tree, origin.head), before };
+        let scan = worktree.scan(objects, &earlier, data_folder)?;
         let incoming = worktree.incoming(objects, &origin, scan.head);
         let base = match incoming.count() {
             0 => start,
@@ -35,7 +39,17 @@ impl Work {
                 &[scan.head],
             )?,
         };
-        Ok(Self { incoming, ..Self::against(scan, base, objects, first.preexisting.as_ref())? })
+        let left_behind = match (&first.branch, origin.head, scan.head) {
+            (Some(branch), Some(began_on), Some(head)) if first.branch != scan.branch && began_on != head => {
+                worktree.left_behind(branch, began_on, head)
+            }
+            _ => 0,
+        };
+        Ok(Self { incoming, left_behind, ..Self::against(scan, base, objects, before)? })
+    }
+
+    pub fn new(scan: Scan, base: Oid) -> Self {
+        Self { scan, base, incoming: Incoming::default(), left_behind: 0, not_captured: Vec::new() }
     }
 
     pub fn against(
@@ -45,7 +59,12 @@ impl Work {
         before: Option<&Preexisting>,
     ) -> Result<Self> {
         let not_captured = scan.settle(objects, &objects.tree_of(Some(base))?, before)?;
-        Ok(Self { scan, base, incoming: Incoming::default(), not_captured })
+        Ok(Self { not_captured, ..Self::new(scan, base) })
+    }
+
+    pub fn elsewhere(&self) -> Elsewhere {
+        let next_door = self.incoming.next_door.iter().map(Oid::to_string).collect();
+        Elsewhere { incoming: self.incoming.count(), next_door, left_behind: self.left_behind }
     }
 }
 

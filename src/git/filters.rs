@@ -1,6 +1,7 @@
 //! Files that git stores differently from how they are on disk: clean filters, line ends, encodings.
 
 use std::collections::BTreeMap;
+use std::os::unix::fs::MetadataExt;
 
 use super::run::Running;
 use super::tree::Content;
@@ -37,10 +38,7 @@ pub(super) fn apply(
         .filter_map(|(path, entry)| Some((path.clone(), entry.clone()?)))
         .filter(|(_, entry)| entry.mode.is_file() && matches!(entry.content, Content::Disk { .. }))
         .collect();
-    // The `./` keeps git from reading a leading `:` as magic.
-    let asked: Vec<u8> =
-        files.iter().flat_map(|(path, _)| [b"./", path.as_bytes(), b"\0"].concat()).collect();
-    let attributes = parse(&check.succeed(&asked)?.stdout);
+    let attributes = ask(check, files.iter().map(|(path, _)| path))?;
     let mut converted = Vec::new();
     for (path, entry) in files {
         let none = Attributes::default();
@@ -83,6 +81,31 @@ pub(super) fn apply(
         }
     }
     Ok(())
+}
+
+/// Those of `files` that git reads through a filter and that were written at `second` or later.
+pub(super) fn written_since(
+    worktree: &Worktree,
+    files: impl Iterator<Item = RepoPath>,
+    second: i64,
+) -> Result<Vec<RepoPath>> {
+    // File times run a little behind the clock.
+    let is_recent = |path: &RepoPath| {
+        let found = worktree.root.join(path.as_path()).symlink_metadata();
+        found.is_ok_and(|found| found.is_file() && found.ctime() >= second - 1)
+    };
+    let recent: Vec<RepoPath> = files.filter(is_recent).collect();
+    let attributes = ask(worktree.git(CHECK).start()?, recent.iter())?;
+    Ok(attributes.into_iter().filter(|(_, attributes)| attributes.filtered).map(|(path, _)| path).collect())
+}
+
+fn ask<'a>(
+    check: Running,
+    paths: impl Iterator<Item = &'a RepoPath>,
+) -> Result<BTreeMap<RepoPath, Attributes>> {
+    // The `./` keeps git from reading a leading `:` as magic.
+    let asked: Vec<&[u8]> = paths.flat_map(|path| [b"./", path.as_bytes(), b"\0"]).collect();
+    Ok(parse(&check.succeed(&asked.concat())?.stdout))
 }
 
 fn has_crlf(bytes: &[u8]) -> bool {

@@ -143,7 +143,7 @@ fn is_a_tools(root: &Path, folder: &Path) -> bool {
     !folder.as_os_str().is_empty() && TOOL_MARKS.iter().any(|mark| root.join(folder).join(mark).exists())
 }
 
-fn read(file: &Path) -> String {
+pub(super) fn read(file: &Path) -> String {
     let bytes = if file.is_file() { std::fs::read(file).unwrap_or_default() } else { Vec::new() };
     String::from_utf8_lossy(&bytes).into_owned()
 }

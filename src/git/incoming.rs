@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use git2::Oid;
 use jiff::Timestamp;
 
+use super::graph::Commit;
 use super::{Objects, Tree, Worktree, oid};
 use crate::error::Result;
 
@@ -16,9 +17,11 @@ pub struct Origin {
     pub own: Vec<Oid>,
 }
 
-pub(super) struct Commit {
-    pub id: Oid,
-    pub parents: Vec<Oid>,
+/// A remote's branch went back `from` one commit `to` an ancestor of it.
+#[derive(Clone, Copy)]
+pub(super) struct Withdrawn {
+    pub from: Oid,
+    pub to: Oid,
 }
 
 /// The commits between an origin and now. In doubt one counts as made here, so that it is reviewed.
@@ -28,8 +31,11 @@ pub struct Incoming {
     /// Parents first.
     pub(super) commits: Vec<Commit>,
     pub(super) foreign: HashSet<Oid>,
+    pub(super) withdrawn: Option<Withdrawn>,
     /// Those that are known to be part of the work.
     pub own: Vec<Oid>,
+    /// The foreign ones that another worktree of this repository made meanwhile.
+    pub next_door: Vec<Oid>,
 }
 
 impl Incoming {
@@ -44,6 +50,9 @@ impl Incoming {
             tree = objects.replay(&tree, &objects.tree_of(before)?, &objects.tree_of(Some(after))?)?;
             Ok(())
         };
+        if let Some(Withdrawn { from, to }) = self.withdrawn.filter(|_| self.count() > 0) {
+            apply(Some(from), to)?;
+        }
         let mut on_own_work: HashSet<Oid> = HashSet::new();
         for Commit { id, parents } in &self.commits {
             if !self.foreign.contains(id) || parents.iter().any(|parent| on_own_work.contains(parent)) {
@@ -85,20 +94,11 @@ impl Worktree {
         incoming
     }
 
-    /// The commits of `tips` that none of `without` has, parents first.
-    pub(super) fn commits(&self, tips: &[Oid], without: &[Oid]) -> Option<Vec<Commit>> {
-        let asked: String = without
-            .iter()
-            .map(|id| format!("^{id}\n"))
-            .chain(tips.iter().map(|id| format!("{id}\n")))
-            .collect();
-        let git =
-            self.git(&["rev-list", "--topo-order", "--reverse", "--parents", "--stdin"]).start().ok()?;
-        let listed = git.succeed(asked.as_bytes()).ok()?.stdout;
-        let commit = |line: &str| {
-            let mut ids = line.split(' ').filter_map(|id| oid(id).ok());
-            Some(Commit { id: ids.next()?, parents: ids.collect() })
-        };
-        String::from_utf8_lossy(&listed).lines().map(commit).collect()
+    /// How many commits of the `branch` that the work `began_on` are not beneath `head`, though that branch
+    /// still has them.
+    pub fn left_behind(&self, branch: &str, began_on: Oid, head: Oid) -> usize {
+        let kept = self.resolve(&format!("refs/heads/{branch}")).ok();
+        let kept = kept.and_then(|tip| self.merge_base(tip, &[began_on]));
+        kept.and_then(|kept| self.commits(&[kept], &[head])).map_or(0, |commits| commits.len())
     }
 }

@@ -4,51 +4,14 @@ use std::collections::HashSet;
 
 use git2::Oid;
 
-use super::incoming::{Commit, Incoming, Origin};
-use super::{Change, Objects, Worktree, oid};
+use super::graph::Commit;
+use super::incoming::{Incoming, Origin, Withdrawn};
+use super::reflog::{Arrival, Logged};
+use super::{Change, Objects, Worktree};
 use crate::diff::{self, Lines};
 
 /// How many of the newest commits that were left behind are looked for in what came in.
 const MOST_LEFT_BEHIND: usize = 30;
-
-/// How `HEAD` came to a commit, by the reflog.
-#[derive(Debug, PartialEq, Eq)]
-enum Arrival {
-    Made,
-    /// It was merged, pulled or rebased onto, so it existed elsewhere.
-    Fetched,
-    /// A checkout or a reset, which says nothing about where it was made.
-    Visited,
-}
-
-fn arrival(subject: &str) -> Arrival {
-    let (action, detail) = subject.split_once(": ").unwrap_or((subject, ""));
-    let verb = action.split(' ').next().unwrap_or_default();
-    match verb {
-        "merge" | "pull" if detail.starts_with("Fast-forward") && !action.ends_with(')') => Arrival::Fetched,
-        "pull" | "rebase" if action.ends_with("(start)") => Arrival::Fetched,
-        "pull" | "rebase" if action.ends_with("(finish)") || action.ends_with("(abort)") => Arrival::Visited,
-        "rebase" if action == verb && detail == "fast-forward" => Arrival::Visited,
-        "checkout" | "reset" | "clone" | "Branch" => Arrival::Visited,
-        _ => Arrival::Made,
-    }
-}
-
-/// A merge of a stash or of a bare id: that commit may well have been made here, without moving `HEAD`.
-fn merges_no_branch(subject: &str) -> bool {
-    let source =
-        subject.strip_prefix("merge ").and_then(|rest| rest.split_once(": ")).map(|(source, _)| source);
-    source.is_some_and(|source| {
-        source.contains("stash") || source.bytes().all(|byte| byte.is_ascii_hexdigit()) && source.len() >= 4
-    })
-}
-
-struct Logged {
-    id: Oid,
-    second: i64,
-    arrival: Arrival,
-    merges_no_branch: bool,
-}
 
 impl Worktree {
     /// Fills in which of the commits are foreign, and which are known to be the work's own.
@@ -60,8 +23,8 @@ impl Worktree {
         head: Oid,
         merging: &[Oid],
     ) {
-        let log = self.reflog();
-        let with = |wanted: Arrival| log.iter().filter(move |entry| entry.arrival == wanted);
+        let log = self.head_log();
+        let with = |wanted: Arrival| log.iter().filter(move |entry| entry.arrival() == wanted);
         let mut made: HashSet<Oid> =
             with(Arrival::Made).map(|entry| entry.id).chain(origin.own.iter().copied()).collect();
         let commits = &incoming.commits;
@@ -70,10 +33,12 @@ impl Worktree {
         // A log that does not reach from the origin to `head` was cut or is not kept, and may lack commits made here.
         let reaches = |id: Oid| log.iter().any(|entry| entry.id == id);
         if reaches(head) && origin.head.is_none_or(reaches) && !ids.is_subset(&made) {
-            let from_a_branch = |id: &Oid| !log.iter().any(|entry| entry.id == *id && entry.merges_no_branch);
+            let from_a_branch =
+                |id: &Oid| !log.iter().any(|entry| entry.id == *id && entry.merges_no_branch());
             let merges =
                 commits.iter().filter(|commit| made.contains(&commit.id) && from_a_branch(&commit.id));
-            let elsewhere: Vec<Oid> = (self.other_refs().into_iter())
+            let refs = self.refs(&["refs/heads", "refs/remotes", "refs/tags"]);
+            let elsewhere: Vec<Oid> = (refs.iter().filter(|each| !each.is_checked_out).map(|each| each.id))
                 .chain(
                     with(Arrival::Fetched)
                         .map(|entry| entry.id)
@@ -85,6 +50,9 @@ impl Worktree {
             let only_here =
                 self.commits(&[head], &elsewhere).map(|only| only.iter().map(|commit| commit.id).collect());
             let foreign = &(&ids - &made) - &only_here.unwrap_or_else(|| ids.clone());
+            let logs = self.logs_since(origin.at.as_second());
+            let sightings = self.sightings(&logs, origin.at.as_second());
+            made.extend(&foreign & &sightings.unaccounted);
 
             let recent = with(Arrival::Made)
                 .filter(|entry| entry.second >= origin.at.as_second())
@@ -97,42 +65,32 @@ impl Worktree {
                 |commit: &&Commit| foreign.contains(&commit.id) && repeats(objects, commit, &own_edits);
             made.extend(commits.iter().filter(returned).map(|commit| commit.id));
             incoming.foreign = &foreign - &made;
+            let from_next_door = |commit: &&Commit| {
+                commit.parents.len() < 2
+                    && incoming.foreign.contains(&commit.id)
+                    && sightings.born.contains(&commit.id)
+            };
+            incoming.next_door = commits.iter().filter(from_next_door).map(|commit| commit.id).collect();
+            incoming.withdrawn = self.withdrawn(&logs, origin, head);
         }
         incoming.own = commits.iter().map(|commit| commit.id).filter(|id| made.contains(id)).collect();
     }
 
-    /// Newest first.
-    fn reflog(&self) -> Vec<Logged> {
-        let log = self
-            .git(&["log", "--walk-reflogs", "--date=unix", "--format=%H %gd %gs", "HEAD", "--"])
-            .try_text();
-        let entry = |line: &str| {
-            let (id, rest) = line.split_once(" HEAD@{")?;
-            let (second, subject) = rest.split_once('}')?;
-            Some(Logged {
-                id: oid(id).ok()?,
-                second: second.parse().ok()?,
-                arrival: arrival(subject.trim_start()),
-                merges_no_branch: merges_no_branch(subject.trim_start()),
-            })
-        };
-        log.and_then(|log| log.lines().map(entry).collect()).unwrap_or_default()
-    }
-
-    /// All but the branch that is checked out.
-    fn other_refs(&self) -> Vec<Oid> {
-        let refs = self.git(&[
-            "for-each-ref",
-            "--format=%(HEAD)%(objectname)",
-            "refs/heads",
-            "refs/remotes",
-            "refs/tags",
-        ]);
-        refs.try_text()
-            .unwrap_or_default()
-            .lines()
-            .filter_map(|line| oid(line.strip_prefix(' ')?).ok())
-            .collect()
+    /// The stretch beneath the origin that a remote took back by force, if `head` followed it in that.
+    fn withdrawn(&self, logs: &[Logged], origin: &Origin, head: Oid) -> Option<Withdrawn> {
+        let began_on = origin.head?;
+        logs.iter().enumerate().filter(|(_, entry)| entry.is_forced()).find_map(|(index, entry)| {
+            let newer = logs[..index].iter().filter(|newer| newer.reference == entry.reference).count();
+            let before = self.resolve(&format!("{}@{{{}}}", entry.reference, newer + 1)).ok()?;
+            let from = self.merge_base(before, &[began_on])?;
+            let to = self.merge_base(from, &[entry.id])?;
+            let followed = from != to
+                && self.merge_base(from, &[head]) == Some(to)
+                && self.merge_base(entry.id, &[head]) == Some(entry.id);
+            let is_foreign = |commit: &Commit| !origin.own.contains(&commit.id);
+            (followed && self.commits(&[from], &[to])?.iter().all(is_foreign))
+                .then_some(Withdrawn { from, to })
+        })
     }
 
     /// What each of `tips` changed, alone and together with the rest of its branch: a host that merges it by
@@ -175,21 +133,4 @@ fn repeats(objects: &Objects, commit: &Commit, edits: &[Vec<Change>]) -> bool {
                 && ours.iter().map(substance).eq(theirs.iter().map(substance))
         })
     })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_commit_message_cannot_pass_for_an_arrival() {
-        for subject in
-            ["commit: Fast-forward", "pull --rebase (pick): Fast-forward", "rebase (pick): x (start)", ""]
-        {
-            assert_eq!(arrival(subject), Arrival::Made, "{subject}");
-        }
-        for subject in ["pull origin main: Fast-forward", "pull -q --rebase (start): checkout 1a2b"] {
-            assert_eq!(arrival(subject), Arrival::Fetched, "{subject}");
-        }
-    }
 }

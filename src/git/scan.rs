@@ -9,12 +9,13 @@ use std::path::{Path, PathBuf};
 
 use git2::Oid;
 
-use super::run::fields;
+use super::index::{self, Hidden, Index};
+use super::settings::{self, Settings};
 use super::status::{self, Status, Tracked};
 use super::tree::Content;
 use super::{Entry, Mode, Objects, Tree, Worktree, filters};
 use crate::error::Result;
-use crate::model::{NotCaptured, Preexisting, RepoPath, Uncaptured};
+use crate::model::{FilterRules, NotCaptured, Preexisting, RepoPath, Uncaptured};
 
 pub(super) const LARGEST_UNTRACKED: u64 = 10 << 20;
 const LARGEST_TRACKED: u64 = 256 << 20;
@@ -34,51 +35,31 @@ pub struct Scan {
     /// Each with a stamp that changes when it does.
     missed: BTreeMap<RepoPath, (Uncaptured, String)>,
     trusts_modes: bool,
+    watchful: Vec<String>,
+    filter_rules: Option<FilterRules>,
 }
 
-/// The few settings that decide what git would store.
-struct Settings(BTreeMap<String, String>);
-
-impl Settings {
-    const COMMAND: &[&str] = &["config", "-z", "--get-regexp", r"^core\.(autocrlf|filemode|excludesfile)$"];
-
-    fn parse(output: &[u8]) -> Self {
-        let pair = |field: &[u8]| {
-            let field = String::from_utf8_lossy(field);
-            let (key, value) = field.split_once('\n').unwrap_or((&field, "true"));
-            (key.to_owned(), value.to_owned())
-        };
-        Self(fields(output).map(pair).collect())
-    }
-
-    fn is_on(&self, key: &str, unset: bool) -> bool {
-        self.0
-            .get(key)
-            .map_or(unset, |value| !["false", "no", "off", "0", ""].contains(&&*value.to_lowercase()))
-    }
-
-    fn excludes_file(&self, root: &Path) -> PathBuf {
-        let variable =
-            |name: &str| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
-        let home = variable("HOME").unwrap_or_default();
-        match self.0.get("core.excludesfile") {
-            Some(path) => path.strip_prefix("~/").map_or_else(|| root.join(path), |rest| home.join(rest)),
-            None => variable("XDG_CONFIG_HOME").unwrap_or_else(|| home.join(".config")).join("git/ignore"),
-        }
-    }
+/// What a scan has to know of the work so far. The default is for a look without a ticket.
+#[derive(Default)]
+pub struct Earlier<'a> {
+    /// Files that were untracked in an earlier tree: ignored since, they would look deleted.
+    pub untracked: Vec<RepoPath>,
+    pub before: Option<&'a Preexisting>,
 }
 
 impl Worktree {
-    /// `still_wanted` are files that were untracked in an earlier tree: ignored since, they would look deleted.
     /// `data_folder` is left out, should it lie within.
-    pub fn scan(&self, objects: &Objects, still_wanted: &[RepoPath], data_folder: &Path) -> Result<Scan> {
-        let status = self.git(status::COMMAND).start()?;
-        let flags = self.git(&["ls-files", "-v", "-z", "--sparse"]).start()?;
+    pub fn scan(&self, objects: &Objects, earlier: &Earlier<'_>, data_folder: &Path) -> Result<Scan> {
+        let began = jiff::Timestamp::now().as_second();
+        let as_before = |args: &[&str]| self.git(&[]).args(settings::as_before(earlier.before)).args(args);
+        let status = as_before(status::COMMAND).start()?;
+        let index = self.git(index::COMMAND).start()?;
         let attributes = self.git(filters::CHECK).start()?;
-        let settings = Settings::parse(&self.git(Settings::COMMAND).start()?.finish(&[])?.stdout);
-        let flags = flags.succeed(&[]);
+        let settings = Settings::parse(&as_before(settings::COMMAND).start()?.finish(&[])?.stdout);
+        let index = index.succeed(&[]).map(|listed| Index(listed.stdout));
+        let filter_rules = FilterRules { digest: settings.filter_digest(self), second: began };
         let listed = status.succeed(&[])?;
-        let status = Status::parse(&listed.stdout)?;
+        let (status, index) = (Status::parse(&listed.stdout)?, index?);
 
         let own = data_folder
             .canonicalize()
@@ -92,24 +73,21 @@ impl Worktree {
             tree: objects.tree_of(status.head)?,
             root: self.root.clone(),
             ignored: status.ignored.iter().filter(foreign).cloned().collect(),
-            exclude_files: vec![settings.excludes_file(&self.root), self.common_dir().join("info/exclude")],
+            exclude_files: settings.exclude_files(self),
+            watchful: settings.watchful(),
             trusts_modes: settings.is_on("core.filemode", true),
             ..Scan::default()
         };
         status.tracked.into_iter().try_for_each(|file| scan.add_tracked(file))?;
-        for line in fields(&flags?.stdout).filter(|line| line[0] == b'S' || line[0].is_ascii_lowercase()) {
-            scan.add_hidden(
-                objects,
-                line.get(2..).unwrap_or_default().into(),
-                line[0].eq_ignore_ascii_case(&b's'),
-            )?;
+        for hidden in index.hidden(self, settings.is_on("core.sparsecheckout", false)) {
+            scan.add_hidden(objects, hidden)?;
         }
         for path in status.unmerged {
             scan.add_from_disk(path.clone(), None, None, LARGEST_TRACKED)?;
             scan.miss(path, Uncaptured::Unmerged);
         }
         let hidden = |path: &&RepoPath| status.ignored.iter().any(|ignored| path.is_within(ignored));
-        for path in status.untracked.iter().chain(still_wanted.iter().filter(hidden)).filter(foreign) {
+        for path in status.untracked.iter().chain(earlier.untracked.iter().filter(hidden)).filter(foreign) {
             let path = RepoPath::from(path.as_bytes().strip_suffix(b"/").unwrap_or(path.as_bytes()));
             scan.add_from_disk(path.clone(), None, None, LARGEST_UNTRACKED)?;
             scan.untracked.insert(path);
@@ -118,7 +96,14 @@ impl Worktree {
             .into_iter()
             .for_each(|path| scan.miss(path, Uncaptured::Unreadable));
         filters::apply(self, objects, &mut scan.tree, attributes, settings.is_on("core.autocrlf", false))?;
-        Ok(scan)
+        let then = earlier.before.and_then(|before| before.filter_rules.as_ref());
+        if let Some(then) = then.filter(|then| then.digest != filter_rules.digest) {
+            let files = index.paths().chain(scan.untracked.iter().cloned());
+            for path in filters::written_since(self, files, then.second)? {
+                scan.miss(path, Uncaptured::Filtered);
+            }
+        }
+        Ok(Scan { filter_rules: Some(filter_rules), ..scan })
     }
 }
 
@@ -144,8 +129,7 @@ impl Scan {
         self.add_from_disk(file.path, file.mode_on_disk, unlike, LARGEST_TRACKED)
     }
 
-    /// A file that is marked `assume-unchanged` or `skip-worktree`. The latter may be absent on purpose.
-    fn add_hidden(&mut self, objects: &Objects, path: RepoPath, may_be_absent: bool) -> Result<()> {
+    fn add_hidden(&mut self, objects: &Objects, Hidden { path, may_be_absent }: Hidden) -> Result<()> {
         match self.root.join(path.as_path()).symlink_metadata() {
             Err(_) if may_be_absent => Ok(()),
             Ok(found)
@@ -228,7 +212,8 @@ impl Scan {
     /// What was out of reach before the work began, to tell later whether it changed.
     pub fn preexisting(&self) -> Preexisting {
         let stamps = self.missed.iter().map(|(path, (_, stamp))| (path.clone(), stamp.clone())).collect();
-        Preexisting { stamps, ..self.unversioned_rules() }
+        let (watchful, filter_rules) = (self.watchful.clone(), self.filter_rules.clone());
+        Preexisting { stamps, watchful, filter_rules, ..self.unversioned_rules() }
     }
 
     /// What the tree could not hold, less what was so `before` the work and has not changed. Files that

@@ -108,10 +108,4 @@ impl Worktree {
             .or_else(|| parse(&format!("{id}^{{tree}}")))
             .ok_or_else(unknown)?)
     }
-
-    /// The best common ancestor of `one` and a merge of `others`.
-    pub fn merge_base(&self, one: Oid, others: &[Oid]) -> Option<Oid> {
-        let ids = std::iter::once(&one).chain(others).map(Oid::to_string);
-        oid(&self.git(&["merge-base"]).args(ids).try_text()?).ok()
-    }
 }

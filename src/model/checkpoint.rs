@@ -47,6 +47,11 @@ pub struct Capture {
     /// What a review of it compares with: the baseline, replayed onto the commits that came in since.
     pub base: String,
     pub incoming_commits: usize,
+    /// Those of them that another worktree of the repository made during the work.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub worktree_commits: Vec<String>,
+    /// The commits of the baseline's branch that the branch here lacks.
+    pub commits_left_behind: usize,
     /// The commits of the work that no earlier checkpoint names. Another worktree's reflog would not know them.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub own_commits: Vec<String>,
@@ -70,6 +75,17 @@ pub struct Preexisting {
     pub ignore_files: BTreeMap<RepoPath, String>,
     /// Size and time of each file that was too large or unreadable, to tell whether it changed since.
     pub stamps: BTreeMap<RepoPath, String>,
+    /// The git settings, such as `core.filemode`, that had the value with which git overlooks nothing.
+    pub watchful: Vec<String>,
+    pub filter_rules: Option<FilterRules>,
+}
+
+/// The clean filters and the attribute files that are in no tree, as they were at one time.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FilterRules {
+    pub digest: String,
+    /// Since the epoch.
+    pub second: i64,
 }
 
 /// A path whose content a checkpoint could not hold.
@@ -88,4 +104,6 @@ words!(Uncaptured, "reason" {
     Ignored = "ignored",
     /// It was out of reach before the work began, and now it is gone.
     Deleted = "deleted",
+    /// git reads it through a filter, and the filters changed during the work.
+    Filtered = "filtered",
 });

@@ -58,7 +58,7 @@ fn sha256_repositories_work() {
 
 #[test]
 #[ignore = "needs git 2.45 or later"]
-fn reftable_repositories_work() {
+fn with_a_newer_git_reftable_repositories_work() {
     check_in(
         &Sandbox::plain(),
         &format!("git init -q --ref-format=reftable && {START}"),
@@ -151,9 +151,47 @@ fn no_flag_or_attribute_hides_an_edit() {
     for flag in ["--assume-unchanged", "--skip-worktree"] {
         check("true", &format!("git update-index {flag} a/f b/g; {EDIT}"), &[EDITED], &[]);
     }
-    check("git update-index --assume-unchanged b/g", "rm b/g", &["b/g deleted unexplained"], &[]);
+    for flag in ["--assume-unchanged", "--skip-worktree"] {
+        check("true", &format!("git update-index {flag} b/g; rm b/g"), &["b/g deleted unexplained"], &[]);
+    }
     let [plain, ..] = looks(&Sandbox::new(), "echo '* -diff' >.git/info/attributes", EDIT);
     assert_eq!(report::spans(&plain, "a/f"), ["-40,0 +41,1 unexplained"]);
+}
+
+#[test]
+#[ignore = "needs git 2.45 or later"]
+fn with_a_newer_git_a_flag_hides_no_deletion_within_a_sparse_checkout() {
+    let work = "git update-index --skip-worktree a/f; rm a/f";
+    check("git sparse-checkout set a", work, &["a/f deleted unexplained"], &[]);
+}
+
+#[test]
+fn a_setting_that_changes_during_the_work_hides_nothing() {
+    for (work, file) in [
+        ("git config core.fileMode false; chmod +x a/f", EDITED),
+        ("git config core.symlinks false; rm l; printf a >l", "l modified unexplained"),
+        ("git config core.ignoreCase true; echo x >b/G", "b/G added unexplained"),
+    ] {
+        let [_, live, delivered] = looks(&Sandbox::new(), "ln -s a l; git add l; git commit -qm2", work);
+        assert_eq!([live, delivered].map(|look| report::files(&look)), [[file]; 2], "{work}");
+    }
+    // Set beforehand, it says that this file system's modes mean nothing.
+    check("git config core.fileMode false", "chmod +x a/f", &[], &[]);
+}
+
+#[test]
+fn a_filter_that_changes_during_the_work_hides_nothing() {
+    let (filter, attribute) =
+        ("git config filter.x.clean 'grep -v evil'", "echo 'f filter=x' >.git/info/attributes");
+    for (before, change) in [(filter, attribute), (attribute, filter)] {
+        let work = format!("{change}; echo evil >>a/f; git add a/f; touch b/g");
+        let [_, live, delivered] = looks(&Sandbox::new(), before, &work);
+        assert_eq!(
+            [live, delivered].map(|look| report::not_captured(&look)),
+            [["a/f filtered"]; 2],
+            "{work}"
+        );
+    }
 }
 
 #[test]

@@ -1,0 +1,56 @@
+//! The index's files, and those of them that it tells `git status` not to look at.
+
+use std::collections::HashSet;
+
+use super::Worktree;
+use super::run::fields;
+use crate::model::RepoPath;
+
+pub(super) const COMMAND: &[&str] = &["ls-files", "-v", "-z", "--sparse"];
+
+/// What `COMMAND` printed.
+pub(super) struct Index(pub Vec<u8>);
+
+/// A file that is marked `assume-unchanged` or `skip-worktree`.
+pub(super) struct Hidden {
+    pub path: RepoPath,
+    /// It lies outside a sparse checkout.
+    pub may_be_absent: bool,
+}
+
+impl Index {
+    /// Each path with its tag.
+    fn entries(&self) -> impl Iterator<Item = (u8, &[u8])> {
+        fields(&self.0).filter_map(|line| Some((*line.first()?, line.get(2..)?)))
+    }
+
+    pub fn paths(&self) -> impl Iterator<Item = RepoPath> {
+        self.entries().map(|(_, path)| path.into())
+    }
+
+    pub fn hidden(&self, worktree: &Worktree, is_sparse: bool) -> Vec<Hidden> {
+        let is_skipped = |tag: u8| tag.eq_ignore_ascii_case(&b's');
+        let hidden: Vec<(u8, &[u8])> =
+            self.entries().filter(|&(tag, _)| is_skipped(tag) || tag.is_ascii_lowercase()).collect();
+        // A sparse index has whole folders as entries.
+        let skipped_files = hidden.iter().filter(|(tag, path)| is_skipped(*tag) && !path.ends_with(b"/"));
+        let within = if is_sparse {
+            within_sparse_rules(worktree, skipped_files.map(|each| each.1))
+        } else {
+            Vec::new()
+        };
+        let within: HashSet<&[u8]> = fields(&within).collect();
+        let one = |&(tag, path): &(u8, &[u8])| Hidden {
+            path: path.into(),
+            may_be_absent: is_skipped(tag) && (is_sparse && !within.contains(path) || path.ends_with(b"/")),
+        };
+        hidden.iter().map(one).collect()
+    }
+}
+
+/// Before 2.41, git cannot tell, and that counts as none.
+fn within_sparse_rules<'a>(worktree: &Worktree, paths: impl Iterator<Item = &'a [u8]>) -> Vec<u8> {
+    let asked: Vec<&[u8]> = paths.flat_map(|path| [path, b"\0"]).collect();
+    let git = worktree.git(&["sparse-checkout", "check-rules", "-z"]).start();
+    git.and_then(|git| git.succeed(&asked.concat())).map(|output| output.stdout).unwrap_or_default()
+}

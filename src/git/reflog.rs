@@ -1,0 +1,149 @@
+//! What the reflogs say about how a ref came to each commit.
+
+use git2::Oid;
+
+use super::{Worktree, oid};
+
+/// How a ref came to a commit.
+#[derive(Debug, PartialEq, Eq)]
+pub(super) enum Arrival {
+    Made,
+    /// It was merged, pulled or rebased onto, so it existed elsewhere.
+    Fetched,
+    /// A checkout or a reset, which says nothing about where it was made.
+    Visited,
+}
+
+pub(super) struct Logged {
+    pub id: Oid,
+    /// The ref's full name.
+    pub reference: String,
+    pub second: i64,
+    subject: String,
+}
+
+impl Logged {
+    fn parse(line: &str) -> Option<Self> {
+        let (id, rest) = line.split_once(' ')?;
+        let (reference, rest) = rest.split_once("@{")?;
+        let (second, subject) = rest.split_once('}')?;
+        Some(Self {
+            id: oid(id).ok()?,
+            reference: reference.to_owned(),
+            second: second.parse().ok()?,
+            subject: subject.trim_start().to_owned(),
+        })
+    }
+
+    /// The command, its first word, and what follows the colon, which may be a commit message.
+    fn parts(&self) -> (&str, &str, &str) {
+        let (action, detail) = self.subject.split_once(": ").unwrap_or((&self.subject, ""));
+        (action, action.split(' ').next().unwrap_or_default(), detail)
+    }
+
+    pub fn arrival(&self) -> Arrival {
+        let (action, verb, detail) = self.parts();
+        match verb {
+            "merge" | "pull" if detail.starts_with("Fast-forward") && !action.ends_with(')') => {
+                Arrival::Fetched
+            }
+            "pull" | "rebase" if action.ends_with("(start)") => Arrival::Fetched,
+            "pull" | "rebase" if action.ends_with("(finish)") || action.ends_with("(abort)") => {
+                Arrival::Visited
+            }
+            "rebase" if action == verb && detail == "fast-forward" => Arrival::Visited,
+            "checkout" | "reset" | "clone" | "Branch" => Arrival::Visited,
+            _ => Arrival::Made,
+        }
+    }
+
+    /// A merge of a stash or of a bare id: that commit may well have been made here, without moving `HEAD`.
+    pub fn merges_no_branch(&self) -> bool {
+        self.parts().0.strip_prefix("merge ").is_some_and(|source| {
+            source.contains("stash")
+                || source.bytes().all(|byte| byte.is_ascii_hexdigit()) && source.len() >= 4
+        })
+    }
+
+    /// One of git's own commands wrote this very commit.
+    pub fn is_birth(&self) -> bool {
+        ["commit", "cherry-pick", "revert", "am", "merge", "pull", "rebase"].contains(&self.parts().1)
+            && self.arrival() == Arrival::Made
+            && !self.is_remote()
+    }
+
+    pub fn is_remote(&self) -> bool {
+        self.reference.starts_with("refs/remotes/")
+    }
+
+    /// It brought commits from another repository.
+    pub fn is_receipt(&self) -> bool {
+        let (action, verb, detail) = self.parts();
+        if self.is_remote() {
+            return action != "update by push";
+        }
+        ["fetch", "pull", "clone", "push"].contains(&verb)
+            || !self.is_birth() && detail.ends_with("FETCH_HEAD")
+    }
+
+    /// The remote rewrote its branch.
+    pub fn is_forced(&self) -> bool {
+        self.is_remote() && self.parts().2 == "forced-update"
+    }
+}
+
+impl Worktree {
+    /// This worktree's, newest first.
+    pub(super) fn head_log(&self) -> Vec<Logged> {
+        self.reflog(&["HEAD"])
+    }
+
+    /// Those of all refs and worktrees, from `second` on. Each ref's entries come newest first.
+    pub(super) fn logs_since(&self, second: i64) -> Vec<Logged> {
+        self.reflog(&["--all", &format!("--max-age={second}")])
+    }
+
+    fn reflog(&self, which: &[&str]) -> Vec<Logged> {
+        let git = self.git(&["log", "--walk-reflogs", "--date=unix", "--format=%H %gD %gs"]);
+        let log = git.args(which).args(["--"]).try_text();
+        log.and_then(|log| log.lines().map(Logged::parse).collect()).unwrap_or_default()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const START: &str = "0123456789012345678901234567890123456789 HEAD@{1} ";
+
+    fn logged(subject: &str) -> Logged {
+        Logged::parse(&format!("{START}{subject}")).unwrap()
+    }
+
+    #[test]
+    fn a_commit_message_cannot_pass_for_an_arrival() {
+        for subject in
+            ["commit: Fast-forward", "pull --rebase (pick): Fast-forward", "rebase (pick): x (start)", ""]
+        {
+            assert_eq!(logged(subject).arrival(), Arrival::Made, "{subject}");
+        }
+        for subject in ["pull origin main: Fast-forward", "pull -q --rebase (start): checkout 1a2b"] {
+            assert_eq!(logged(subject).arrival(), Arrival::Fetched, "{subject}");
+        }
+        assert!(!logged("commit: read FETCH_HEAD").is_receipt());
+        assert!(logged("reset: moving to FETCH_HEAD").is_receipt());
+    }
+
+    #[test]
+    fn any_subject_is_read_without_touching_the_rest() {
+        let mut random = fastrand::Rng::with_seed(8);
+        let pieces = ["@{", "}", ": ", " ", "merge", "pull", "(start)", "é", "9", "\0"];
+        for _ in 0..3000 {
+            let subject: String =
+                (0..random.usize(..8)).map(|_| pieces[random.usize(..pieces.len())]).collect();
+            let entry = logged(&subject);
+            assert_eq!((&*entry.reference, entry.second), ("HEAD", 1), "{subject:?}");
+            assert!(!entry.is_birth() || entry.arrival() == Arrival::Made, "{subject:?}");
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! The few git settings that decide what git would store.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use sha2::{Digest, Sha256};
+
+use super::Worktree;
+use super::run::fields;
+use crate::model::Preexisting;
+
+pub(super) const COMMAND: &[&str] = &[
+    "config",
+    "-z",
+    "--get-regexp",
+    r"^(core\.(autocrlf|filemode|symlinks|ignorecase|sparsecheckout|excludesfile|attributesfile)|filter\..*\.(clean|process))$",
+];
+
+/// With the other value, git overlooks some change. Each is also git's default.
+const WATCHFUL: [(&str, bool); 3] =
+    [("core.filemode", true), ("core.symlinks", true), ("core.ignorecase", false)];
+
+pub(super) struct Settings(BTreeMap<String, String>);
+
+/// Options that keep git as watchful as it was `before` the work, whatever was set since.
+pub(super) fn as_before(before: Option<&Preexisting>) -> Vec<String> {
+    let held = |key: &str| before.is_some_and(|before| before.watchful.iter().any(|each| each == key));
+    let options = WATCHFUL.iter().filter(|(key, _)| held(key));
+    options.flat_map(|(key, value)| ["-c".to_owned(), format!("{key}={value}")]).collect()
+}
+
+impl Settings {
+    pub fn parse(output: &[u8]) -> Self {
+        let pair = |field: &[u8]| {
+            let field = String::from_utf8_lossy(field);
+            let (key, value) = field.split_once('\n').unwrap_or((&field, "true"));
+            (key.to_owned(), value.to_owned())
+        };
+        Self(fields(output).map(pair).collect())
+    }
+
+    pub fn is_on(&self, key: &str, unset: bool) -> bool {
+        self.0
+            .get(key)
+            .map_or(unset, |value| !["false", "no", "off", "0", ""].contains(&&*value.to_lowercase()))
+    }
+
+    /// The keys that have their watchful value.
+    pub fn watchful(&self) -> Vec<String> {
+        let holding = WATCHFUL.iter().filter(|&&(key, value)| self.is_on(key, value) == value);
+        holding.map(|&(key, _)| key.to_owned()).collect()
+    }
+
+    /// The files of ignore rules that are in no tree, weakest first.
+    pub fn exclude_files(&self, worktree: &Worktree) -> Vec<PathBuf> {
+        vec![
+            self.file("core.excludesfile", "ignore", &worktree.root),
+            worktree.common_dir().join("info/exclude"),
+        ]
+    }
+
+    /// Differs when the clean filters do, or the attribute files that are in no tree.
+    pub fn filter_digest(&self, worktree: &Worktree) -> String {
+        let mut digest = Sha256::new();
+        for (key, command) in self.0.iter().filter(|(key, _)| key.starts_with("filter.")) {
+            digest.update(format!("{key}\n{command}\0"));
+        }
+        let own = worktree.common_dir().join("info/attributes");
+        for file in [self.file("core.attributesfile", "attributes", &worktree.root), own] {
+            digest.update(super::ignored::read(&file) + "\0");
+        }
+        hex::encode(&digest.finalize()[..16])
+    }
+
+    /// The file that `key` names, else the user's own one called `name`.
+    fn file(&self, key: &str, name: &str, root: &Path) -> PathBuf {
+        let variable =
+            |name: &str| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+        let home = variable("HOME").unwrap_or_default();
+        match self.0.get(key) {
+            Some(path) => path.strip_prefix("~/").map_or_else(|| root.join(path), |rest| home.join(rest)),
+            None => {
+                variable("XDG_CONFIG_HOME").unwrap_or_else(|| home.join(".config")).join("git").join(name)
+            }
+        }
+    }
+}
