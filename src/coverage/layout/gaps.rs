@@ -22,6 +22,14 @@ impl<'a> Lexer<'a> {
         match self.context.last {
             _ if self.language.family == Family::Go && self.follows_go_preamble(next) => Gap::Shape(0),
             None => Gap::Nothing,
+            // One space parts a date from its time, and nothing else does.
+            Some(last)
+                if self.language.family == Family::Toml
+                    && (last.kind, next.kind) == (Kind::Number, Kind::Number)
+                    && !self.context.broken =>
+            {
+                Gap::Space.and(&self.source[last.end()..next.at])
+            }
             Some(last) if self.context.broken && self.break_matters(&last, next) => Gap::Break,
             Some(last) if self.context.spaced && self.space_matters(&last, next) => Gap::Space,
             Some(_) => self.lopsided(next),
@@ -29,9 +37,14 @@ impl<'a> Lexer<'a> {
     }
 
     /// Right above `import "C"` a comment is compiled, and right above `package` it is no build constraint.
+    /// `//export` works only right above its function.
     fn follows_go_preamble(&self, next: &Token<'a>) -> bool {
         let rest = &self.source[skip(self.source, next.at + next.text.len(), is_blank)..];
-        (next.is("package") || next.text == b"\"C\"" || next.is("import") && rest.starts_with(b"\"C\""))
+        let exported = self.tokens.list.last().is_some_and(|last| last.text.starts_with(b"//export "));
+        (exported
+            || next.is("package")
+            || next.text == b"\"C\""
+            || next.is("import") && rest.starts_with(b"\"C\""))
             && self
                 .tokens
                 .list
@@ -134,6 +147,7 @@ impl<'a> Lexer<'a> {
         match family {
             Family::Css => return self.space_matters_in_css(last, next),
             Family::Shell => return self.space_matters_in_shell(last, next),
+            Family::Ruby if self.context.in_header && !last.is(",") && !next.is(", ;") => return true,
             Family::C if next.is("(") && self.before_last_is("define") => return true,
             Family::C if last.is("#") || self.context.in_directive && last.is("include") => return false,
             Family::Toml if self.context.in_header && last.is("[ ]") && next.text == last.text => {

@@ -1,25 +1,4 @@
-//! The table of languages, and which one a file is in.
-
-use super::markup::keeps_space;
-use super::token::{is_among, line_end};
-use crate::model::RepoPath;
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Format {
-    Code(&'static Language),
-    Markdown,
-    Yaml,
-    /// Lines that a shell or `make` takes whole, trailing space and all.
-    Recipes,
-    Html,
-    Xml,
-    /// Text in which a blank line ends something.
-    Paragraphs,
-    Prose,
-    /// Every byte counts.
-    Data,
-    Unknown,
-}
+//! The table of languages.
 
 /// Picks the rules that a table cannot hold.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -46,9 +25,9 @@ pub enum Family {
 #[derive(PartialEq)]
 pub struct Language {
     pub family: Family,
-    extensions: &'static str,
+    pub extensions: &'static str,
     /// Whole file names, and the interpreters that a `#!` line may name.
-    names: &'static str,
+    pub names: &'static str,
     pub line_comments: &'static [&'static str],
     pub block_comments: bool,
     pub comments_nest: bool,
@@ -144,7 +123,7 @@ const JAVASCRIPT: Language = Language {
 
 const CSS: Language = Language { family: Family::Css, word_bytes: b"-%", keywords: "", ..BRACES };
 
-static LANGUAGES: &[Language] = &[
+pub static LANGUAGES: &[Language] = &[
     Language {
         family: Family::Rust,
         extensions: "rs",
@@ -304,64 +283,3 @@ static LANGUAGES: &[Language] = &[
         ..HASHES
     },
 ];
-
-impl Format {
-    pub fn of(path: &RepoPath, source: &[u8]) -> Self {
-        Self::named(path.base_name(), source)
-    }
-
-    fn named(name: &[u8], source: &[u8]) -> Self {
-        let lower = name.to_ascii_lowercase();
-        let stem = lower.split(|&byte| byte == b'.').find(|part| !part.is_empty()).unwrap_or_default();
-        let extension = lower.rsplit(|&byte| byte == b'.').next().filter(|_| name.contains(&b'.'));
-        let ends =
-            |extensions| extension.is_some_and(|found| !found.is_empty() && is_among(found, extensions));
-        let named =
-            |name: &[u8]| LANGUAGES.iter().find(|known| !name.is_empty() && is_among(name, known.names));
-        if let Some(language) = LANGUAGES.iter().find(|known| ends(known.extensions)) {
-            Self::Code(language)
-        } else if ends("md markdown mdc rmd qmd") {
-            Self::Markdown
-        } else if ends("yml yaml") {
-            Self::Yaml
-        } else if ends("html htm") {
-            if keeps_space(source) { Self::Data } else { Self::Html }
-        } else if ends("xml xsd csproj props plist") {
-            if keeps_space(source) { Self::Data } else { Self::Xml }
-        } else if ends("rst adoc asciidoc tex org scala sbt") || name == b"control" {
-            Self::Paragraphs
-        } else if ends(
-            "patch diff snap golden stdout stderr expected csv tsv jsonl ndjson svg pem bat cmd http eml mdx",
-        ) || ends("j2 jinja jinja2 tpl tmpl template in example sample dist")
-            && is_of_known_format(name)
-        {
-            Self::Data
-        } else if ends("mk mak make env properties dockerfile")
-            || is_among(stem, "makefile gnumakefile justfile dockerfile containerfile env")
-        {
-            Self::Recipes
-        } else if let Some(language) = interpreter(source).or(Some(name)).and_then(named) {
-            Self::Code(language)
-        } else if ends("txt") && stem != b"cmakelists" {
-            Self::Prose
-        } else {
-            Self::Unknown
-        }
-    }
-}
-
-/// Whether a template's name, such as `app.yaml.j2`, says what it makes.
-fn is_of_known_format(template: &[u8]) -> bool {
-    let made = &template[..memchr::memrchr(b'.', template).unwrap_or(0)];
-    !matches!(Format::named(made, b""), Format::Unknown | Format::Prose | Format::Recipes)
-}
-
-/// `python` for `#!/usr/bin/env python3.12`.
-fn interpreter(source: &[u8]) -> Option<&[u8]> {
-    let line = source[..line_end(source, 0)].strip_prefix(b"#!")?;
-    let program = line
-        .split(u8::is_ascii_whitespace)
-        .filter_map(|word| word.rsplit(|&byte| byte == b'/').next())
-        .find(|word| !word.is_empty() && !word.starts_with(b"-") && *word != b"env")?;
-    program.split(u8::is_ascii_digit).next()
-}

@@ -3,7 +3,8 @@
 use super::brackets::Bracket;
 use super::language::{Family, Language};
 use super::strings::Heredoc;
-use super::token::{Gap, Kind, Token, Tokens, find, is_among, is_blank, is_word, line_end, lines, skip};
+use super::token::{Gap, Kind, Token, Tokens, find, is_among, is_blank, is_word, line_end, skip};
+use super::{directives, shell, sql, stringified};
 
 /// Strings and JSX may hold code this many levels deep.
 const MAX_DEPTH: usize = 64;
@@ -20,6 +21,8 @@ pub struct Lexer<'a> {
     pub depth: usize,
     /// How often a `<` turned out not to start JSX.
     pub false_starts: usize,
+    /// The last comment on a line of its own may be meant for a tool.
+    pub in_tool_comment: bool,
 }
 
 /// What the next token is read against. Code inside a string has its own.
@@ -37,15 +40,24 @@ pub struct Context<'a> {
     /// On a line of the preprocessor.
     pub in_directive: bool,
     /// In CSS, before a `{`. In Go, on a line whose `{` starts a block. In a shell, in a `case` pattern.
-    /// In TOML, on the line that names a table.
+    /// In TOML, on the line that names a table. In Ruby, after `alias` or `undef`.
     pub in_header: bool,
 }
 
 pub fn lex<'a>(language: &'static Language, tokens: Tokens<'a>) -> Option<Vec<Token<'a>>> {
     let source = tokens.source;
     let context = Context::default();
-    let mut lexer =
-        Lexer { language, source, tokens, at: 0, context, heredocs: Vec::new(), depth: 0, false_starts: 0 };
+    let mut lexer = Lexer {
+        language,
+        source,
+        tokens,
+        at: 0,
+        context,
+        heredocs: Vec::new(),
+        depth: 0,
+        false_starts: 0,
+        in_tool_comment: false,
+    };
     if source.starts_with("\u{FEFF}".as_bytes()) {
         lexer.at = 3;
         lexer.tokens.push(0..3, Kind::Literal, Gap::Nothing);
@@ -59,7 +71,19 @@ pub fn lex<'a>(language: &'static Language, tokens: Tokens<'a>) -> Option<Vec<To
     while lexer.skip_space()? {
         lexer.token()?;
     }
-    (lexer.context.brackets.is_empty() || lexer.brackets_may_not_pair()).then_some(lexer.tokens.list)
+    (lexer.context.brackets.is_empty() || lexer.brackets_may_not_pair()).then_some(())?;
+    let mut tokens = lexer.tokens;
+    match language.family {
+        Family::C => stringified::mark_in_c(source, &mut tokens.list),
+        Family::Rust => stringified::mark_in_rust(source, &mut tokens.list),
+        // This hands a method the text of its argument, byte for byte.
+        Family::CSharp if find(source, 0, b"CallerArgumentExpression").is_some() => return None,
+        Family::Shell => shell::keep_payload(&mut tokens)?,
+        Family::Sql => sql::mark_names(&mut tokens.list),
+        _ => {}
+    }
+    directives::mark_silenced_lines(source, &mut tokens.list);
+    Some(tokens.list)
 }
 
 impl<'a> Lexer<'a> {
@@ -146,6 +170,9 @@ impl<'a> Lexer<'a> {
         let start = self.at;
         let mut token =
             Token { at: start, text: &self.source[start..end], kind, gap: Gap::Nothing, spare: false };
+        if self.language.family == Family::Json && !self.fits_one_json_value(&token) {
+            return None;
+        }
         token.gap = self.gap_before(&token);
         let starts_line = self.context.broken || self.context.last.is_none();
         if self.language.family == Family::Python && starts_line && self.context.brackets.is_empty() {
@@ -160,7 +187,8 @@ impl<'a> Lexer<'a> {
         self.follow_headers(&token, starts_line);
         let after_operand = self.follow_brackets(&token)?;
         if kind == Kind::Literal {
-            self.tokens.push_literal(start..end, token.gap, self.language.strings_keep_cr);
+            let keep_cr = self.language.strings_keep_cr || token.text.starts_with(b"__END__");
+            self.tokens.push_literal(start..end, token.gap, keep_cr);
         } else {
             self.tokens.list.push(token);
         }
@@ -169,6 +197,15 @@ impl<'a> Lexer<'a> {
             (Some(token), after_operand, false, false);
         self.at = end;
         Some(())
+    }
+
+    /// Several values are read line by line, and what is no JSON at all belongs to a template.
+    fn fits_one_json_value(&self, token: &Token<'a>) -> bool {
+        if self.context.after_operand {
+            token.is(", : ] }") && !self.context.brackets.is_empty()
+        } else {
+            token.kind != Kind::Mark || token.is("[ ] }") || token.is("{") && !self.last_is("{")
+        }
     }
 
     fn follow_headers(&mut self, token: &Token<'a>, starts_line: bool) {
@@ -182,6 +219,10 @@ impl<'a> Lexer<'a> {
             }
             Family::Toml if starts_line && self.context.brackets.is_empty() => {
                 self.context.in_header = token.is("[");
+            }
+            Family::Ruby => {
+                self.context.in_header &= !(starts_line && !self.last_is(", alias undef") || token.is(";"));
+                self.context.in_header |= token.is("alias undef") && !self.last_is(". &.");
             }
             Family::Shell if token.is("case ;; esac )") => self.context.in_header = token.is("case ;;"),
             Family::Css if self.context.last.is_none() || self.last_is("{ } ;") => {
@@ -273,92 +314,5 @@ impl<'a> Lexer<'a> {
             }
             _ => is_among(&[first, second], PAIRS) || is_among(&[first, second], self.language.pairs),
         }
-    }
-
-    fn line_comment_at(&self, at: usize) -> Option<&'static str> {
-        let rest = &self.source[at..];
-        let marker = self.language.line_comments.iter().find(|marker| rest.starts_with(marker.as_bytes()))?;
-        let starts = match self.language.family {
-            Family::Shell => self.context.last.is_none() || self.context.spaced || self.last_is("; & |"),
-            Family::Php => !rest.starts_with(b"#["),
-            // In an f-string, `{n:#x}` is a format.
-            Family::Python => self.depth == 0,
-            _ => true,
-        };
-        starts.then_some(marker)
-    }
-
-    /// Reads a comment, if one starts here.
-    pub fn comment(&mut self) -> Option<bool> {
-        if let Some(marker) = self.line_comment_at(self.at) {
-            self.line_comment(marker);
-        } else if self.language.block_comments && self.sees("/*") {
-            self.block_comment()?;
-        } else {
-            return Some(false);
-        }
-        Some(true)
-    }
-
-    fn line_comment(&mut self, marker: &str) {
-        let (start, family) = (self.at, self.language.family);
-        self.at = line_end(self.source, start);
-        // Tools read a comment as being about its own line or about the next one.
-        let gap = if self.context.broken || self.context.last.is_none() { Gap::Break } else { Gap::Nothing };
-        let continues = |end: usize| self.source[start..end].trim_ascii_end().ends_with(b"\\");
-        if family == Family::C && continues(self.at) {
-            while self.at < self.source.len() && continues(self.at) {
-                self.at = line_end(self.source, self.at + 1);
-            }
-            return self.tokens.push_literal(start..self.at, gap, false);
-        }
-        if family == Family::Php {
-            self.at = find(&self.source[..self.at], start, b"?>").unwrap_or(self.at);
-        }
-        let text = skip(self.source, start + marker.len(), |byte| byte == b' ');
-        if family == Family::Shell && self.byte(self.at - 1) == b'\r' {
-            self.tokens.push(start..self.at, Kind::Comment, gap);
-        } else if is_word(self.byte(text))
-            && matches!(family, Family::Python | Family::Ruby | Family::C | Family::Java | Family::CSharp)
-        {
-            // Their formatters put a space after the marker. Elsewhere, `//go:embed` or `#SBATCH` needs none.
-            self.tokens.push(start..start + marker.len(), Kind::Comment, gap);
-            self.tokens.push_trimmed(text..self.at, Kind::Comment, Gap::Space);
-        } else {
-            self.tokens.push_trimmed(start..self.at, Kind::Comment, gap);
-        }
-    }
-
-    fn block_comment(&mut self) -> Option<()> {
-        let start = self.at;
-        let mut open = 1;
-        self.at += 2;
-        while open > 0 {
-            match self.rest() {
-                [] => return None,
-                [b'*', b'/', ..] => (open, self.at) = (open - 1, self.at + 2),
-                [b'/', b'*', ..] if self.language.comments_nest => (open, self.at) = (open + 1, self.at + 2),
-                // Whether this nests depends on the database.
-                [b'/', b'*', ..] if self.language.family == Family::Sql => return None,
-                _ => self.at += 1,
-            }
-        }
-        // Documentation tests and cgo are compiled from comments.
-        let may_hold_code = matches!(self.language.family, Family::Rust | Family::Go);
-        for line in lines(self.source, start..self.at) {
-            self.context.broken |= line.start > start && self.language.family != Family::C;
-            let source = &self.source[..line.end];
-            let mut text = skip(source, line.start, is_blank);
-            // So are PHP's annotations and MySQL's `/*!`, with their strings.
-            let may_hold_code = may_hold_code
-                || matches!(self.language.family, Family::Php | Family::Sql)
-                    && memchr::memchr2(b'"', b'\'', &source[text..]).is_some();
-            while text < line.end {
-                let end = if may_hold_code { line.end } else { skip(source, text, |byte| !is_blank(byte)) };
-                self.tokens.push_trimmed(text..end, Kind::Comment, Gap::Space);
-                text = skip(source, end, is_blank);
-            }
-        }
-        Some(())
     }
 }

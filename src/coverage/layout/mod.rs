@@ -5,12 +5,19 @@
 
 mod brackets;
 mod by_line;
+mod comments;
+mod directives;
+mod format;
 mod gaps;
 mod jsx;
 mod language;
 mod lexer;
+mod likely_strings;
 mod markdown;
 mod markup;
+mod shell;
+mod sql;
+mod stringified;
 mod strings;
 #[cfg(test)]
 mod tests;
@@ -21,7 +28,7 @@ use std::cell::LazyCell;
 use std::collections::HashMap;
 use std::ops::Range;
 
-use language::Format;
+use format::Format;
 use token::{Kind, Token, Tokens};
 
 use crate::diff::{Lines, Run};
@@ -121,7 +128,9 @@ fn tokens(format: Format, source: &[u8]) -> Option<Vec<Token<'_>>> {
         Format::Xml => markup::lex(&mut tokens, true)?,
         Format::Paragraphs => by_line::paragraphs(&mut tokens),
         Format::Prose => by_line::trimmed(&mut tokens, &[]),
-        Format::Unknown => by_line::trimmed(&mut tokens, &by_line::likely_strings(source)),
+        Format::Unknown => by_line::trimmed(&mut tokens, &likely_strings::find_all(source, false)),
+        Format::Ini => by_line::trimmed(&mut tokens, &likely_strings::find_all(source, true)),
+        Format::Patterns => by_line::patterns(&mut tokens),
         Format::Data => return None,
     }
     Some(tokens.list)
@@ -161,5 +170,13 @@ fn same_tokens((old, old_count): (&[Token<'_>], usize), (new, new_count): (&[Tok
         }
     }
     // The end of these lines decides how the next one is read: a backslash may have gone, or a blank line come.
-    code(old, old_at).zip(code(new, new_at)).is_none_or(|(old, new)| old.gap == new.gap)
+    let same_comment = old
+        .get(old_at)
+        .zip(new.get(new_at))
+        .filter(|(old, new)| old.kind == Kind::Comment && old.text == new.text);
+    code(old, old_at)
+        .zip(code(new, new_at))
+        .into_iter()
+        .chain(same_comment)
+        .all(|(old, new)| old.gap == new.gap)
 }

@@ -28,7 +28,7 @@ pub fn heredoc_tag(source: &[u8], from: usize) -> Option<(&[u8], usize)> {
 }
 
 /// What closes text that `open` starts.
-fn partner(open: u8) -> u8 {
+pub fn partner(open: u8) -> u8 {
     b"([{<".iter().position(|&known| known == open).map_or(open, |index| b")]}>"[index])
 }
 
@@ -83,7 +83,14 @@ impl Lexer<'_> {
             }
             (Swift, [b'/', next, ..]) if self.context.spaced && !is_blank(*next) => self.regex_end(),
             (Ruby, _) => self.ruby_literal()?,
-            (Php, _) if self.last_is("__halt_compiler __HALT_COMPILER") => Some(source.len()),
+            (Php, _)
+                if self
+                    .context
+                    .last
+                    .is_some_and(|last| last.text.eq_ignore_ascii_case(b"__halt_compiler")) =>
+            {
+                Some(source.len())
+            }
             (Php, [b'?', b'>', ..]) => Some(self.page_end()),
             (Php, [b'<', b'<', b'<', ..]) => {
                 let (tag, end) = heredoc_tag(source, skip(source, at + 3, |byte| byte == b' '))?;

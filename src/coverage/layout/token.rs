@@ -1,5 +1,6 @@
 //! What a file is cut into, whatever its language.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Range;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,7 +15,7 @@ pub enum Kind {
 }
 
 /// What the white space before a token means.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Gap {
     /// There is none, or it means nothing.
     Nothing,
@@ -22,7 +23,7 @@ pub enum Gap {
     Space,
     /// It ends a statement.
     Break,
-    /// It gives a document this structure.
+    /// It means something more particular, such as the structure of a document, of which this is a hash.
     Shape(u64),
 }
 
@@ -36,7 +37,24 @@ pub struct Token<'a> {
     pub spare: bool,
 }
 
+impl Gap {
+    pub fn and(self, meaning: impl Hash) -> Self {
+        let mut hasher = DefaultHasher::new();
+        (self, meaning).hash(&mut hasher);
+        Self::Shape(hasher.finish())
+    }
+}
+
 impl Token<'_> {
+    pub fn end(&self) -> usize {
+        self.at + self.text.len()
+    }
+
+    /// Adds to what the white space before this token means.
+    pub fn also_means(&mut self, meaning: impl Hash) {
+        self.gap = self.gap.and(meaning);
+    }
+
     pub fn means_the_same(&self, other: &Self) -> bool {
         (self.text, self.kind, self.gap) == (other.text, other.kind, other.gap)
     }

@@ -9,6 +9,8 @@ pub fn lex(tokens: &mut Tokens<'_>) {
     let all: Vec<Range<usize>> = lines(source, 0..source.len()).collect();
     let indent = |line: &Range<usize>| skip(source, line.start, |byte| byte == b' ') - line.start;
     let is_empty = |line: &Range<usize>| source[line.clone()].iter().all(|&byte| is_blank(byte));
+    let is_template_tag =
+        |line: &Range<usize>| matches!(source[line.start + indent(line)..], [b'{', b'{' | b'%', ..]);
     // The column that a line must reach to belong to the last key or dash.
     let mut margin = 0;
     let mut rest = &all[..];
@@ -40,7 +42,12 @@ pub fn lex(tokens: &mut Tokens<'_>) {
             let closed = quote_end(source, at).unwrap_or(0);
             length = after
                 .iter()
-                .take_while(|next| next.start < closed || is_empty(next) || indent(next) >= margin)
+                .take_while(|next| {
+                    next.start < closed
+                        || is_empty(next)
+                        || indent(next) >= margin
+                        || is_block && is_template_tag(next)
+                })
                 .count();
             // Blank lines after a value are not part of it, unless `|+` keeps them or they hold spaces.
             let keeps = is_block && text[at..].iter().take(3).any(|&byte| byte == b'+');

@@ -1,3 +1,5 @@
+mod read_by_tools;
+
 use super::*;
 
 fn verdicts(name: &str, old: &[u8], new: &[u8]) -> Vec<bool> {

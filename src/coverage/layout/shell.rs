@@ -1,0 +1,72 @@
+//! Shell scripts that are data as well as code.
+
+use super::token::{Gap, Kind, Token, Tokens, find, is_among, is_word, line_end, lines};
+
+const OWN_PATH: &[&str] = &["$0", "${0}", "BASH_SOURCE"];
+
+const READERS: &str = "tail head sed awk grep dd cat cut perl ruby python python3 wc cksum md5sum sha256sum";
+
+/// Makes all after the script's end a literal. `None` if the script reads itself, by line or by offset.
+pub fn keep_payload(tokens: &mut Tokens<'_>) -> Option<()> {
+    let source = tokens.source;
+    let Some(first) = payload(&tokens.list) else {
+        return (!reads_itself(source)).then_some(());
+    };
+    let start = line_end(source, tokens.list.get(first.checked_sub(1)?)?.at) + 1;
+    let is_data = tokens.list[first..].iter().any(|token| token.kind != Kind::Comment);
+    if reads_itself(source) || is_data && own_paths(source).next().is_some() {
+        return None;
+    }
+    tokens.list.truncate(first);
+    tokens.push_literal(start.min(source.len())..source.len(), Gap::Break, true);
+    Some(())
+}
+
+/// The first token after the line of an `exit` or `exec` that nothing encloses.
+fn payload(tokens: &[Token<'_>]) -> Option<usize> {
+    let starts_line = |token: &Token<'_>| !matches!(token.gap, Gap::Nothing | Gap::Space);
+    let mut opens: Vec<&[u8]> = Vec::new();
+    let mut last: Option<&Token<'_>> = None;
+    for (at, token) in tokens.iter().enumerate().filter(|(_, token)| token.kind != Kind::Comment) {
+        let unconditional = starts_line(token) || last.is_none_or(|last| last.is("; &"));
+        let is_command = unconditional || last.is_some_and(|last| last.is("&& || | ( ) { ! ;; then else do"));
+        let next = tokens.get(at + 1);
+        let is_whole = next.is_none_or(|next| next.gap != Gap::Nothing || next.is("; ) | & && || > <"));
+        if token.is("( {") || is_command && is_whole && token.is("if case do") {
+            opens.push(token.text);
+        } else if token.is(")") {
+            opens.pop_if(|open| *open == b"(");
+        } else if token.is("}") || is_command && is_whole && token.is("fi esac done") {
+            opens.pop();
+        } else if unconditional && is_whole && opens.is_empty() && ends_script(token, next) {
+            return (at + 1..tokens.len()).find(|&later| starts_line(&tokens[later]));
+        }
+        last = Some(token);
+    }
+    None
+}
+
+/// With only redirections, `exec` goes on. In a file that is also in another language, it is quoted.
+fn ends_script(command: &Token<'_>, next: Option<&Token<'_>>) -> bool {
+    let runs =
+        |next: &Token<'_>| next.kind != Kind::Number && !next.text.iter().all(|byte| b"<>&{".contains(byte));
+    command.is("exit") || matches!(command.text, b"exec" | b"\"exec\"" | b"'exec'") && next.is_some_and(runs)
+}
+
+/// Where the script names its own file, other than for its name or its folder.
+fn own_paths(source: &[u8]) -> impl Iterator<Item = usize> {
+    let found = OWN_PATH.iter().flat_map(|name| memchr::memmem::find_iter(source, name));
+    found.filter(|&at| find(&source[at.saturating_sub(16)..at], 0, b"name ").is_none())
+}
+
+fn reads_itself(source: &[u8]) -> bool {
+    let reads = |line: &[u8]| {
+        // In single quotes, `$0` is awk's.
+        let unquoted: Vec<u8> = line.split(|&byte| byte == b'\'').step_by(2).flatten().copied().collect();
+        own_paths(&unquoted).last().is_some_and(|at| {
+            unquoted[..at].split(|&byte| !is_word(byte)).any(|word| is_among(word, READERS))
+                || [&b"< \""[..], b"<\"", b"< ", b"<"].iter().any(|from| unquoted[..at].ends_with(from))
+        })
+    };
+    own_paths(source).next().is_some() && lines(source, 0..source.len()).any(|line| reads(&source[line]))
+}
