@@ -45,6 +45,9 @@ impl<'a> Lexer<'a> {
     /// Takes note of `token`, and tells whether it can end an expression.
     pub fn follow_brackets(&mut self, token: &Token<'a>) -> Option<bool> {
         let family = self.language.family;
+        if family == Family::Rust && token.is("{ ;") && self.last_is(",") && self.ends_where_clause() {
+            self.spare_comma(b'}');
+        }
         match (token.kind, token.text) {
             (Kind::Mark, [b'[' | b']']) if family == Family::Shell => {}
             (Kind::Mark, &[open @ (b'(' | b'[' | b'{')]) => self.open(open),
@@ -117,6 +120,17 @@ impl<'a> Lexer<'a> {
         let bracket =
             Bracket { open, at: self.at, no_list, applied, statement, commas: 0, unsure: false, in_macro };
         self.context.brackets.push(bracket);
+    }
+
+    fn ends_where_clause(&self) -> bool {
+        let mut angles = 0;
+        let start = self.tokens.list.iter().rev().find(|token| {
+            angles += i32::from(token.is("<")) - i32::from(token.is(">"));
+            token.is("where { } ;")
+        });
+        start.is_some_and(|start| start.is("where"))
+            && angles == 0
+            && self.context.brackets.last().is_none_or(|bracket| !bracket.in_macro && bracket.open == b'{')
     }
 
     fn comma_is_spare(&self, bracket: &Bracket) -> bool {

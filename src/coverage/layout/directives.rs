@@ -46,9 +46,8 @@ pub fn looks_like_one(marker: &str, comment: &[u8]) -> bool {
         [b' ' | b'\t', ..] => {
             let text = text.trim_ascii_start();
             names_one(text)
-                || text.first().is_some_and(|first| b"+!@%/$<[~".contains(first))
-                || text.starts_with(b"-*-")
-                || text.starts_with(b"--- !")
+                || text.first().is_some_and(|first| b"+!@%/$[~".contains(first))
+                || ["-*-", "--- !", "<reference"].iter().any(|start| text.starts_with(start.as_bytes()))
         }
         _ => true,
     }

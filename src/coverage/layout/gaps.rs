@@ -129,7 +129,7 @@ impl<'a> Lexer<'a> {
                 let bracketed = self.inside(b"([") && !(after_operand && next.is("( ["));
                 let after_header =
                     last.is(")") && !after_operand || last.is("in") && self.language.family == Family::Swift;
-                !(at_edge || leads || awaits || bracketed || after_header)
+                !(at_edge || leads || awaits || bracketed || after_header || self.starts_getter(next))
             }
             Family::Ruby => {
                 !(at_edge
@@ -203,6 +203,14 @@ impl<'a> Lexer<'a> {
             }
     }
 
+    /// Kotlin's `get() =` after `val a: T`, which is no statement on whatever line it stands.
+    fn starts_getter(&self, next: &Token<'a>) -> bool {
+        let after = self.source[next.at..].strip_prefix(b"get()").map(<[u8]>::trim_ascii_start);
+        let mut earlier = self.tokens.list.iter().rev().take(32);
+        after.is_some_and(|after| after.starts_with(b"=") && !after.starts_with(b"=="))
+            && earlier.find(|token| token.is("val var = by { } ;")).is_some_and(|token| token.is("val var"))
+    }
+
     /// With no space before it, a `>` closes type arguments and compares nothing.
     fn follows_its_operand(&self, mark: &Token<'a>) -> bool {
         !is_blank(self.byte(mark.at.saturating_sub(1)))
@@ -224,11 +232,31 @@ impl<'a> Lexer<'a> {
         }
         let around = |marks| last.is(marks) || next.is(marks);
         match self.context.in_header {
+            true if self.in_nth()
+                && (next.is("+") && last.text.ends_with(b"n")
+                    || last.is("+")
+                        && next.kind == Kind::Number
+                        && self
+                            .tokens
+                            .list
+                            .iter()
+                            .rev()
+                            .nth(1)
+                            .is_some_and(|step| step.text.ends_with(b"n"))) =>
+            {
+                false
+            }
             // `(min-width: 1px)` is a query, but `:not(a :hover)` is a selector.
             true if last.is(":") && self.inside(b"(") => next.kind == Kind::Word && !self.in_query(),
             true => !around(if self.inside(b"(") { "> ~" } else { "> ~ +" }),
             false => !around(": / *"),
         }
+    }
+
+    /// Whether this is close after the `(` of `:nth-child(2n + 1)` or its like.
+    fn in_nth(&self) -> bool {
+        self.inside(b"(")
+            && self.tokens.list.iter().rev().take(4).any(|token| token.text.starts_with(b"nth-"))
     }
 
     /// Whether the innermost `(` of CSS follows a space, and so is not a function's or a pseudo-class's.

@@ -78,7 +78,10 @@ pub fn lex<'a>(language: &'static Language, tokens: Tokens<'a>) -> Option<Vec<To
         Family::Rust => stringified::mark_in_rust(source, &mut tokens.list),
         // This hands a method the text of its argument, byte for byte.
         Family::CSharp if find(source, 0, b"CallerArgumentExpression").is_some() => return None,
-        Family::Shell => shell::keep_payload(&mut tokens)?,
+        Family::Shell => {
+            shell::relax_arithmetic(&mut tokens.list);
+            shell::keep_payload(&mut tokens)?;
+        }
         Family::Sql => sql::mark_names(&mut tokens.list),
         _ => {}
     }

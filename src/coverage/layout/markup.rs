@@ -1,6 +1,6 @@
 //! HTML and XML: it matters whether there is white space between two pieces, and not how much.
 
-use super::token::{Gap, Tokens, find, is_blank, skip};
+use super::token::{Gap, Tokens, find, is_among, is_blank, skip};
 
 /// What starts a piece in which every byte counts, and what ends it.
 const VERBATIM: &[(&str, &str)] =
@@ -12,6 +12,14 @@ const RAW: &[&str] = &["pre", "textarea", "script", "style", "code", "xmp", "lis
 /// Signs that any element may keep its white space.
 const KEEPS_SPACE: &[&str] = &["white-space", "whitespace-", "xml:space", "{% blocktrans", "markdown="];
 
+/// The elements of HTML that show no space at the start and the end of what they hold.
+const BLOCKS: &str = "html head title body p h1 h2 h3 h4 h5 h6 div ul ol li dl dt dd table caption thead tbody tfoot \
+                      tr th td form fieldset button select option header footer main nav section article aside \
+                      blockquote figure figcaption";
+
+/// Nor is a space beside one of these shown. Other blocks are too often styled to stand in a row.
+const FRAMES: &str = "head body thead tbody tfoot tr th td";
+
 pub fn keeps_space(source: &[u8]) -> bool {
     KEEPS_SPACE.iter().any(|sign| find(source, 0, sign.as_bytes()).is_some())
 }
@@ -20,6 +28,9 @@ pub fn keeps_space(source: &[u8]) -> bool {
 pub fn lex(tokens: &mut Tokens<'_>, xml: bool) -> Option<()> {
     let source = &tokens.source.to_ascii_lowercase()[..];
     let (mut at, mut in_tag) = (0, false);
+    let restyled = ["display", "inline"].iter().any(|sign| find(source, 0, sign.as_bytes()).is_some());
+    // Where the tag starts that was read last, while no text has come since.
+    let mut last_tag = None;
     loop {
         let mut start = skip(source, at, is_blank);
         let rest = &source[start..];
@@ -27,7 +38,15 @@ pub fn lex(tokens: &mut Tokens<'_>, xml: bool) -> Option<()> {
         let after = |close: &str| Some(find(source, start + 1, close.as_bytes())? + close.len());
         let after_quote = source[..at].ends_with(b"\"");
         let ends_tag = in_tag && (rest.starts_with(b">") || rest.starts_with(b"/>") && after_quote);
-        let spaced = at > 0 && !space.is_empty() && !ends_tag;
+        let hidden = !xml
+            && !in_tag
+            && !restyled
+            && space.contains(&b'\n')
+            && is_at_edge(last_tag.map(|tag| &source[tag..]), rest);
+        let spaced = at > 0 && !space.is_empty() && !ends_tag && !hidden;
+        if !in_tag {
+            last_tag = rest.starts_with(b"<").then_some(start);
+        }
         let gap = if spaced { Gap::Space } else { Gap::Nothing };
         let verbatim = VERBATIM.iter().find(|(open, _)| rest.starts_with(open.as_bytes()));
         let is_text = !rest.starts_with(b"<") || !space.is_empty() && !space.contains(&b'\n');
@@ -36,6 +55,12 @@ pub fn lex(tokens: &mut Tokens<'_>, xml: bool) -> Option<()> {
             _ if xml && !in_tag && is_text => {
                 start = at;
                 find(source, at, b"<").unwrap_or(source.len())
+            }
+            _ if xml && start == 0 && rest.starts_with(b"<?xml ") => {
+                let end = after("?>")?;
+                tokens.push_literal(0..source[..end - 2].trim_ascii_end().len(), gap, false);
+                start = end - 2;
+                end
             }
             (_, Some((_, close))) => after(close)?,
             ([b'"', ..], _) if in_tag => after("\"")?,
@@ -56,4 +81,16 @@ pub fn lex(tokens: &mut Tokens<'_>, xml: bool) -> Option<()> {
         };
         tokens.push_literal(start..at, gap, false);
     }
+}
+
+/// Whether the space between the tag `before` and what comes `next` is at the edge of a block that is not empty.
+fn is_at_edge(before: Option<&[u8]>, next: &[u8]) -> bool {
+    let is = |text: &[u8], start: &str, names| {
+        let name = text.strip_prefix(start.as_bytes()).unwrap_or_default();
+        is_among(&name[..skip(name, 0, |byte| !is_blank(byte) && byte != b'>')], names)
+    };
+    let before = before.unwrap_or_default();
+    is(before, "<", BLOCKS) != is(next, "</", BLOCKS) && !(is(before, "<", BLOCKS) && next.starts_with(b"</"))
+        || is(before, "</", FRAMES)
+        || is(next, "<", FRAMES)
 }

@@ -23,6 +23,7 @@ mod strings;
 mod tests;
 mod token;
 mod yaml;
+mod yaml_flow;
 
 use std::cell::LazyCell;
 use std::collections::HashMap;

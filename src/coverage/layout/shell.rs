@@ -1,10 +1,47 @@
-//! Shell scripts that are data as well as code.
+//! The parts of a shell script that are not commands: arithmetic, and data after its end.
 
 use super::token::{Gap, Kind, Token, Tokens, find, is_among, is_word, line_end, lines};
 
 const OWN_PATH: &[&str] = &["$0", "${0}", "BASH_SOURCE"];
 
 const READERS: &str = "tail head sed awk grep dd cat cut perl ruby python python3 wc cksum md5sum sha256sum";
+
+const ARITHMETIC: &str = "< > <= >= == != = + - * / % && || += -= << >> ; , ( )";
+
+/// In `((…))`, a space beside an operator parts no words.
+pub fn relax_arithmetic(tokens: &mut [Token<'_>]) {
+    let mut at = 0;
+    while let Some([first, second, ..]) = tokens.get(at..) {
+        let is_double = first.is("(") && second.is("(") && first.end() == second.at;
+        at += 1;
+        let Some(length) = is_double.then(|| arithmetic_length(&tokens[at..])).flatten() else { continue };
+        for index in at + 1..at + length {
+            let (last, next) = (tokens[index - 1], &mut tokens[index]);
+            let is_operand = |token: &Token<'_>| token.kind != Kind::Mark;
+            if next.gap == Gap::Space
+                && (last.is(ARITHMETIC) && (is_operand(next) || next.is("$ ("))
+                    || next.is(ARITHMETIC) && !next.is("(") && (is_operand(&last) || last.is(")"))
+                    || next.is(")") && last.is("++ --"))
+            {
+                next.gap = Gap::Nothing;
+            }
+        }
+        at += length;
+    }
+}
+
+/// How many tokens run from the inner `(` through its partner. `None` for two subshells, or with a command inside.
+fn arithmetic_length(tokens: &[Token<'_>]) -> Option<usize> {
+    let mut depth = 0;
+    for (index, pair) in tokens.windows(2).enumerate().take(200) {
+        (!(pair[0].is("$") && pair[1].is("("))).then_some(())?;
+        depth += i32::from(pair[0].is("(")) - i32::from(pair[0].is(")"));
+        if depth == 0 {
+            return (pair[1].is(")") && pair[0].end() == pair[1].at).then_some(index + 1);
+        }
+    }
+    None
+}
 
 /// Makes all after the script's end a literal. `None` if the script reads itself, by line or by offset.
 pub fn keep_payload(tokens: &mut Tokens<'_>) -> Option<()> {

@@ -242,11 +242,7 @@ impl Lexer<'_> {
         let code_end = |lexer: &mut Self, open: usize| lexer.embedded_code(open).map(|()| lexer.at);
         Some(match self.rest() {
             [b'\\', ..] => Some(at + 2),
-            [b'$', b'{', ..] | [b'$' | b'?' | b'*' | b'+' | b'@' | b'!', b'(', ..]
-                if !self.sees("$(") || self.sees("$((") =>
-            {
-                Some(code_end(self, at + 1)?)
-            }
+            [b'$', b'{', ..] | [b'?' | b'*' | b'+' | b'@' | b'!', b'(', ..] => Some(code_end(self, at + 1)?),
             [b'=', b'~', b' ' | b'\t', ..] => Some(find(source, at, b" ]]").unwrap_or(at + 2)),
             // A subscript, or a key as in `a=([b c]=1)`.
             [b'[', ..] => {

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::token::{Gap, Kind, Tokens, is_blank, lines, skip};
+use super::token::{Gap, Kind, Token, Tokens, find, is_blank, line_end, lines, skip};
+use super::yaml_flow;
 
 pub fn lex(tokens: &mut Tokens<'_>) {
     let source = tokens.source;
@@ -13,6 +14,7 @@ pub fn lex(tokens: &mut Tokens<'_>) {
         |line: &Range<usize>| matches!(source[line.start + indent(line)..], [b'{', b'{' | b'%', ..]);
     // The column that a line must reach to belong to the last key or dash.
     let mut margin = 0;
+    let mut after_bare_key = false;
     let mut rest = &all[..];
     while let [line, after @ ..] = rest {
         rest = after;
@@ -33,6 +35,23 @@ pub fn lex(tokens: &mut Tokens<'_>) {
             (margin, head, at) = (at - line.start + 1, colon + 1, skip(text, colon + 1, is_blank));
         }
         let value = at;
+        let is_value_of_last_line = std::mem::take(&mut after_bare_key)
+            && head == line.start + indent(line)
+            && indent(line) >= margin;
+        if let Some(flow) = whole_flow(source, &text[value..], value, margin) {
+            if !is_value_of_last_line {
+                tokens.push(line.start..head, Kind::Word, Gap::Nothing);
+            }
+            let end = flow.last().map_or(value, Token::end);
+            tokens.list.extend(flow);
+            tokens.push_trimmed(
+                skip(source, end, |byte| byte == b' ')..line_end(source, end),
+                Kind::Word,
+                Gap::Space,
+            );
+            rest = &after[after.partition_point(|next| next.start < end)..];
+            continue;
+        }
         while matches!(text.get(at), Some(b'&' | b'!')) {
             at = skip(text, skip(text, at, |byte| !is_blank(byte)), is_blank);
         }
@@ -58,11 +77,14 @@ pub fn lex(tokens: &mut Tokens<'_>) {
         }
         if length == 0 && head > line.start && value == line.end {
             tokens.push_trimmed(line.clone(), Kind::Word, Gap::Nothing);
+            after_bare_key = true;
             continue;
         }
         tokens.push(line.start..head, Kind::Word, Gap::Nothing);
         if is_block || length == 0 {
-            tokens.push_trimmed(value..line.end, Kind::Word, Gap::Nothing);
+            let comment = comment_start(text, at).unwrap_or(line.end);
+            tokens.push_trimmed(value..comment, Kind::Word, Gap::Nothing);
+            tokens.push_trimmed(comment..line.end, Kind::Word, Gap::Space);
         } else {
             tokens.push_literal(value..line.end, Gap::Nothing, false);
         }
@@ -71,6 +93,22 @@ pub fn lex(tokens: &mut Tokens<'_>) {
         }
         rest = &after[length..];
     }
+}
+
+/// The flow collection that starts `text`, at `at`, if at most a comment follows it.
+fn whole_flow<'a>(source: &'a [u8], text: &[u8], at: usize, margin: usize) -> Option<Vec<Token<'a>>> {
+    matches!(text, [b'[' | b'{', ..]).then_some(())?;
+    let flow = yaml_flow::lex(source, at, margin)?;
+    let end = flow.last()?.end();
+    let tail = &source[end..line_end(source, end)];
+    (tail.trim_ascii().is_empty() || tail.starts_with(b" ") && tail.trim_ascii().starts_with(b"#"))
+        .then_some(flow)
+}
+
+/// The comment after the scalar that starts at `at`, in text that ends with its line.
+fn comment_start(text: &[u8], at: usize) -> Option<usize> {
+    (!b"[{#".contains(text.get(at)?) && find(text, at, b"{{").is_none()).then_some(())?;
+    Some(find(text, quote_end(text, at).unwrap_or(at), b" #")? + 1)
 }
 
 /// The colon after the key that starts at `at`, in text that ends with its line.
@@ -88,7 +126,7 @@ fn key_end(text: &[u8], at: usize) -> Option<usize> {
 }
 
 /// The end of the quoted scalar that starts at `at`, if one does.
-fn quote_end(source: &[u8], at: usize) -> Option<usize> {
+pub fn quote_end(source: &[u8], at: usize) -> Option<usize> {
     let mark = *source.get(at).filter(|mark| b"\"'".contains(mark))?;
     let mut end = at + 1;
     while let Some(&byte) = source.get(end) {
