@@ -6,6 +6,7 @@ mod agrees_with_git;
 mod console;
 mod coverage_command;
 mod demo;
+mod formatting;
 mod incoming;
 mod install;
 mod overlord;
