@@ -28,6 +28,7 @@ pub use file::FileReview;
 pub use gaps::{Gap, GapKind};
 pub use merge::{Merged, merge_rationales};
 pub use overlord::Remote;
+pub use range::Range;
 pub use resolve::{Orphan, OrphanReason};
 pub use role::Role;
 

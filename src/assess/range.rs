@@ -2,59 +2,104 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::mpsc::Sender;
 
 use super::Comparison;
 use super::comparison::Material;
 use super::manifest::Extent;
 use super::moment::Moment;
+use super::resolve::only_reading;
 use super::testimony::Testimony;
 use crate::error::{Error, Result};
-use crate::git::{Earlier, Objects, Oid, Worktree};
+use crate::git::{Earlier, Glimpse, Objects, Oid, Tree, Worktree};
 use crate::model::{RecordedRationale, RepoPath, read_rationale_file};
 
-impl Comparison {
-    /// `range` is `REV`, `A..B` or `A...B`; without one, `HEAD` against the working tree.
-    pub fn of_range(
-        worktree: &Worktree,
-        range: Option<&str>,
-        rationale_files: &[PathBuf],
-        data_folder: &Path,
-    ) -> Result<Self> {
-        let (base, head) = range.map_or(Ok((None, None)), |range| ends(worktree, range))?;
+pub struct Range {
+    pub worktree: Worktree,
+    /// `REV`, `A..B` or `A...B`; without one, `HEAD` against the working tree.
+    pub revisions: Option<String>,
+    pub rationale_files: Vec<PathBuf>,
+    pub data_folder: PathBuf,
+}
+
+/// The commits on the two sides. `None` on the right is the working tree, and on the left no commit at all.
+struct Ends {
+    base: Option<Oid>,
+    head: Option<Oid>,
+    checked_out: Option<Oid>,
+}
+
+impl Range {
+    /// In a large repository, `glimpses` may get a comparison of the first file alone while `git status` runs.
+    pub fn compare(&self, glimpses: Option<Sender<Comparison>>) -> Result<Comparison> {
+        let Self { worktree, revisions, rationale_files, data_folder } = self;
+        let (base, head) = revisions.as_ref().map_or(Ok((None, None)), |range| ends(worktree, range))?;
         let objects = Arc::new(Objects::open(Some(worktree), None));
         let within =
             |path: &Path| Some(RepoPath::from(path.canonicalize().ok()?.strip_prefix(&worktree.root).ok()?));
-        let folder = within(Path::new(".")).unwrap_or_default().to_string();
         let (rationales, scan) = crate::parallel::both(
-            || read_all(rationale_files, &folder),
+            || -> Result<_> {
+                let rationales =
+                    read_all(rationale_files, &within(Path::new(".")).unwrap_or_default().to_string())?;
+                if let Some(glimpses) = glimpses.filter(|_| head.is_none() && worktree.is_large()) {
+                    self.glimpse(&objects, base, &rationales)
+                        .into_iter()
+                        .for_each(|glimpse| _ = glimpses.send(glimpse));
+                }
+                Ok(rationales)
+            },
             || head.is_none().then(|| worktree.scan(&objects, &Earlier::default(), data_folder)).transpose(),
         );
         let (rationales, mut scan) = (rationales?, scan?);
         let checked_out = scan.as_ref().and_then(|scan| scan.head);
-        let base = base.or(checked_out);
-        let old = objects.tree_of(base)?;
+        let ends = Ends { base: base.or(checked_out), head, checked_out };
         let (new, not_captured) = match &mut scan {
             Some(scan) => {
                 rationale_files.iter().filter_map(|file| within(file)).for_each(|path| scan.leave_out(&path));
-                let not_captured = scan.settle(&objects, &old, None)?;
+                let not_captured = scan.settle(&objects, &objects.tree_of(ends.base)?, None)?;
                 (scan.tree.clone(), not_captured)
             }
             None => (objects.tree_of(head)?, Vec::new()),
         };
-        let numbered_from = checked_out.map(|id| objects.tree_of(Some(id))).transpose()?;
+        Ok(Comparison { not_captured, ..self.build(objects, &ends, new, rationales, |_| true)? })
+    }
+
+    /// The first rationale's file heads the stream, if it is changed. A glimpse must not explain more than the
+    /// whole will, so it leaves out a new file, which may be a rename, and rationales that spell the path differently.
+    fn glimpse(
+        &self,
+        objects: &Arc<Objects>,
+        base: Option<Oid>,
+        rationales: &[RecordedRationale],
+    ) -> Option<Comparison> {
+        let first = rationales.first()?;
+        let path = only_reading(first, &self.worktree.root)?;
+        let Glimpse { head, tree } = self.worktree.glimpse(objects, &path)?;
+        let about_it = rationales.iter().filter(|each| each.rationale.file_path == first.rationale.file_path);
+        let ends = Ends { base: base.or(Some(head)), head: None, checked_out: Some(head) };
+        let glimpse = self
+            .build(Arc::clone(objects), &ends, tree, about_it.cloned().collect(), |each| *each == path)
+            .ok()?;
+        glimpse.changes.first()?.old.is_some().then_some(glimpse)
+    }
+
+    fn build(
+        &self,
+        objects: Arc<Objects>,
+        ends: &Ends,
+        new: Tree,
+        rationales: Vec<RecordedRationale>,
+        wanted: impl FnMut(&RepoPath) -> bool,
+    ) -> Result<Comparison> {
+        let old = objects.tree_of(ends.base)?;
+        let numbered_from = ends.checked_out.map(|id| objects.tree_of(Some(id))).transpose()?;
         let moment =
             Moment { base: old.clone(), tree: new.clone(), head: numbered_from, ..Moment::default() };
         let testimony = Testimony::new(vec![moment], vec![0; rationales.len()]);
-        let material =
-            Material { objects, folder: Some(worktree.root.clone()), old, new, rationales, testimony };
-        let id = |id: Option<Oid>| id.map(|id| id.to_string());
-        Ok(Self {
-            base: id(base),
-            head: id(head),
-            not_captured,
-            extent: Extent::Range,
-            ..Self::new(material, |_| true)?
-        })
+        let folder = Some(self.worktree.root.clone());
+        let material = Material { objects, folder, old, new, rationales, testimony };
+        let [base, head] = [ends.base, ends.head].map(|id| id.map(|id| id.to_string()));
+        Ok(Comparison { base, head, extent: Extent::Range, ..Comparison::new(material, wanted)? })
     }
 }
 

@@ -110,7 +110,8 @@ impl<'a> Resolver<'a> {
     /// Without guessing, for a rationale that was written about another set of changes.
     pub fn resolve_exactly(&self, recorded: &RecordedRationale) -> Result<Resolved> {
         let written = &recorded.rationale.file_path;
-        for spelling in [written.clone(), tidy(written)] {
+        for tidied in [false, true] {
+            let spelling = if tidied { tidy(written) } else { written.clone() };
             let readings = readings_of(&spelling, &recorded.folder, self.root);
             if let Some(found) = one_of(readings.iter().filter_map(|name| self.changed.get(name).copied())) {
                 return Ok(found);
@@ -174,6 +175,13 @@ impl<'a> Resolver<'a> {
     }
 }
 
+/// The path that a rationale names, if its spelling can be read in one way only.
+pub(super) fn only_reading(recorded: &RecordedRationale, root: &Path) -> Option<RepoPath> {
+    let readings = readings_of(&recorded.rationale.file_path, &recorded.folder, Some(root));
+    let first = readings.first().filter(|first| readings.iter().all(|other| other == *first))?;
+    Some(first.as_str().into())
+}
+
 /// In one letter case, and with accents composed: macOS hands names out decomposed.
 fn folded(name: &str) -> String {
     name.nfc().flat_map(char::to_lowercase).collect()
@@ -222,6 +230,8 @@ fn readings_of(spelling: &str, folder: &str, root: Option<&Path>) -> Vec<String>
             )
         };
         vec![back_in().unwrap_or(from_caller)]
+    } else if folder.is_empty() {
+        vec![from_caller]
     } else {
         vec![spelling.to_owned(), from_caller]
     };

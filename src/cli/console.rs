@@ -2,12 +2,12 @@
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, mpsc};
 
 use super::source::{Choice, Setting, worktree_here};
-use crate::assess::Comparison;
+use crate::assess::Range;
 use crate::config::Folders;
-use crate::console::{self, DiffStart, Start};
+use crate::console::{self, Compare, DiffStart, Glimpse, Start};
 use crate::demo::Demo;
 use crate::error::Result;
 use crate::review::Desk;
@@ -42,11 +42,16 @@ pub fn diff(args: DiffArgs) -> Result<()> {
     let review = Desk::review_of_folder(&worktree.root, range.as_deref());
     let project = worktree.root.file_name().unwrap_or_default().display();
     let title = format!("{project} · {}", range.as_deref().unwrap_or("working tree"));
-    let (data, first_rationales) = (folders.data.clone(), rationales.first().cloned());
-    let compare =
-        Arc::new(started(move || Comparison::of_range(&worktree, range.as_deref(), &rationales, &data)));
+    let first_rationales = rationales.first().cloned();
+    let range = Arc::new(Range {
+        worktree,
+        revisions: range,
+        rationale_files: rationales,
+        data_folder: folders.data.clone(),
+    });
+    let (compare, glimpse) = start_comparing(range);
     let first_file = first_rationales.and_then(|file| first_named_in(&file));
-    let start = DiffStart { compare, review, title, first_file, print_comments };
+    let start = DiffStart { compare, glimpse, review, title, first_file, print_comments };
     console::run(desk, &config, &folders, Start::Diff(start))
 }
 
@@ -61,15 +66,16 @@ fn first_named_in(file: &Path) -> Option<String> {
     Some(String::from_utf8_lossy(&top).split_once("\"file_path\"")?.1.split('"').nth(1)?.to_owned())
 }
 
-/// `work`, with its first run already under way: git then runs while the console starts.
-fn started<T: Send + 'static>(
-    work: impl Fn() -> T + Clone + Send + Sync + 'static,
-) -> impl Fn() -> T + Send + Sync {
-    let first = Mutex::new(Some(std::thread::spawn(work.clone())));
-    move || {
+/// The first comparison gets under way at once: git then runs while the console starts.
+fn start_comparing(range: Arc<Range>) -> (Compare, Glimpse) {
+    let ((sender, glimpses), early) = (mpsc::channel(), Arc::clone(&range));
+    let first = Mutex::new(Some(std::thread::spawn(move || early.compare(Some(sender)))));
+    let compare = move || {
         let first = first.lock().ok().and_then(|mut first| first.take());
-        first.and_then(|running| running.join().ok()).unwrap_or_else(&work)
-    }
+        first.and_then(|running| running.join().ok()).unwrap_or_else(|| range.compare(None))
+    };
+    let glimpses = Mutex::new(glimpses);
+    (Arc::new(compare), Arc::new(move || glimpses.lock().ok()?.recv().ok()))
 }
 
 /// The user's theme and keys apply; the user's store is never opened.

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use super::output;
 use super::source::{Choice, worktree_here};
-use crate::assess::{Assessment, Comparison, Gap, Scope};
+use crate::assess::{Assessment, Gap, Range, Scope};
 use crate::config::Folders;
 use crate::error::{Error, Result};
 use crate::text;
@@ -38,12 +38,16 @@ pub fn run(args: &Args, choice: Choice) -> Result<()> {
             let source = choice.open()?.desk.source;
             source.comparison(&source.open(name)?, if args.live { &Scope::Live } else { &Scope::Current })?
         }
-        None => Comparison::of_range(
-            &worktree_here()?,
-            args.range.as_deref(),
-            &args.rationales,
-            &Folders::find()?.data,
-        )?,
+        None => {
+            let (revisions, rationale_files) = (args.range.clone(), args.rationales.clone());
+            Range {
+                worktree: worktree_here()?,
+                revisions,
+                rationale_files,
+                data_folder: Folders::find()?.data,
+            }
+            .compare(None)?
+        }
     };
     let assessment = comparison.assess()?;
     let gaps = if args.strict || !args.json { assessment.gaps() } else { Vec::new() };

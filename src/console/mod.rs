@@ -26,7 +26,7 @@ mod workflow;
 use std::io::Write;
 
 pub use features::{Feature, check_settings, features};
-pub use review::DiffStart;
+pub use review::{Compare, DiffStart, Glimpse};
 
 use crate::config::{Config, Folders};
 use crate::error::Result;

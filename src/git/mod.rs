@@ -5,6 +5,7 @@
 
 mod database;
 mod filters;
+mod glimpse;
 mod graph;
 mod ignored;
 mod incoming;
@@ -27,6 +28,7 @@ mod watch;
 mod worktree;
 
 pub use git2::Oid;
+pub use glimpse::Glimpse;
 pub use incoming::{Incoming, Origin};
 pub use objects::{Loaded, Objects, oid};
 pub use prune::prune;

@@ -37,8 +37,12 @@ pub struct Loaded {
 }
 
 pub fn oid(hex: &str) -> Result<Oid> {
-    let bytes = hex::decode(hex).ok().and_then(|bytes| Oid::from_bytes(&bytes).ok());
-    bytes.ok_or_else(|| Error::failed(format!("`{hex}` is not a git object id")))
+    let mut room = [0; 32];
+    let id = room.get_mut(..hex.len() / 2).and_then(|bytes| {
+        hex::decode_to_slice(hex, bytes).ok()?;
+        Oid::from_bytes(bytes).ok()
+    });
+    id.ok_or_else(|| Error::failed(format!("`{hex}` is not a git object id")))
 }
 
 impl Objects {

@@ -4,6 +4,7 @@
 //! times of objects and shared indexes under `.git`.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fs::Metadata;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
@@ -35,6 +36,7 @@ pub struct Scan {
     /// Each with a stamp that changes when it does.
     missed: BTreeMap<RepoPath, (Uncaptured, String)>,
     trusts_modes: bool,
+    user: u32,
     watchful: Vec<String>,
     filter_rules: Option<FilterRules>,
 }
@@ -76,6 +78,7 @@ impl Worktree {
             exclude_files: settings.exclude_files(self),
             watchful: settings.watchful(),
             trusts_modes: settings.is_on("core.filemode", true),
+            user: rustix::process::geteuid().as_raw(),
             ..Scan::default()
         };
         status.tracked.into_iter().try_for_each(|file| scan.add_tracked(file))?;
@@ -158,7 +161,11 @@ impl Scan {
     ) -> Result<()> {
         use std::io::ErrorKind::{NotADirectory, NotFound};
         let on_disk = self.root.join(path.as_path());
-        let readable = || rustix::fs::access(&on_disk, rustix::fs::Access::READ_OK).is_ok();
+        // Mostly the mode tells, which saves a system call for each file.
+        let readable = |found: &Metadata| {
+            found.uid() == self.user && found.mode() & 0o400 != 0
+                || rustix::fs::access(&on_disk, rustix::fs::Access::READ_OK).is_ok()
+        };
         let mode = match on_disk.symlink_metadata() {
             Err(error) if matches!(error.kind(), NotFound | NotADirectory) => {
                 self.tree.set(path, None);
@@ -167,7 +174,7 @@ impl Scan {
             Ok(found) if found.is_symlink() => Ok(Mode::Link),
             Ok(found) if found.is_dir() => return self.add_nested(path, &on_disk),
             Ok(found) if found.len() > largest => Err(Uncaptured::TooLarge),
-            Ok(found) if found.is_file() && readable() => {
+            Ok(found) if found.is_file() && readable(&found) => {
                 let executable = self.trusts_modes && found.mode() & 0o100 != 0;
                 Ok(mode.filter(|mode| mode.is_file()).unwrap_or(if executable {
                     Mode::Executable

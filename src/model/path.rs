@@ -54,6 +54,9 @@ impl From<&Path> for RepoPath {
 /// It may still hold control characters, so a terminal gets it through `text::safe`.
 impl fmt::Display for RepoPath {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Ok(text) = std::str::from_utf8(&self.0) {
+            return out.pad(text);
+        }
         let mut spelt = String::new();
         for chunk in self.0.utf8_chunks() {
             spelt.push_str(chunk.valid());

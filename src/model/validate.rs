@@ -94,16 +94,13 @@ impl Reader {
         read: impl Fn(&mut Entry<'a>) -> Rationale,
     ) {
         self.seen += 1;
-        let mut name = format!("rationale {}", self.seen);
+        let mut file = String::new();
         let faults = match value {
             Value::Object(object) => {
                 let mut entry = Entry { object, faults: Vec::new() };
                 let rationale = read(&mut entry);
                 if !entry.faults.is_empty() && !rationale.file_path.is_empty() {
-                    name = format!(
-                        "{name} ({})",
-                        crate::text::cut(&crate::text::safe(&rationale.file_path), 80)
-                    );
+                    file = format!(" ({})", crate::text::cut(&crate::text::safe(&rationale.file_path), 80));
                 }
                 self.rationales.push(rationale);
                 entry.faults
@@ -112,7 +109,7 @@ impl Reader {
         };
         if !faults.is_empty() {
             let place = if self.faults.len() < MOST_FAULTS { locate(pointer) } else { String::new() };
-            self.faults.push(format!("{place}: {name}: {}", faults.join(", ")));
+            self.faults.push(format!("{place}: rationale {}{file}: {}", self.seen, faults.join(", ")));
         }
     }
 
@@ -131,10 +128,10 @@ impl Reader {
 
 /// A key as it is written, and its value. `filePath`, `FilePath` and `file-path` are all `file_path`.
 fn field<'a>(object: &'a Map<String, Value>, name: &str) -> Option<(&'a String, &'a Value)> {
-    let letters = |key: &str| {
-        key.chars().filter(|c| !matches!(c, '_' | '-')).flat_map(char::to_lowercase).collect::<String>()
-    };
-    object.get_key_value(name).or_else(|| object.iter().find(|(key, _)| letters(key) == letters(name)))
+    fn letters(key: &str) -> impl Iterator<Item = u8> {
+        key.bytes().filter(|byte| !b"_-".contains(byte)).map(|byte| byte.to_ascii_lowercase())
+    }
+    object.get_key_value(name).or_else(|| object.iter().find(|(key, _)| letters(key).eq(letters(name))))
 }
 
 struct Entry<'a> {
@@ -151,7 +148,7 @@ impl<'a> Entry<'a> {
         let fault = match self.value(name) {
             None => "is missing".into(),
             Some(Value::String(text)) if text.trim().is_empty() => "is empty".into(),
-            Some(Value::String(text)) if text.chars().count() > longest => {
+            Some(Value::String(text)) if text.len() > longest && text.chars().count() > longest => {
                 format!("is over {longest} characters")
             }
             // A name may begin or end with a space.

@@ -10,7 +10,8 @@ use crate::model::{Rationale, RecordedRationale};
 impl Db<'_> {
     /// Oldest first.
     pub fn rationales(&self, ticket_id: &str) -> Result<Vec<RecordedRationale>> {
-        self.rows("SELECT * FROM rationales WHERE ticket_id = ?1 ORDER BY rowid", [ticket_id], recorded)
+        self.rows("SELECT id, label, file_path, summary, why, impact, hunks, folder, objective_id, checkpoint_id, created_at
+             FROM rationales WHERE ticket_id = ?1 ORDER BY rowid", [ticket_id], recorded)
     }
 
     /// Adds a rationale. One whose id is known gets its hunks anew, and keeps its checkpoint if it has one.
@@ -40,20 +41,21 @@ impl Db<'_> {
     }
 }
 
+/// By position: a review can have thousands, and finding each column by name doubles the time to read them.
 fn recorded(row: &Row<'_>) -> rusqlite::Result<RecordedRationale> {
     Ok(RecordedRationale {
-        id: row.get("id")?,
+        id: row.get(0)?,
         rationale: Rationale {
-            label: row.get("label")?,
-            file_path: row.get("file_path")?,
-            summary: row.get("summary")?,
-            why: row.get("why")?,
-            impact: row.get("impact")?,
-            hunks: row.json("hunks")?,
+            label: row.get(1)?,
+            file_path: row.get(2)?,
+            summary: row.get(3)?,
+            why: row.get(4)?,
+            impact: row.get(5)?,
+            hunks: row.json(6)?,
         },
-        folder: row.get("folder")?,
-        objective_id: row.get("objective_id")?,
-        checkpoint_id: row.get("checkpoint_id")?,
-        created_at: row.parsed("created_at")?,
+        folder: row.get(7)?,
+        objective_id: row.get(8)?,
+        checkpoint_id: row.get(9)?,
+        created_at: row.parsed(10)?,
     })
 }

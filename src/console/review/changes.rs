@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use super::loader::{self, Loaded, Message};
-use super::subject::Compare;
+use super::subject::{Compare, Glimpse};
 use crate::assess::{Assessment, Comparison, FileReview, Gap, Texts};
 use crate::console::highlight::key;
 use crate::console::jobs::Jobs;
@@ -71,7 +71,7 @@ pub enum News {
 }
 
 pub struct Changes {
-    /// Empty until `outlined`.
+    /// Until `outlined` it is empty, or has the first file alone.
     pub comparison: Arc<Comparison>,
     pub outlined: bool,
     pub files: Vec<Option<File>>,
@@ -86,10 +86,10 @@ pub struct Changes {
 }
 
 impl Changes {
-    pub fn load(compare: Compare, follows_tree: bool, cx: &Cx) -> Self {
+    pub fn load(compare: Compare, glimpse: Option<Glimpse>, follows_tree: bool, cx: &Cx) -> Self {
         let (mut jobs, began) = (cx.jobs(), SystemTime::now());
         let first = Arc::clone(&compare);
-        jobs.read("compare", "Comparing", move |job| Ok(loader::stream(&first, job)));
+        jobs.read("compare", "Comparing", move |job| Ok(loader::stream(&first, glimpse, job)));
         let comparison = Arc::default();
         Self {
             comparison,
@@ -134,8 +134,13 @@ impl Changes {
 
     fn take(&mut self, message: Message) -> News {
         match message {
-            Message::Outlined(comparison) => {
+            Message::Glimpsed(comparison, file) => {
+                (self.comparison, self.files) = (comparison, vec![Some(file)]);
+                News::Comparison
+            }
+            Message::Outlined(comparison, first) => {
                 self.files = vec![None; comparison.outline.len()];
+                self.files.iter_mut().zip(first).for_each(|(slot, file)| *slot = Some(file));
                 (self.comparison, self.outlined) = (comparison, true);
                 News::Comparison
             }

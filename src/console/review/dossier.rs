@@ -26,7 +26,7 @@ pub struct Part {
 
 impl Dossier {
     pub fn open(subject: Subject, cx: &Cx) -> Self {
-        let whole = Changes::load(subject.compare(Scope::Current, &cx.desk), true, cx);
+        let whole = Changes::load(subject.compare(Scope::Current, &cx.desk), subject.glimpse(), true, cx);
         let notebook = Notebook::open(subject.review(), cx);
         let mut dossier = Self { subject, whole, part: None, notebook };
         dossier.show_round(cx);
@@ -35,7 +35,7 @@ impl Dossier {
 
     /// Another delivery is the subject now, so nothing that was worked out still holds.
     pub fn start_over(&mut self, cx: &Cx) {
-        self.whole = Changes::load(self.subject.compare(Scope::Current, &cx.desk), true, cx);
+        self.whole = Changes::load(self.subject.compare(Scope::Current, &cx.desk), None, true, cx);
         self.show_round(cx);
     }
 
@@ -59,7 +59,7 @@ impl Dossier {
         self.part = name.map(|name| {
             let follows_tree = !matches!(scope, Scope::Between { .. });
             Part {
-                changes: Changes::load(self.subject.compare(scope.clone(), &cx.desk), follows_tree, cx),
+                changes: Changes::load(self.subject.compare(scope.clone(), &cx.desk), None, follows_tree, cx),
                 scope,
                 name,
             }

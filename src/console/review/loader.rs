@@ -8,7 +8,7 @@ use std::time::{Duration, Instant, SystemTime};
 
 use super::changes::{File, Findings, Moved};
 use super::code::moved::{self, Block, Move, Place};
-use super::subject::Compare;
+use super::subject::{Compare, Glimpse};
 use crate::assess::{Assessment, Comparison, FileReview, FileStatus, Outline};
 use crate::console::jobs::Job;
 use crate::diff::{Excerpt, Run};
@@ -21,7 +21,9 @@ const EAGER_FILES: usize = 3;
 const BATCH_TIME: Duration = Duration::from_millis(60);
 
 pub enum Message {
-    Outlined(Arc<Comparison>),
+    Glimpsed(Arc<Comparison>, File),
+    /// After a glimpse it brings its first file along, so that the screen does not go blank in between.
+    Outlined(Arc<Comparison>, Option<File>),
     Files(Vec<(usize, File)>),
     Found(Arc<Findings>),
     Replaced(Loaded),
@@ -39,12 +41,15 @@ pub struct Loaded {
 }
 
 /// Sends each piece as soon as it is known.
-pub fn stream(compare: &Compare, job: &Job<Message>) -> Message {
+pub fn stream(compare: &Compare, glimpse: Option<Glimpse>, job: &Job<Message>) -> Message {
+    let glimpsed = glimpse.and_then(|glimpse| glimpse()).is_some_and(|glimpse| {
+        first_file(&glimpse).is_some_and(|file| job.send(Message::Glimpsed(Arc::new(glimpse), file)))
+    });
     let comparison = match compare() {
         Ok(comparison) => Arc::new(comparison),
         Err(error) => return Message::Failed(error),
     };
-    job.send(Message::Outlined(Arc::clone(&comparison)));
+    job.send(Message::Outlined(Arc::clone(&comparison), glimpsed.then(|| first_file(&comparison)).flatten()));
     let batch = Mutex::new((Vec::new(), Instant::now()));
     let assessed = comparison.assess_with(threads(), &|index, review| {
         let file = File::new(Arc::clone(review), &comparison);
@@ -70,6 +75,11 @@ pub fn stream(compare: &Compare, job: &Job<Message>) -> Message {
             Message::Failed(error)
         }
     }
+}
+
+fn first_file(comparison: &Comparison) -> Option<File> {
+    comparison.outline.first()?;
+    Some(File::new(Arc::new(comparison.review(0).ok()?), comparison))
 }
 
 /// Works everything out before any of it is shown. A file that is as `known` has it is held only once.

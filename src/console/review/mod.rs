@@ -26,7 +26,7 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::text::Span;
 
-pub use subject::DiffStart;
+pub use subject::{Compare, DiffStart, Glimpse};
 
 use self::changes::{Changes, News};
 use self::dialogs::{Dialog, Outcome};

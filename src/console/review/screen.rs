@@ -22,8 +22,11 @@ const SIDEBAR_FROM: u16 = 70;
 
 impl Review {
     pub(super) fn draw_screen(&mut self, area: Rect, buffer: &mut Buffer, cx: &Cx) {
-        if let Some(file) =
-            self.dossier.subject.likely_first_file().filter(|_| !self.dossier.shown().outlined)
+        if let Some(file) = self
+            .dossier
+            .subject
+            .likely_first_file()
+            .filter(|_| self.dossier.shown().files.is_empty() && !self.dossier.shown().outlined)
         {
             cx.highlighter.warm_up(file);
         }
@@ -77,7 +80,7 @@ impl Review {
         let mut facts = Vec::new();
         let comments = dossier.notebook.open_comments().count();
         facts.extend((comments > 0).then(|| Span::styled(text::count(comments, "comment"), theme.comment)));
-        if !shown.files.is_empty() {
+        if shown.outlined && !shown.files.is_empty() {
             facts.push(Span::styled(
                 format!("{} of {} read", dossier.files_read(shown), shown.files.len()),
                 theme.dim,

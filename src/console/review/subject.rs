@@ -10,11 +10,15 @@ use crate::review::Desk;
 /// Makes a comparison afresh. It blocks.
 pub type Compare = Arc<dyn Fn() -> Result<Comparison> + Send + Sync>;
 
+/// Waits for a comparison of the first file alone, if one can be had sooner than the whole.
+pub type Glimpse = Arc<dyn Fn() -> Option<Comparison> + Send + Sync>;
+
 /// What `ovr diff` opens.
 #[derive(Clone)]
 pub struct DiffStart {
     /// Called again whenever the working tree changes under it.
     pub compare: Compare,
+    pub glimpse: Glimpse,
     /// Where its marks and comments are kept.
     pub review: String,
     pub title: String,
@@ -56,6 +60,13 @@ impl Subject {
                 detail.rationales.first().map(|recorded| recorded.rationale.file_path.as_str())
             }
             Self::Diff(start) => start.first_file.as_deref(),
+        }
+    }
+
+    pub fn glimpse(&self) -> Option<Glimpse> {
+        match self {
+            Self::Ticket(_) => None,
+            Self::Diff(start) => Some(Arc::clone(&start.glimpse)),
         }
     }
 
