@@ -10,6 +10,7 @@ mod graph;
 mod ignored;
 mod incoming;
 mod index;
+mod loose;
 mod objects;
 mod provenance;
 mod prune;

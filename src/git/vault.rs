@@ -9,9 +9,10 @@ use std::fs::File;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use git2::{ObjectFormat, ObjectType, Odb, Oid, Repository};
+use git2::{ObjectFormat, ObjectType, Oid, Repository};
 use sha2::{Digest, Sha256};
 
+use super::loose::Loose;
 use super::objects::Listing;
 use super::tree::Content;
 use super::{Entry, Mode, Objects, Tree, Worktree};
@@ -67,6 +68,7 @@ impl Vault {
             for (name, text) in [("config", config), ("HEAD", "ref: refs/heads/none\n")] {
                 let draft = tempfile::NamedTempFile::new_in(&self.folder)?;
                 std::fs::write(&draft, text)?;
+                draft.as_file().sync_all()?;
                 draft.persist(self.folder.join(name)).map_err(|failure| failure.error)?;
             }
         }
@@ -90,7 +92,10 @@ impl Vault {
         let lock = File::open(&self.folder)?;
         lock.lock_shared()?;
         let repository = Repository::open_bare(&self.folder)?;
-        let writer = Writer { database: repository.odb()?, objects };
+        let writer = Writer {
+            database: Loose::new(repository.odb()?, self.folder.join("objects"), self.format),
+            objects,
+        };
         let overlay: Vec<_> = tree.overlay.iter().collect();
         let threads = crate::parallel::cores().min(overlay.len() / 64);
         let stored = crate::parallel::map(overlay.len(), threads, |index| {
@@ -126,6 +131,7 @@ impl Vault {
         needed.dedup();
         let threads = crate::parallel::cores().min(needed.len() / 64);
         crate::parallel::map(needed.len(), threads, |index| writer.copy(needed[index].0, needed[index].1))?;
+        writer.database.finish()?;
         let roots: String = others.iter().flatten().chain([&commit]).map(|id| format!("{id}\n")).collect();
         std::fs::write(self.folder.join(RECENT).join(commit.to_string()), roots)?;
         Ok(commit)
@@ -133,7 +139,7 @@ impl Vault {
 }
 
 struct Writer<'a> {
-    database: Odb<'a>,
+    database: Loose<'a>,
     objects: &'a Objects,
 }
 
@@ -192,7 +198,7 @@ impl Writer<'_> {
     }
 
     fn copy(&self, id: Oid, kind: ObjectType) -> Result<()> {
-        if !self.database.exists_ext(id, git2::OdbLookupFlags::NO_REFRESH) {
+        if !self.database.has(id) {
             // One that a partial clone never had is named if a review comes to need it.
             if let Ok(bytes) = self.objects.read(id, kind) {
                 self.database.write(kind, &bytes)?;

@@ -113,6 +113,16 @@ fn a_review_outlives_its_branch_and_even_its_repository() {
 }
 
 #[test]
+fn an_object_that_a_power_cut_left_empty_is_written_again() {
+    let sandbox = Sandbox::new();
+    let agent = sandbox.start("Work");
+    sandbox.sh("echo x >n; id=$(git hash-object n); cd ../data/checkpoints/*/objects; mkdir -p $(echo $id | cut -c-2); : >$(echo $id | sed 's,..,&/,')");
+    agent.deliver(&[rationale("X", "n", &[])]).ok();
+    sandbox.sh("rm n");
+    assert_eq!(report::spans(&agent.coverage(), "n"), ["-0,0 +1,1 explained"]);
+}
+
+#[test]
 fn an_approval_needs_a_delivery_and_accepted_gaps() {
     let sandbox = Sandbox::new();
     let agent = sandbox.start("Work");
