@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::{Comparison, FileReview, Orphan};
 use crate::coverage::State;
 use crate::error::{Error, Result};
-use crate::model::{NotCaptured, RecordedRationale, RepoPath, Tally};
+use crate::model::{NotCaptured, Rationales, RepoPath, Tally};
 use crate::workflow::Mismatch;
 
 /// Below this many files, a second thread costs more than it saves.
@@ -19,7 +19,7 @@ pub struct Assessment {
     pub head: Option<String>,
     /// In the order of the comparison's outline.
     pub files: Vec<Arc<FileReview>>,
-    pub rationales: Vec<RecordedRationale>,
+    pub rationales: Rationales,
     pub orphans: Vec<Orphan>,
     pub since_delivery: Vec<LaterChange>,
     pub not_captured: Vec<NotCaptured>,

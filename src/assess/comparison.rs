@@ -11,7 +11,7 @@ use super::testimony::Testimony;
 use super::{FileStatus, Role};
 use crate::error::Result;
 use crate::git::{Change, Objects, Tree};
-use crate::model::{NotCaptured, RecordedRationale, RepoPath};
+use crate::model::{NotCaptured, Rationales, RepoPath};
 
 /// It costs a `git status` at most, and can be shared between threads.
 #[derive(Default)]
@@ -25,7 +25,7 @@ pub struct Comparison {
     /// In the order in which the agent told them, then the files that it did not mention.
     pub outline: Vec<Outline>,
     /// Oldest first. Spans, cards and orphans hold indexes into it.
-    pub rationales: Vec<RecordedRationale>,
+    pub rationales: Rationales,
     pub orphans: Vec<Orphan>,
     pub not_captured: Vec<NotCaptured>,
     /// What the reviewer should know, a sentence each.
@@ -77,13 +77,13 @@ pub(super) struct Material {
     pub folder: Option<PathBuf>,
     pub old: Tree,
     pub new: Tree,
-    pub rationales: Vec<RecordedRationale>,
+    pub rationales: Rationales,
     pub testimony: Testimony,
 }
 
 impl Comparison {
     /// For a ticket that has no trees to compare. Its coverage is unknown.
-    pub fn without_diff(no_diff: NoDiff, rationales: Vec<RecordedRationale>) -> Self {
+    pub fn without_diff(no_diff: NoDiff, rationales: Rationales) -> Self {
         Self { unknown: Some(no_diff.reason.clone()), no_diff: Some(no_diff), rationales, ..Self::default() }
     }
 

@@ -13,7 +13,7 @@ use super::work::Work;
 use super::{Comparison, Scope};
 use crate::error::{Error, Result};
 use crate::git::{Objects, Oid, Tree, Vault, Worktree};
-use crate::model::{Checkpoint, RecordedRationale, RepoPath};
+use crate::model::{Checkpoint, Rationales, RecordedRationale, RepoPath};
 use crate::store::Store;
 
 pub(super) type PathTest = Arc<dyn Fn(&RepoPath) -> bool + Send + Sync>;
@@ -25,7 +25,7 @@ pub(super) struct History {
     /// Oldest first.
     pub checkpoints: Vec<Checkpoint>,
     /// One without a checkpoint counts as made on the tree under review if `unpinned_are_current`, else on none.
-    pub rationales: Vec<RecordedRationale>,
+    pub rationales: Rationales,
     pub unpinned_are_current: bool,
     pub leave_out: PathTest,
     pub worktree: Option<Worktree>,
@@ -49,25 +49,33 @@ impl History {
     pub fn new(
         store: &Arc<Store>,
         checkpoints: Vec<Checkpoint>,
-        rationales: Vec<RecordedRationale>,
+        rationales: Rationales,
         worktree: Option<Worktree>,
-    ) -> Result<Self> {
-        let last = checkpoints.last().map(|last| &last.capture);
+    ) -> Self {
         // A review needs only the vault, so a checkout that git refuses is as good as gone.
-        let worktree = worktree.or_else(|| Worktree::of_capture(last?, store.folder()).ok()?);
-        let vault = last.map(|last| Vault::of_capture(last, store.folder()));
+        let worktree =
+            worktree.or_else(|| Worktree::of_capture(&checkpoints.last()?.capture, store.folder()).ok()?);
+        Self::with(store, checkpoints, rationales, worktree)
+    }
+
+    pub fn with(
+        store: &Arc<Store>,
+        checkpoints: Vec<Checkpoint>,
+        rationales: Rationales,
+        worktree: Option<Worktree>,
+    ) -> Self {
+        let vault = checkpoints.last().map(|last| Vault::of_capture(&last.capture, store.folder()));
         let objects = Arc::new(Objects::open(worktree.as_ref(), vault.as_ref()));
-        let leave_out = Arc::new(|_: &RepoPath| false);
-        Ok(Self {
+        Self {
             store: store.clone(),
             checkpoints,
             rationales,
             unpinned_are_current: false,
-            leave_out,
+            leave_out: Arc::new(|_| false),
             worktree,
             tip: None,
             objects,
-        })
+        }
     }
 
     /// `delivered` is the checkpoint of the delivery in question; without one, it is `live`.
@@ -119,8 +127,11 @@ impl History {
 
     /// The whole work, up to a checkpoint.
     pub fn at(&self, index: usize) -> Result<Comparison> {
+        self.up_to(index, self.trees(&self.checkpoints[index])?)
+    }
+
+    fn up_to(&self, index: usize, [old, new]: [Tree; 2]) -> Result<Comparison> {
         let capture = &self.checkpoints[index].capture;
-        let [old, new] = self.trees(&self.checkpoints[index])?;
         let mut comparison = self.build(Stretch { old, new, after: None, until: Some(index) })?;
         comparison.base = Some(capture.base.clone());
         comparison.head = Some(capture.git_commit_id.clone());
@@ -128,6 +139,15 @@ impl History {
             capture.not_captured.iter().filter(|each| !(self.leave_out)(&each.path)).cloned().collect();
         comparison.notices.extend(Elsewhere::of(capture).notices());
         Ok(comparison)
+    }
+
+    /// As `at`, for one file.
+    pub fn one_file_at(&self, checkpoint_id: &str, path: &RepoPath) -> Result<Comparison> {
+        let index = self.position(checkpoint_id)?;
+        let [old, whole] = self.trees(&self.checkpoints[index])?;
+        let mut new = old.clone();
+        new.set(path.clone(), self.objects.entry(&whole, path)?);
+        self.up_to(index, [old, new])
     }
 
     pub fn live(&self) -> Result<Comparison> {
@@ -163,7 +183,10 @@ impl History {
             |recorded: &RecordedRationale| positions.get(recorded.checkpoint_id.as_deref()?).copied();
         let in_time =
             |recorded: &&RecordedRationale| pinned(recorded).zip(until).is_none_or(|(at, until)| at <= until);
-        let rationales: Vec<RecordedRationale> = self.rationales.iter().filter(in_time).cloned().collect();
+        let rationales = match self.rationales.iter().filter(in_time).count() {
+            all if all == self.rationales.len() => Arc::clone(&self.rationales),
+            _ => self.rationales.iter().filter(in_time).cloned().collect(),
+        };
         let used: Vec<Option<usize>> =
             rationales.iter().map(pinned).collect::<BTreeSet<_>>().into_iter().collect();
         let mut moments = Vec::new();

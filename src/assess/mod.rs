@@ -6,6 +6,7 @@ mod comparison;
 mod elsewhere;
 mod file;
 mod gaps;
+mod glimpse;
 mod history;
 mod manifest;
 mod merge;

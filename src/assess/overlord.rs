@@ -34,7 +34,7 @@ impl Comparison {
             leave_out,
             tip: tip.as_deref().map(oid).transpose()?,
             unpinned_are_current: true,
-            ..History::new(store, checkpoints, rationales, worktree)?
+            ..History::new(store, checkpoints, rationales.into(), worktree)
         };
         let mut comparison = history.compare(scope, delivered.as_deref(), || {
             let base =

@@ -6,13 +6,13 @@ use std::sync::mpsc::Sender;
 
 use super::Comparison;
 use super::comparison::Material;
+use super::glimpse::first_told;
 use super::manifest::Extent;
 use super::moment::Moment;
-use super::resolve::only_reading;
 use super::testimony::Testimony;
 use crate::error::{Error, Result};
 use crate::git::{Earlier, Glimpse, Objects, Oid, Tree, Worktree};
-use crate::model::{RecordedRationale, RepoPath, read_rationale_file};
+use crate::model::{Rationales, RecordedRationale, RepoPath, read_rationale_file};
 
 pub struct Range {
     pub worktree: Worktree,
@@ -61,26 +61,21 @@ impl Range {
             }
             None => (objects.tree_of(head)?, Vec::new()),
         };
-        Ok(Comparison { not_captured, ..self.build(objects, &ends, new, rationales, |_| true)? })
+        Ok(Comparison { not_captured, ..self.build(objects, &ends, new, rationales.into(), |_| true)? })
     }
 
-    /// The first rationale's file heads the stream, if it is changed. A glimpse must not explain more than the
-    /// whole will, so it leaves out a new file, which may be a rename, and rationales that spell the path differently.
     fn glimpse(
         &self,
         objects: &Arc<Objects>,
         base: Option<Oid>,
         rationales: &[RecordedRationale],
     ) -> Option<Comparison> {
-        let first = rationales.first()?;
-        let path = only_reading(first, &self.worktree.root)?;
+        let (path, about_it) = first_told(rationales, &self.worktree.root)?;
         let Glimpse { head, tree } = self.worktree.glimpse(objects, &path)?;
-        let about_it = rationales.iter().filter(|each| each.rationale.file_path == first.rationale.file_path);
         let ends = Ends { base: base.or(Some(head)), head: None, checked_out: Some(head) };
-        let glimpse = self
-            .build(Arc::clone(objects), &ends, tree, about_it.cloned().collect(), |each| *each == path)
-            .ok()?;
-        glimpse.changes.first()?.old.is_some().then_some(glimpse)
+        self.build(Arc::clone(objects), &ends, tree, about_it, |each| *each == path)
+            .ok()
+            .filter(Comparison::is_fit_glimpse)
     }
 
     fn build(
@@ -88,7 +83,7 @@ impl Range {
         objects: Arc<Objects>,
         ends: &Ends,
         new: Tree,
-        rationales: Vec<RecordedRationale>,
+        rationales: Rationales,
         wanted: impl FnMut(&RepoPath) -> bool,
     ) -> Result<Comparison> {
         let old = objects.tree_of(ends.base)?;

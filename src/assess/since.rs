@@ -21,7 +21,7 @@ impl Delivered {
 
     pub fn comparison(mut self, with_rationales: bool) -> Result<Comparison> {
         if !with_rationales {
-            self.history.rationales.clear();
+            self.history.rationales = Default::default();
         }
         let Self { history, index } = &self;
         let (worktree, objects) = (history.worktree()?, &history.objects);

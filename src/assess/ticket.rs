@@ -2,28 +2,27 @@
 
 use std::sync::Arc;
 
+use super::glimpse::first_told;
 use super::history::History;
 use super::{Comparison, NoDiff, Scope};
 use crate::error::Result;
-use crate::model::{Checkpoint, Delivery, RecordedRationale, Status};
+use crate::model::{Checkpoint, Delivery, RecordedRationale, Status, TicketDetail};
 use crate::store::{Store, VersionControl};
 
+/// With fewer rationales, the whole comparison is as quick as a glimpse.
+const MANY_RATIONALES: usize = 200;
+const SKIPPED_CHECK: &str = "The agent delivered with --skip-file-change-check.";
+
 impl Comparison {
-    pub fn of_ticket(store: &Arc<Store>, ticket_id: &str, scope: &Scope) -> Result<Self> {
-        let (ticket, checkpoints, rationales, delivery) = store.read(|db| {
-            Ok((
-                db.find_ticket(ticket_id)?,
-                db.checkpoints(ticket_id)?,
-                db.rationales(ticket_id)?,
-                db.newest_delivery(ticket_id)?,
-            ))
-        })?;
-        let delivery = delivery.filter(|_| {
+    pub fn of_ticket(store: &Arc<Store>, shown: &TicketDetail, scope: &Scope) -> Result<Self> {
+        let TicketDetail { ticket, checkpoints, deliveries, .. } = shown;
+        let rationales = Arc::clone(&shown.rationales);
+        let delivery = deliveries.last().filter(|_| {
             *scope != Scope::Live && (*scope != Scope::Current || ticket.status != Status::Execute)
         });
         let delivered = delivery.as_ref().map(|delivery| delivery.checkpoint_id.as_deref());
         if checkpoints.is_empty() || delivered == Some(None) {
-            let project = ticket.project_id.map(|id| store.read(|db| db.project(&id))).transpose()?;
+            let project = ticket.project_id.as_ref().map(|id| store.read(|db| db.project(id))).transpose()?;
             let reason = match project.map(|project| project.version_control) {
                 None => "This ticket belongs to no project, so there is no diff.",
                 Some(VersionControl::Off) => {
@@ -36,14 +35,25 @@ impl Comparison {
             };
             return Ok(Self::without_diff(NoDiff { reason: reason.into(), wants_folder: false }, rationales));
         }
-        let history = History::new(store, checkpoints, rationales, None)?;
+        let history = History::new(store, checkpoints.clone(), rationales, None);
         let mut comparison = history.compare(scope, delivered.flatten(), || history.live())?;
         if let (Some(Delivery { skipped_check: true, .. }), Scope::Current | Scope::Delivered) =
             (delivery, scope)
         {
-            comparison.notices.insert(0, "The agent delivered with --skip-file-change-check.".into());
+            comparison.notices.insert(0, SKIPPED_CHECK.into());
         }
         Ok(comparison)
+    }
+
+    /// The first file of `Scope::Current`, if that is a large delivery.
+    pub fn glimpse_of_ticket(store: &Arc<Store>, shown: &TicketDetail) -> Option<Self> {
+        let is_wanted = shown.ticket.status != Status::Execute && shown.rationales.len() >= MANY_RATIONALES;
+        let delivery = shown.deliveries.last().filter(|_| is_wanted)?;
+        let (path, about_it) = first_told(&shown.rationales, &shown.checkpoints.last()?.capture.worktree)?;
+        let history = History::with(store, shown.checkpoints.clone(), about_it, None);
+        let mut glimpse = history.one_file_at(delivery.checkpoint_id.as_deref()?, &path).ok()?;
+        glimpse.notices.splice(..0, delivery.skipped_check.then(|| SKIPPED_CHECK.into()));
+        Some(glimpse).filter(Self::is_fit_glimpse)
     }
 
     /// For `deliver`: at a checkpoint that is not stored yet, with the ticket's `rationales` as they are to be.
@@ -56,7 +66,7 @@ impl Comparison {
         let mut checkpoints = store.read(|db| db.checkpoints(ticket_id))?;
         checkpoints.retain(|each| each.id != pending.id);
         checkpoints.push(pending.clone());
-        let history = History::new(store, checkpoints, rationales, None)?;
+        let history = History::new(store, checkpoints, rationales.into(), None);
         history.at(history.checkpoints.len() - 1)
     }
 }

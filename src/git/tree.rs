@@ -1,6 +1,6 @@
 //! Trees of files, and the changes between two.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -145,16 +145,21 @@ impl Objects {
 
     /// By path, with a rename as a deletion and an addition.
     pub fn changes(&self, old: &Tree, new: &Tree) -> Result<Vec<Change>> {
-        let mut sides = BTreeMap::new();
+        let mut sides = Vec::new();
         let roots = [old.root, new.root].map(|root| root.map(|root| (Mode::Folder, root)));
         self.walk(&RepoPath::default(), roots, &mut |path, pair| {
-            sides.insert(path.clone(), pair.map(leaf));
+            if !old.overlay.contains_key(path) && !new.overlay.contains_key(path) {
+                sides.push((path.clone(), pair.map(leaf)));
+            }
             Ok(())
         })?;
-        for path in old.overlay.keys().chain(new.overlay.keys()) {
-            sides.insert(path.clone(), [self.entry(old, path)?, self.entry(new, path)?]);
+        for path in
+            old.overlay.keys().chain(new.overlay.keys().filter(|path| !old.overlay.contains_key(path)))
+        {
+            sides.push((path.clone(), [self.entry(old, path)?, self.entry(new, path)?]));
         }
-        let mut changes = Vec::new();
+        sides.sort_by(|(one, _), (other, _)| one.cmp(other));
+        let mut changes = Vec::with_capacity(sides.len());
         for (path, [old, new]) in sides {
             if !self.alike(old.as_ref(), new.as_ref())? {
                 changes.push(Change { path, old_path: None, old, new });
@@ -190,8 +195,10 @@ impl Objects {
             return Ok(());
         }
         let (old, new) = (self.listing(old)?, self.listing(new)?);
-        for name in old.keys().chain(new.keys()).collect::<BTreeSet<_>>() {
-            let pair = [old.get(name).copied(), new.get(name).copied()];
+        let (mut old, mut new) = (old.iter().peekable(), new.iter().peekable());
+        while let Some(name) = old.peek().into_iter().chain(new.peek()).map(|&(name, _)| name).min() {
+            let pair =
+                [&mut old, &mut new].map(|side| side.next_if(|each| each.0 == name).map(|each| *each.1));
             if pair[0] != pair[1] {
                 self.walk(&path.join(name), pair, visit)?;
             }

@@ -41,3 +41,6 @@ pub struct RecordedRationale {
     pub checkpoint_id: Option<String>,
     pub created_at: Timestamp,
 }
+
+/// Those of one review, oldest first. There may be thousands, so all that show them share one list.
+pub type Rationales = std::sync::Arc<[RecordedRationale]>;

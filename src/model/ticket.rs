@@ -2,7 +2,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Checkpoint, Comment, RecordedRationale, Verdict, words};
+use super::{Checkpoint, Comment, Rationales, Verdict, words};
 
 words!(Status, "status" {
     Draft = "draft",
@@ -57,7 +57,7 @@ pub struct TicketDetail {
     pub ticket: Ticket,
     pub objectives: Vec<Objective>,
     pub deliveries: Vec<Delivery>,
-    pub rationales: Vec<RecordedRationale>,
+    pub rationales: Rationales,
     /// Every value that each key has had.
     pub context: Vec<ContextEntry>,
     pub artifacts: Vec<Artifact>,

@@ -88,7 +88,7 @@ fn detail(db: &Db<'_>, name: &str) -> Result<TicketDetail> {
         ticket,
         objectives: db.objectives(id)?,
         deliveries: db.deliveries(id)?,
-        rationales: db.rationales(id)?,
+        rationales: db.rationales(id)?.into(),
         context: db.context(id)?,
         artifacts: db.artifacts(id)?,
         checkpoints: db.checkpoints(id)?,
@@ -121,7 +121,11 @@ impl Source for Local {
     }
 
     fn comparison(&self, ticket: &TicketDetail, scope: &Scope) -> Result<Comparison> {
-        Comparison::of_ticket(&self.store, &ticket.ticket.id, scope)
+        Comparison::of_ticket(&self.store, ticket, scope)
+    }
+
+    fn glimpse(&self, ticket: &TicketDetail) -> Option<Comparison> {
+        Comparison::glimpse_of_ticket(&self.store, ticket)
     }
 
     fn approve(&self, ruling: &Ruling) -> Result<Verdict> {

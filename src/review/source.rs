@@ -31,6 +31,11 @@ pub trait Source: Send + Sync {
     /// The changes to review. A ticket that can have no diff gives a comparison that says why.
     fn comparison(&self, ticket: &TicketDetail, scope: &Scope) -> Result<Comparison>;
 
+    /// The first file of `Scope::Current` alone, if that can be had much sooner than the whole.
+    fn glimpse(&self, _ticket: &TicketDetail) -> Option<Comparison> {
+        None
+    }
+
     /// Refused if `ruling` names another delivery than the newest.
     fn approve(&self, ruling: &Ruling) -> Result<Verdict>;
 

@@ -166,6 +166,9 @@ impl Changes {
                 News::Comparison
             }
             Message::Failed(error) => {
+                if !self.outlined {
+                    (self.comparison, self.files) = Default::default();
+                }
                 (self.findings, self.failure) = (None, Some(error));
                 News::Findings
             }

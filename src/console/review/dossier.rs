@@ -26,7 +26,12 @@ pub struct Part {
 
 impl Dossier {
     pub fn open(subject: Subject, cx: &Cx) -> Self {
-        let whole = Changes::load(subject.compare(Scope::Current, &cx.desk), subject.glimpse(), true, cx);
+        let whole = Changes::load(
+            subject.compare(Scope::Current, &cx.desk),
+            Some(subject.glimpse(&cx.desk)),
+            true,
+            cx,
+        );
         let notebook = Notebook::open(subject.review(), cx);
         let mut dossier = Self { subject, whole, part: None, notebook };
         dossier.show_round(cx);
@@ -37,6 +42,16 @@ impl Dossier {
     pub fn start_over(&mut self, cx: &Cx) {
         self.whole = Changes::load(self.subject.compare(Scope::Current, &cx.desk), None, true, cx);
         self.show_round(cx);
+    }
+
+    /// The subject has more rationales or checkpoints now.
+    pub fn compare_again(&mut self, cx: &Cx) {
+        self.whole.reload(self.subject.compare(Scope::Current, &cx.desk));
+        if let Some(part) =
+            self.part.as_mut().filter(|part| part.scope == Scope::Live || part.scope == Scope::SinceDelivery)
+        {
+            part.changes.reload(self.subject.compare(part.scope.clone(), &cx.desk));
+        }
     }
 
     /// Shows what is new since the last verdict, or everything if there was none.

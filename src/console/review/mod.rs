@@ -236,7 +236,7 @@ impl View for Review {
                 .into_iter()
                 .for_each(|delivery| cx.say(format!("Round {} has arrived.", delivery.round)));
         } else if earlier.ticket().is_some_and(said_more) {
-            self.dossier.whole.reload(self.dossier.subject.compare(Scope::Current, &cx.desk));
+            self.dossier.compare_again(cx);
         }
         self.dossier.notebook.reload();
     }

@@ -63,10 +63,13 @@ impl Subject {
         }
     }
 
-    pub fn glimpse(&self) -> Option<Glimpse> {
+    pub fn glimpse(&self, desk: &Desk) -> Glimpse {
         match self {
-            Self::Ticket(_) => None,
-            Self::Diff(start) => Some(Arc::clone(&start.glimpse)),
+            Self::Ticket(detail) => {
+                let (detail, source) = (Arc::clone(detail), Arc::clone(&desk.source));
+                Arc::new(move || source.glimpse(&detail))
+            }
+            Self::Diff(start) => Arc::clone(&start.glimpse),
         }
     }
 

@@ -94,7 +94,7 @@ impl Overlord {
         let id = &snapshot.mission.id;
         let work = match self.find_work(snapshot)? {
             Ok(work) => work,
-            Err(no_diff) => return Ok(Comparison::without_diff(no_diff, rationales(snapshot, &[]))),
+            Err(no_diff) => return Ok(Comparison::without_diff(no_diff, rationales(snapshot, &[]).into())),
         };
         let began = self.first_baseline(snapshot, Some(&work))?.map(|baseline| baseline.captured_at);
         let setting = Setting {

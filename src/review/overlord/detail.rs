@@ -34,7 +34,7 @@ impl Overlord {
             ticket,
             objectives: objectives(snapshot),
             deliveries: deliveries(snapshot, &checkpoints),
-            rationales: rationales(snapshot, &checkpoints),
+            rationales: rationales(snapshot, &checkpoints).into(),
             context: snapshot.context.rows.iter().rev().map(context_entry).collect(),
             artifacts: artifacts(snapshot),
             events: snapshot.events.rows.iter().rev().map(event).collect(),

@@ -124,6 +124,21 @@ fn approval_waits_for_gaps_that_are_still_being_worked_out() {
 }
 
 #[test]
+fn a_large_repository_shows_its_first_file_while_git_status_runs() {
+    let sandbox = Sandbox::new();
+    sandbox.sh("mkdir c; cd c; seq -f 'one-of-very-many-files-that-nobody-touched-%g' 1000 | xargs touch");
+    sandbox.commit();
+    sandbox.sh("echo gee >b/g; echo new >n; mkfifo ../gate; echo 'a/f filter=slow' >.git/info/attributes");
+    sandbox.sh("touch -t 203001010000 a/f; git config filter.slow.clean 'cat ../gate >/dev/null; cat'");
+    sandbox.write("../said.json", json!([rationale("Lengthen", "b/g", &[])]).to_string());
+    let mut pty = sandbox.console(&["diff", "--rationales", "../said.json"], COMMON);
+    pty.wait("+ gee").wait("Why of Lengthen").wait("checking for gaps").wait("Files …").keys("G");
+    assert!(!pty.text().contains("of 1 read"), "{}", pty.text());
+    sandbox.sh("exec 3>../gate; rm ../gate; : >../gate");
+    pty.wait("0 of 2 read · 1 gap").wait("+ gee").wait("+ new").quit();
+}
+
+#[test]
 fn a_gap_that_appears_under_a_long_approval_list_comes_first_and_needs_a_second_yes() {
     let sandbox = Sandbox::new();
     let agent = sandbox.start("Scatter");
