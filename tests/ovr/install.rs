@@ -58,25 +58,33 @@ fn the_package_holds_every_file_that_the_binary_embeds() {
     );
 }
 
-/// `OVR_INSTALL_TARGET` may name a target folder to reuse.
+/// Unoptimised, so that it can share the dependencies in the target folder. `.ci/run` runs it.
 #[test]
-#[ignore = "makes two release builds"]
+#[ignore = "builds ovr twice, and needs the crate registry"]
 fn it_installs_from_a_package_and_from_git_and_runs_elsewhere() {
     let (sandbox, root) = (Sandbox::plain(), std::env::var("CARGO_MANIFEST_DIR").unwrap());
-    let target = std::env::var_os("OVR_INSTALL_TARGET").unwrap_or_else(|| sandbox.root.join("target").into());
+    let target = std::env::var("CARGO_TARGET_DIR").unwrap_or_else(|_| format!("{root}/target"));
     let cargo = |args: &[&str]| {
-        Outcome::of(
-            Command::new(env!("CARGO")).current_dir(&root).args(args).env("CARGO_TARGET_DIR", &target),
-        )
-        .ok()
+        Outcome::of(Command::new(env!("CARGO")).current_dir(&root).args(args).args(["--target-dir", &target]))
+            .ok()
     };
-    cargo(&["package", "--locked", "--no-verify"]);
+    cargo(&["package", "--locked", "--no-verify", "--allow-dirty"]);
     let name = format!("ovr-{}", env!("CARGO_PKG_VERSION"));
-    sandbox.sh(&format!("tar -xzf '{}/package/{name}.crate' -C ..", target.display()));
-    let (unpacked, url) = (sandbox.root.join(name).display().to_string(), format!("file://{root}"));
+    sandbox.sh(&format!(
+        "tar -xmzf '{target}/package/{name}.crate' -C ..; cp -R ../{name} ../clone; cd ../clone
+         mv Cargo.toml.orig Cargo.toml; git init -q; git add -A; git commit -qm release"
+    ));
+    let (unpacked, url) =
+        (format!("{}/{name}", sandbox.root.display()), format!("file://{}/clone", sandbox.root.display()));
     for (index, from) in [["--path", &unpacked], ["--git", &url]].into_iter().enumerate() {
         let prefix = format!("{}/prefix{index}", sandbox.root.display());
-        cargo(&["install", "--locked", "--root", &prefix, from[0], from[1]]);
+        // A setting of its own keeps Cargo from taking the checkout's build for this one.
+        let apart = format!("profile.dev.package.ovr.codegen-units={}", 17 + index);
+        let built = cargo(&[
+            "install", "--locked", "--debug", "--config", &apart, "--root", &prefix, from[0], from[1],
+        ]);
+        assert!(built.stderr.contains("Compiling ovr"), "{}", built.stderr);
+        sandbox.sh(&format!("rm -rf ../{}", [&name, "clone"][index]));
         sandbox.script(&format!("{prefix}/bin/ovr demo"), (100, 30)).wait("Retry failed uploads").quit();
     }
 }
