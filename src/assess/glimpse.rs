@@ -1,4 +1,4 @@
-//! A comparison of the first file alone, to read while a large one is worked out.
+//! A comparison of the first file alone, to read while the whole is worked out.
 //!
 //! The first rationale's file heads the stream, if it is changed. A glimpse must not explain more than the whole
 //! will, so there is none of a new file, which may be a rename, and it lacks rationales that spell the path otherwise.

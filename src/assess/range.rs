@@ -30,27 +30,21 @@ struct Ends {
 }
 
 impl Range {
-    /// In a large repository, `glimpses` may get a comparison of the first file alone while `git status` runs.
+    /// `glimpses` may get a comparison of the first file alone, before `git status` runs.
     pub fn compare(&self, glimpses: Option<Sender<Comparison>>) -> Result<Comparison> {
         let Self { worktree, revisions, rationale_files, data_folder } = self;
         let (base, head) = revisions.as_ref().map_or(Ok((None, None)), |range| ends(worktree, range))?;
         let objects = Arc::new(Objects::open(Some(worktree), None));
         let within =
             |path: &Path| Some(RepoPath::from(path.canonicalize().ok()?.strip_prefix(&worktree.root).ok()?));
-        let (rationales, scan) = crate::parallel::both(
-            || -> Result<_> {
-                let rationales =
-                    read_all(rationale_files, &within(Path::new(".")).unwrap_or_default().to_string())?;
-                if let Some(glimpses) = glimpses.filter(|_| head.is_none() && worktree.is_large()) {
-                    self.glimpse(&objects, base, &rationales)
-                        .into_iter()
-                        .for_each(|glimpse| _ = glimpses.send(glimpse));
-                }
-                Ok(rationales)
-            },
-            || head.is_none().then(|| worktree.scan(&objects, &Earlier::default(), data_folder)).transpose(),
-        );
-        let (rationales, mut scan) = (rationales?, scan?);
+        let rationales = read_all(rationale_files, &within(Path::new(".")).unwrap_or_default().to_string())?;
+        if let Some(glimpses) = glimpses.filter(|_| head.is_none()) {
+            self.glimpse(&objects, base, &rationales)
+                .into_iter()
+                .for_each(|glimpse| _ = glimpses.send(glimpse));
+        }
+        let mut scan =
+            head.is_none().then(|| worktree.scan(&objects, &Earlier::default(), data_folder)).transpose()?;
         let checked_out = scan.as_ref().and_then(|scan| scan.head);
         let ends = Ends { base: base.or(checked_out), head, checked_out };
         let (new, not_captured) = match &mut scan {

@@ -9,8 +9,6 @@ use crate::error::Result;
 use crate::model::{Checkpoint, Delivery, RecordedRationale, Status, TicketDetail};
 use crate::store::{Store, VersionControl};
 
-/// With fewer rationales, the whole comparison is as quick as a glimpse.
-const MANY_RATIONALES: usize = 200;
 const SKIPPED_CHECK: &str = "The agent delivered with --skip-file-change-check.";
 
 impl Comparison {
@@ -45,10 +43,9 @@ impl Comparison {
         Ok(comparison)
     }
 
-    /// The first file of `Scope::Current`, if that is a large delivery.
+    /// The first file of `Scope::Current`, if that is a delivery.
     pub fn glimpse_of_ticket(store: &Arc<Store>, shown: &TicketDetail) -> Option<Self> {
-        let is_wanted = shown.ticket.status != Status::Execute && shown.rationales.len() >= MANY_RATIONALES;
-        let delivery = shown.deliveries.last().filter(|_| is_wanted)?;
+        let delivery = shown.deliveries.last().filter(|_| shown.ticket.status != Status::Execute)?;
         let (path, about_it) = first_told(&shown.rationales, &shown.checkpoints.last()?.capture.worktree)?;
         let history = History::with(store, shown.checkpoints.clone(), about_it, None);
         let mut glimpse = history.one_file_at(delivery.checkpoint_id.as_deref()?, &path).ok()?;

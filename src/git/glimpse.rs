@@ -1,15 +1,13 @@
-//! One edited file, found without `git status`, which takes long in a large repository.
+//! One edited file, found without `git status`. That takes several processes, and long in a large repository.
 
 use std::os::unix::fs::MetadataExt;
 
-use git2::Oid;
+use git2::{Oid, Repository};
 
 use super::tree::Content;
 use super::{Entry, Mode, Objects, Tree, Worktree, oid};
 use crate::model::RepoPath;
 
-/// An index of about a thousand files. Below that, `git status` is as quick as a glimpse.
-const LARGE_INDEX: u64 = 96 << 10;
 const LARGEST_FILE: u64 = 4 << 20;
 
 pub struct Glimpse {
@@ -19,10 +17,6 @@ pub struct Glimpse {
 }
 
 impl Worktree {
-    pub fn is_large(&self) -> bool {
-        self.git_dir.join("index").metadata().is_ok_and(|index| index.len() >= LARGE_INDEX)
-    }
-
     /// `None` unless it is a regular file of `HEAD` that has its mode still, and that git would store as it is.
     pub fn glimpse(&self, objects: &Objects, path: &RepoPath) -> Option<Glimpse> {
         let on_disk = self.root.join(path.as_path());
@@ -32,12 +26,17 @@ impl Worktree {
             return None;
         }
         let stored = self.git(&["hash-object", "--"]).args([path.as_path()]).start().ok()?;
-        let head = self.git(&["rev-parse", "--verify", "--quiet", "HEAD"]).try_text();
+        // libgit2 reads `HEAD` sooner than a second git starts. It cannot open every repository.
+        let head =
+            Repository::open_bare(&self.git_dir).and_then(|repository| repository.refname_to_id("HEAD")).ok();
+        let head =
+            head.or_else(|| oid(&self.git(&["rev-parse", "--verify", "--quiet", "HEAD"]).try_text()?).ok());
+        let tree = head.and_then(|head| objects.tree_of(Some(head)).ok());
+        let committed = tree.as_ref().and_then(|tree| objects.entry(tree, path).ok()?);
         let stored = stored.succeed(&[]).ok()?.stdout;
-        let (head, bytes) = (oid(&head?).ok()?, std::fs::read(&on_disk).ok()?);
-        let mut tree = objects.tree_of(Some(head)).ok()?;
+        let (head, mut tree, bytes) = (head?, tree?, std::fs::read(&on_disk).ok()?);
         let mode = if found.mode() & 0o100 == 0 { Mode::File } else { Mode::Executable };
-        let is_plain = objects.entry(&tree, path).ok()??.mode == mode
+        let is_plain = committed?.mode == mode
             && stored.trim_ascii_end() == objects.blob_id(&bytes).ok()?.to_string().as_bytes();
         tree.set(path.clone(), Some(Entry { mode, content: Content::Memory(bytes.into()) }));
         is_plain.then_some(Glimpse { head, tree })

@@ -124,10 +124,8 @@ fn approval_waits_for_gaps_that_are_still_being_worked_out() {
 }
 
 #[test]
-fn a_large_repository_shows_its_first_file_while_git_status_runs() {
+fn the_first_file_shows_while_git_status_runs() {
     let sandbox = Sandbox::new();
-    sandbox.sh("mkdir c; cd c; seq -f 'one-of-very-many-files-that-nobody-touched-%g' 1000 | xargs touch");
-    sandbox.commit();
     sandbox.sh("echo gee >b/g; echo new >n; mkfifo ../gate; echo 'a/f filter=slow' >.git/info/attributes");
     sandbox.sh("touch -t 203001010000 a/f; git config filter.slow.clean 'cat ../gate >/dev/null; cat'");
     sandbox.write("../said.json", json!([rationale("Lengthen", "b/g", &[])]).to_string());
