@@ -111,8 +111,7 @@ impl Comparison {
         };
         let lineless = self.describe(change, &subject, [&old, &new])?;
         let mut coverage = self.testimony.cover(&self.objects, change, &subject, [&old, &new])?;
-        if self.listed.contains(&change.path) || change.old_path.iter().any(|path| self.listed.contains(path))
-        {
+        if change.names().any(|path| self.listed.contains(path)) {
             coverage.restate(State::Unexplained, State::Listed);
         }
         let mut places = runs.clone();

@@ -18,6 +18,7 @@ mod resolve;
 mod role;
 mod since;
 mod skeleton;
+mod soundness;
 mod testimony;
 mod ticket;
 mod work;
@@ -32,6 +33,7 @@ pub use overlord::Remote;
 pub use range::Range;
 pub use resolve::{Orphan, OrphanReason};
 pub use role::Role;
+pub use soundness::tickets_with_damaged_checkpoints;
 
 pub use crate::git::{FileStatus, Mode};
 

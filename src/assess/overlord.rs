@@ -6,7 +6,7 @@ use super::history::{History, PathTest};
 use super::work::Work;
 use super::{Comparison, Scope};
 use crate::error::{Error, Result};
-use crate::git::{Earlier, Scan, Worktree, oid};
+use crate::git::{Change, Earlier, Scan, Worktree, oid};
 use crate::model::{Checkpoint, RecordedRationale};
 use crate::store::Store;
 
@@ -52,8 +52,7 @@ impl Comparison {
     }
 
     pub fn has_listed_change(&self) -> bool {
-        let mut names = self.outline.iter().flat_map(|file| file.old_path.iter().chain([&file.path]));
-        names.any(|name| self.listed.contains(name))
+        self.changes.iter().flat_map(Change::names).any(|name| self.listed.contains(name))
     }
 
     /// The git id of the new side of file `index` of the outline; `None` if it was deleted.

@@ -70,9 +70,7 @@ impl<'a> Resolver<'a> {
         changes: &'a [Change],
         root: Option<&'a Path>,
     ) -> Self {
-        let names = |change: &'a Change| {
-            change.old_path.iter().chain([&change.path]).map(|name| (name.to_string(), &change.path))
-        };
+        let names = |change: &'a Change| change.names().map(|name| (name.to_string(), &change.path));
         Self {
             objects,
             trees,

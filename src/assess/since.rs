@@ -112,8 +112,7 @@ impl Comparison {
                 continue;
             }
             let key = later.objects.fingerprint(change.new.as_ref()).unwrap_or_default();
-            let names = change.old_path.iter().chain([&change.path]);
-            changed.extend(names.map(|path| LaterChange { path: path.clone(), key: key.clone() }));
+            changed.extend(change.names().map(|path| LaterChange { path: path.clone(), key: key.clone() }));
         }
         changed.extend(
             later

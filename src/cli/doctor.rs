@@ -8,6 +8,7 @@ use rustix::fs::Access;
 
 use super::output;
 use super::source::Choice;
+use crate::assess::tickets_with_damaged_checkpoints;
 use crate::config::{Config, Folders, SourceKind};
 use crate::error::{Context, Error, Result};
 use crate::git::Worktree;
@@ -171,6 +172,25 @@ fn integrity(store: &Store) -> Result<String> {
         return Ok(format!("none yet; it will be {}", file.display()));
     }
     store.check()?;
+    let lost = [
+        ("checkpoints", tickets_with_damaged_checkpoints(store)?),
+        ("uploaded files", store.tickets_with_damaged_uploads()?),
+    ];
+    // A server's ticket is not in the store.
+    let name = |id: String| store.read(|db| db.find_ticket(&id)).map_or(id, |ticket| ticket.short_id);
+    let lost: Vec<String> = (lost.into_iter().filter(|(_, tickets)| !tickets.is_empty()))
+        .map(|(what, tickets)| {
+            format!("{what} of {}", Vec::from_iter(tickets.into_iter().map(name)).join(", "))
+        })
+        .collect();
+    if !lost.is_empty() {
+        return Err(Error::failed(format!(
+            "missing or damaged in {}: {}",
+            store.folder().display(),
+            lost.join("; ")
+        ))
+        .hint("Restore checkpoints/ and uploads/ there from a backup. Other tickets are not affected."));
+    }
     Ok(format!("{} passed its integrity check", file.display()))
 }
 

@@ -61,8 +61,9 @@ impl Objects {
         let through_git =
             |worktree: &Worktree| worktree.git(&["cat-file", kind.str(), &id.to_string()]).bytes().ok();
         self.worktree.as_ref().and_then(through_git).ok_or_else(|| {
-            Error::failed(format!("the git {kind} {id} is missing")).hint(format!(
-                "In a partial or shallow clone, fetch it: `git cat-file -e {id}` or `git fetch --unshallow`."
+            Error::failed(format!("the git {kind} {id} is missing or damaged")).hint(format!(
+                "In a partial or shallow clone, fetch it: `git cat-file -e {id}` or `git fetch --unshallow`. \
+                 Otherwise run `ovr doctor` and `git fsck`."
             ))
         })
     }

@@ -108,6 +108,9 @@ pub(super) fn unreadable(warnings: &[u8]) -> Vec<RepoPath> {
 
 #[cfg(test)]
 mod tests {
+    use super::super::index::Index;
+    use super::super::objects::parse_listing;
+    use super::super::settings::Settings;
     use super::*;
 
     const ID: &str = "0123456789012345678901234567890123456789";
@@ -136,7 +139,9 @@ mod tests {
                 assert_eq!(status.dirty_paths().count() + status.ignored.len(), entries);
             }
             assert!(unreadable(&bytes).is_empty());
-            super::super::objects::parse_listing(&bytes, 20);
+            parse_listing(&bytes, 20);
+            assert!(Index(bytes.clone()).paths().count() <= fields(&bytes).count());
+            assert_eq!(Settings::parse(&bytes).watchful().len(), 3);
         }
     }
 }

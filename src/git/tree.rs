@@ -106,6 +106,11 @@ pub struct Change {
 }
 
 impl Change {
+    /// The old one first, if it was renamed.
+    pub fn names(&self) -> impl Iterator<Item = &RepoPath> {
+        self.old_path.iter().chain([&self.path])
+    }
+
     pub fn status(&self) -> FileStatus {
         match (&self.old, &self.new) {
             (None, _) => FileStatus::Added,

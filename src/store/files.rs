@@ -11,6 +11,7 @@ use super::Store;
 use crate::config::make_private_folder;
 use crate::error::{Context, Error, Result};
 
+const CHUNK: usize = 256 << 10;
 /// A partial file that has not grown for this long belongs to a process that died.
 const ABANDONED: Duration = Duration::from_secs(60 * 60);
 
@@ -34,7 +35,7 @@ impl Store {
         drop_abandoned(&partial);
         let writing = || format!("cannot write in {}", folder.display());
         let mut draft = tempfile::NamedTempFile::new_in(&partial).context(writing)?;
-        let (mut hasher, mut size, mut buffer) = (Sha256::new(), 0, vec![0; 256 << 10]);
+        let (mut hasher, mut size, mut buffer) = (Sha256::new(), 0, vec![0; CHUNK]);
         loop {
             let chunk = match content.read(&mut buffer) {
                 Ok(0) => break,
@@ -54,6 +55,16 @@ impl Store {
         draft.persist(folder.join(&hash)).map_err(|failure| failure.error).context(writing)?;
         File::open(&folder)?.sync_all().context(writing)?;
         Ok(StoredFile { hash, size })
+    }
+
+    /// Whether the file is there, and its content still has that `hash`.
+    pub(super) fn holds_file(&self, hash: &str) -> bool {
+        let Ok(mut file) = self.open_file(hash) else { return false };
+        let (mut hasher, mut buffer) = (Sha256::new(), vec![0; CHUNK]);
+        while let Ok(length @ 1..) = file.read(&mut buffer) {
+            hasher.update(&buffer[..length]);
+        }
+        hex::encode(hasher.finalize()) == hash
     }
 
     /// Opens an uploaded file. `hash` is an `ArtifactFile`'s location.

@@ -1,9 +1,13 @@
 //! Looks for damage without changing anything.
 
+use std::collections::BTreeSet;
+
 use rusqlite::{Connection, ErrorCode, OpenFlags};
 
-use super::{Store, migrate};
+use super::columns::Columns;
+use super::{Db, Store, migrate};
 use crate::error::{Error, Result};
+use crate::model::Capture;
 
 impl Store {
     /// Reads every page. A store of an older format is left at it.
@@ -36,5 +40,19 @@ impl Store {
             }
             None => Ok(()),
         }
+    }
+
+    /// The tickets with an uploaded file that is gone or is no longer what was uploaded.
+    pub fn tickets_with_damaged_uploads(&self) -> Result<BTreeSet<String>> {
+        let sql = "SELECT ticket_id, file_hash FROM artifacts WHERE file_hash IS NOT NULL";
+        let uploads: Vec<(String, String)> =
+            self.read(|db| db.rows(sql, [], |row| Ok((row.get(0)?, row.get(1)?))))?;
+        Ok(uploads.into_iter().filter(|(_, hash)| !self.holds_file(hash)).map(|(ticket, _)| ticket).collect())
+    }
+}
+
+impl Db<'_> {
+    pub fn captures_by_ticket(&self) -> Result<Vec<(String, Capture)>> {
+        self.rows("SELECT ticket_id, capture FROM checkpoints", [], |row| Ok((row.get(0)?, row.json(1)?)))
     }
 }

@@ -39,6 +39,8 @@ fn format_1_opens_whole() {
         assert_holds(&sandbox.ovr(&Vec::from_iter(command.split(' '))).json(), then, command);
     }
 
+    sandbox.ovr(&["doctor"]).ok();
+
     let mut console = sandbox.console(&["review", "1:1"], (100, 30));
     console.wait("It marks the spot.").keys("R").wait("1 of 2 read");
     console.keys("4").wait("A sample upload.");

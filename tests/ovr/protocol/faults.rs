@@ -6,7 +6,7 @@ use std::os::unix::process::CommandExt;
 use serde_json::json;
 
 use super::rig::{Rig, column, count};
-use crate::support::{Outcome, binary, rationale};
+use crate::support::{Outcome, Sandbox, binary, rationale};
 
 both!(thirty_two_agents_write_at_once);
 
@@ -114,6 +114,23 @@ fn a_damaged_or_newer_store_is_named_and_left_as_it_is() {
     }
     std::fs::write(&file, whole).unwrap();
     assert_eq!(rig.show(&ticket)["ticket"]["title"], "Keep me");
+}
+
+#[test]
+fn doctor_names_the_tickets_whose_checkpoints_or_uploads_are_damaged() {
+    let sandbox = Sandbox::new();
+    let (_, agent) = (sandbox.start("Unharmed"), sandbox.start("Harmed"));
+    sandbox.sh("echo x >n");
+    agent.call("artifact-upload-file", &["--file", "n"]).ok();
+    agent.deliver(&[rationale("X", "n", &[])]).ok();
+    sandbox.ovr(&["doctor"]).ok();
+    sandbox.sh(
+        "blob=$(echo ../data/checkpoints/*/objects/$(git hash-object n | sed 's,..,&/,'))
+                rm -f $blob; echo junk >$blob; for file in ../data/uploads/????????*; do echo y >$file; done",
+    );
+    let found = sandbox.ovr(&["doctor"]).fails(1, "1 check failed").stdout;
+    assert!(found.contains("checkpoints of 1:2; uploaded files of 1:2\n"), "{found}");
+    sandbox.ovr(&["coverage", "--ticket-id", "1:2"]).fails(2, "ovr doctor");
 }
 
 #[test]

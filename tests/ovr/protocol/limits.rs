@@ -7,7 +7,7 @@ use std::process::Command;
 use serde_json::{Value, json};
 
 use super::rig::{Answer, Rig, Server, Session, TOKEN, begin, count, text};
-use crate::support::{Outcome, binary, rationale};
+use crate::support::{Outcome, binary, rationale, report};
 
 const MIB: usize = 1 << 20;
 
@@ -58,6 +58,24 @@ fn the_command_line_refuses_what_is_past_a_limit() {
     assert_eq!(session.show(), before);
     call(&rig, &session, 128, &["write-context", "--key", &"k".repeat(2048), "--value", &nested(64)]).ok();
     assert_eq!(session.show()["context"][0]["value"].to_string(), nested(64));
+}
+
+#[test]
+fn coverage_refuses_or_names_what_is_past_a_limit() {
+    let rig = Rig::direct();
+    let coverage = |args: &[&str]| Outcome::of(capped(&rig, 160).args(["coverage", "--json"]).args(args));
+    let deep = rig.outside("deep.json", nested(100_000));
+    for (file, message) in
+        [(&*sparse(&rig, 4096 * MIB), "over 64 MiB"), ("/dev/zero", "over 64 MiB"), (&deep, "deep.json:1:")]
+    {
+        coverage(&["--rationales", file]).fails(2, message);
+    }
+    rig.sh("truncate -s 257M a/f; truncate -s 65M b/g; truncate -s 11M stray");
+    rig.write("line", "x".repeat(9 * MIB));
+    let found = coverage(&[]).json();
+    assert_eq!(report::not_captured(&found), ["a/f too-large", "stray too-large"]);
+    assert_eq!(report::files(&found), ["b/g modified unexplained", "line added unexplained"]);
+    assert_eq!(report::spans(&found, "line"), ["-0,0 +1,1 unexplained"]);
 }
 
 #[test]
