@@ -23,7 +23,9 @@ pub struct Bracket {
     unsure: bool,
     /// It holds a comprehension or the body of a function, and so no list.
     no_list: bool,
-    /// It is the input of a macro, which may tell `a` from `a,`.
+    /// A brace that holds a list even if that has one item, and not a block.
+    surely_list: bool,
+    /// It is the input of a macro or a pattern of Ruby, which may tell `a` from `a,`.
     in_macro: bool,
 }
 
@@ -74,7 +76,8 @@ impl<'a> Lexer<'a> {
         if let Some(bracket) = self.context.brackets.last_mut() {
             bracket.commas += usize::from(token.text == b"," && !bracket.unsure);
             bracket.unsure |= token.is("lambda < |");
-            bracket.no_list |= family == Family::JavaScript && token.text == b";"
+            bracket.surely_list |= token.is(": =>");
+            bracket.no_list |= token.text == b";" && !(family == Family::Rust && bracket.open == b'(')
                 || family == Family::Python && token.text == b"for";
         }
         Some(match token.kind {
@@ -94,9 +97,12 @@ impl<'a> Lexer<'a> {
         let defines_macro = language.family == Family::Rust
             && tokens.list.iter().rev().nth(2).is_some_and(|word| word.is("macro_rules"));
         let statement = match (language.family, open) {
-            (Family::Go, b'{') => context.in_header,
+            (Family::Go, b'{') => {
+                context.in_header && !self.last_is(", : {") && (context.spaced || !self.before_last_is("]"))
+            }
             (Family::JavaScript | Family::Kotlin, b'(') => {
-                self.last_is("if while for") && !context.after_operand
+                (self.last_is("if while for with") || self.last_is("await") && self.before_last_is("for"))
+                    && !context.after_operand
             }
             (Family::JavaScript, b'{') => {
                 self.last_is("else try finally") || self.last_is(")") && !context.after_operand
@@ -109,17 +115,66 @@ impl<'a> Lexer<'a> {
         // On a new line a bracket may start a statement, and after a brace it may start a pattern.
         let applied = match open {
             b'(' => context.after_operand && !context.broken && !self.last_is("}") || after_generics,
-            _ => context.after_operand && !is_macro && (!context.broken || !context.brackets.is_empty()),
+            _ if language.family == Family::Python => {
+                context.after_operand && (!context.broken || !context.brackets.is_empty())
+                    || self.last_is("match case")
+            }
+            _ => context.after_operand && !is_macro,
         };
         let in_macro = context.brackets.last().is_some_and(|outer| outer.in_macro)
             || defines_macro
+            || language.family == Family::Ruby
+                && (self.statement_has("in", "; then") || self.last_is("=>") && context.brackets.is_empty())
             || is_macro && !self.before_last_is(PLAIN_MACROS);
-        let no_list = statement && language.family != Family::Go
-            || language.family == Family::JavaScript
-                && self.last_is(if open == b'{' { ") => catch do" } else { "catch switch" });
-        let bracket =
-            Bracket { open, at: self.at, no_list, applied, statement, commas: 0, unsure: false, in_macro };
+        let no_list = statement || self.opens_no_list(open);
+        let surely_list = open == b'{' && self.opens_list();
+        let bracket = Bracket {
+            open,
+            at: self.at,
+            no_list,
+            surely_list,
+            applied,
+            statement,
+            commas: 0,
+            unsure: false,
+            in_macro,
+        };
         self.context.brackets.push(bracket);
+    }
+
+    fn opens_no_list(&self, open: u8) -> bool {
+        let context = &self.context;
+        match (self.language.family, open) {
+            // The braces around code in JSX.
+            _ if context.last.is_none() && self.depth > 0 => true,
+            (Family::JavaScript, b'{') => self.last_is(") => catch do static"),
+            (Family::JavaScript, _) => self.last_is("catch switch"),
+            (Family::Go, b'{') => self.last_is(")") || context.broken && !self.last_is(", {"),
+            (Family::Ruby, b'{') => context.after_operand && !context.broken || self.last_is("->"),
+            (Family::Ruby, b'(') => {
+                context.spaced || !context.after_operand || self.statement_has("def", "; ( =")
+            }
+            (Family::Rust, b'[') => self.last_is("#") || self.before_last_is("#"),
+            _ => false,
+        }
+    }
+
+    /// Whether a `{` here starts a list, whatever it holds.
+    fn opens_list(&self) -> bool {
+        let after_type =
+            self.context.last.is_some_and(|last| last.text.first().is_some_and(u8::is_ascii_uppercase));
+        match self.language.family {
+            Family::JavaScript => {
+                !self.context.after_operand && !self.last_is("; { }") && self.context.last.is_some()
+                    || self.last_is("let type")
+                    || self.before_last_is("enum")
+            }
+            Family::Rust => {
+                self.last_is("::")
+                    || after_type && !self.statement_has("fn if while for match", "; { } = let")
+            }
+            _ => true,
+        }
     }
 
     fn ends_where_clause(&self) -> bool {
@@ -142,7 +197,7 @@ impl<'a> Lexer<'a> {
                 (b'(', Family::JavaScript) if next.starts_with(b"=>") || next.starts_with(b":") => true,
                 (b'(', _) => bracket.applied || several,
                 (b'[', family) => !bracket.applied || several && family == Family::Python,
-                _ => true,
+                _ => bracket.surely_list || several,
             }
     }
 
@@ -156,7 +211,7 @@ impl<'a> Lexer<'a> {
             // In JSX, `<T>` is an element and `<T,>` is not.
             let marks_type =
                 close == b'>' && self.language.jsx && code.next().is_some_and(|open| open.is("<"));
-            comma.spare = comma.is(",") && !item.is(", ( [ { <") && !marks_type;
+            comma.spare = comma.is(",") && !item.is(", ( [ { < .. ;") && !marks_type;
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::format::Format;
 use super::likely_strings;
 use super::token::{Gap, Kind, Tokens, is_blank, line_end, lines};
 
@@ -48,7 +49,7 @@ pub fn patterns(tokens: &mut Tokens<'_>) {
 /// As for an unknown language, but it matters whether a line has a blank one before it.
 pub fn paragraphs(tokens: &mut Tokens<'_>) {
     let source = tokens.source;
-    trimmed(tokens, &likely_strings::find_all(source, false));
+    trimmed(tokens, &likely_strings::find_all(source, Format::Paragraphs));
     for token in tokens.list.iter_mut().skip(1).filter(|token| !token.text.trim_ascii().is_empty()) {
         let space = source[..token.at].iter().rev().take_while(|&&byte| is_blank(byte));
         if space.filter(|&&byte| byte == b'\n').nth(1).is_some() {
@@ -60,7 +61,7 @@ pub fn paragraphs(tokens: &mut Tokens<'_>) {
 /// Drops only blank lines, except after a backslash, in a `define` and in what may be a string.
 pub fn recipes(tokens: &mut Tokens<'_>) {
     let source = tokens.source;
-    let strings = likely_strings::find_all(source, false);
+    let strings = likely_strings::find_all(source, Format::Recipes);
     let (mut continued, mut defines) = (false, 0_usize);
     for line in lines(source, 0..source.len()) {
         let text = source[line.clone()].trim_ascii();

@@ -22,6 +22,10 @@ impl Lexer<'_> {
     /// Reads a comment, if one starts here.
     pub fn comment(&mut self) -> Option<bool> {
         if let Some(marker) = self.line_comment_at(self.at) {
+            // To Postgres and SQL Server `#` starts no comment, so a string may start after it.
+            let line = &self.source[self.at..line_end(self.source, self.at)];
+            let is_code = self.language.family == Family::Sql && marker == "#" && !line.starts_with(b"# ");
+            (!is_code || memchr::memchr_iter(b'\'', line).count().is_multiple_of(2)).then_some(())?;
             self.line_comment(marker);
         } else if self.language.block_comments && self.sees("/*") {
             self.block_comment()?;
@@ -84,6 +88,8 @@ impl Lexer<'_> {
 
     fn block_comment(&mut self) -> Option<()> {
         let start = self.at;
+        // It would hide the name of a directive.
+        (self.language.family != Family::C || !self.last_is("#")).then_some(())?;
         let mut open = 1;
         self.at += 2;
         while open > 0 {

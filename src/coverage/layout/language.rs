@@ -116,7 +116,7 @@ const JAVASCRIPT: Language = Language {
     quotes: &[DOUBLE, SINGLE, BACKTICK.long().holes(&["${"])],
     pairs: "?? ?.",
     keywords: "return throw yield await case default typeof void delete new in of instanceof else do if while \
-               for switch const var import export from extends implements as satisfies keyof",
+               for with switch const var import export from extends implements as satisfies keyof",
     spare_commas: b")]}>",
     ..BRACES
 };
@@ -129,7 +129,7 @@ pub static LANGUAGES: &[Language] = &[
         extensions: "rs",
         comments_nest: true,
         quotes: &[DOUBLE.long()],
-        keywords: "return break in if else match while for let mut const as dyn impl where yield move ref box",
+        keywords: "return break in if else match while for let mut const as dyn impl where yield move ref box pub",
         spare_commas: b")]}>",
         ..BRACES
     },
@@ -189,7 +189,7 @@ pub static LANGUAGES: &[Language] = &[
         extensions: "go",
         quotes: &[DOUBLE, SINGLE, BACKTICK.long().raw()],
         pairs: ":= <- &^",
-        keywords: "return case if for switch range import",
+        keywords: "return case if for switch range import var const type",
         spare_commas: b")]}",
         ..BRACES
     },
@@ -225,13 +225,23 @@ pub static LANGUAGES: &[Language] = &[
         quotes: &[DOUBLE.long().holes(&["{$", "${"]), SINGLE.long(), BACKTICK.long()],
         word_bytes: b"$\\",
         pairs: "?? ?- .= <> |>",
-        keywords: "return case echo if elseif while",
+        keywords: "return case echo if elseif while for foreach switch match catch declare empty print exit die \
+                   clone include include_once require require_once",
         spare_commas: b")]}",
         strings_keep_cr: true,
         ..BRACES
     },
     Language { extensions: "css", line_comments: &[], ..CSS },
-    Language { extensions: "scss less", quotes: &[DOUBLE, SINGLE, quote("#{").until("}")], ..CSS },
+    Language {
+        extensions: "scss less",
+        quotes: &[
+            DOUBLE.holes(&["#{"]),
+            SINGLE.holes(&["#{"]),
+            quote("#{").until("}").holes(&["#{"]),
+            quote("@{").until("}"),
+        ],
+        ..CSS
+    },
     Language {
         family: Family::Json,
         extensions: "json jsonc json5 webmanifest ipynb",

@@ -32,6 +32,8 @@ pub struct Context<'a> {
     pub last: Option<Token<'a>>,
     /// It can end an expression.
     pub after_operand: bool,
+    /// No operand came before it, so as an operator it is a prefix.
+    pub after_prefix: bool,
     /// White space has come since it.
     pub spaced: bool,
     /// A line has ended since it.
@@ -82,11 +84,21 @@ pub fn lex<'a>(language: &'static Language, tokens: Tokens<'a>) -> Option<Vec<To
             shell::relax_arithmetic(&mut tokens.list);
             shell::keep_payload(&mut tokens)?;
         }
+        Family::Java if escapes_its_syntax(source) => return None,
         Family::Sql => sql::mark_names(&mut tokens.list),
         _ => {}
     }
     directives::mark_silenced_lines(source, &mut tokens.list);
     Some(tokens.list)
+}
+
+/// Java reads `\u0022` as a quote, and `\u000a` as a line end, before it reads anything else.
+fn escapes_its_syntax(source: &[u8]) -> bool {
+    memchr::memmem::find_iter(source, b"u00").any(|at| {
+        let code = source.get(at + 3..at + 5).unwrap_or_default();
+        matches!(source[..at], [.., b'\\' | b'u'])
+            && is_among(&code.to_ascii_lowercase(), "0a 0d 22 27 2a 2f 5c")
+    })
 }
 
 impl<'a> Lexer<'a> {
@@ -142,11 +154,19 @@ impl<'a> Lexer<'a> {
                 }
                 [b'\r', ..] if family == Shell => return Some(true),
                 [b' ' | b'\t' | b'\r', ..] => (self.at, self.context.spaced) = (self.at + 1, true),
-                [b'\\', b'\n', ..] if matches!(family, C | Python | Ruby | Shell) => self.at += 2,
-                [b'\\', b'\r', b'\n', ..] if matches!(family, C | Python | Ruby) => self.at += 3,
+                [b'\\', b'\n', ..] if matches!(family, C | Python | Ruby | Shell) => self.continuation(2)?,
+                [b'\\', b'\r', b'\n', ..] if matches!(family, C | Python | Ruby) => self.continuation(3)?,
                 _ => return Some(true),
             }
         }
+    }
+
+    /// Passes a backslash and its line end. C and the shell drop them, even inside a token.
+    fn continuation(&mut self, length: usize) -> Option<()> {
+        let around = [self.byte(self.at.saturating_sub(1)), self.byte(self.at + length)];
+        self.at += length;
+        self.context.spaced |= matches!(self.language.family, Family::Python | Family::Ruby);
+        (self.at < self.source.len() && !matches!(&around, b"/*" | b"//")).then_some(())
     }
 
     fn token(&mut self) -> Option<()> {
@@ -196,6 +216,7 @@ impl<'a> Lexer<'a> {
             self.tokens.list.push(token);
         }
         let context = &mut self.context;
+        context.after_prefix = !context.after_operand || context.broken || token.gap == Gap::Space;
         (context.last, context.after_operand, context.spaced, context.broken) =
             (Some(token), after_operand, false, false);
         self.at = end;
@@ -217,7 +238,12 @@ impl<'a> Lexer<'a> {
                 self.context.in_directive = token.text.starts_with(b"#");
             }
             Family::Go => {
-                self.context.in_header &= !starts_line;
+                // A brace with a space before it is a block's, which ends the header.
+                let in_block = self
+                    .context
+                    .last
+                    .is_some_and(|last| last.is("{") && self.source[..last.at].ends_with(b" "));
+                self.context.in_header &= !(starts_line || in_block);
                 self.context.in_header |= token.is("func if else for switch select struct interface");
             }
             Family::Toml if starts_line && self.context.brackets.is_empty() => {
@@ -233,18 +259,6 @@ impl<'a> Lexer<'a> {
             }
             _ => {}
         }
-    }
-
-    /// Only a plain `name: value;` is certain to be no selector.
-    fn starts_selector(&self) -> bool {
-        let stop = skip(self.source, self.at, |byte| !b"{};".contains(&byte));
-        let text = &self.source[self.at..stop];
-        let odd = |mark: u8| memchr::memchr_iter(mark, text).count() % 2 == 1;
-        self.byte(stop) == b'{'
-            || odd(b'"')
-            || odd(b'\'')
-            || text.starts_with(b"@")
-            || find(text, 0, b"/*").is_some()
     }
 
     fn is_word(&self, byte: u8) -> bool {
@@ -274,7 +288,14 @@ impl<'a> Lexer<'a> {
             let (before, next) = (self.byte(end - 1), self.byte(end + 1));
             match self.byte(end) {
                 b'.' if next.is_ascii_digit() || next != b'.' && !has_methods => {}
-                b'+' | b'-' if b"eEpP".contains(&before) && next.is_ascii_digit() => {}
+                b'+' | b'-'
+                    if b"eEpP".contains(&before)
+                        && (next.is_ascii_digit() || self.language.family == Family::C) => {}
+                // Rust's `1.` is a number, unless a method or a range follows.
+                b'.' if self.language.family == Family::Rust
+                    && !is_word(next)
+                    && next != b'.'
+                    && !self.last_is(".") => {}
                 b'\'' if self.language.family == Family::C && next.is_ascii_alphanumeric() => {}
                 byte if self.is_word(byte) => {}
                 _ => return end,

@@ -2,8 +2,10 @@
 
 use std::ops::Range;
 
-use super::strings::{heredoc_tag, partner};
-use super::token::{find, is_among, is_blank, is_word, line_end, lines, skip};
+use super::format::Format;
+use super::odd_quotes;
+use super::strings::heredoc_tag;
+use super::token::{find, is_blank, is_word, line_end, lines, skip};
 
 /// What holds text over several lines in many languages.
 const BLOCKS: &[(&str, &str)] = &[
@@ -16,12 +18,10 @@ const BLOCKS: &[(&str, &str)] = &[
     ("<textarea", "</textarea"),
 ];
 
-const WIDE_QUOTES: &[(&str, &str)] = &[("«", "»"), ("“", "”"), ("「", "」")];
-
 const QUOTES: &[(&str, &str)] = &[("\"", "\""), ("`", "`"), ("'", "'")];
 
 /// What looks like a string or a heredoc, in order.
-pub fn find_all(source: &[u8], is_ini: bool) -> Vec<Range<usize>> {
+pub fn find_all(source: &[u8], format: Format) -> Vec<Range<usize>> {
     // A stray quote can hide the start of a block, so blocks are also looked for alone.
     let mut found = scan(source, BLOCKS);
     let (quoted, blocks): (Vec<_>, Vec<_>) = scan(source, &[BLOCKS, QUOTES].concat())
@@ -33,8 +33,12 @@ pub fn find_all(source: &[u8], is_ini: bool) -> Vec<Range<usize>> {
     found.extend(blocks);
     // It also swaps inside and outside, so all between two quotes that span lines is in doubt.
     found.extend(quoted.first().zip(quoted.last()).map(|(first, last)| first.start..last.end));
-    found.extend(with_odd_quotes(source));
-    found.extend(indented_values(source, is_ini));
+    // One line may start several heredocs.
+    found.extend(each_alone(source, memchr::memmem::find_iter(source, b"<<").map(|at| at + 2), heredoc_end));
+    if format == Format::Unknown {
+        found.extend(each_alone(source, odd_quotes::candidates(source), odd_quotes::end));
+    }
+    found.extend(indented_values(source, format == Format::Ini));
     found.extend(payload(source));
     found.sort_by_key(|range| range.start);
     found.dedup_by(|next, kept| {
@@ -81,10 +85,10 @@ fn heredoc_end(source: &[u8], from: usize) -> Option<usize> {
         return None;
     }
     let last = lines(source, line..source.len()).find(|line| source[line.clone()].trim_ascii() == tag);
-    Some(last.map_or(source.len(), |line| line.end - 1))
+    Some(last.map_or(source.len(), |line| line.end))
 }
 
-fn closing(source: &[u8], mut from: usize, close: &[u8]) -> usize {
+pub fn closing(source: &[u8], mut from: usize, close: &[u8]) -> usize {
     while let Some(end) = find(source, from, close) {
         if source[..end].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 0 {
             return end + close.len();
@@ -94,13 +98,16 @@ fn closing(source: &[u8], mut from: usize, close: &[u8]) -> usize {
     source.len()
 }
 
-/// Strings whose writer picks the quotes. Each is looked for alone, so that a wrong guess hides no other.
-fn with_odd_quotes(source: &[u8]) -> Vec<Range<usize>> {
-    let mut found: Vec<Range<usize>> = Vec::new();
+/// What `end_of` finds at each of `marks` and spans lines. Each is tried alone, so that a wrong guess hides no other.
+fn each_alone(
+    source: &[u8],
+    marks: impl Iterator<Item = usize>,
+    end_of: fn(&[u8], usize) -> Option<usize>,
+) -> Vec<Range<usize>> {
+    let mut found = Vec::new();
     // Looking again inside what was found is bounded, to keep this linear.
     let mut budget = source.len() * 16;
-    for (at, _) in source.iter().enumerate().filter(|(_, byte)| b"/([{<|!~#^$\xC2\xE2\xE3".contains(byte)) {
-        let Some(end) = odd_quote_end(source, at) else { continue };
+    for (at, end) in marks.filter_map(|at| Some((at, end_of(source, at)?))) {
         let Some(left) = budget.checked_sub(end - at) else {
             found.push(at..source.len());
             break;
@@ -111,93 +118,6 @@ fn with_odd_quotes(source: &[u8]) -> Vec<Range<usize>> {
         }
     }
     found
-}
-
-fn odd_quote_end(source: &[u8], at: usize) -> Option<usize> {
-    let (before, rest) = source.split_at(at);
-    let word = before.iter().rev().take(8).take_while(|&&byte| is_word(byte)).count();
-    let (ahead, prefix) = before.split_at(at - word);
-    let sigil = ahead.last().copied().unwrap_or(b' ');
-    let tag = &rest[1..skip(rest, 1, |byte| byte.is_ascii_alphanumeric() || byte == b'_')];
-    let after_tag = rest.get(1 + tag.len()).copied();
-    let until = |close: &[u8]| Some(closing(source, at + tag.len() + 2, close));
-    match rest {
-        [b'$', b'/', ..] => Some(closing(source, at + 2, b"/$")),
-        // PostgreSQL's, if it is closed.
-        [b'$', ..]
-            if after_tag == Some(b'$')
-                && prefix.is_empty()
-                && !is_among(&before[at.saturating_sub(1)..], "$") =>
-        {
-            find(source, at + tag.len() + 2, &rest[..tag.len() + 2]).or(Some(line_end(source, at)))
-        }
-        [b'$', ..] => None,
-        // OCaml's, Haskell's and Lua's.
-        [b'{', ..] if after_tag == Some(b'|') => until(&[b"|", tag, b"}"].concat()),
-        [b'[', ..] if after_tag == Some(b'|') => until(b"|]"),
-        [b'[', b'=', ..] => {
-            let level = &rest[1..skip(rest, 1, |byte| byte == b'=')];
-            (rest.get(1 + level.len()) == Some(&b'['))
-                .then(|| closing(source, at, &[b"]", level, b"]"].concat()))
-        }
-        [0x80..=0xFF, ..] => {
-            let (_, close) = WIDE_QUOTES.iter().find(|(open, _)| rest.starts_with(open.as_bytes()))?;
-            Some(closing(source, at, close.as_bytes()))
-        }
-        // Perl's `q(…)`, Crystal's `%q(…)` and Elixir's `~s(…)`.
-        _ if is_among(prefix, "q qq qw qr qx Q m") && !b"$@.-/".contains(&sigil)
-            || sigil == b'%' && prefix.len() <= 1 && b"([{<|".contains(&rest[0])
-            || sigil == b'~' && prefix.len() == 1 =>
-        {
-            Some(delimited(source, at))
-        }
-        _ if is_among(prefix, "s tr y") && is_blank(sigil) && b"/{|!#".contains(&rest[0]) => {
-            let pattern = delimited(source, at);
-            Some(delimited(
-                source,
-                if rest[0] == b'{' { skip(source, pattern, is_blank) } else { pattern - 1 },
-            ))
-        }
-        [b'(' | b'{' | b'[' | b'/', ..]
-            if [b" q ", b"qq ", b"qw "].iter().any(|word| before.ends_with(*word)) =>
-        {
-            Some(delimited(source, at))
-        }
-        [b'/', b'/', b'/', b'\r' | b'\n', ..] if before.ends_with(b"= ") => {
-            Some(closing(source, at + 3, b"///"))
-        }
-        [b'/', next, ..] if !b"/*>".contains(next) && expects_operand(before) => {
-            Some(closing(source, at + 1, b"/"))
-        }
-        _ => None,
-    }
-}
-
-/// Whether a `/` after `before` cannot be a division, part of a path or the end of a comment.
-fn expects_operand(before: &[u8]) -> bool {
-    let code = before.trim_ascii_end();
-    let word = code.iter().rev().take(8).take_while(|&&byte| is_word(byte)).count();
-    code.last().is_none_or(|last| b"=([{,;:~+?&|".contains(last))
-        || code.ends_with(b"->")
-        || code.ends_with(b"<<")
-        || code.len() < before.len()
-            && is_among(&code[code.len() - word..], "return case in assert if split when")
-}
-
-/// The end of what the mark at `open` starts. Brackets nest.
-fn delimited(source: &[u8], open: usize) -> usize {
-    let Some(&mark) = source.get(open) else { return source.len() };
-    let (mut at, mut unclosed) = (open + 1, 1);
-    while let Some(&byte) = source.get(at).filter(|_| unclosed > 0) {
-        match byte {
-            b'\\' => at += 1,
-            _ if byte == partner(mark) => unclosed -= 1,
-            _ if byte == mark => unclosed += 1,
-            _ => {}
-        }
-        at += 1;
-    }
-    at.min(source.len())
 }
 
 /// Values that go on over the lines that are indented below their key: any in INI, and YAML's `key: |`.

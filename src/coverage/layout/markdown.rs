@@ -4,7 +4,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::mem::discriminant;
 use std::ops::Range;
 
-use pulldown_cmark::{Event, Options, Parser, Tag};
+use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag};
 
 use super::token::{Gap, Kind, Tokens, find, is_blank, lines, skip};
 
@@ -21,6 +21,7 @@ pub fn lex(tokens: &mut Tokens<'_>) -> Option<()> {
     let (mut starts, mut verbatim) = (Vec::new(), extensions(source));
     verbatim.extend(parser.reference_definitions().iter().map(|(_, definition)| definition.span.clone()));
     let mut depth = 0_usize;
+    let mut lists: Vec<Range<usize>> = Vec::new();
     for (event, range) in parser.into_offset_iter() {
         let tag = if let Event::Start(tag) = &event { Some(discriminant(tag)) } else { None };
         depth += usize::from(tag.is_some());
@@ -30,6 +31,13 @@ pub fn lex(tokens: &mut Tokens<'_>) -> Option<()> {
             _ => starts.push((range.start, (discriminant(&event), tag, depth))),
         }
         match event {
+            Event::Start(Tag::List(_)) if lists.last().is_none_or(|outer| outer.end <= range.start) => {
+                lists.push(range)
+            }
+            // It would take in any blank lines at the end of the file.
+            Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(_))) if !is_closed(&source[range.clone()]) => {
+                return None;
+            }
             Event::Start(Tag::CodeBlock(_) | Tag::HtmlBlock | Tag::MetadataBlock(_)) => {
                 // With the indentation of its first line, and without its last line end.
                 let margin =
@@ -67,6 +75,13 @@ pub fn lex(tokens: &mut Tokens<'_>) -> Option<()> {
         let space = &source[at..range.start];
         let margin = space.rsplit(|&byte| byte == b'\n').next().filter(|_| space.contains(&b'\n') || at == 0);
         (space.is_empty() && at > 0).hash(&mut shape);
+        // A `>` quotes only at the start of a line.
+        (source[range.clone()].starts_with(b">") && margin.is_some()).hash(&mut shape);
+        // One blank line between the blocks of a list makes paragraphs of all its items.
+        let list = lists.get(lists.partition_point(|list| list.end <= range.start));
+        let loosens =
+            list.is_some_and(|list| list.start < at) && memchr::memchr_iter(b'\n', space).count() > 1;
+        loosens.hash(&mut shape);
         while let Some((_, structure)) = starts.next_if(|&(start, _)| start < range.end) {
             (structure, margin.unwrap_or_default()).hash(&mut shape);
         }
@@ -76,6 +91,11 @@ pub fn lex(tokens: &mut Tokens<'_>) -> Option<()> {
             None => tokens.push(range, Kind::Word, Gap::Shape(shape.finish())),
         }
     }
+}
+
+fn is_closed(fenced: &[u8]) -> bool {
+    let block = fenced.trim_ascii_end();
+    block.contains(&b'\n') && (block.ends_with(b"```") || block.ends_with(b"~~~"))
 }
 
 /// What a site's generator reads and CommonMark does not: the lines of containers, and all between template tags.

@@ -1,6 +1,7 @@
 //! HTML and XML: it matters whether there is white space between two pieces, and not how much.
 
 use super::token::{Gap, Tokens, find, is_among, is_blank, skip};
+use super::xml::Elements;
 
 /// What starts a piece in which every byte counts, and what ends it.
 const VERBATIM: &[(&str, &str)] =
@@ -31,13 +32,16 @@ pub fn lex(tokens: &mut Tokens<'_>, xml: bool) -> Option<()> {
     let restyled = ["display", "inline"].iter().any(|sign| find(source, 0, sign.as_bytes()).is_some());
     // Where the tag starts that was read last, while no text has come since.
     let mut last_tag = None;
+    let mut elements = Elements::default();
     loop {
         let mut start = skip(source, at, is_blank);
         let rest = &source[start..];
         let space = &source[at..start];
         let after = |close: &str| Some(find(source, start + 1, close.as_bytes())? + close.len());
         let after_quote = source[..at].ends_with(b"\"");
-        let ends_tag = in_tag && (rest.starts_with(b">") || rest.starts_with(b"/>") && after_quote);
+        let ends_tag = in_tag
+            && (rest.starts_with(b">") && !source[..at].ends_with(b"/")
+                || rest.starts_with(b"/>") && after_quote);
         let hidden = !xml
             && !in_tag
             && !restyled
@@ -50,8 +54,14 @@ pub fn lex(tokens: &mut Tokens<'_>, xml: bool) -> Option<()> {
         let gap = if spaced { Gap::Space } else { Gap::Nothing };
         let verbatim = VERBATIM.iter().find(|(open, _)| rest.starts_with(open.as_bytes()));
         let is_text = !rest.starts_with(b"<") || !space.is_empty() && !space.contains(&b'\n');
+        if xml && !rest.is_empty() {
+            elements.follow(tokens, at..start, in_tag, is_text);
+        }
         at = match (rest, verbatim) {
-            ([], _) => return (!in_tag).then_some(()),
+            ([], _) => {
+                elements.mark_text(tokens);
+                return (!in_tag).then_some(());
+            }
             _ if xml && !in_tag && is_text => {
                 start = at;
                 find(source, at, b"<").unwrap_or(source.len())

@@ -4,8 +4,10 @@
 //! layout if they hold the same tokens.
 
 mod brackets;
+mod breaks;
 mod by_line;
 mod comments;
+mod css;
 mod directives;
 mod format;
 mod gaps;
@@ -15,6 +17,7 @@ mod lexer;
 mod likely_strings;
 mod markdown;
 mod markup;
+mod odd_quotes;
 mod shell;
 mod sql;
 mod stringified;
@@ -22,6 +25,7 @@ mod strings;
 #[cfg(test)]
 mod tests;
 mod token;
+mod xml;
 mod yaml;
 mod yaml_flow;
 
@@ -129,8 +133,9 @@ fn tokens(format: Format, source: &[u8]) -> Option<Vec<Token<'_>>> {
         Format::Xml => markup::lex(&mut tokens, true)?,
         Format::Paragraphs => by_line::paragraphs(&mut tokens),
         Format::Prose => by_line::trimmed(&mut tokens, &[]),
-        Format::Unknown => by_line::trimmed(&mut tokens, &likely_strings::find_all(source, false)),
-        Format::Ini => by_line::trimmed(&mut tokens, &likely_strings::find_all(source, true)),
+        Format::Unknown | Format::Ini => {
+            by_line::trimmed(&mut tokens, &likely_strings::find_all(source, format))
+        }
         Format::Patterns => by_line::patterns(&mut tokens),
         Format::Data => return None,
     }

@@ -197,6 +197,9 @@ impl Lexer<'_> {
             }
             _ if in_column_one && self.sees("__END__") => Some(source.len()),
             [b'$', mark, ..] if mark.is_ascii_punctuation() && *mark != b'_' => Some(at + 2),
+            [b':', b'[', b']', ..] if self.context.spaced || !self.context.after_operand => {
+                Some(at + 3 + usize::from(self.byte(at + 3) == b'='))
+            }
             [b':', mark, ..]
                 if b"+-*/%<>=!&|^~`".contains(mark)
                     && (self.context.spaced || !self.context.after_operand) =>

@@ -1,3 +1,4 @@
+mod parsers_disagree;
 mod read_by_tools;
 
 use super::*;
