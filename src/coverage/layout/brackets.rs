@@ -64,7 +64,9 @@ impl<'a> Lexer<'a> {
                 return Some(!bracket.statement);
             }
             (Kind::Mark, b">") if !self.context.brackets.last().is_some_and(|bracket| bracket.in_macro) => {
-                self.spare_comma(b'>');
+                if self.last_is(",") && self.statement_has("<", "; && ||") {
+                    self.spare_comma(b'>');
+                }
             }
             (Kind::Mark, b"++" | b"--") => return Some(self.context.after_operand && !self.context.broken),
             (Kind::Mark, b"!" | b"!!" | b"?") if family != Family::Ruby => {
@@ -100,6 +102,10 @@ impl<'a> Lexer<'a> {
             (Family::Go, b'{') => {
                 context.in_header && !self.last_is(", : {") && (context.spaced || !self.before_last_is("]"))
             }
+            // The condition of `do … while` has no statement after it.
+            (Family::Kotlin, b'(') if self.last_is("while") => {
+                !self.before_last_is("}") && !self.statement_has("do", "; { }")
+            }
             (Family::JavaScript | Family::Kotlin, b'(') => {
                 (self.last_is("if while for with") || self.last_is("await") && self.before_last_is("for"))
                     && !context.after_operand
@@ -111,7 +117,8 @@ impl<'a> Lexer<'a> {
         };
         let after_generics = self.last_is("> >>")
             && !context.spaced
-            && !matches!(language.family, Family::Python | Family::Dart);
+            && language.family != Family::Python
+            && self.statement_has("<", "; && ||");
         // On a new line a bracket may start a statement, and after a brace it may start a pattern.
         let applied = match open {
             b'(' => context.after_operand && !context.broken && !self.last_is("}") || after_generics,
@@ -148,7 +155,7 @@ impl<'a> Lexer<'a> {
             // The braces around code in JSX.
             _ if context.last.is_none() && self.depth > 0 => true,
             (Family::JavaScript, b'{') => self.last_is(") => catch do static"),
-            (Family::JavaScript, _) => self.last_is("catch switch"),
+            (Family::JavaScript, _) => self.last_is("catch switch") || open == b'[' && self.last_is("?."),
             (Family::Go, b'{') => self.last_is(")") || context.broken && !self.last_is(", {"),
             (Family::Ruby, b'{') => context.after_operand && !context.broken || self.last_is("->"),
             (Family::Ruby, b'(') => {
@@ -191,7 +198,12 @@ impl<'a> Lexer<'a> {
     fn comma_is_spare(&self, bracket: &Bracket) -> bool {
         let several = bracket.commas > 1;
         let next = &self.source[skip(self.source, self.at + 1, is_blank)..];
+        // A rest parameter or a rest element takes no comma, and a spread does.
+        let is_rest = self.language.family == Family::JavaScript
+            && self.tokens.list.iter().rev().nth(2).is_some_and(|dots| dots.is("..."))
+            && matches!(next, [b'=' | b'{' | b':', ..]);
         !bracket.in_macro
+            && !is_rest
             && !bracket.no_list
             && match (bracket.open, self.language.family) {
                 (b'(', Family::JavaScript) if next.starts_with(b"=>") || next.starts_with(b":") => true,

@@ -51,6 +51,7 @@ impl<'a> Lexer<'a> {
                 last.is("(") && next.is(CASTS) && self.after(next).starts_with(b")")
                     || next.is(")") && last.is(CASTS) && self.before_last_is("(")
             }
+            Family::Kotlin if last.is(".") && self.statement_has("import package", ";") => true,
             Family::Kotlin | Family::Swift => {
                 let starts_branch = next.is("else") && self.after(next).starts_with(b"->");
                 let leads = next.is(". ?. ?: && || : else") && !(last.is("return") || starts_branch)

@@ -114,7 +114,7 @@ const HASHES: Language = Language { line_comments: &["#"], block_comments: false
 const JAVASCRIPT: Language = Language {
     family: Family::JavaScript,
     quotes: &[DOUBLE, SINGLE, BACKTICK.long().holes(&["${"])],
-    pairs: "?? ?.",
+    pairs: "?? ?= ?.",
     keywords: "return throw yield await case default typeof void delete new in of instanceof else do if while \
                for with switch const var import export from extends implements as satisfies keyof",
     spare_commas: b")]}>",
@@ -129,6 +129,7 @@ pub static LANGUAGES: &[Language] = &[
         extensions: "rs",
         comments_nest: true,
         quotes: &[DOUBLE.long()],
+        pairs: ".=",
         keywords: "return break in if else match while for let mut const as dyn impl where yield move ref box pub",
         spare_commas: b")]}>",
         ..BRACES
@@ -145,7 +146,7 @@ pub static LANGUAGES: &[Language] = &[
         family: Family::CSharp,
         extensions: "cs",
         word_bytes: b"$@",
-        pairs: "?? ?.",
+        pairs: "?? ?= ?.",
         spare_commas: b"}",
         strings_keep_cr: true,
         ..BRACES
@@ -179,7 +180,7 @@ pub static LANGUAGES: &[Language] = &[
             DOUBLE.holes(&["${"]),
             SINGLE.holes(&["${"]),
         ],
-        pairs: "?? ?. ?[ ~/",
+        pairs: "?? ?= ?. ?[ ~/",
         keywords: "return throw yield await case in is as if else const final var when import",
         spare_commas: b")]}",
         ..BRACES
@@ -224,7 +225,7 @@ pub static LANGUAGES: &[Language] = &[
         line_comments: &["//", "#"],
         quotes: &[DOUBLE.long().holes(&["{$", "${"]), SINGLE.long(), BACKTICK.long()],
         word_bytes: b"$\\",
-        pairs: "?? ?- .= <> |>",
+        pairs: "?? ?= ?- .= <> |>",
         keywords: "return case echo if elseif while for foreach switch match catch declare empty print exit die \
                    clone include include_once require require_once",
         spare_commas: b")]}",

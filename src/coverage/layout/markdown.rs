@@ -19,7 +19,13 @@ pub fn lex(tokens: &mut Tokens<'_>) -> Option<()> {
         | Options::ENABLE_PLUSES_DELIMITED_METADATA_BLOCKS;
     let parser = Parser::new_ext(std::str::from_utf8(source).ok()?, options);
     let (mut starts, mut verbatim) = (Vec::new(), extensions(source));
-    verbatim.extend(parser.reference_definitions().iter().map(|(_, definition)| definition.span.clone()));
+    for (_, definition) in parser.reference_definitions().iter() {
+        let span = definition.span.clone();
+        // A plain address may move to the next line.
+        let is_plain = definition.title.is_none() && !definition.dest.contains(' ');
+        let label_end = find(&source[..span.end], span.start, b"]:").filter(|_| is_plain);
+        verbatim.push(span.start..label_end.map_or(span.end, |end| end + 2));
+    }
     let mut depth = 0_usize;
     let mut lists: Vec<Range<usize>> = Vec::new();
     for (event, range) in parser.into_offset_iter() {
@@ -28,7 +34,7 @@ pub fn lex(tokens: &mut Tokens<'_>) -> Option<()> {
         match event {
             Event::End(_) => depth = depth.saturating_sub(1),
             Event::Text(_) | Event::SoftBreak | Event::Html(_) => {}
-            _ => starts.push((range.start, (discriminant(&event), tag, depth))),
+            _ => starts.push((range.start, (discriminant(&event), tag, depth, is_inline(&event)))),
         }
         match event {
             Event::Start(Tag::List(_)) if lists.last().is_none_or(|outer| outer.end <= range.start) => {
@@ -74,16 +80,18 @@ pub fn lex(tokens: &mut Tokens<'_>) -> Option<()> {
         // Markdown's dialects disagree on what indentation nests, so it always counts.
         let space = &source[at..range.start];
         let margin = space.rsplit(|&byte| byte == b'\n').next().filter(|_| space.contains(&b'\n') || at == 0);
-        (space.is_empty() && at > 0).hash(&mut shape);
+        (space.is_empty() && at > 0, literal.is_some()).hash(&mut shape);
         // A `>` quotes only at the start of a line.
         (source[range.clone()].starts_with(b">") && margin.is_some()).hash(&mut shape);
+        // Indented, an underline or the rule of a table is text.
+        margin.filter(|_| source[range.clone()].iter().all(|byte| b"=-|:".contains(byte))).hash(&mut shape);
         // One blank line between the blocks of a list makes paragraphs of all its items.
         let list = lists.get(lists.partition_point(|list| list.end <= range.start));
         let loosens =
             list.is_some_and(|list| list.start < at) && memchr::memchr_iter(b'\n', space).count() > 1;
         loosens.hash(&mut shape);
-        while let Some((_, structure)) = starts.next_if(|&(start, _)| start < range.end) {
-            (structure, margin.unwrap_or_default()).hash(&mut shape);
+        while let Some((_, structure @ (.., inline))) = starts.next_if(|&(start, _)| start < range.end) {
+            (structure, margin.filter(|_| !inline).unwrap_or_default()).hash(&mut shape);
         }
         at = range.end;
         match literal {
@@ -91,6 +99,17 @@ pub fn lex(tokens: &mut Tokens<'_>) -> Option<()> {
             None => tokens.push(range, Kind::Word, Gap::Shape(shape.finish())),
         }
     }
+}
+
+fn is_inline(event: &Event<'_>) -> bool {
+    matches!(
+        event,
+        Event::Code(_)
+            | Event::InlineHtml(_)
+            | Event::InlineMath(_)
+            | Event::FootnoteReference(_)
+            | Event::Start(Tag::Emphasis | Tag::Strong | Tag::Link { .. } | Tag::Image { .. })
+    )
 }
 
 fn is_closed(fenced: &[u8]) -> bool {

@@ -74,6 +74,11 @@ pub fn only_layout(path: &RepoPath, old: &Lines<'_>, new: &Lines<'_>, runs: &[Ru
             None => start += 1,
         }
     }
+    // An edit may change how lines far from it are read. With no real edit to blame for that, all are in doubt.
+    if !runs.is_empty() && !layout.contains(&false) {
+        let whole = lexed.as_ref().is_some_and(|(old, new)| same_tokens((old, old.len()), (new, new.len())));
+        layout.fill(whole);
+    }
     layout
 }
 
@@ -127,7 +132,7 @@ fn tokens(format: Format, source: &[u8]) -> Option<Vec<Token<'_>>> {
     match format {
         Format::Code(language) => return lexer::lex(language, tokens),
         Format::Markdown => markdown::lex(&mut tokens)?,
-        Format::Yaml => yaml::lex(&mut tokens),
+        Format::Yaml => yaml::lex(&mut tokens)?,
         Format::Recipes => by_line::recipes(&mut tokens),
         Format::Html => markup::lex(&mut tokens, false)?,
         Format::Xml => markup::lex(&mut tokens, true)?,

@@ -64,7 +64,8 @@ fn payload(tokens: &[Token<'_>]) -> Option<usize> {
     let starts_line = |token: &Token<'_>| !matches!(token.gap, Gap::Nothing | Gap::Space);
     let mut opens: Vec<&[u8]> = Vec::new();
     let mut last: Option<&Token<'_>> = None;
-    for (at, token) in tokens.iter().enumerate().filter(|(_, token)| token.kind != Kind::Comment) {
+    let is_code = |token: &Token<'_>| token.kind != Kind::Comment && !token.text.starts_with(b"#!");
+    for (at, token) in tokens.iter().enumerate().filter(|(_, token)| is_code(token)) {
         let unconditional = starts_line(token) || last.is_none_or(|last| last.is("; &"));
         let is_command = unconditional || last.is_some_and(|last| last.is("&& || | ( ) { ! ;; then else do"));
         let next = tokens.get(at + 1);

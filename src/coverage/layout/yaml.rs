@@ -5,9 +5,14 @@ use std::ops::Range;
 use super::token::{Gap, Kind, Token, Tokens, find, is_blank, line_end, lines, skip};
 use super::yaml_flow;
 
-pub fn lex(tokens: &mut Tokens<'_>) {
+pub fn lex(tokens: &mut Tokens<'_>) -> Option<()> {
     let source = tokens.source;
     let all: Vec<Range<usize>> = lines(source, 0..source.len()).collect();
+    // Parsers disagree on whether a line may end in a tab.
+    let has_tab = |line: &Range<usize>| {
+        source[line.clone()].iter().rev().take_while(|&&byte| is_blank(byte)).any(|&byte| byte == b'\t')
+    };
+    (!all.iter().any(has_tab)).then_some(())?;
     let indent = |line: &Range<usize>| skip(source, line.start, |byte| byte == b' ') - line.start;
     let is_empty = |line: &Range<usize>| source[line.clone()].iter().all(|&byte| is_blank(byte));
     let is_template_tag =
@@ -93,6 +98,7 @@ pub fn lex(tokens: &mut Tokens<'_>) {
         }
         rest = &after[length..];
     }
+    Some(())
 }
 
 /// The flow collection that starts `text`, at `at`, if at most a comment follows it.

@@ -29,6 +29,9 @@ fn space_that_changes_the_syntax_tree_is_not_layout() {
         ("a.scss", "a { b: \"#{\"c / d\"}\" }\n", "a { b: \"#{\"c/d\"}\" }\n"),
         ("a.less", ".a@{b} c { d: e }\n", ".a@{b}c { d: e }\n"),
         ("a.sql", "select a #> '{\nb + c\n}', d #> '{\n}';\n", "select a #> '{\nb+c\n}', d #> '{\n}';\n"),
+        ("a.kt", "do { a } while (b)\n(c)\n", "do { a } while (b) (c)\n"),
+        ("a.md", "a\n\n[b]: c\n", "a\n[b]: c\n"),
+        ("a.md", "a\n=\n", "a\n    =\n"),
         ("a.md", "> a\n> b\n", "> a > b\n"),
         ("a.md", "- a\n- b\n- ```\n  c\n  ```\n", "- a\n- b\n\n- ```\n  c\n  ```\n"),
         ("a.md", "- a\n- b\n- c\n- d\n", "- a\n- b\n- c\n\n- d\n"),
@@ -62,6 +65,11 @@ fn space_that_breaks_the_syntax_is_not_layout() {
         ("a.go", "func f() { a = T{{b}} }\n", "func f() { a = T{{b\n}} }\n"),
         ("a.rs", "let a = 1. + b;\n", "let a = 1 . + b;\n"),
         ("a.less", "a { &:extend(.b); }\n", "a { & :extend(.b); }\n"),
+        ("a.rs", "r#a;\n", "r #a;\n"),
+        ("a.rs", "a..=b;\n", "a.. =b;\n"),
+        ("a.php", "<?php $a ??= 1;\n", "<?php $a ?? = 1;\n"),
+        ("a.kt", "import a.b\n", "import a.\nb\n"),
+        ("a.yml", "a: b\n", "a: b\n\t\n"),
         ("a.xml", "<a/>\n", "<a/ >\n"),
     ]);
 }
@@ -71,6 +79,9 @@ fn a_comma_at_the_end_of_what_is_no_list_is_not_layout() {
     let cases = [
         ("a.js", "a\n{ b", " }"),
         ("a.js", "a = b\n[c", "]"),
+        ("a.js", "a?.[b", "]"),
+        ("a.js", "function f(...a", ") {}"),
+        ("a.js", "a = b", "> c"),
         ("a.jsx", "f(<a>{b", "}</a>)"),
         ("a.rs", "if a { b", " }"),
         ("a.rs", "fn f() -> A { b", " }"),

@@ -144,6 +144,7 @@ fn what_follows_the_end_of_a_script_is_data() {
         ("a.sh", "a\nexit 0\nb c\n", "a\nexit 0\nb  c\n"),
         ("a.sh", "if a; then\n b\nfi; exit\nc\nd\n", "if a; then\n b\nfi; exit\nc\n\nd\n"),
         ("a.sh", "case a in b) c;; esac\nexit\nd\n", "case a in b) c;; esac\nexit\n\nd\n"),
+        ("a.sh", "#!/bin/sh\nexit\na b\n", "#!/bin/sh\nexit\na  b\n"),
         ("a.sh", "exec a\n# b\n", "exec a\n  # b\n"),
         ("a.sh", "tail -n +2 \"$0\" && exit\na\n", "\ntail -n +2 \"$0\" && exit\na\n"),
         ("a.sh", "me=$0\ntail -n +4 $me\nexit\na\n", "me=$0\n\ntail -n +4 $me\nexit\na\n"),
@@ -154,6 +155,7 @@ fn what_follows_the_end_of_a_script_is_data() {
     ]);
     check(true, &[
         ("a.sh", "if a; then\nexit 1\nfi\nb || exit\nexec 2>c\nd  e\nexit\n", "if a; then\n  exit 1\nfi\nb || exit\nexec 2>c\nd e\nexit\n\n"),
+        ("a.sh", "#!/bin/sh\nif a; then\nexit\nfi\nb  c\n", "#!/bin/sh\nif a; then\n  exit\nfi\nb c\n"),
         ("a.sh", "cd \"$(dirname \"$0\")\"\nawk '{ print $0 }'\nexec a b\n", "cd \"$(dirname \"$0\")\"\n\nawk '{ print $0 }'\nexec a \\\n  b\n"),
     ]);
 }
