@@ -63,11 +63,7 @@ impl<'a> Lexer<'a> {
                 }
                 return Some(!bracket.statement);
             }
-            (Kind::Mark, b">") if !self.context.brackets.last().is_some_and(|bracket| bracket.in_macro) => {
-                if self.last_is(",") && self.statement_has("<", "; && ||") {
-                    self.spare_comma(b'>');
-                }
-            }
+            (Kind::Mark, b">") if self.ends_type_arguments() => self.spare_comma(b'>'),
             (Kind::Mark, b"++" | b"--") => return Some(self.context.after_operand && !self.context.broken),
             (Kind::Mark, b"!" | b"!!" | b"?") if family != Family::Ruby => {
                 let postfix = token.text != b"?" || matches!(family, Family::Kotlin | Family::Swift);
@@ -100,7 +96,9 @@ impl<'a> Lexer<'a> {
             && tokens.list.iter().rev().nth(2).is_some_and(|word| word.is("macro_rules"));
         let statement = match (language.family, open) {
             (Family::Go, b'{') => {
-                context.in_header && !self.last_is(", : {") && (context.spaced || !self.before_last_is("]"))
+                let after_type =
+                    self.before_last_is("]") || self.last_is("}") || self.inside(b"([") && !self.last_is(")");
+                context.in_header && !self.last_is(", : {") && (context.spaced || !after_type)
             }
             // The condition of `do … while` has no statement after it.
             (Family::Kotlin, b'(') if self.last_is("while") => {
@@ -130,6 +128,10 @@ impl<'a> Lexer<'a> {
         };
         let in_macro = context.brackets.last().is_some_and(|outer| outer.in_macro)
             || defines_macro
+            || language.family == Family::Rust
+                && self.before_last_is("[")
+                && !self.last_is("derive")
+                && self.statement_has("#", "; ] { }")
             || language.family == Family::Ruby
                 && (self.statement_has("in", "; then") || self.last_is("=>") && context.brackets.is_empty())
             || is_macro && !self.before_last_is(PLAIN_MACROS);
@@ -159,7 +161,10 @@ impl<'a> Lexer<'a> {
             (Family::Go, b'{') => self.last_is(")") || context.broken && !self.last_is(", {"),
             (Family::Ruby, b'{') => context.after_operand && !context.broken || self.last_is("->"),
             (Family::Ruby, b'(') => {
-                context.spaced || !context.after_operand || self.statement_has("def", "; ( =")
+                context.spaced || !context.after_operand || self.statement_has("def defined?", "; ( =")
+            }
+            (Family::Php, b'{') => {
+                !self.statement_has("match use", "; { } )") && !self.statement_has("match", "; { }")
             }
             (Family::Rust, b'[') => self.last_is("#") || self.before_last_is("#"),
             _ => false,
@@ -178,10 +183,18 @@ impl<'a> Lexer<'a> {
             }
             Family::Rust => {
                 self.last_is("::")
-                    || after_type && !self.statement_has("fn if while for match", "; { } = let")
+                    || after_type
+                        && !self.statement_has("fn if while for match impl trait mod", "; { } = let")
             }
             _ => true,
         }
+    }
+
+    /// Whether a `>` here ends a list of types after a comma.
+    fn ends_type_arguments(&self) -> bool {
+        self.last_is(",")
+            && self.context.brackets.last().is_none_or(|bracket| !bracket.in_macro)
+            && self.statement_has("<", "; && ||")
     }
 
     fn ends_where_clause(&self) -> bool {
@@ -199,14 +212,18 @@ impl<'a> Lexer<'a> {
         let several = bracket.commas > 1;
         let next = &self.source[skip(self.source, self.at + 1, is_blank)..];
         // A rest parameter or a rest element takes no comma, and a spread does.
-        let is_rest = self.language.family == Family::JavaScript
-            && self.tokens.list.iter().rev().nth(2).is_some_and(|dots| dots.is("..."))
-            && matches!(next, [b'=' | b'{' | b':', ..]);
+        let after = |dots| self.tokens.list.iter().rev().nth(2).is_some_and(|token| token.is(dots));
+        let is_rest = match self.language.family {
+            Family::JavaScript => after("...") && matches!(next, [b'=' | b'{' | b':', ..]),
+            Family::Rust => after("..") && bracket.open == b'{',
+            _ => false,
+        };
         !bracket.in_macro
             && !is_rest
             && !bracket.no_list
             && match (bracket.open, self.language.family) {
                 (b'(', Family::JavaScript) if next.starts_with(b"=>") || next.starts_with(b":") => true,
+                (b'(', Family::JavaScript) => bracket.applied || several && next.starts_with(b"{"),
                 (b'(', _) => bracket.applied || several,
                 (b'[', family) => !bracket.applied || several && family == Family::Python,
                 _ => bracket.surely_list || several,
@@ -223,7 +240,7 @@ impl<'a> Lexer<'a> {
             // In JSX, `<T>` is an element and `<T,>` is not.
             let marks_type =
                 close == b'>' && self.language.jsx && code.next().is_some_and(|open| open.is("<"));
-            comma.spare = comma.is(",") && !item.is(", ( [ { < .. ;") && !marks_type;
+            comma.spare = comma.is(",") && !item.is(", ( [ { < .. ... ;") && !marks_type;
         }
     }
 }

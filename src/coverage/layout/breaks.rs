@@ -139,10 +139,15 @@ impl<'a> Lexer<'a> {
 
     /// With no space before it, a `>` closes type arguments and compares nothing.
     fn follows_its_operand(&self, mark: &Token<'a>) -> bool {
-        !is_blank(self.byte(mark.at.saturating_sub(1)))
+        self.source[..mark.at]
+            .iter()
+            .rev()
+            .take(16)
+            .find(|&&byte| byte != b'>')
+            .is_some_and(|&byte| !is_blank(byte))
     }
 
     fn starts_its_line(&self, mark: &Token<'a>) -> bool {
-        self.source[..mark.at].iter().rev().find(|byte| !b" \t".contains(byte)) == Some(&b'\n')
+        self.source[..mark.at].iter().rev().find(|byte| !b" \t>".contains(byte)) == Some(&b'\n')
     }
 }

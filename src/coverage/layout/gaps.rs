@@ -96,7 +96,9 @@ impl<'a> Lexer<'a> {
                     || next.is(": :: ? !") && !last.is(INFIX)
                     || last.kind == Kind::Word && next.is("( [")
             }
-            Family::Rust => last.is("r") && next.is("#"),
+            Family::Rust => {
+                last.is("r") && next.is("#") || last.kind == Kind::Word && next.text.starts_with(b"'")
+            }
             Family::Java => last.is("non") && next.is("-") || last.is("-") && next.is("sealed"),
             Family::Swift => next.is("? !") && (self.context.after_operand || last.is("try")),
             Family::Kotlin => {

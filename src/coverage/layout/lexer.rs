@@ -287,7 +287,8 @@ impl<'a> Lexer<'a> {
         loop {
             let (before, next) = (self.byte(end - 1), self.byte(end + 1));
             match self.byte(end) {
-                b'.' if next.is_ascii_digit() || next != b'.' && !has_methods => {}
+                b'.' if next.is_ascii_digit()
+                    || !has_methods && (next != b'.' || self.language.family == Family::JavaScript) => {}
                 b'+' | b'-'
                     if b"eEpP".contains(&before)
                         && (next.is_ascii_digit() || self.language.family == Family::C) => {}

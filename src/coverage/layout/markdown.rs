@@ -83,8 +83,11 @@ pub fn lex(tokens: &mut Tokens<'_>) -> Option<()> {
         (space.is_empty() && at > 0, literal.is_some()).hash(&mut shape);
         // A `>` quotes only at the start of a line.
         (source[range.clone()].starts_with(b">") && margin.is_some()).hash(&mut shape);
-        // Indented, an underline or the rule of a table is text.
-        margin.filter(|_| source[range.clone()].iter().all(|byte| b"=-|:".contains(byte))).hash(&mut shape);
+        // Indented, an underline, the rule of a table or a link's definition is text.
+        let text = &source[range.clone()];
+        let is_markup =
+            text.iter().all(|byte| b"=-|:".contains(byte)) || literal.is_some() && text.ends_with(b"]:");
+        margin.filter(|_| is_markup).hash(&mut shape);
         // One blank line between the blocks of a list makes paragraphs of all its items.
         let list = lists.get(lists.partition_point(|list| list.end <= range.start));
         let loosens =

@@ -68,6 +68,8 @@ const REFORMATTED: &[(&str, &str, &str)] = &[
     ("a.html", "<p>a</p>\n<tr><td>b</td><td></td></tr>\n", "<p>\n  a\n</p>\n<tr>\n  <td>b</td>\n  <td></td>\n</tr>\n"),
     ("a.md", "- a `b` *c*\n\n[d]: e\n", "- a\n  `b`\n  *c*\n\n[d]:\n  e\n"),
     ("a.dart", "a = B<C>(d);\n", "a = B<C>(\n  d,\n);\n"),
+    ("a.rs", "#[derive(A, B)]\n", "#[derive(\n    A,\n    B,\n)]\n"),
+    ("a.php", "<?php $a = match ($b) { 1 => 2 };\n", "<?php $a = match ($b) {\n    1 => 2,\n};\n"),
     ("Makefile", "a:\n\tb\nc:\n", "a:\n\tb\n\nc:\n"),
     ("a.xyz", "a b \nc", "a b\r\n\nc\n"),
 ];
