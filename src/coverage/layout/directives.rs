@@ -1,6 +1,6 @@
 //! Comments that a tool reads, and whose place therefore counts.
 
-use super::token::{Kind, Token, is_among, is_word, line_end};
+use super::token::{Kind, Token, find, is_among, is_word, line_end};
 
 /// What silences a checker on the line after the comment.
 const FOR_NEXT_LINE: &[&str] = &[
@@ -63,16 +63,19 @@ pub fn names_one(text: &[u8]) -> bool {
 
 /// Marks the code that a comment such as `# noqa` is about, so that none of it leaves that line unseen.
 pub fn mark_silenced_lines(source: &[u8], tokens: &mut [Token<'_>]) {
-    let comments = tokens.iter().filter(|token| token.kind == Kind::Comment);
-    let Some(span) = comments.clone().next().zip(comments.clone().next_back()) else { return };
-    let span = span.0.at..span.1.end();
+    // Few files have any sign, and their comments are quicker to search than all their text.
+    let comments = tokens.iter().filter(|token| token.kind == Kind::Comment).map(|token| token.text);
+    let comments = comments.collect::<Vec<_>>().join(&b' ');
+    if comments.is_empty() {
+        return;
+    }
     let mut silenced = Vec::new();
     for (signs, own, next) in
         [(FOR_NEXT_LINE, false, true), (FOR_OWN_LINE, true, false), (FOR_NEAREST_LINE, true, true)]
     {
-        for sign in signs {
+        for sign in signs.iter().filter(|sign| find(&comments, 0, sign.as_bytes()).is_some()) {
             let mut line = 0..0;
-            for at in memchr::memmem::find_iter(&source[span.clone()], sign).map(|at| span.start + at) {
+            for at in memchr::memmem::find_iter(source, sign) {
                 let before = &tokens[..tokens.partition_point(|token| token.at <= at)];
                 if line.contains(&at) || before.last().is_none_or(|token| token.kind != Kind::Comment) {
                     continue;
