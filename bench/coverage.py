@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import workloads
 from harness import Bench
 
 
@@ -15,3 +16,13 @@ def run(bench: Bench) -> None:
     )
     bench.ratio("huge: coverage / git diff -U0 HEAD", ours, git, 1.5)
     bench.ratio("coverage, huge / large", ours, smaller, 12)
+
+    # Here both sides of every file have to be lexed.
+    paths = workloads.write_units("huge", huge, edited=False)
+    for file in (huge / path for path in paths):
+        file.write_text(file.read_text().replace("\n  ", "\n\t"))
+    ours, git = bench.timed(
+        lambda: bench.call(coverage[:3], huge, env), lambda: bench.call(["git", "diff", "-U0", "HEAD"], huge, env)
+    )
+    workloads.write_units("huge", huge, edited=True)
+    bench.ratio("huge, only re-indented: coverage / git diff -U0 HEAD", ours, git, None)

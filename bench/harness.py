@@ -73,16 +73,17 @@ class Bench:
         rounds = [[once(action) for action in actions] for _ in range(self.runs + 1)]
         return [statistics.median(column) for column in zip(*rounds[1:])]
 
-    def ratio(self, what: str, ours: float, theirs: float, limit: float, unit: str = "ms") -> None:
+    def ratio(self, what: str, ours: float, theirs: float, limit: float | None, unit: str = "ms") -> None:
         self._line(what, f"{ours:.1f} / {theirs:.1f} {unit}", ours / theirs, limit, "x")
 
-    def figure(self, what: str, value: float, limit: float, unit: str) -> None:
+    def figure(self, what: str, value: float, limit: float | None, unit: str) -> None:
         self._line(what, "", value, limit, f" {unit}")
 
     def skip(self, what: str, why: str) -> None:
         print(f"  {what:<58}not measured: {why}", flush=True)
 
-    def _line(self, what: str, detail: str, value: float, limit: float, unit: str) -> None:
-        self.missed |= value > limit
-        verdict = "met" if value <= limit else "MISSED"
-        print(f"  {what:<58}{detail:>26}{value:9.2f}{unit:<7} at most {limit:g}: {verdict}", flush=True)
+    def _line(self, what: str, detail: str, value: float, limit: float | None, unit: str) -> None:
+        missed = limit is not None and value > limit
+        self.missed |= missed
+        verdict = "no target" if limit is None else f"at most {limit:g}: {'MISSED' if missed else 'met'}"
+        print(f"  {what:<58}{detail:>26}{value:9.2f}{unit:<7} {verdict}", flush=True)

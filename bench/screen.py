@@ -126,10 +126,14 @@ class Screen:
         own = Path(f"/proc/{self.process.pid}")
         return [own, *(Path("/proc", pid) for task in own.glob("task/*/children") for pid in task.read_text().split())]
 
-    def peaks_mib(self) -> list[float]:
-        """The peak resident memory of the program, then of each living child."""
-        peaks = (re.search(r"VmHWM:\s*(\d+)", (each / "status").read_text()) for each in self._family())
-        return [int(peak.group(1)) / 1024 for peak in peaks if peak]
+    def peak_mib(self) -> float:
+        """The peak resident memory of the program's own process."""
+        return int((self._family()[0] / "status").read_text().split("VmHWM:")[1].split()[0]) / 1024
+
+    def shared_once_mib(self) -> float:
+        """The resident memory of the program and its children now, with each shared page counted once."""
+        sizes = (re.search(r"^Pss:\s*(\d+)", (each / "smaps_rollup").read_text(), re.M) for each in self._family())
+        return sum(int(size.group(1)) for size in sizes if size) / 1024
 
     def cpu_seconds(self) -> float:
         return sum(int(task.read_text().split()[0]) for each in self._family() for task in each.glob("task/*/schedstat")) / 1e9

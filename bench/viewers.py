@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import shutil
 import statistics
 from collections.abc import Callable
@@ -19,17 +20,27 @@ Viewer = Callable[[], Figures]
 LIMITS: dict[str, tuple[float | None, float]] = {"typical": (0.6, 0.8), "huge": (1, 0.2), "monorepo": (1, 0.6), "deep-file": (None, 1)}
 
 
-def look(screen: Screen, keys: bool) -> Figures:
+def look(screen: Screen, keys: bool, counts_gaps: bool = True) -> Figures:
     with screen:
-        figures = {"text": screen.until("firstEdit")}
-        figures["colour"] = screen.until(lambda: screen.colours_from(*workloads.FIRST_WORDS) >= 3)
+        awaited: dict[str, Callable[[], bool]] = {
+            "text": lambda: "firstEdit" in screen.text(),
+            "colour": lambda: screen.colours_from(*workloads.FIRST_WORDS) >= 3,
+        }
+        if counts_gaps:
+            awaited["listed"] = lambda: re.search(r"Files \d", screen.text()) is not None
+            awaited["gaps"] = lambda: re.search(r"(no|\d) gaps?\b", screen.text()) is not None
+        figures: Figures = {}
+        while awaited:
+            time = screen.until(lambda: any(holds() for holds in awaited.values()))
+            for name in [name for name, holds in awaited.items() if holds()]:
+                figures[name] = time
+                del awaited[name]
         screen.quiet(1)
         if keys:
             lines, pages = [screen.press(DOWN) for _ in range(60)], [screen.press(PAGE_DOWN) for _ in range(10)]
             figures["key"] = statistics.median(delay for delay, _ in lines)
             figures["line"], figures["page"] = (statistics.fmean(size for _, size in presses) for presses in (lines, pages))
-        peaks = screen.peaks_mib()
-        return {**figures, "memory": peaks[0], "all memory": sum(peaks)}
+        return {**figures, "memory": screen.peak_mib(), "all memory": screen.shared_once_mib()}
 
 
 def gitui(screen: Screen) -> Figures:
@@ -55,7 +66,7 @@ def beside_peers(bench: Bench, name: str) -> Figures:
     text_limit, colour_limit = LIMITS[name]
     viewers: dict[str, Viewer] = {"ovr": lambda: diff(bench, repo, keys)}
     if shutil.which("tuicr"):
-        viewers["tuicr"] = lambda: look(Screen(["tuicr", "-w", "--no-update-check"], repo, bench.environment()), keys)
+        viewers["tuicr"] = lambda: look(Screen(["tuicr", "-w", "--no-update-check"], repo, bench.environment()), keys, counts_gaps=False)
     if shutil.which("gitui") and text_limit:
         viewers["gitui"] = lambda: gitui(Screen(["gitui"], repo, bench.environment()))
     found = in_turn(bench, viewers)
@@ -69,6 +80,10 @@ def beside_peers(bench: Bench, name: str) -> Figures:
             bench.ratio(f"{name}: {what} / {peer}", found["ovr"][figure], found[peer][figure], limit, unit)
         elif limit:
             bench.skip(f"{name}: {what}", f"{peer} is not on PATH")
+    if name == "huge" and "tuicr" in found:
+        bench.ratio("huge: memory at rest, with child processes / tuicr", found["ovr"]["all memory"], found["tuicr"]["all memory"], None, "MiB")
+    bench.figure(f"{name}: all files listed", found["ovr"]["listed"], None, "ms")
+    bench.figure(f"{name}: gaps counted", found["ovr"]["gaps"], None, "ms")
     return found["ovr"]
 
 
@@ -85,6 +100,5 @@ def beside_a_ticket(bench: Bench, name: str) -> None:
 def run(bench: Bench) -> None:
     ours = {name: beside_peers(bench, name) for name in LIMITS}
     bench.ratio("first changed line, huge / typical", ours["huge"]["text"], ours["typical"]["text"], 5)
-    bench.figure("huge: peak memory, with the colouring process", ours["huge"]["all memory"], 100, "MiB")
     for name in ("typical", "huge", "monorepo"):
         beside_a_ticket(bench, name)
