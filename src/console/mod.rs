@@ -37,7 +37,7 @@ use event_loop::EventLoop;
 use frame::{Frame, Screen};
 use jobs::Runner;
 use keys::Keymap;
-use navigator::Navigator;
+use navigator::{Navigator, open_early};
 use terminal::Terminal;
 use theme::Look;
 use view::Cx;
@@ -52,6 +52,7 @@ pub enum Start {
 
 /// Runs the console until the user closes it. A signal or a hang-up closes it with an error.
 pub fn run(desk: Desk, config: &Config, folders: &Folders, start: Start) -> Result<()> {
+    let opening = if let Start::Ticket(name) = &start { Some(open_early(&desk, name.clone())) } else { None };
     // A fault in these is reported before the screen is touched.
     let keys = Keymap::load(config, folders)?;
     let look = Look::new(config, folders);
@@ -60,8 +61,7 @@ pub fn run(desk: Desk, config: &Config, folders: &Folders, start: Start) -> Resu
     let terminal = Terminal::open(config.mouse.unwrap_or(true))?;
     let mut cx = Cx::new(desk, theme, keys, Runner::new(terminal.waker()));
     let screen: Box<dyn Screen> = match start {
-        Start::Inbox => Box::new(Navigator::new(None, &mut cx)),
-        Start::Ticket(name) => Box::new(Navigator::new(Some(name), &mut cx)),
+        Start::Inbox | Start::Ticket(_) => Box::new(Navigator::new(opening, &mut cx)),
         Start::Diff(diff) => Box::new(DiffScreen::new(diff, &mut cx)),
     };
     if let Some(lines) =

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::thread::JoinHandle;
 
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
@@ -18,7 +19,9 @@ use super::view::{Cx, Hint, Input, Request, View};
 use super::widgets::{bars, draw};
 use crate::error::{Error, Result};
 use crate::model::{TicketDetail, Verdict, VerdictKind};
-use crate::review::Signal;
+use crate::review::{Desk, Signal};
+
+const OPENING: &str = "Opening the ticket";
 
 pub struct Navigator {
     jobs: Jobs<Message>,
@@ -52,9 +55,15 @@ enum Message {
     Signal(Signal),
 }
 
+/// Starts to read a ticket while the console is still being set up.
+pub fn open_early(desk: &Desk, name: String) -> JoinHandle<Result<TicketDetail>> {
+    let source = Arc::clone(&desk.source);
+    std::thread::spawn(move || source.open(&name))
+}
+
 impl Navigator {
-    /// On the inbox, or on the ticket of this name.
-    pub fn new(ticket: Option<String>, cx: &mut Cx) -> Self {
+    /// On the inbox, or on the ticket that is being opened.
+    pub fn new(ticket: Option<JoinHandle<Result<TicketDetail>>>, cx: &mut Cx) -> Self {
         let mut navigator = Self {
             jobs: cx.jobs(),
             inbox: Inbox::new(cx),
@@ -66,7 +75,14 @@ impl Navigator {
             lost: None,
         };
         match ticket {
-            Some(name) => navigator.open(name, true, cx),
+            Some(opening) => {
+                navigator.turn_to(Page::Opening { is_first: true }, cx);
+                navigator.jobs.read("ticket", OPENING, move |_| {
+                    let detail =
+                        opening.join().unwrap_or_else(|_| Err(Error::failed("opening the ticket crashed")));
+                    Ok(Message::Opened(detail.map(Some)))
+                });
+            }
             None => navigator.inbox.reload(cx),
         }
         let source = cx.desk.source.clone();
@@ -93,10 +109,10 @@ impl Navigator {
         cx.needs_layout = true;
     }
 
-    fn open(&mut self, name: String, is_first: bool, cx: &mut Cx) {
-        self.turn_to(Page::Opening { is_first }, cx);
+    fn open(&mut self, name: String, cx: &mut Cx) {
+        self.turn_to(Page::Opening { is_first: false }, cx);
         let source = cx.desk.source.clone();
-        self.jobs.read("ticket", "Opening the ticket", move |job| {
+        self.jobs.read("ticket", OPENING, move |job| {
             job.after_writes();
             Ok(Message::Opened(source.open(&name).map(Some)))
         });
@@ -301,7 +317,7 @@ impl View for Navigator {
 impl Screen for Navigator {
     fn serve(&mut self, request: Request, cx: &mut Cx) -> Option<Request> {
         match (request, &mut self.page) {
-            (Request::OpenTicket(name), _) => self.open(name, false, cx),
+            (Request::OpenTicket(name), _) => self.open(name, cx),
             (Request::Judged(verdict), _) => self.open_next(verdict, cx),
             (Request::Reload, _) => self.reload(cx),
             (Request::ShowChanges(scope), Page::Ticket(screen)) => screen.show_changes(scope, cx),

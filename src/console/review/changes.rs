@@ -138,9 +138,9 @@ impl Changes {
                 (self.comparison, self.files) = (comparison, vec![Some(file)]);
                 News::Comparison
             }
-            Message::Outlined(comparison, first) => {
+            Message::Outlined(comparison, files) => {
                 self.files = vec![None; comparison.outline.len()];
-                self.files.iter_mut().zip(first).for_each(|(slot, file)| *slot = Some(file));
+                files.into_iter().for_each(|(index, file)| self.files[index] = Some(file));
                 (self.comparison, self.outlined) = (comparison, true);
                 News::Comparison
             }

@@ -22,8 +22,7 @@ const BATCH_TIME: Duration = Duration::from_millis(60);
 
 pub enum Message {
     Glimpsed(Arc<Comparison>, File),
-    /// After a glimpse it brings its first file along, so that the screen does not go blank in between.
-    Outlined(Arc<Comparison>, Option<File>),
+    Outlined(Arc<Comparison>, Vec<(usize, File)>),
     Files(Vec<(usize, File)>),
     Found(Arc<Findings>),
     Replaced(Loaded),
@@ -40,29 +39,59 @@ pub struct Loaded {
     pub findings: Arc<Findings>,
 }
 
+/// What has not gone to the screen yet.
+struct Outbox {
+    outline: Option<Arc<Comparison>>,
+    files: Vec<(usize, File)>,
+    sent: Instant,
+}
+
+impl Outbox {
+    fn send(&mut self, job: &Job<Message>) {
+        let files = std::mem::take(&mut self.files);
+        job.send(match self.outline.take() {
+            Some(comparison) => Message::Outlined(comparison, files),
+            None => Message::Files(files),
+        });
+        self.sent = Instant::now();
+    }
+}
+
 /// Sends each piece as soon as it is known.
 pub fn stream(compare: &Compare, glimpse: Option<Glimpse>, job: &Job<Message>) -> Message {
-    let glimpsed = glimpse.and_then(|glimpse| glimpse()).is_some_and(|glimpse| {
-        first_file(&glimpse).is_some_and(|file| job.send(Message::Glimpsed(Arc::new(glimpse), file)))
+    let glimpsed = glimpse.and_then(|glimpse| {
+        let comparison = glimpse()?;
+        let file = File::new(Arc::new(comparison.review(0).ok()?), &comparison);
+        Some(Message::Glimpsed(Arc::new(comparison), file))
     });
+    let glimpsed = glimpsed.is_some_and(|message| job.send(message));
+    // The thread that draws it has often been woken on this very core.
+    std::thread::yield_now();
     let comparison = match compare() {
         Ok(comparison) => Arc::new(comparison),
         Err(error) => return Message::Failed(error),
     };
-    job.send(Message::Outlined(Arc::clone(&comparison), glimpsed.then(|| first_file(&comparison)).flatten()));
-    let batch = Mutex::new((Vec::new(), Instant::now()));
+    let mut outbox =
+        Outbox { outline: Some(Arc::clone(&comparison)), files: Vec::new(), sent: Instant::now() };
+    // After a glimpse the outline waits for its first file, so that the screen does not go blank in between.
+    if !glimpsed {
+        outbox.send(job);
+    }
+    let outbox = Mutex::new(outbox);
     let assessed = comparison.assess_with(threads(), &|index, review| {
         let file = File::new(Arc::clone(review), &comparison);
-        let (files, sent) = &mut *batch.lock().unwrap_or_else(PoisonError::into_inner);
-        files.push((index, file));
-        if index < EAGER_FILES || index + 1 == comparison.outline.len() || sent.elapsed() > BATCH_TIME {
-            *sent = Instant::now();
+        let mut outbox = outbox.lock().unwrap_or_else(PoisonError::into_inner);
+        outbox.files.push((index, file));
+        let is_due = index < EAGER_FILES
+            || index + 1 == comparison.outline.len()
+            || outbox.sent.elapsed() > BATCH_TIME;
+        if is_due && (index == 0 || outbox.outline.is_none()) {
             job.progress(format!("Comparing file {} of {}", index + 1, comparison.outline.len()));
-            job.send(Message::Files(std::mem::take(files)));
+            outbox.send(job);
         }
         !job.is_stale()
     });
-    job.send(Message::Files(batch.into_inner().unwrap_or_else(PoisonError::into_inner).0));
+    outbox.into_inner().unwrap_or_else(PoisonError::into_inner).send(job);
     match assessed {
         Ok(assessment) => Message::Found(findings(assessment, &comparison)),
         Err(error) => {
@@ -75,11 +104,6 @@ pub fn stream(compare: &Compare, glimpse: Option<Glimpse>, job: &Job<Message>) -
             Message::Failed(error)
         }
     }
-}
-
-fn first_file(comparison: &Comparison) -> Option<File> {
-    comparison.outline.first()?;
-    Some(File::new(Arc::new(comparison.review(0).ok()?), comparison))
 }
 
 /// Works everything out before any of it is shown. A file that is as `known` has it is held only once.
