@@ -135,6 +135,12 @@ impl EventLoop {
                 Some(Request::Edit { path, line }) => {
                     self.terminal.edit(&path, line).unwrap_or_else(|error| self.frame.status.complain(error));
                 }
+                Some(Request::DropHeldInput) if !self.held.is_empty() => {
+                    self.held.clear();
+                    self.frame
+                        .status
+                        .say("The file changed while it loaded, so your keys were not applied.".into());
+                }
                 Some(Request::PrintOnExit(text)) => self.printed = Some(text),
                 Some(Request::Fail(error)) => self.outcome = Some(Err(error)),
                 _ => {}

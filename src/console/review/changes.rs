@@ -109,6 +109,17 @@ impl Changes {
         self.files.get(index)?.as_ref()
     }
 
+    /// The one file that is there before the outline is.
+    pub fn glimpse(&self) -> Option<&File> {
+        self.file(0).filter(|_| !self.outlined)
+    }
+
+    pub fn drop_glimpse(&mut self) {
+        if !self.outlined {
+            (self.comparison, self.files) = Default::default();
+        }
+    }
+
     /// Empty while they are being worked out; `findings` tells which.
     pub fn gaps(&self) -> &[Gap] {
         self.findings.as_ref().map_or(&[], |findings| &findings.gaps)
@@ -166,9 +177,7 @@ impl Changes {
                 News::Comparison
             }
             Message::Failed(error) => {
-                if !self.outlined {
-                    (self.comparison, self.files) = Default::default();
-                }
+                self.drop_glimpse();
                 (self.findings, self.failure) = (None, Some(error));
                 News::Findings
             }

@@ -3,6 +3,7 @@
 //! The `Dossier` holds what there is to show, `layout` makes rows of it, and the `Stream` knows
 //! where the reader is. `commands` joins them up, key by key.
 
+mod arrival;
 mod changes;
 mod code;
 mod commands;
@@ -28,6 +29,7 @@ use ratatui::text::Span;
 
 pub use subject::{Compare, DiffStart, Glimpse};
 
+use self::arrival::Arrival;
 use self::changes::{Changes, News};
 use self::dialogs::{Dialog, Outcome};
 use self::dossier::Dossier;
@@ -48,6 +50,7 @@ use crate::review::Feedback;
 
 pub struct Review {
     dossier: Dossier,
+    arrival: Arrival,
     folds: Folds,
     stream: Stream,
     sidebar: Sidebar,
@@ -82,6 +85,7 @@ impl Review {
         let (stream, sidebar, focus, options) = Default::default();
         Self {
             dossier,
+            arrival: Arrival::default(),
             folds: Folds::new(cx),
             stream,
             sidebar,
@@ -96,6 +100,7 @@ impl Review {
     /// Shows some of the ticket's changes, from their top.
     pub fn show(&mut self, scope: Scope, cx: &mut Cx) {
         self.jobs.cancel("memory");
+        self.arrival = Arrival::default();
         self.dossier.show(scope, cx);
         self.stream.open_at(None);
     }
@@ -114,6 +119,7 @@ impl Review {
             if position.everything {
                 self.dossier.show(Scope::Current, cx);
             }
+            self.arrival.resumed_file = position.bookmark.as_ref().and_then(|mark| mark.path().cloned());
             self.stream.open_at(position.bookmark);
         }
     }
@@ -164,9 +170,7 @@ impl Review {
 
 impl View for Review {
     fn is_loading(&self) -> bool {
-        let shown = self.dossier.shown();
-        let has_start = shown.outlined && shown.files.first().is_none_or(Option::is_some);
-        self.dialog.is_none() && !has_start && shown.failure.is_none()
+        self.dialog.is_none() && self.is_arriving()
     }
 
     fn contexts(&self) -> &'static [Context] {
@@ -178,7 +182,7 @@ impl View for Review {
     }
 
     fn act(&mut self, action: Action, cx: &mut Cx) -> bool {
-        let Some(dialog) = &mut self.dialog else { return self.command(action, cx) };
+        let Some(dialog) = &mut self.dialog else { return self.defer(action) || self.command(action, cx) };
         if action.entry().context == Context::Always {
             return false;
         }
@@ -205,7 +209,9 @@ impl View for Review {
                 Message::Copy(feedback) => dialogs::copy(feedback, cx),
             }
         }
+        let glimpsed = self.dossier.whole.glimpse().cloned();
         self.take_news(cx);
+        self.go_on(glimpsed, cx);
         if let Some(dialog) = &mut self.dialog {
             let outcome = dialog.update(&mut self.dossier, cx);
             self.conclude(outcome, cx);

@@ -118,22 +118,46 @@ fn approval_waits_for_gaps_that_are_still_being_worked_out() {
         .keys("ay")
         .wait("Approval waits")
         .wait("nothing was approved");
-    sandbox.sh("exec 3>../gate; rm ../gate; : >../gate");
+    sandbox.sh(OPEN_GATE);
     pty.wait("y approve").quit();
     assert_eq!(show(&sandbox, &agent)["verdicts"], json!([]));
 }
 
-#[test]
-fn the_first_file_shows_while_git_status_runs() {
-    let sandbox = Sandbox::new();
-    sandbox.sh("echo gee >b/g; echo new >n; mkfifo ../gate; echo 'a/f filter=slow' >.git/info/attributes");
+const OPEN_GATE: &str = "exec 3>../gate; rm ../gate; : >../gate";
+
+/// `ovr diff` on two changes, while a clean filter holds `git status` up until `OPEN_GATE`.
+fn held_up_diff(sandbox: &Sandbox) -> Pty {
+    sandbox.sh(
+        "echo gee >b/g; seq -f 'new %g' 90 >n; mkfifo ../gate; echo 'a/f filter=slow' >.git/info/attributes",
+    );
     sandbox.sh("touch -t 203001010000 a/f; git config filter.slow.clean 'cat ../gate >/dev/null; cat'");
     sandbox.write("../said.json", json!([rationale("Lengthen", "b/g", &[])]).to_string());
-    let mut pty = sandbox.console(&["diff", "--rationales", "../said.json"], COMMON);
-    pty.wait("+ gee").wait("Why of Lengthen").wait("checking for gaps").wait("Files …").keys("G");
+    sandbox.console(&["diff", "--rationales", "../said.json"], COMMON)
+}
+
+#[test]
+fn the_first_file_shows_while_git_status_runs_and_keys_wait_for_what_they_need() {
+    let sandbox = Sandbox::new();
+    let mut pty = held_up_diff(&sandbox);
+    pty.wait("+ gee").wait("Why of Lengthen").wait("checking for gaps").wait("Files …").keys("]gj");
     assert!(!pty.text().contains("of 1 read"), "{}", pty.text());
-    sandbox.sh("exec 3>../gate; rm ../gate; : >../gate");
-    pty.wait("0 of 2 read · 1 gap").wait("+ gee").wait("+ new").quit();
+    sandbox.sh(OPEN_GATE);
+    pty.wait("0 of 2 read · 1 gap").on("+ new 1").keys("Gk").on("new 90").quit();
+
+    sandbox.sh("rm ../gate");
+    let mut pty = held_up_diff(&sandbox);
+    pty.wait("Comparing").wait_gone("+ gee").keys("k");
+    sandbox.sh(OPEN_GATE);
+    pty.on("new 89").quit();
+}
+
+#[test]
+fn keys_typed_at_the_first_file_do_not_mark_lines_that_came_later() {
+    let sandbox = Sandbox::new();
+    let mut pty = held_up_diff(&sandbox);
+    pty.wait("+ gee").keys("r").wait("Comparing");
+    sandbox.sh(&format!("echo later >>b/g; {OPEN_GATE}"));
+    pty.wait("your keys were not applied").wait("+ later").wait("0 of 2 read").quit();
 }
 
 #[test]

@@ -24,6 +24,10 @@ impl Bookmark {
         Self { path: Some(path), ..Self::default() }
     }
 
+    pub fn path(&self) -> Option<&RepoPath> {
+        self.path.as_ref()
+    }
+
     fn row_in(&self, layout: &Layout) -> usize {
         let line_row = self.line.and_then(|(side, line)| {
             let rows =
