@@ -46,10 +46,13 @@ impl Keymap {
         let mut defaults = Self::default().bindings;
         for (name, value) in &config.keys {
             let fault = |cause: String| file.fault(name.span().start, &cause);
-            let entry = TABLE.iter().find(|entry| entry.name == name.get_ref()).ok_or_else(|| {
-                let nearest = nearest(name.get_ref(), TABLE.iter().map(|entry| entry.name));
-                fault(format!("unknown action `{name}`")).hint(format!("The nearest is `{nearest}`."))
-            })?;
+            let entry = TABLE
+                .iter()
+                .find(|entry| entry.name.eq_ignore_ascii_case(name.get_ref()))
+                .ok_or_else(|| {
+                    let nearest = nearest(name.get_ref(), TABLE.iter().map(|entry| entry.name));
+                    fault(format!("unknown action `{name}`")).hint(format!("The nearest is `{nearest}`."))
+                })?;
             defaults.retain(|(_, action)| *action != entry.action);
             let keys = match value.get_ref() {
                 toml::Value::Array(keys) => keys.as_slice(),

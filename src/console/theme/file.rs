@@ -1,7 +1,7 @@
 //! Theme files: the built-in ones and the user's.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use ratatui::style::{Color, Modifier, Style};
 use serde::Deserialize;
@@ -68,7 +68,7 @@ impl Themes<'_> {
             for (file, layer) in &layers {
                 theme.is_light = layer.light.unwrap_or(theme.is_light);
                 for (name, words) in table(layer) {
-                    let role = theme.role_mut(name.get_ref()).ok_or_else(|| {
+                    let role = theme.role_mut(&name.get_ref().to_lowercase()).ok_or_else(|| {
                         let nearest = nearest(name.get_ref(), Theme::ROLES.iter().copied());
                         file.fault(name.span().start, &format!("unknown role `{name}`"))
                             .hint(format!("The nearest is `{nearest}`."))
@@ -89,8 +89,8 @@ impl Themes<'_> {
         let mut name = name.to_owned();
         loop {
             let is_new = |file: &TomlFile| layers.iter().all(|(seen, _)| seen.name != file.name);
-            let own = TomlFile::read(&self.folder.join(format!("{name}.toml")))?.filter(is_new);
-            let is_root = own.is_none() && name == "dark";
+            let own = TomlFile::read(&self.own_file(&name))?.filter(is_new);
+            let is_root = own.is_none() && name.eq_ignore_ascii_case("dark");
             let Some(file) = own.or_else(|| built_in(&name)) else {
                 let cause = format!("there is no theme `{name}`");
                 let error = match layers.last() {
@@ -105,7 +105,7 @@ impl Themes<'_> {
             let layer: Layer = file.parse()?;
             name = match &layer.inherits {
                 Some(parent) => parent.get_ref().clone(),
-                None if layer.light == Some(true) || name == "light" => "light".into(),
+                None if layer.light == Some(true) || name.eq_ignore_ascii_case("light") => "light".into(),
                 None => "dark".into(),
             };
             layers.push((file, layer));
@@ -114,6 +114,18 @@ impl Themes<'_> {
                 return Ok(layers);
             }
         }
+    }
+
+    /// A file whose name differs in letter case will do, unless the theme is a built-in one as it is spelt.
+    fn own_file(self, name: &str) -> PathBuf {
+        let wanted = format!("{name}.toml");
+        let exact = self.folder.join(&wanted);
+        if exact.exists() || BUILT_IN.iter().any(|(known, _)| *known == name) {
+            return exact;
+        }
+        let files = std::fs::read_dir(self.folder).into_iter().flatten().flatten();
+        let alike: Vec<_> = files.filter(|file| file.file_name().eq_ignore_ascii_case(&wanted)).collect();
+        if let [only] = &alike[..] { only.path() } else { exact }
     }
 
     /// The first of `colours` that the terminal can show, else the nearest to the last.
@@ -128,11 +140,16 @@ impl Themes<'_> {
 
     /// Reads `fg on bg bold`, in which every part is optional.
     fn style(self, words: &str, palette: &BTreeMap<&str, Color>) -> Result<Style, String> {
-        let paint = |word: &str| palette.get(word).map_or_else(|| self.best(word), |colour| Ok(*colour));
+        let paint = |word: &str| match palette.get(word).or_else(|| palette.get(&*word.to_lowercase())) {
+            Some(colour) => Ok(*colour),
+            None => self.best(word),
+        };
         let mut style = Style::new();
         let mut words = words.split_whitespace();
         while let Some(word) = words.next() {
-            style = match word {
+            // A palette may have a colour called `Dim`.
+            let keyword = if palette.contains_key(word) { word.into() } else { word.to_lowercase() };
+            style = match &*keyword {
                 "bold" => style.add_modifier(Modifier::BOLD),
                 "dim" => style.add_modifier(Modifier::DIM),
                 "italic" => style.add_modifier(Modifier::ITALIC),
@@ -147,7 +164,7 @@ impl Themes<'_> {
 }
 
 fn built_in(name: &str) -> Option<TomlFile> {
-    let name = name.replace("color", "colour").replace("-safe", "");
+    let name = name.to_lowercase().replace("color", "colour").replace("-safe", "");
     let (_, text) = BUILT_IN.iter().find(|(known, _)| *known == name)?;
     Some(TomlFile { name: format!("built-in theme {name}"), text: (*text).into() })
 }
@@ -158,7 +175,8 @@ fn fault(file: &TomlFile, name: &Spanned<String>, cause: &str) -> Error {
     )
 }
 
-fn colour(word: &str) -> Result<Color, String> {
+fn colour(written: &str) -> Result<Color, String> {
+    let word = &*written.to_lowercase();
     let named = |name: &str, first: u8| Some((first..).zip(ANSI_NAMES).find(|(_, known)| *known == name)?.0);
     let colour = if word == "default" {
         Some(Color::Reset)
@@ -170,7 +188,7 @@ fn colour(word: &str) -> Result<Color, String> {
     } else {
         named(word, 0).or_else(|| word.parse().ok()).map(Color::Indexed)
     };
-    colour.ok_or_else(|| format!("`{word}` is not a colour"))
+    colour.ok_or_else(|| format!("`{written}` is not a colour"))
 }
 
 #[cfg(test)]

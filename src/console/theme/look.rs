@@ -22,7 +22,7 @@ impl Look {
         Self {
             folders: folders.clone(),
             depth: Depth::detect(variable),
-            chosen: chosen.filter(|name| name != "auto"),
+            chosen: chosen.filter(|name| !name.eq_ignore_ascii_case("auto")),
             // Some terminals put their colours' numbers here, which saves a first frame in the wrong theme.
             terminal_is_light: variable("COLORFGBG")
                 .map(|pair| pair.ends_with(";7") || pair.ends_with(";15")),
