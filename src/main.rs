@@ -24,5 +24,7 @@ fn main() -> color_eyre::Result<std::process::ExitCode> {
         return Ok(code);
     }
     color_eyre::config::HookBuilder::default().display_env_section(false).install()?;
+    // Past a limit on file size, a write then fails with an error, and does not end the process.
+    signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default())?;
     Ok(cli::run())
 }

@@ -8,7 +8,7 @@ use std::ops::Range;
 pub use lines::{Excerpt, Lines};
 pub use map::LineMap;
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 /// The unchanged lines that stand around a hunk.
 pub const CONTEXT: usize = 3;
@@ -47,11 +47,16 @@ pub fn runs(old: &[u8], new: &[u8]) -> Result<Vec<Run>> {
     if old == new {
         return Ok(Vec::new());
     }
+    let [old_length, new_length] = [old, new].map(count_lines);
+    ensure_room(old_length + new_length)?;
+    if old.is_empty() || new.is_empty() {
+        return Ok(vec![Run { old: 0..old_length, new: 0..new_length }]);
+    }
     let mut options = git2::DiffOptions::new();
     // Without the indent heuristic, libgit2 places hunks differently from git.
     options.context_lines(0).interhunk_lines(0).indent_heuristic(true).force_text(true);
     let patch = git2::Patch::from_buffers(old, None, new, None, Some(&mut options))?;
-    (0..patch.num_hunks())
+    let runs = (0..patch.num_hunks())
         .map(|index| {
             let (hunk, _) = patch.hunk(index)?;
             Ok(Run {
@@ -59,7 +64,39 @@ pub fn runs(old: &[u8], new: &[u8]) -> Result<Vec<Run>> {
                 new: numbered(hunk.new_start(), hunk.new_lines()),
             })
         })
-        .collect()
+        .collect::<Result<Vec<Run>>>()?;
+    // When libgit2 runs out of memory it may still succeed, with some hunks or none.
+    if accounts_for(&runs, old, new) { Ok(runs) } else { Err(no_room(old_length + new_length)) }
+}
+
+fn count_lines(text: &[u8]) -> usize {
+    memchr::memchr_iter(b'\n', text).count() + usize::from(text.last().is_some_and(|&last| last != b'\n'))
+}
+
+/// libgit2 may also crash when it runs out, so the room for a long file is asked for first.
+fn ensure_room(lines: usize) -> Result<()> {
+    const BYTES_PER_LINE: usize = 200;
+    let mut room = Vec::<u8>::new();
+    let has_room = lines < 10_000 || room.try_reserve_exact(lines.saturating_mul(BYTES_PER_LINE)).is_ok();
+    std::hint::black_box(room);
+    if has_room { Ok(()) } else { Err(no_room(lines)) }
+}
+
+fn no_room(lines: usize) -> Error {
+    Error::failed(format!("there is not enough memory to compare {lines} lines"))
+        .hint("Raise the memory limit, or keep the file out of the working tree.")
+}
+
+/// Whether all that lies outside the runs is the same on both sides.
+fn accounts_for(runs: &[Run], old: &[u8], new: &[u8]) -> bool {
+    let (old, new) = (Lines::new(old), Lines::new(new));
+    let starts = runs.iter().map(|run| (run.old.end, run.new.end));
+    let ends = runs.iter().map(|run| (run.old.start, run.new.start)).chain([(old.len(), new.len())]);
+    [(0, 0)]
+        .into_iter()
+        .chain(starts)
+        .zip(ends)
+        .all(|(from, to)| old.slice(from.0..to.0) == new.slice(from.1..to.1))
 }
 
 /// Runs with their context, joined where that touches: the hunks of a plain `git diff`.
@@ -106,6 +143,13 @@ pub fn is_binary(content: &[u8]) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn runs_that_leave_a_difference_out_are_caught() {
+        let (old, new) = (b"1\n2\n3\n4", b"0\n1\n2\n3\n4\n");
+        let whole = runs(old, new).unwrap();
+        assert_eq!([0, 1, 2].map(|count| accounts_for(&whole[..count], old, new)), [false, false, true]);
+    }
 
     #[test]
     fn runs_and_hunks_are_numbered_as_git_numbers_them() {

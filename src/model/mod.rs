@@ -1,6 +1,7 @@
 //! Tickets, rationales and checkpoints as plain data. Field names are the keys of `--json` output.
 
 mod checkpoint;
+mod json_size;
 mod notes;
 mod path;
 mod rationale;
@@ -9,6 +10,7 @@ mod ticket;
 mod validate;
 
 pub use checkpoint::*;
+pub use json_size::*;
 pub use notes::*;
 pub use path::*;
 pub use rationale::*;

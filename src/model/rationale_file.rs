@@ -7,8 +7,8 @@ use std::path::Path;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::Rationale;
 use super::validate::Reader;
+use super::{JsonSize, Rationale};
 use crate::error::{Context, Error, Kind, Result};
 use crate::text;
 
@@ -32,6 +32,10 @@ fn broken(cause: String) -> Error {
 }
 
 pub fn read_rationales(bytes: &[u8], origin: &str) -> Result<Vec<Rationale>> {
+    if bytes.len() > JsonSize::MOST_VALUES && JsonSize::of(bytes).values > JsonSize::MOST_VALUES {
+        let cause = format!("{origin} holds too many JSON values: the limit is {}", JsonSize::MOST_VALUES);
+        return Err(Error::new(Kind::TooLarge, cause).hint("Split it into several files."));
+    }
     let file = JsonFile::new(bytes, origin)?;
     let mut reader = Reader::default();
     for raw in file.values(&mut reader.faults) {
@@ -105,7 +109,9 @@ impl<'a> JsonFile<'a> {
                     .and_then(|read| read.map_err(|error| faults.push(self.fault(rest, &error))).ok())
                 {
                     values.push(value.get());
-                    rest = &rest[stream.byte_offset()..];
+                    // Files that were joined by `cat` each bring their byte-order mark.
+                    rest = rest[stream.byte_offset()..]
+                        .trim_start_matches(|c: char| c.is_whitespace() || c == '\u{FEFF}');
                     continue;
                 }
                 let is_a_line = rest.trim_start().starts_with("{\"");
@@ -197,6 +203,7 @@ mod tests {
         for form in [
             format!("\u{FEFF}[\r\n{ONE},\r\n{respelt}]\r\n"),
             format!("{ONE}\n\n{ONE}\n"),
+            format!("\u{FEFF}[{ONE}]\r\n\u{FEFF}[{ONE}]\r\n"),
             format!(r#"{{"summary": "Done", "changeRationales": [{ONE}, {ONE}]}}"#),
             format!("Here:\n```sh\nls\n```\n```json\n[{ONE}]\n```\nand\n~~~\n{ONE}\n~~~\n"),
         ] {

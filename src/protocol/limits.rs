@@ -5,10 +5,10 @@ use std::io::Read;
 use serde_json::Value;
 
 use crate::error::{Context, Error, Kind, Result};
+use crate::model::JsonSize;
 
 pub const BODY_BYTES: usize = 32 << 20;
-/// Parsed JSON takes up to 40 times its bytes, so the count of values is bounded too.
-pub const VALUES: usize = 1_000_000;
+const VALUES: usize = JsonSize::MOST_VALUES;
 pub const DEPTH: usize = 64;
 pub const FILE_BYTES: u64 = 1 << 30;
 /// Characters in a title, label, key, tag, name or address.
@@ -44,22 +44,9 @@ pub fn read_bounded(input: impl Read, origin: &str) -> Result<Vec<u8>> {
 
 /// Refuses JSON text with too many values or levels, before any is built.
 pub fn check_text(json: &[u8], origin: &str) -> Result<()> {
-    let (mut values, mut depth, mut quoted, mut escaped) = (1, 0_usize, false, false);
-    // The zero bytes of UTF-16 would come between a backslash and its quote.
-    for &byte in json.iter().filter(|&&byte| byte != 0) {
-        match byte {
-            _ if escaped => escaped = false,
-            b'\\' if quoted => escaped = true,
-            // No string holds a raw line break, so a stray quote in prose cannot hide what follows.
-            b'\n' => quoted = false,
-            b'"' => quoted = !quoted,
-            _ if quoted => {}
-            b',' => values += 1,
-            b'[' | b'{' if depth > DEPTH => return Err(too_deep(origin)),
-            b'[' | b'{' => (values, depth) = (values + 1, depth + 1),
-            b']' | b'}' => depth = depth.saturating_sub(1),
-            _ => {}
-        }
+    let JsonSize { values, depth } = JsonSize::of(json);
+    if depth > DEPTH + 1 {
+        return Err(too_deep(origin));
     }
     if values > VALUES {
         return Err(Error::new(

@@ -17,6 +17,9 @@ impl Store {
                 "Restore a backup, or move the data folder aside to start afresh. `sqlite3 FILE .recover` may save most of it.",
             )
         };
+        if self.was_emptied() {
+            return Err(damaged("it is empty, though there are checkpoints or uploads beside it".into()));
+        }
         // Read-only, SQLite would leave its side files behind.
         let connection = Connection::open_with_flags(self.file(), OpenFlags::SQLITE_OPEN_READ_WRITE)?;
         connection.busy_timeout(super::PATIENCE)?;

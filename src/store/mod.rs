@@ -122,9 +122,25 @@ impl Store {
         Ok(result)
     }
 
+    /// SQLite takes an empty file for a new database, but a store that has checkpoints or uploads was never empty.
+    fn was_emptied(&self) -> bool {
+        let is_empty = || self.file().metadata().is_ok_and(|file| file.len() == 0);
+        let entries = |folder: PathBuf| std::fs::read_dir(folder).into_iter().flatten().flatten();
+        let was_used = || {
+            entries(self.folder.join("uploads")).any(|entry| entry.path().is_file())
+                || entries(self.folder.join("checkpoints"))
+                    .any(|vault| entries(vault.path().join("objects")).next().is_some())
+        };
+        // Another process may have filled both in the meantime.
+        is_empty() && was_used() && is_empty()
+    }
+
     fn connect(&self) -> Result<Connection> {
         make_private_folder(&self.folder)?;
         let file = self.file();
+        if self.was_emptied() {
+            return Err(damaged());
+        }
         if !file.exists() {
             // SQLite gives its side files the mode of this one.
             std::fs::OpenOptions::new().append(true).create(true).mode(0o600).open(&file)?;

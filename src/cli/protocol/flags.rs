@@ -178,7 +178,11 @@ fn convert(form: Form, bytes: &[u8], origin: &str) -> Result<Value> {
             }
             Ok(payload)
         }
-        Form::Rationales => Ok(serde_json::to_value(read_rationales(bytes, origin)?)?),
+        Form::Rationales => match read_rationales(bytes, origin)? {
+            // Only a sidecar file may lack an impact, so the handler has to see that it is one.
+            read if read.iter().any(|rationale| rationale.impact.is_empty()) => read_json(bytes, origin),
+            read => Ok(serde_json::to_value(read)?),
+        },
         Form::Lenient => Ok(serde_json::from_slice(bytes).unwrap_or_else(|_| words().into())),
     }
 }

@@ -185,9 +185,10 @@ async fn call(
 
 async fn read_body(body: Body) -> Result<Vec<u8>> {
     let (mut bytes, mut chunks) = (Vec::new(), body.into_data_stream());
-    let broke_off = || Error::invalid("the request broke off");
-    while let Some(chunk) = tokio::time::timeout(SILENCE, chunks.next()).await.map_err(|_| broke_off())? {
-        let chunk = chunk.map_err(|_| broke_off())?;
+    let silent =
+        || Error::invalid(format!("the request broke off: nothing came for {} seconds", SILENCE.as_secs()));
+    while let Some(chunk) = tokio::time::timeout(SILENCE, chunks.next()).await.map_err(|_| silent())? {
+        let chunk = chunk.map_err(|_| Error::invalid("the request broke off"))?;
         if bytes.len() + chunk.len() > BODY_BYTES {
             return Err(limits::body_too_large("the request"));
         }

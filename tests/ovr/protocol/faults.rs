@@ -52,7 +52,7 @@ fn a_full_disk_stores_nothing_and_blocks_nothing() {
     for args in calls {
         // A limit on file size fails writes as a full disk does, and needs no mount.
         let mut cramped = rig.command("sh");
-        cramped.args(["-c", "trap '' XFSZ; ulimit -f 256; exec \"$0\" protocol \"$@\""]).arg(binary());
+        cramped.args(["-c", "ulimit -f 256; exec \"$0\" protocol \"$@\""]).arg(binary());
         Outcome::of(cramped.args(args).envs(session.environment())).fails(1, "space");
         assert_eq!(session.show(), before);
     }
@@ -114,6 +114,16 @@ fn a_damaged_or_newer_store_is_named_and_left_as_it_is() {
     }
     std::fs::write(&file, whole).unwrap();
     assert_eq!(rig.show(&ticket)["ticket"]["title"], "Keep me");
+}
+
+#[test]
+fn a_store_that_was_cut_to_nothing_is_not_started_afresh() {
+    let sandbox = Sandbox::new();
+    sandbox.start("Keep me");
+    sandbox.sh(": >../data/ovr.sqlite");
+    sandbox.ovr(&["tickets"]).fails(2, "the store is damaged");
+    assert!(sandbox.ovr(&["doctor"]).fails(1, "1 check failed").stdout.contains("it is empty"));
+    assert_eq!(sandbox.read("../data/ovr.sqlite"), "");
 }
 
 #[test]

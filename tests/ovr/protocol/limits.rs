@@ -65,9 +65,13 @@ fn coverage_refuses_or_names_what_is_past_a_limit() {
     let rig = Rig::direct();
     let coverage = |args: &[&str]| Outcome::of(capped(&rig, 160).args(["coverage", "--json"]).args(args));
     let deep = rig.outside("deep.json", nested(100_000));
-    for (file, message) in
-        [(&*sparse(&rig, 4096 * MIB), "over 64 MiB"), ("/dev/zero", "over 64 MiB"), (&deep, "deep.json:1:")]
-    {
+    let many = rig.outside("many.json", format!("[{}0]", "0,".repeat(1_000_000)));
+    for (file, message) in [
+        (&*sparse(&rig, 4096 * MIB), "over 64 MiB"),
+        ("/dev/zero", "over 64 MiB"),
+        (&deep, "deep.json:1:"),
+        (&many, "the limit is 1000000"),
+    ] {
         coverage(&["--rationales", file]).fails(2, message);
     }
     rig.sh("truncate -s 257M a/f; truncate -s 65M b/g; truncate -s 11M stray");
@@ -76,6 +80,8 @@ fn coverage_refuses_or_names_what_is_past_a_limit() {
     assert_eq!(report::not_captured(&found), ["a/f too-large", "stray too-large"]);
     assert_eq!(report::files(&found), ["b/g modified unexplained", "line added unexplained"]);
     assert_eq!(report::spans(&found, "line"), ["-0,0 +1,1 unexplained"]);
+    rig.sh("rm line; git checkout -q .; yes 1 | head -n 2000000 >b/g");
+    coverage(&[]).fails(2, "cannot compare b/g: there is not enough memory");
 }
 
 #[test]
