@@ -15,7 +15,9 @@ pub fn take_checkpoint(store: &Store, worktree: &Worktree, ticket_id: &str) -> R
         [_, ..] => camera.capture(Work::since(&camera.earlier, worktree, &camera.objects, store.folder())?),
         [] => {
             let mut scan = worktree.scan(&camera.objects, &Earlier::default(), store.folder())?;
-            let base = camera.vault.commit(&camera.objects, &scan.tree, &[scan.head])?;
+            let settled = scan.head.and_then(|head| worktree.beneath_unshared(head));
+            let base =
+                camera.vault.commit(&camera.objects, &scan.tree, &[scan.head, settled.or(scan.head)])?;
             let preexisting = scan.preexisting();
             // Set against itself: what was lying around is not the agent's.
             scan.tree = camera.objects.tree_of(Some(base))?;
@@ -95,6 +97,7 @@ impl<'a> Camera<'a> {
             diff_stat: self.diff_stat(work.base, commit)?,
             not_captured: work.not_captured,
             preexisting: None,
+            called_from: None,
         })
     }
 

@@ -84,6 +84,7 @@ impl Assessment {
                 Uncaptured::Ignored => "is hidden by a new ignore rule",
                 Uncaptured::Deleted => "was deleted, and no checkpoint holds it",
                 Uncaptured::Filtered => "is read through a git filter that changed during the work",
+                Uncaptured::PutBack => "is changed in a commit or the index, and put back on disk",
             };
             let content = format!("{} {:?}", missed.reason, self.head);
             Gap::new(GapKind::NotCaptured, missed.path.to_string(), detail, &content)

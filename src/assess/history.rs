@@ -94,7 +94,10 @@ impl History {
                 match self.worktree {
                     Some(_) => comparison.delivered = Some(Delivered::new(self.clone(), index)),
                     None => {
-                        comparison.notices.push(format!("{}, so later changes are unknown.", self.lost()))
+                        let Error { cause, hint, .. } = self.lost();
+                        let notice =
+                            format!("Later changes are unknown: {cause}. {}", hint.unwrap_or_default());
+                        comparison.notices.push(notice.trim_end().to_owned());
                     }
                 }
                 Ok(comparison)
@@ -109,15 +112,20 @@ impl History {
         })
     }
 
-    fn lost(&self) -> String {
-        let folder = self.checkpoints.last().map(|last| last.capture.worktree.clone()).unwrap_or_default();
-        format!("The checkout at {} is gone or cannot be opened", folder.display())
+    fn lost(&self) -> Error {
+        let last = self.checkpoints.last().map(|last| &last.capture);
+        let folder = last.map(|last| last.worktree.clone()).unwrap_or_default();
+        match last.and_then(|last| Worktree::of_capture(last, self.store.folder()).err()) {
+            Some(refusal) => refusal,
+            None => Error::not_found(format!("the checkout at {} is gone", folder.display())),
+        }
     }
 
     pub fn worktree(&self) -> Result<&Worktree> {
-        self.worktree
-            .as_ref()
-            .ok_or_else(|| Error::not_found(self.lost()).hint("Its deliveries can still be reviewed."))
+        self.worktree.as_ref().ok_or_else(|| {
+            let lost = self.lost();
+            Error { hint: lost.hint.or_else(|| Some("Its deliveries can still be reviewed.".into())), ..lost }
+        })
     }
 
     pub fn trees(&self, checkpoint: &Checkpoint) -> Result<[Tree; 2]> {
@@ -138,6 +146,11 @@ impl History {
         comparison.not_captured =
             capture.not_captured.iter().filter(|each| !(self.leave_out)(&each.path)).cloned().collect();
         comparison.notices.extend(Elsewhere::of(capture).notices());
+        comparison.notices.extend(capture.called_from.iter().map(|folder| {
+            format!(
+                "The agent called from {folder}, outside this worktree. What it changed there is not shown."
+            )
+        }));
         Ok(comparison)
     }
 

@@ -5,8 +5,7 @@ use super::work::{origin, untracked_in};
 use super::{Comparison, LaterChange};
 use crate::coverage::State;
 use crate::error::Result;
-use crate::git::{Earlier, Objects, Oid, Scan, Tree};
-use crate::model::Capture;
+use crate::git::{Earlier, Oid};
 
 pub(super) struct Delivered {
     history: History,
@@ -64,39 +63,16 @@ impl Delivered {
             }
             new.apply(objects.changes(&objects.tree_of(scan.head)?, &scan.tree)?);
             new
-        } else if scan.staged.is_empty() {
-            scan.tree
         } else {
-            with_covered_changes(objects, &scan, capture, [&old, &committed()?])?
+            let mut new = scan.tree.clone();
+            for (path, version) in scan.put_back(objects, &old, &capture.staged, committed)? {
+                new.set(path, version);
+            }
+            new
         };
         let comparison = history.build(Stretch { old, new, after: Some(*index), until: None })?;
         Ok(Comparison { base: Some(capture.git_commit_id.clone()), not_captured, ..comparison })
     }
-}
-
-/// The working tree, but for files that were changed in `HEAD` or the index and then put back on disk: a merge
-/// or a commit would take that change along. `known` are the delivery and the commit beneath it.
-fn with_covered_changes(
-    objects: &Objects,
-    scan: &Scan,
-    capture: &Capture,
-    known: [&Tree; 2],
-) -> Result<Tree> {
-    let (mut tree, head) = (scan.tree.clone(), objects.tree_of(scan.head)?);
-    for (path, staged) in &scan.staged {
-        let print = |tree: &Tree| objects.fingerprint(objects.entry(tree, path)?.as_ref());
-        let seen = [print(known[0])?, print(known[1])?];
-        for version in [objects.entry(&head, path)?, staged.clone()] {
-            let found = objects.fingerprint(version.as_ref())?;
-            if !seen.contains(&found)
-                && capture.staged.get(path) != Some(&found)
-                && print(&scan.tree)? == seen[0]
-            {
-                tree.set(path.clone(), version);
-            }
-        }
-    }
-    Ok(tree)
 }
 
 impl Comparison {

@@ -151,6 +151,7 @@ impl Testimony {
                 one.bytes == other.bytes
                     && one.mode.map(|mode| mode.is_file()) == other.mode.map(|mode| mode.is_file())
             };
+            let foreign = matches!(moment.standing, Standing::OtherTicket(..));
             Witness {
                 base: text(base),
                 text: text(tree),
@@ -158,9 +159,12 @@ impl Testimony {
                 shows: Parts {
                     name: tree.has_new_name && !base.has_new_name,
                     mode: then.mode == now.mode && before.mode != now.mode,
-                    content: subject.lineless.content && same(then, now) && !same(before, now),
+                    content: subject.lineless.content
+                        && same(then, now)
+                        && !same(before, now)
+                        && (foreign || same(before, sides[0])),
                 },
-                foreign: matches!(moment.standing, Standing::OtherTicket(..)),
+                foreign,
                 claims: group
                     .iter()
                     .map(|each| Claim { rationale: each.rationale, reach: &each.reach })

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::elsewhere::Elsewhere;
 use crate::error::Result;
 use crate::git::{Earlier, Incoming, Objects, Oid, Origin, Scan, Tree, Vault, Worktree, oid};
-use crate::model::{Checkpoint, NotCaptured, Preexisting, RepoPath};
+use crate::model::{Checkpoint, NotCaptured, Preexisting, RepoPath, Uncaptured};
 
 pub(super) struct Work {
     pub scan: Scan,
@@ -45,7 +45,17 @@ impl Work {
             }
             _ => 0,
         };
-        Ok(Self { incoming, left_behind, ..Self::against(scan, base, objects, before)? })
+        let mut work = Self { incoming, left_behind, ..Self::against(scan, base, objects, before)? };
+        let committed = || work.incoming.replay(worktree, objects, &objects.tree_of(origin.head)?);
+        for (path, _) in
+            work.scan.put_back(objects, &objects.tree_of(Some(base))?, &first.staged, committed)?
+        {
+            if work.not_captured.iter().all(|missed| missed.path != path) {
+                work.not_captured.push(NotCaptured { path, reason: Uncaptured::PutBack });
+            }
+        }
+        work.not_captured.sort();
+        Ok(work)
     }
 
     pub fn new(scan: Scan, base: Oid) -> Self {

@@ -1,7 +1,6 @@
 //! Files that git stores differently from how they are on disk: clean filters, line ends, encodings.
 
 use std::collections::BTreeMap;
-use std::os::unix::fs::MetadataExt;
 
 use super::run::Running;
 use super::tree::Content;
@@ -15,9 +14,9 @@ pub(super) const CHECK: &[&str] = &["check-attr", "-z", "--stdin", "--all"];
 const BATCH: usize = 200;
 
 #[derive(Default)]
-struct Attributes {
-    /// Only git can tell what it would store.
-    filtered: bool,
+pub(super) struct Attributes {
+    /// Those with which only git can tell what it would store, as an attribute file spells them.
+    pub filters: Vec<String>,
     /// `Some(true)` for `text`, `Some(false)` for `-text`.
     text: Option<bool>,
     /// git decides by looking at the file.
@@ -42,8 +41,8 @@ pub(super) fn apply(
     let mut converted = Vec::new();
     for (path, entry) in files {
         let none = Attributes::default();
-        let Attributes { filtered, text, automatic } = attributes.get(&path).unwrap_or(&none);
-        let mut converts = *filtered;
+        let Attributes { filters, text, automatic } = attributes.get(&path).unwrap_or(&none);
+        let mut converts = !filters.is_empty();
         if !converts && text.unwrap_or(*automatic || autocrlf) {
             // git leaves alone a file that it guessed to be text and that was committed with CRLF.
             let committed = Tree { root: tree.root, ..Tree::default() };
@@ -83,23 +82,7 @@ pub(super) fn apply(
     Ok(())
 }
 
-/// Those of `files` that git reads through a filter and that were written at `second` or later.
-pub(super) fn written_since(
-    worktree: &Worktree,
-    files: impl Iterator<Item = RepoPath>,
-    second: i64,
-) -> Result<Vec<RepoPath>> {
-    // File times run a little behind the clock.
-    let is_recent = |path: &RepoPath| {
-        let found = worktree.root.join(path.as_path()).symlink_metadata();
-        found.is_ok_and(|found| found.is_file() && found.ctime() >= second - 1)
-    };
-    let recent: Vec<RepoPath> = files.filter(is_recent).collect();
-    let attributes = ask(worktree.git(CHECK).start()?, recent.iter())?;
-    Ok(attributes.into_iter().filter(|(_, attributes)| attributes.filtered).map(|(path, _)| path).collect())
-}
-
-fn ask<'a>(
+pub(super) fn ask<'a>(
     check: Running,
     paths: impl Iterator<Item = &'a RepoPath>,
 ) -> Result<BTreeMap<RepoPath, Attributes>> {
@@ -120,7 +103,10 @@ fn parse(output: &[u8]) -> BTreeMap<RepoPath, Attributes> {
         match (name, value) {
             (b"text" | b"crlf", b"unset") => attributes.text = Some(false),
             (_, b"unset" | b"unspecified") => {}
-            (b"filter" | b"ident" | b"working-tree-encoding", _) => attributes.filtered = true,
+            (b"ident", _) => attributes.filters.push("ident".into()),
+            (b"filter" | b"working-tree-encoding", _) => {
+                attributes.filters.push(String::from_utf8_lossy(&[name, b"=", value].concat()).into_owned());
+            }
             (b"text" | b"crlf", b"auto") | (b"eol", _) => attributes.automatic = true,
             (b"text" | b"crlf", _) => attributes.text = Some(true),
             _ => {}

@@ -34,7 +34,7 @@ impl Worktree {
         self.rev_list(&[&format!("--max-age={second}")], tips, &[])
     }
 
-    fn rev_list(&self, options: &[&str], tips: &[Oid], without: &[Oid]) -> Option<Vec<Commit>> {
+    pub(super) fn rev_list(&self, options: &[&str], tips: &[Oid], without: &[Oid]) -> Option<Vec<Commit>> {
         let asked: String = without
             .iter()
             .map(|id| format!("^{id}\n"))

@@ -31,6 +31,8 @@ pub struct Incoming {
     /// Parents first.
     pub(super) commits: Vec<Commit>,
     pub(super) foreign: HashSet<Oid>,
+    /// Own commits, newest first, whose edits a foreign one may hold: a squash with additions, say.
+    pub(super) may_return: Vec<Oid>,
     pub(super) withdrawn: Option<Withdrawn>,
     /// Those that are known to be part of the work.
     pub own: Vec<Oid>,
@@ -45,6 +47,17 @@ impl Incoming {
 
     /// `tree`, which stood on the origin, with the changes of the commits that came in.
     pub fn replay(&self, worktree: &Worktree, objects: &Objects, tree: &Tree) -> Result<Tree> {
+        if self.count() > 0 && !self.may_return.is_empty() {
+            let start = objects.tree_of(self.from)?;
+            let landed = self.replay_whole(worktree, objects, &start)?;
+            if let Some(others) = objects.without_own_edits(&start, &landed, &self.may_return)? {
+                return objects.replay(tree, &start, &others);
+            }
+        }
+        self.replay_whole(worktree, objects, tree)
+    }
+
+    fn replay_whole(&self, worktree: &Worktree, objects: &Objects, tree: &Tree) -> Result<Tree> {
         let mut tree = tree.clone();
         let mut apply = |before: Option<Oid>, after: Oid| -> Result<()> {
             tree = objects.replay(&tree, &objects.tree_of(before)?, &objects.tree_of(Some(after))?)?;
@@ -92,6 +105,15 @@ impl Worktree {
         let mut incoming = Incoming { from: origin.head, commits, ..Incoming::default() };
         self.sort_out(&mut incoming, objects, origin, head, &merging);
         incoming
+    }
+
+    /// The commit beneath the newest few of `head` that no other ref holds. An amend or a rebase may drop those.
+    pub fn beneath_unshared(&self, head: Oid) -> Option<Oid> {
+        const MOST: &str = "--max-count=10";
+        let refs = self.refs(&["refs/heads", "refs/remotes"]);
+        let others: Vec<Oid> = refs.iter().filter(|each| !each.is_checked_out).map(|each| each.id).collect();
+        let oldest = self.rev_list(&["--first-parent", MOST], &[head], &others)?.pop()?;
+        Some(oldest.parents.first().copied().unwrap_or(oldest.id))
     }
 
     /// How many commits of the `branch` that the work `began_on` are not beneath `head`, though that branch

@@ -28,6 +28,14 @@ impl Index {
         self.entries().map(|(_, path)| path.into())
     }
 
+    pub fn files_called(&self, name: &[u8]) -> impl Iterator<Item = RepoPath> {
+        let paths = self
+            .entries()
+            .filter(move |(_, path)| path.ends_with(name))
+            .map(|(_, path)| RepoPath::from(path));
+        paths.filter(move |path| path.base_name() == name)
+    }
+
     pub fn hidden(&self, worktree: &Worktree, is_sparse: bool) -> Vec<Hidden> {
         let is_skipped = |tag: u8| tag.eq_ignore_ascii_case(&b's');
         let hidden: Vec<(u8, &[u8])> =

@@ -4,6 +4,7 @@
 //! sparse checkouts and nested `!` rules. libgit2 only reads objects, which works in any repository.
 
 mod database;
+mod filter_rules;
 mod filters;
 mod glimpse;
 mod graph;
@@ -11,12 +12,14 @@ mod ignored;
 mod incoming;
 mod index;
 mod loose;
+mod nested;
 mod objects;
 mod provenance;
 mod prune;
 mod reflog;
 mod renames;
 mod replay;
+mod returned;
 mod revert;
 mod run;
 mod scan;

@@ -79,6 +79,12 @@ impl Objects {
         Ok(Tree::at(oid(String::from_utf8_lossy(first_line).trim_start_matches("tree "))?))
     }
 
+    pub(super) fn parents(&self, commit: Oid) -> Result<Vec<Oid>> {
+        let text = self.read(commit, ObjectType::Commit)?;
+        let text = String::from_utf8_lossy(&text);
+        text.lines().skip(1).map_while(|line| line.strip_prefix("parent ")).map(oid).collect()
+    }
+
     /// `tree_of` for an id as the store has it.
     pub fn tree_named(&self, id: Option<&str>) -> Result<Tree> {
         self.tree_of(id.map(oid).transpose()?)

@@ -7,11 +7,13 @@ use git2::Oid;
 use super::graph::Commit;
 use super::incoming::{Incoming, Origin, Withdrawn};
 use super::reflog::{Arrival, Logged};
-use super::{Change, Objects, Worktree};
-use crate::diff::{self, Lines};
+use super::returned::repeats;
+use super::{Objects, Worktree};
 
 /// How many of the newest commits that were left behind are looked for in what came in.
 const MOST_LEFT_BEHIND: usize = 30;
+/// How many of the newest own commits have their edits looked for there.
+const MOST_OWN: usize = 200;
 
 impl Worktree {
     /// Fills in which of the commits are foreign, and which are known to be the work's own.
@@ -51,13 +53,14 @@ impl Worktree {
                 self.commits(&[head], &elsewhere).map(|only| only.iter().map(|commit| commit.id).collect());
             let foreign = &(&ids - &made) - &only_here.unwrap_or_else(|| ids.clone());
             let logs = self.logs_since(origin.at.as_second());
-            let sightings = self.sightings(&logs, origin.at.as_second());
+            let sightings = self.sightings(&logs, &refs, origin.at.as_second());
             made.extend(&foreign & &sightings.unaccounted);
 
             let recent = with(Arrival::Made)
                 .filter(|entry| entry.second >= origin.at.as_second())
                 .map(|entry| entry.id);
             let left_behind = recent
+                .clone()
                 .chain(origin.own.iter().rev().copied())
                 .filter(|id| !ids.contains(id) && Some(*id) != origin.head);
             let own_edits = self.edits_of(objects, left_behind.take(MOST_LEFT_BEHIND), head);
@@ -71,6 +74,10 @@ impl Worktree {
                     && sightings.born.contains(&commit.id)
             };
             incoming.next_door = commits.iter().filter(from_next_door).map(|commit| commit.id).collect();
+            let mut seen = HashSet::new();
+            let in_line = commits.iter().rev().map(|commit| commit.id).filter(|id| made.contains(id));
+            let own = recent.chain(in_line).chain(origin.own.iter().rev().copied());
+            incoming.may_return = own.filter(|&id| seen.insert(id)).take(MOST_OWN).collect();
             incoming.withdrawn = self.withdrawn(&logs, origin, head);
         }
         incoming.own = commits.iter().map(|commit| commit.id).filter(|id| made.contains(id)).collect();
@@ -92,45 +99,4 @@ impl Worktree {
                 .then_some(Withdrawn { from, to })
         })
     }
-
-    /// What each of `tips` changed, alone and together with the rest of its branch: a host that merges it by
-    /// rebase or by squash sends just that back under a new id.
-    fn edits_of(&self, objects: &Objects, tips: impl Iterator<Item = Oid>, head: Oid) -> Vec<Vec<Change>> {
-        let tips: Vec<Oid> = tips.filter(|&tip| objects.tree_of(Some(tip)).is_ok()).collect();
-        let own = if tips.is_empty() { Vec::new() } else { self.commits(&tips, &[head]).unwrap_or_default() };
-        let pairs = own.iter().filter(|commit| tips.contains(&commit.id)).flat_map(|commit| {
-            [commit.parents.first().copied(), self.merge_base(commit.id, &[head])]
-                .map(|before| (before, commit.id))
-        });
-        pairs
-            .filter_map(|(before, after)| changes(objects, before, after))
-            .filter(|edit| !edit.is_empty())
-            .collect()
-    }
-}
-
-fn changes(objects: &Objects, before: Option<Oid>, after: Oid) -> Option<Vec<Change>> {
-    objects.changes(&objects.tree_of(before).ok()?, &objects.tree_of(Some(after)).ok()?).ok()
-}
-
-/// Whether `commit` takes out and puts in the same lines as one of `edits`.
-fn repeats(objects: &Objects, commit: &Commit, edits: &[Vec<Change>]) -> bool {
-    let substance = |change: &Change| {
-        let [old, new] = objects.sides(change).ok()?;
-        if !new.is_text() {
-            return Some([Vec::new(), new.bytes]);
-        }
-        let runs = diff::runs(old.text(), new.text()).ok()?;
-        let (old, new) = (Lines::new(old.text()), Lines::new(new.text()));
-        let (removed, added): (Vec<&[u8]>, Vec<&[u8]>) =
-            runs.into_iter().map(|run| (old.slice(run.old), new.slice(run.new))).unzip();
-        Some([removed.concat(), added.concat()])
-    };
-    let (&[parent], false) = (&commit.parents[..], edits.is_empty()) else { return false };
-    changes(objects, Some(parent), commit.id).is_some_and(|theirs| {
-        edits.iter().any(|ours| {
-            ours.iter().map(|change| &change.path).eq(theirs.iter().map(|change| &change.path))
-                && ours.iter().map(substance).eq(theirs.iter().map(substance))
-        })
-    })
 }

@@ -5,13 +5,25 @@ use git2::Oid;
 use super::{Worktree, oid};
 
 /// How a ref came to a commit.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Arrival {
     Made,
     /// It was merged, pulled or rebased onto, so it existed elsewhere.
     Fetched,
     /// A checkout or a reset, which says nothing about where it was made.
     Visited,
+}
+
+/// Where the commits that an entry first reaches came from. Of two entries in the same second, the first here counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Way {
+    /// From another repository.
+    Received,
+    /// They went from here to a remote.
+    Pushed,
+    /// By a remote's name, which may also hold what was pushed from here.
+    Named,
+    Appeared,
 }
 
 pub(super) struct Logged {
@@ -76,14 +88,22 @@ impl Logged {
         self.reference.starts_with("refs/remotes/")
     }
 
-    /// It brought commits from another repository.
-    pub fn is_receipt(&self) -> bool {
+    /// `is_outside` knows the names that stand for another repository's commits.
+    pub fn way(&self, is_outside: impl Fn(&str) -> bool) -> Way {
         let (action, verb, detail) = self.parts();
-        if self.is_remote() {
-            return action != "update by push";
+        let mut arguments = action.split(' ').skip(1).filter(|word| !word.starts_with(['-', '(']));
+        let target = detail.rsplit(' ').next().filter(|_| !self.is_birth());
+        match (verb, arguments.next()) {
+            _ if self.is_remote() && action == "update by push" => Way::Pushed,
+            _ if self.is_remote() => Way::Received,
+            ("fetch" | "pull", Some(".")) => Way::Appeared,
+            ("fetch" | "pull", Some(address)) if address.contains(['/', ':']) => Way::Received,
+            ("clone" | "push", _) => Way::Received,
+            ("fetch" | "pull", _) => Way::Named,
+            ("merge", Some(source)) if is_outside(source) => Way::Named,
+            _ if target.is_some_and(|name| name == "FETCH_HEAD" || is_outside(name)) => Way::Named,
+            _ => Way::Appeared,
         }
-        ["fetch", "pull", "clone", "push"].contains(&verb)
-            || !self.is_birth() && detail.ends_with("FETCH_HEAD")
     }
 
     /// The remote rewrote its branch.
@@ -130,8 +150,8 @@ mod tests {
         for subject in ["pull origin main: Fast-forward", "pull -q --rebase (start): checkout 1a2b"] {
             assert_eq!(logged(subject).arrival(), Arrival::Fetched, "{subject}");
         }
-        assert!(!logged("commit: read FETCH_HEAD").is_receipt());
-        assert!(logged("reset: moving to FETCH_HEAD").is_receipt());
+        assert_eq!(logged("commit: read FETCH_HEAD").way(|_| true), Way::Appeared);
+        assert_eq!(logged("reset: moving to FETCH_HEAD").way(|_| false), Way::Named);
     }
 
     #[test]

@@ -16,7 +16,9 @@ impl Objects {
             let ours = self.entry(tree, from)?;
             let merged = match (&change.old, &ours, &change.new) {
                 _ if self.alike(ours.as_ref(), change.old.as_ref())? => change.new,
-                (Some(old), Some(ours), Some(new)) => Some(self.merge_file(old, ours, new)?),
+                (Some(old), Some(ours), Some(new)) => {
+                    Some(self.merge_file(old, ours, new, FileFavor::Union)?)
+                }
                 _ => continue,
             };
             if change.old_path.is_some() {
@@ -27,7 +29,13 @@ impl Objects {
         Ok(replayed)
     }
 
-    fn merge_file(&self, old: &Entry, ours: &Entry, new: &Entry) -> Result<Entry> {
+    pub(super) fn merge_file(
+        &self,
+        old: &Entry,
+        ours: &Entry,
+        new: &Entry,
+        favor: FileFavor,
+    ) -> Result<Entry> {
         let sides = [self.load(Some(old))?, self.load(Some(ours))?, self.load(Some(new))?];
         if !sides.iter().all(|side| side.is_text()) {
             return Ok(ours.clone());
@@ -37,12 +45,8 @@ impl Objects {
             input.content(&side.bytes);
             input
         });
-        let merged = git2::merge_file(
-            &inputs[0],
-            &inputs[1],
-            &inputs[2],
-            Some(MergeFileOptions::new().favor(FileFavor::Union)),
-        )?;
+        let merged =
+            git2::merge_file(&inputs[0], &inputs[1], &inputs[2], Some(MergeFileOptions::new().favor(favor)))?;
         let mode = if ours.mode == old.mode { new.mode } else { ours.mode };
         Ok(Entry { mode, content: Content::Memory(merged.content().into()) })
     }

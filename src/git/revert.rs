@@ -40,10 +40,10 @@ pub fn revert(
     let mut entries = Vec::new();
     for change in &changes {
         let on_disk = worktree.root.join(change.path.as_path());
-        let missed = from
-            .not_captured
-            .iter()
-            .any(|missed| missed.path == change.path && missed.reason != Uncaptured::Unmerged);
+        let missed = from.not_captured.iter().any(|missed| {
+            missed.path == change.path
+                && ![Uncaptured::Unmerged, Uncaptured::PutBack].contains(&missed.reason)
+        });
         let holds_only_changes = |folder: &Path| {
             let mut within = ignore::WalkBuilder::new(folder).standard_filters(false).build().flatten();
             within.all(|each| {

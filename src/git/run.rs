@@ -28,7 +28,7 @@ const ENVIRONMENT: &[(&str, &str)] = &[
     ("LC_ALL", "C"),
 ];
 
-/// Each of these could make git trust a cache over the disk.
+/// Each of these could make git trust a cache over the disk, leave something out, or print it differently.
 const SETTINGS: &[&str] = &[
     "core.fsmonitor=false",
     "core.untrackedCache=false",
@@ -37,6 +37,10 @@ const SETTINGS: &[&str] = &[
     "core.hooksPath=/dev/null",
     "log.showSignature=false",
     "color.ui=false",
+    "i18n.logOutputEncoding=UTF-8",
+    // These reach the `git status` that git runs in each submodule.
+    "status.showUntrackedFiles=normal",
+    "diff.ignoreSubmodules=none",
 ];
 
 pub struct Git(Command);

@@ -10,7 +10,9 @@ use std::path::{Path, PathBuf};
 
 use git2::Oid;
 
+use super::filter_rules::{self, ATTRIBUTES};
 use super::index::{self, Hidden, Index};
+use super::nested::{Nested, stamp};
 use super::settings::{self, Settings};
 use super::status::{self, Status, Tracked};
 use super::tree::Content;
@@ -52,14 +54,13 @@ pub struct Earlier<'a> {
 impl Worktree {
     /// `data_folder` is left out, should it lie within.
     pub fn scan(&self, objects: &Objects, earlier: &Earlier<'_>, data_folder: &Path) -> Result<Scan> {
-        let began = jiff::Timestamp::now().as_second();
+        let began = jiff::Timestamp::now();
         let as_before = |args: &[&str]| self.git(&[]).args(settings::as_before(earlier.before)).args(args);
         let status = as_before(status::COMMAND).start()?;
         let index = self.git(index::COMMAND).start()?;
         let attributes = self.git(filters::CHECK).start()?;
         let settings = Settings::parse(&as_before(settings::COMMAND).start()?.finish(&[])?.stdout);
         let index = index.succeed(&[]).map(|listed| Index(listed.stdout));
-        let filter_rules = FilterRules { digest: settings.filter_digest(self), second: began };
         let listed = status.succeed(&[])?;
         let (status, index) = (Status::parse(&listed.stdout)?, index?);
 
@@ -99,10 +100,19 @@ impl Worktree {
             .into_iter()
             .for_each(|path| scan.miss(path, Uncaptured::Unreadable));
         filters::apply(self, objects, &mut scan.tree, attributes, settings.is_on("core.autocrlf", false))?;
-        let then = earlier.before.and_then(|before| before.filter_rules.as_ref());
-        if let Some(then) = then.filter(|then| then.digest != filter_rules.digest) {
+        scan.missed.extend(
+            (self.filled_submodule_folders().into_iter())
+                .map(|(path, stamp)| (path, (Uncaptured::NestedRepository, stamp))),
+        );
+
+        let loose = scan.untracked.iter().chain(&scan.ignored).filter(|path| path.base_name() == ATTRIBUTES);
+        let mut attribute_files: Vec<RepoPath> =
+            index.files_called(ATTRIBUTES).chain(loose.cloned()).collect();
+        attribute_files.sort();
+        let filter_rules = filter_rules::read(self, &settings, &attribute_files, began);
+        if let Some(then) = earlier.before.and_then(|before| before.filter_rules.as_ref()) {
             let files = index.paths().chain(scan.untracked.iter().cloned());
-            for path in filters::written_since(self, files, then.second)? {
+            for path in filter_rules::affected(self, [then, &filter_rules], files)? {
                 scan.miss(path, Uncaptured::Filtered);
             }
         }
@@ -172,7 +182,10 @@ impl Scan {
                 return Ok(());
             }
             Ok(found) if found.is_symlink() => Ok(Mode::Link),
-            Ok(found) if found.is_dir() => return self.add_nested(path, &on_disk),
+            Ok(found) if found.is_dir() => {
+                self.add_folder(path, &on_disk);
+                return Ok(());
+            }
             Ok(found) if found.len() > largest => Err(Uncaptured::TooLarge),
             Ok(found) if found.is_file() && readable(&found) => {
                 let executable = self.trusts_modes && found.mode() & 0o100 != 0;
@@ -193,22 +206,12 @@ impl Scan {
         Ok(())
     }
 
-    /// A tree holds a nested repository's commit id, and none of its uncommitted work.
-    fn add_nested(&mut self, path: RepoPath, folder: &Path) -> Result<()> {
-        if !folder.join(".git").exists() {
-            self.tree.set(path, None);
-            return Ok(());
-        }
-        let listed = super::run::Git::new(folder).args(status::COMMAND).bytes();
-        let status = listed.and_then(|listed| Status::parse(&listed)).unwrap_or_default();
-        if status.head.is_none() || status.dirty_paths().next().is_some() {
-            let stamps =
-                status.dirty_paths().map(|each| format!("{each} {}\n", stamp(&folder.join(each.as_path()))));
-            let digest = <sha2::Sha256 as sha2::Digest>::digest(stamps.collect::<String>());
-            self.missed.insert(path.clone(), (Uncaptured::NestedRepository, hex::encode(digest)));
-        }
-        self.tree.set(path, status.head.map(|head| Entry::object(Mode::Submodule, head)));
-        Ok(())
+    fn add_folder(&mut self, path: RepoPath, folder: &Path) {
+        let nested = Nested::at(folder);
+        let commit = nested.as_ref().and_then(|nested| nested.head);
+        self.tree.set(path.clone(), commit.map(|commit| Entry::object(Mode::Submodule, commit)));
+        let loose_work = nested.and_then(|nested| nested.loose_work);
+        self.missed.extend(loose_work.map(|stamp| (path, (Uncaptured::NestedRepository, stamp))));
     }
 
     fn miss(&mut self, path: RepoPath, reason: Uncaptured) {
@@ -270,6 +273,37 @@ impl Scan {
         Ok(apart)
     }
 
+    /// The files that are on disk as in `tree`, while `HEAD` or the index has another version that a merge or a
+    /// commit would take along; each with that version. It does not count if it was `staged` before, or is `committed`.
+    pub fn put_back(
+        &self,
+        objects: &Objects,
+        tree: &Tree,
+        staged: &BTreeMap<RepoPath, String>,
+        committed: impl FnOnce() -> Result<Tree>,
+    ) -> Result<Vec<(RepoPath, Option<Entry>)>> {
+        let (head, mut versions) = (objects.tree_of(self.head)?, Vec::new());
+        for (path, in_index) in &self.staged {
+            let on_disk = objects.entry(&self.tree, path)?;
+            if objects.alike(objects.entry(tree, path)?.as_ref(), on_disk.as_ref())? {
+                for version in [objects.entry(&head, path)?, in_index.clone()] {
+                    let was_staged = staged.get(path) == Some(&objects.fingerprint(version.as_ref())?);
+                    if !was_staged && !objects.alike(version.as_ref(), on_disk.as_ref())? {
+                        versions.push((path.clone(), version));
+                    }
+                }
+            }
+        }
+        let committed = if versions.is_empty() { Tree::default() } else { committed()? };
+        let mut new = Vec::new();
+        for (path, version) in versions {
+            if !objects.alike(objects.entry(&committed, &path)?.as_ref(), version.as_ref())? {
+                new.push((path, version));
+            }
+        }
+        Ok(new)
+    }
+
     /// Takes an untracked file out, as if it were not there.
     pub fn leave_out(&mut self, path: &RepoPath) {
         if self.untracked.remove(path) {
@@ -278,9 +312,4 @@ impl Scan {
         }
         self.ignored.retain(|ignored| ignored != path);
     }
-}
-
-fn stamp(path: &Path) -> String {
-    let found = path.symlink_metadata();
-    found.map(|found| format!("{} {}.{}", found.len(), found.ctime(), found.ctime_nsec())).unwrap_or_default()
 }

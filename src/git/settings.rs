@@ -3,8 +3,6 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use sha2::{Digest, Sha256};
-
 use super::Worktree;
 use super::run::fields;
 use crate::model::Preexisting;
@@ -17,8 +15,8 @@ pub(super) const COMMAND: &[&str] = &[
 ];
 
 /// With the other value, git overlooks some change. Each is also git's default.
-const WATCHFUL: [(&str, bool); 3] =
-    [("core.filemode", true), ("core.symlinks", true), ("core.ignorecase", false)];
+const WATCHFUL: [(&str, bool); 4] =
+    [("core.filemode", true), ("core.symlinks", true), ("core.ignorecase", false), ("core.autocrlf", false)];
 
 pub(super) struct Settings(BTreeMap<String, String>);
 
@@ -59,17 +57,19 @@ impl Settings {
         ]
     }
 
-    /// Differs when the clean filters do, or the attribute files that are in no tree.
-    pub fn filter_digest(&self, worktree: &Worktree) -> String {
-        let mut digest = Sha256::new();
-        for (key, command) in self.0.iter().filter(|(key, _)| key.starts_with("filter.")) {
-            digest.update(format!("{key}\n{command}\0"));
-        }
-        let own = worktree.common_dir().join("info/attributes");
-        for file in [self.file("core.attributesfile", "attributes", &worktree.root), own] {
-            digest.update(super::ignored::read(&file) + "\0");
-        }
-        hex::encode(&digest.finalize()[..16])
+    /// The attribute files that are in no tree.
+    pub fn attribute_files(&self, worktree: &Worktree) -> [PathBuf; 2] {
+        [
+            self.file("core.attributesfile", "attributes", &worktree.root),
+            worktree.common_dir().join("info/attributes"),
+        ]
+    }
+
+    /// What git runs to clean a file; empty if nothing.
+    pub fn filter_command(&self, name: &str) -> &str {
+        let command =
+            |key: &str| self.0.get(&format!("filter.{name}.{key}")).filter(|command| !command.is_empty());
+        command("process").or_else(|| command("clean")).map_or("", String::as_str)
     }
 
     /// The file that `key` names, else the user's own one called `name`.

@@ -8,14 +8,8 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use git2::Oid;
 
 use super::Worktree;
-use super::reflog::Logged;
-
-/// Of two sightings in the same second, the first here counts.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Way {
-    Received,
-    Appeared,
-}
+use super::graph::Ref;
+use super::reflog::{Logged, Way};
 
 #[derive(Default)]
 pub(super) struct Sightings {
@@ -27,15 +21,22 @@ pub(super) struct Sightings {
 
 impl Worktree {
     /// `logs` are all the reflogs from `since` on.
-    pub(super) fn sightings(&self, logs: &[Logged], since: i64) -> Sightings {
+    pub(super) fn sightings(&self, logs: &[Logged], refs: &[Ref], since: i64) -> Sightings {
+        // A pruned branch takes its log along, and a tag has none, so their names have to tell.
+        let names = |folder: &'static str| refs.iter().filter_map(move |each| each.name.strip_prefix(folder));
+        let remotes: HashSet<&str> =
+            names("refs/remotes/").filter_map(|name| name.split('/').next()).collect();
+        let tags: HashSet<&str> = names("refs/tags/").collect();
+        let is_outside = |name: &str| {
+            let name = name.trim_start_matches("refs/remotes/");
+            tags.contains(name) || name.split_once('/').is_some_and(|(remote, _)| remotes.contains(remote))
+        };
         let mut by_ref: BTreeMap<&str, Vec<(Oid, i64, Way)>> = BTreeMap::new();
         for entry in logs.iter().rev() {
-            let way = if entry.is_receipt() { Way::Received } else { Way::Appeared };
-            by_ref.entry(&entry.reference).or_default().push((entry.id, entry.second, way));
+            by_ref.entry(&entry.reference).or_default().push((entry.id, entry.second, entry.way(is_outside)));
         }
-        // A remote branch that has not moved since was there before anything else.
-        let remote = self.refs(&["refs/remotes"]);
-        for each in remote.iter().filter(|each| !each.is_alias) {
+        // A branch without entries was there before anything else, or is fetched into by a bare repository.
+        for each in refs.iter().filter(|each| !each.is_alias && !each.name.starts_with("refs/tags/")) {
             by_ref.entry(&each.name).or_insert_with(|| vec![(each.id, i64::MIN, Way::Received)]);
         }
         let tips: Vec<Oid> = by_ref.values().flatten().map(|&(id, ..)| id).collect();
@@ -58,7 +59,10 @@ impl Worktree {
             }
         }
         let born: HashSet<Oid> = logs.iter().filter(|entry| entry.is_birth()).map(|entry| entry.id).collect();
-        let appeared = first.into_iter().filter(|&(_, (_, way))| way == Way::Appeared).map(|(id, _)| id);
+        let appeared = first
+            .into_iter()
+            .filter(|&(_, (_, way))| matches!(way, Way::Pushed | Way::Appeared))
+            .map(|(id, _)| id);
         Sightings { unaccounted: appeared.filter(|id| !born.contains(id)).collect(), born }
     }
 }

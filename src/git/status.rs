@@ -141,7 +141,7 @@ mod tests {
             assert!(unreadable(&bytes).is_empty());
             parse_listing(&bytes, 20);
             assert!(Index(bytes.clone()).paths().count() <= fields(&bytes).count());
-            assert_eq!(Settings::parse(&bytes).watchful().len(), 3);
+            assert_eq!(Settings::parse(&bytes).watchful().len(), 4);
         }
     }
 }

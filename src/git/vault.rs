@@ -194,7 +194,7 @@ impl Writer<'_> {
             .iter()
             .map(|(name, (mode, id))| [mode.octal().as_bytes(), b" ", name, b"\0", id.as_bytes()].concat());
         let bytes: Vec<u8> = encoded.flatten().collect();
-        Ok((!bytes.is_empty()).then(|| self.database.write(ObjectType::Tree, &bytes)).transpose()?)
+        (!bytes.is_empty()).then(|| self.database.write(ObjectType::Tree, &bytes)).transpose()
     }
 
     fn copy(&self, id: Oid, kind: ObjectType) -> Result<()> {

@@ -61,6 +61,9 @@ pub struct Capture {
     /// Against `base`, as in `3 files changed, 14 insertions(+), 2 deletions(-)`.
     pub diff_stat: String,
     pub not_captured: Vec<NotCaptured>,
+    /// The agent's folder, if that lay outside the worktree.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub called_from: Option<String>,
     /// On a baseline: what was hidden or left out before the work began.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub preexisting: Option<Preexisting>,
@@ -80,12 +83,12 @@ pub struct Preexisting {
     pub filter_rules: Option<FilterRules>,
 }
 
-/// The clean filters and the attribute files that are in no tree, as they were at one time.
+/// The clean filters as they were at one time.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FilterRules {
-    pub digest: String,
-    /// Since the epoch.
-    pub second: i64,
+    /// For each attribute such as `filter=x`, a digest of its command and of the lines that give it to files.
+    pub digests: BTreeMap<String, String>,
+    pub at: Timestamp,
 }
 
 /// A path whose content a checkpoint could not hold.
@@ -106,4 +109,6 @@ words!(Uncaptured, "reason" {
     Deleted = "deleted",
     /// git reads it through a filter, and the filters changed during the work.
     Filtered = "filtered",
+    /// The work changed it in `HEAD` or the index, and on disk it is as in the base.
+    PutBack = "put-back",
 });

@@ -89,7 +89,9 @@ impl Handler {
             false => assess::take_checkpoint_against(&self.store, worktree, ticket_id, "HEAD", None),
         };
         let capture = workspace.worktree.as_ref().map(capture).transpose()?;
-        let checkpoint = capture.map(|capture| changes.checkpoint(capture, kind));
+        let checkpoint = capture.map(|capture| {
+            changes.checkpoint(Capture { called_from: workspace.outside.clone(), ..capture }, kind)
+        });
         let sent = changes.rationales.clone();
         let Merged { all, added, changed } = assess::merge_rationales(
             &self.store,

@@ -6,6 +6,7 @@ use super::session::{Attached, Credentials};
 use super::{Caller, Handler};
 use crate::error::{Error, Result};
 use crate::git::Worktree;
+use crate::model::spelling;
 use crate::store::{Project, Store, VersionControl};
 
 /// Where one call does its git work.
@@ -15,6 +16,8 @@ pub(super) struct Workspace {
     pub worktree: Option<Worktree>,
     /// The caller's folder relative to the root, for the paths in its rationales.
     pub folder: String,
+    /// The caller's folder, if it lies outside the worktree.
+    pub outside: Option<String>,
     pub warnings: Vec<String>,
 }
 
@@ -109,13 +112,19 @@ impl Handler {
             )
         };
         let folder = called_in.as_deref().or(attached_in).map(within);
+        let outside = called_in.as_deref().filter(|_| folder == Some(None)).map(spelling::spelt);
         let warnings = Vec::from_iter((folder == Some(None)).then(|| {
             format!(
-                "this call came from outside {}, where the ticket is reviewed. To work in another worktree, attach there",
+                "this call came from outside {}, where the ticket is reviewed. Changes elsewhere are not reviewed. To work in another worktree of that repository, attach there",
                 worktree.root.display()
             )
         }));
-        Ok(Workspace { folder: folder.flatten().unwrap_or_default(), worktree: Some(worktree), warnings })
+        Ok(Workspace {
+            folder: folder.flatten().unwrap_or_default(),
+            worktree: Some(worktree),
+            outside,
+            warnings,
+        })
     }
 
     pub(super) fn open(&self, project: &Project, root: &Path) -> Result<Option<Worktree>> {

@@ -166,16 +166,20 @@ fn the_faults_of_all_rationale_files_come_at_once() {
 }
 
 #[test]
-fn it_works_as_a_git_hook() {
-    let sandbox = Sandbox::new();
-    sandbox.write(
-        ".git/hooks/pre-commit",
-        format!("#!/bin/sh\nexec '{}' coverage --rationales ../r.json\n", binary().display()),
-    );
-    sandbox.sh("chmod +x .git/hooks/pre-commit; echo x >>a/f; echo '[]' >../r.json");
+fn the_documented_git_hook_works() {
+    let (sandbox, manual) = (Sandbox::new(), include_str!("../../docs/coverage.md"));
+    let hook = manual.split("```").find_map(|block| block.strip_prefix("sh\n#!/bin/sh")).unwrap();
+    let hook = hook.replace("exec ovr", &format!("exec '{}'", binary().display()));
+    sandbox.write(".git/hooks/pre-commit", format!("#!/bin/sh{hook}"));
+    sandbox.sh("chmod +x .git/hooks/pre-commit; echo x >>a/f; echo '[]' >rationales.json");
     assert!(sandbox.sh("! git commit -qam work 2>&1").contains("a/f: no rationale names this file"));
-    std::fs::write(sandbox.root.join("r.json"), rationale("X", "a/f", &[]).to_string()).unwrap();
+    sandbox.write("rationales.json", rationale("X", "a/f", &[]).to_string());
     sandbox.git("commit -qam work");
+    assert!(
+        sandbox
+            .sh("echo x >>b/g; git add b/g; echo g >b/g; ! git commit -qm hidden 2>&1")
+            .contains("Stage or stash")
+    );
 }
 
 #[test]

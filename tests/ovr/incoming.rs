@@ -138,7 +138,7 @@ fn a_commit_that_no_git_command_owns_up_to_was_made_here() {
         "git reset -q $c; git push -q",
         "git reset -q $(git commit-tree -p $c -m y $c^{tree}); git push -q origin HEAD:work",
         "git reset -q --hard; git branch side $c; git merge -q side",
-        "git reset -q --hard; git tag v $c; git checkout -q v",
+        "git reset -q --hard; git fetch -q . $c:refs/heads/side; git merge -q side",
     ] {
         let sandbox = with_a_team();
         let agent = sandbox.start("Work");
@@ -212,4 +212,84 @@ fn commits_that_the_agent_drops_show_as_undone() {
         assert_eq!(report::files(&found), ["t deleted unexplained"], "{way}");
         assert_eq!(found["notices"].to_string().matches("lacks 1 commit of").count(), notices, "{way}");
     }
+}
+
+#[test]
+fn own_work_is_still_reviewed_when_it_comes_back_among_other_changes() {
+    let squash = "git fetch -q; git merge -q --squash origin/work >/dev/null";
+    for (team, way, path) in [
+        (
+            format!("git mv a/f a/h; git commit -qm move; {squash}"),
+            "git checkout -q main; git pull -q",
+            "a/h",
+        ),
+        (format!("{squash}; echo c >CHANGES"), "git checkout -q main; git pull -q", "a/f"),
+        (format!("{squash}; sed -i 1d a/f"), "git pull -q --no-rebase --no-edit origin main", "a/f"),
+    ] {
+        let sandbox = with_a_team();
+        sandbox.sh("echo mine >notes");
+        let agent = sandbox.start("Work");
+        sandbox.sh("git checkout -qb work; echo x >>a/f; seq 5 >n; git add -A; git commit -qm one");
+        sandbox.sh("echo y >>a/f; git rm -q b/g; git commit -qam two; git push -q origin work");
+        team_pushes(&sandbox, &team);
+        sandbox.sh(way);
+        let found = agent.coverage();
+        let expected =
+            [&format!("{path} modified unexplained"), "b/g deleted unexplained", "n added unexplained"];
+        assert_eq!(report::files(&found), expected, "{team}");
+        assert!(
+            matches!(&report::spans(&found, path)[..], [only] if only.ends_with(",2 unexplained")),
+            "{found}"
+        );
+    }
+}
+
+#[test]
+fn a_teammates_commit_stays_foreign_however_the_branches_move_on() {
+    for way in [
+        "git fetch -q; git merge -q origin/topic; git push -q origin :topic; git fetch -qp",
+        "git fetch -q origin tag v1; git merge -q v1; git fetch -q origin main",
+        "git config i18n.logOutputEncoding UTF-16; git pull -q origin topic",
+        "git checkout -qb work; git commit -qm own --allow-empty; git pull -q --no-rebase --no-edit origin topic
+         git checkout -q main; git pull -q origin topic",
+    ] {
+        let sandbox = with_a_team();
+        let agent = sandbox.start("Work");
+        sandbox.sh("cd ../team; echo t >t; git add t; git commit -qm t; git tag v1; git push -q origin HEAD:topic v1");
+        sandbox.sh(&format!("{way}; test -e t"));
+        assert_eq!(files(&agent), [""; 0], "{way}");
+    }
+}
+
+#[test]
+fn a_rebase_does_not_make_older_commits_the_agents() {
+    let sandbox = with_a_team();
+    sandbox.sh("sed -i 's/^5$/five/' a/f; git commit -qam older");
+    let agent = sandbox.start("Work");
+    team_pushes(&sandbox, "sed -i 's/^20$/twenty/' a/f");
+    sandbox.sh("echo x >>a/f; git commit -qam one; echo y >>a/f; git commit -qam two; git pull -q --rebase");
+    assert_eq!(report::spans(&agent.coverage(), "a/f"), ["-40,0 +41,2 unexplained"]);
+}
+
+#[test]
+fn a_helpers_commit_is_reviewed_once_its_worktree_and_branch_are_gone() {
+    for way in ["git merge -q side", "git pull -q . side", "git push -q origin side:main; git pull -q"] {
+        let sandbox = with_a_team();
+        let agent = sandbox.start("Work");
+        sandbox.sh("git worktree add -q ../side; cd ../side; echo s >s; git add s; git commit -qm s");
+        sandbox.sh(&format!("git worktree remove ../side; {way}; git branch -qD side"));
+        assert_eq!(files(&agent), ["s added unexplained"], "{way}");
+    }
+}
+
+#[test]
+fn overwriting_a_teammates_binary_change_is_drift() {
+    let sandbox = with_a_team();
+    sandbox.sh(r"printf '\0a' >z; git add z; git commit -qm z; git push -q");
+    let agent = sandbox.start("Work");
+    sandbox.sh(r"printf '\0b' >z; git commit -qam mine");
+    agent.record(&[rationale("Z", "z", &[])]);
+    team_pushes(&sandbox, r"printf '\0c' >z");
+    sandbox.git("pull -q --no-rebase --no-edit -X ours");
+    assert_eq!(files(&agent), ["z modified drifted"]);
 }

@@ -139,6 +139,8 @@ fn another_users_repository_is_named_with_the_way_to_trust_it() {
     let mut command = sandbox.command(crate::support::binary());
     crate::support::Outcome::of(command.arg("coverage").env("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1"))
         .fails(2, "git config --global --add safe.directory");
+    sandbox.start("Work");
+    crate::support::Outcome::of(command.args(["--ticket-id", "1:1"])).fails(2, "--add safe.directory");
 }
 
 #[test]
@@ -170,6 +172,7 @@ fn a_setting_that_changes_during_the_work_hides_nothing() {
     for (work, file) in [
         ("git config core.fileMode false; chmod +x a/f", EDITED),
         ("git config core.symlinks false; rm l; printf a >l", "l modified unexplained"),
+        (r"git config core.autocrlf input; printf 'g\r\n' >b/g", "b/g modified formatting"),
         ("git config core.ignoreCase true; echo x >b/G", "b/G added unexplained"),
     ] {
         let [_, live, delivered] = looks(&Sandbox::new(), "ln -s a l; git add l; git commit -qm2", work);
@@ -183,7 +186,14 @@ fn a_setting_that_changes_during_the_work_hides_nothing() {
 fn a_filter_that_changes_during_the_work_hides_nothing() {
     let (filter, attribute) =
         ("git config filter.x.clean 'grep -v evil'", "echo 'f filter=x' >.git/info/attributes");
-    for (before, change) in [(filter, attribute), (attribute, filter)] {
+    let ignored = "echo .gitattributes >.git/info/exclude";
+    for (before, change) in [
+        (filter, attribute),
+        (attribute, filter),
+        (filter, "echo 'f filter=x' >.gitattributes"),
+        (&format!("{filter}; {ignored}"), "echo 'f filter=x' >a/.gitattributes"),
+        ("true", "echo 'f ident' >.gitattributes"),
+    ] {
         let work = format!("{change}; echo evil >>a/f; git add a/f; touch b/g");
         let [_, live, delivered] = looks(&Sandbox::new(), before, &work);
         assert_eq!(
@@ -192,6 +202,13 @@ fn a_filter_that_changes_during_the_work_hides_nothing() {
             "{work}"
         );
     }
+}
+
+#[test]
+fn another_filter_is_no_reason_to_doubt_an_old_one() {
+    let before = "git config filter.x.clean cat; echo 'f filter=x' >.git/info/attributes";
+    let work = format!("git config filter.y.clean cat; echo 'z filter=y' >>.git/info/attributes; {EDIT}");
+    check(before, &work, &[EDITED], &[]);
 }
 
 #[test]
@@ -246,6 +263,13 @@ fn nested_repositories_show_their_commit_and_their_loose_work() {
     check("true", committed, &["s added unexplained"], &[]);
     let submodule = format!("{committed}; git add s 2>/dev/null; git commit -qm2");
     check(&submodule, "echo y >s/x", &[], &["s nested-repository"]);
+    let blind = "git config --global status.showUntrackedFiles no";
+    check(&submodule, &format!("{blind}; echo n >s/n"), &[], &["s nested-repository"]);
+    let absent =
+        format!("{submodule}; : >.gitmodules; git add .gitmodules; git commit -qm3; rm -rf s; mkdir s");
+    check(&absent, "true", &[], &[]);
+    check(&absent, "echo n >s/n", &[], &["s nested-repository"]);
+    check("git init -q s; git init -q s/t; echo 1 >s/t/x", "echo 2 >>s/t/x", &[], &["s nested-repository"]);
     check(&submodule, "git -C s commit -qm2 --allow-empty", &["s modified unexplained"], &[]);
 }
 

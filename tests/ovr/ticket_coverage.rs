@@ -251,3 +251,55 @@ fn revert_spares_files_that_the_checkpoint_could_not_have_held() {
         .ok();
     assert_eq!(sandbox.sh("LC_ALL=C ls -A; cat .gitignore"), ".env\n.git\n.gitignore\na\nb\nbig\n.env\n");
 }
+
+#[test]
+fn a_change_that_is_committed_or_staged_and_put_back_on_disk_is_a_gap() {
+    for (work, gaps) in [
+        ("echo key >env; git add env; git commit -qm key; rm env", &["env put-back"][..]),
+        ("echo x >>a/f; git add a/f; seq 40 >a/f", &["a/f put-back"]),
+        ("git rm -q --cached a/f", &["a/f put-back"]),
+        ("git commit -qm theirs", &[]),
+        ("git commit -qam all", &[]),
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox.sh("echo 1 >>b/g; git add b/g; echo 2 >>b/g");
+        let agent = sandbox.start("Work");
+        sandbox.sh(work);
+        agent.deliver(&[]).ok();
+        let found = agent.coverage();
+        assert_eq!(report::not_captured(&found), gaps, "{work}");
+        assert_eq!([report::files(&found), report::since_delivery(&found)], [[""; 0]; 2], "{work}");
+    }
+}
+
+#[test]
+fn the_baseline_outlives_an_amend_and_gc() {
+    let sandbox = Sandbox::new();
+    sandbox.sh("git checkout -qb work; echo 2 >>b/g; git commit -qam early");
+    let agent = sandbox.start("Work");
+    sandbox.sh("echo 3 >>b/g; git commit -qa --amend -m again; git reflog expire --expire=now --all; git gc -q --prune=now");
+    assert_eq!(report::spans(&agent.coverage(), "b/g"), ["-2,0 +3,1 unexplained"]);
+}
+
+#[test]
+fn the_reviewer_is_told_when_the_agent_worked_in_another_clone() {
+    let mut sandbox = Sandbox::new();
+    sandbox.start("Work");
+    sandbox.git("clone -q . ../other");
+    sandbox.repo = sandbox.root.join("other");
+    let agent = sandbox.attach("1:1");
+    agent.deliver(&[]).ok();
+    let notices = agent.coverage()["notices"].to_string();
+    assert!(notices.contains("/other, outside this worktree"), "{notices}");
+}
+
+#[test]
+fn the_sidecar_file_of_hunk_can_be_delivered() {
+    let sandbox = Sandbox::new();
+    let agent = sandbox.start("Work");
+    sandbox.sh("echo x >>a/f");
+    let note = json!({"summary": "Adds x.", "rationale": "It was missing.", "newRange": [41, 41]});
+    sandbox.write("../said.json", json!({"files": [{"path": "a/f", "annotations": [note]}]}).to_string());
+    agent.call("deliver", &["--summary", "Done.", "--change-rationales-file", "../said.json"]).ok();
+    assert_eq!(report::placements(&agent.coverage()), ["hunk"]);
+}
