@@ -11,6 +11,7 @@ mod graph;
 mod ignored;
 mod incoming;
 mod index;
+mod left_out;
 mod loose;
 mod nested;
 mod objects;

@@ -1,0 +1,94 @@
+//! What a scan's tree does not hold: files that were out of reach, and versions that only `HEAD` or the index has.
+
+use std::collections::BTreeMap;
+
+use super::{Entry, Objects, Scan, Tree};
+use crate::error::Result;
+use crate::model::{NotCaptured, Preexisting, RepoPath, Uncaptured};
+
+impl Scan {
+    /// What was out of reach before the work began, to tell later whether it changed.
+    pub fn preexisting(&self) -> Preexisting {
+        let stamps = self.missed.iter().map(|(path, (_, stamp))| (path.clone(), stamp.clone())).collect();
+        let (watchful, filter_rules) = (self.watchful.clone(), self.filter_rules.clone());
+        Preexisting { stamps, watchful, filter_rules, ..self.unversioned_rules() }
+    }
+
+    /// What the tree could not hold, less what was so `before` the work and has not changed. Files that
+    /// could not be read are put back as `base` has them, so that they do not also look deleted.
+    pub fn settle(
+        &mut self,
+        objects: &Objects,
+        base: &Tree,
+        before: Option<&Preexisting>,
+    ) -> Result<Vec<NotCaptured>> {
+        let mut missed = self.newly_ignored(objects, base, before)?;
+        let stamps = before.map(|before| &before.stamps);
+        for (path, (reason, stamp)) in &self.missed {
+            let is_folder = path.as_bytes().ends_with(b"/");
+            if matches!(reason, Uncaptured::TooLarge | Uncaptured::Unreadable) && !is_folder {
+                self.tree.set(path.clone(), objects.entry(base, path)?);
+            }
+            // A folder's stamp says nothing of the files in it.
+            if is_folder
+                || *reason == Uncaptured::Unmerged
+                || stamps.and_then(|stamps| stamps.get(path)) != Some(stamp)
+            {
+                missed.push(NotCaptured { path: path.clone(), reason: *reason });
+            }
+        }
+        for path in stamps.into_iter().flat_map(BTreeMap::keys) {
+            // Gone, and no tree ever had it: the diff cannot show that.
+            if self.root.join(path.as_path()).symlink_metadata().is_err()
+                && objects.entry(base, path)?.is_none()
+            {
+                missed.push(NotCaptured { path: path.clone(), reason: Uncaptured::Deleted });
+            }
+        }
+        missed.sort();
+        missed.dedup_by(|later, earlier| later.path == earlier.path);
+        Ok(missed)
+    }
+
+    /// The files that the index has neither as `HEAD` nor as the working tree does, each with its `fingerprint`.
+    pub fn staged_apart(&self, objects: &Objects) -> Result<BTreeMap<RepoPath, String>> {
+        let (head, mut apart) = (objects.tree_of(self.head)?, BTreeMap::new());
+        for (path, staged) in &self.staged {
+            if *staged != objects.entry(&head, path)? && *staged != objects.entry(&self.tree, path)? {
+                apart.insert(path.clone(), objects.fingerprint(staged.as_ref())?);
+            }
+        }
+        Ok(apart)
+    }
+
+    /// The files that are on disk as in `tree`, while `HEAD` or the index has another version that a merge or a
+    /// commit would take along; each with that version. It does not count if it was `staged` before, or is `committed`.
+    pub fn put_back(
+        &self,
+        objects: &Objects,
+        tree: &Tree,
+        staged: &BTreeMap<RepoPath, String>,
+        committed: impl FnOnce() -> Result<Tree>,
+    ) -> Result<Vec<(RepoPath, Option<Entry>)>> {
+        let (head, mut versions) = (objects.tree_of(self.head)?, Vec::new());
+        for (path, in_index) in &self.staged {
+            let on_disk = objects.entry(&self.tree, path)?;
+            if objects.alike(objects.entry(tree, path)?.as_ref(), on_disk.as_ref())? {
+                for version in [objects.entry(&head, path)?, in_index.clone()] {
+                    let was_staged = staged.get(path) == Some(&objects.fingerprint(version.as_ref())?);
+                    if !was_staged && !objects.alike(version.as_ref(), on_disk.as_ref())? {
+                        versions.push((path.clone(), version));
+                    }
+                }
+            }
+        }
+        let committed = if versions.is_empty() { Tree::default() } else { committed()? };
+        let mut new = Vec::new();
+        for (path, version) in versions {
+            if !objects.alike(objects.entry(&committed, &path)?.as_ref(), version.as_ref())? {
+                new.push((path, version));
+            }
+        }
+        Ok(new)
+    }
+}
