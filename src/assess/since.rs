@@ -48,13 +48,13 @@ impl Delivered {
         let elsewhere =
             scan.branch != capture.branch && branch.or(delivered_on).is_some_and(|tip| !is_checked_out(tip));
         let incoming = worktree.incoming(objects, &origin, if elsewhere { branch } else { scan.head });
-        let old = incoming.replay(worktree, objects, &delivered)?;
+        let old = incoming.replay(worktree, objects, &delivered, &scan.tree)?;
         let mut not_captured = scan.settle(objects, &old, before)?;
         not_captured.extend(scan.newly_ignored(objects, &base, before)?.into_iter().filter(|_| !elsewhere));
         not_captured.retain(|each| !capture.not_captured.contains(each) && !(history.leave_out)(&each.path));
         not_captured.sort();
         not_captured.dedup();
-        let committed = || incoming.replay(worktree, objects, &objects.tree_of(delivered_on)?);
+        let committed = || incoming.replay(worktree, objects, &objects.tree_of(delivered_on)?, &scan.tree);
         let new = if elsewhere {
             // What is new then is what its branch has gained, and what git status lists.
             let mut new = old.clone();

@@ -35,7 +35,7 @@ impl Work {
             0 => start,
             _ => Vault::of_capture(first, data_folder).commit(
                 objects,
-                &incoming.replay(worktree, objects, &tree)?,
+                &incoming.replay(worktree, objects, &tree, &scan.tree)?,
                 &[scan.head],
             )?,
         };
@@ -46,7 +46,8 @@ impl Work {
             _ => 0,
         };
         let mut work = Self { incoming, left_behind, ..Self::against(scan, base, objects, before)? };
-        let committed = || work.incoming.replay(worktree, objects, &objects.tree_of(origin.head)?);
+        let committed =
+            || work.incoming.replay(worktree, objects, &objects.tree_of(origin.head)?, &work.scan.tree);
         for (path, _) in
             work.scan.put_back(objects, &objects.tree_of(Some(base))?, &first.staged, committed)?
         {

@@ -36,9 +36,9 @@ pub(super) fn read(
     }
     let digest = |(word, lines): (String, String)| {
         let command = settings.filter_command(word.trim_start_matches("filter="));
-        // What it stores holds the hash of the whole file, so it hides nothing.
-        let is_lfs = command.starts_with("git-lfs ");
-        (!is_lfs).then(|| (word, hex::encode(&Sha256::digest(lines + command)[..16])))
+        // What LFS stores holds the hash of the whole file.
+        let may_hide = word == "ident" || !command.is_empty() && !command.starts_with("git-lfs ");
+        may_hide.then(|| (word, hex::encode(&Sha256::digest(lines + command)[..16])))
     };
     FilterRules { digests: rules.into_iter().filter_map(digest).collect(), at }
 }

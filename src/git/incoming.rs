@@ -6,6 +6,7 @@ use git2::Oid;
 use jiff::Timestamp;
 
 use super::graph::Commit;
+use super::mixed::Sieve;
 use super::{Objects, Tree, Worktree, oid};
 use crate::error::Result;
 
@@ -45,26 +46,19 @@ impl Incoming {
         self.foreign.len()
     }
 
-    /// `tree`, which stood on the origin, with the changes of the commits that came in.
-    pub fn replay(&self, worktree: &Worktree, objects: &Objects, tree: &Tree) -> Result<Tree> {
-        if self.count() > 0 && !self.may_return.is_empty() {
-            let start = objects.tree_of(self.from)?;
-            let landed = self.replay_whole(worktree, objects, &start)?;
-            if let Some(others) = objects.without_own_edits(&start, &landed, &self.may_return)? {
-                return objects.replay(tree, &start, &others);
-            }
-        }
-        self.replay_whole(worktree, objects, tree)
-    }
-
-    fn replay_whole(&self, worktree: &Worktree, objects: &Objects, tree: &Tree) -> Result<Tree> {
+    /// `tree`, which stood on the origin, with the changes of the commits that came in. `now` is the working tree.
+    pub fn replay(&self, worktree: &Worktree, objects: &Objects, tree: &Tree, now: &Tree) -> Result<Tree> {
         let mut tree = tree.clone();
-        let mut apply = |before: Option<Oid>, after: Oid| -> Result<()> {
-            tree = objects.replay(&tree, &objects.tree_of(before)?, &objects.tree_of(Some(after))?)?;
+        if self.count() == 0 {
+            return Ok(tree);
+        }
+        let tree_of = |id: Oid| objects.tree_of(Some(id));
+        let mut apply = |before: Option<Oid>, after: &Tree| -> Result<()> {
+            tree = objects.replay(&tree, &objects.tree_of(before)?, after)?;
             Ok(())
         };
-        if let Some(Withdrawn { from, to }) = self.withdrawn.filter(|_| self.count() > 0) {
-            apply(Some(from), to)?;
+        if let Some(Withdrawn { from, to }) = self.withdrawn {
+            apply(Some(from), &tree_of(to)?)?;
         }
         let mut on_own_work: HashSet<Oid> = HashSet::new();
         for Commit { id, parents } in &self.commits {
@@ -74,18 +68,29 @@ impl Incoming {
         }
         let (stacked, clean): (Vec<&Commit>, Vec<&Commit>) =
             self.commits.iter().partition(|commit| on_own_work.contains(&commit.id));
+        let sieve = Sieve::new(worktree, objects, &self.may_return, now);
+        // A partial clone may lack the objects to tell.
+        let sifted = |id: Oid, parent: Oid| sieve.without_own(id, parent).ok().flatten();
 
-        // Those with nothing made here beneath them come in as merges of their tips.
+        // Those with nothing made here beneath them come in as merges of their tips, stopping at any that is mixed.
         let beneath: HashSet<&Oid> = clean.iter().flat_map(|commit| &commit.parents).collect();
         let mut merged: Vec<Oid> = self.from.into_iter().collect();
-        for tip in clean.iter().map(|commit| commit.id).filter(|id| !beneath.contains(id)) {
-            apply(worktree.merge_base(tip, &merged), tip)?;
-            merged.push(tip);
+        for &&Commit { id, ref parents } in &clean {
+            if let [parent] = parents[..]
+                && let Some(others) = sifted(id, parent)
+            {
+                apply(worktree.merge_base(parent, &merged), &tree_of(parent)?)?;
+                apply(Some(parent), &others)?;
+                merged.push(id);
+            } else if !beneath.contains(&id) {
+                apply(worktree.merge_base(id, &merged), &tree_of(id)?)?;
+                merged.push(id);
+            }
         }
         // The others stand on work that was made here and pushed; only their own changes come in.
         for commit in stacked.iter().filter(|commit| self.foreign.contains(&commit.id)) {
             if let [parent] = commit.parents[..] {
-                apply(Some(parent), commit.id)?;
+                apply(Some(parent), &sifted(commit.id, parent).map_or_else(|| tree_of(commit.id), Ok)?)?;
             }
         }
         Ok(tree)
@@ -116,10 +121,15 @@ impl Worktree {
         Some(oldest.parents.first().copied().unwrap_or(oldest.id))
     }
 
+    /// A merge or a rebase has stopped, so `HEAD` is not yet what the work will be.
+    pub(super) fn is_midway(&self) -> bool {
+        ["MERGE_HEAD", "rebase-merge", "rebase-apply"].iter().any(|name| self.git_dir.join(name).exists())
+    }
+
     /// How many commits of the `branch` that the work `began_on` are not beneath `head`, though that branch
     /// still has them.
     pub fn left_behind(&self, branch: &str, began_on: Oid, head: Oid) -> usize {
-        let kept = self.resolve(&format!("refs/heads/{branch}")).ok();
+        let kept = self.resolve(&format!("refs/heads/{branch}")).ok().filter(|_| !self.is_midway());
         let kept = kept.and_then(|tip| self.merge_base(tip, &[began_on]));
         kept.and_then(|kept| self.commits(&[kept], &[head])).map_or(0, |commits| commits.len())
     }

@@ -74,7 +74,8 @@ impl Scan {
         for (path, in_index) in &self.staged {
             let on_disk = objects.entry(&self.tree, path)?;
             if objects.alike(objects.entry(tree, path)?.as_ref(), on_disk.as_ref())? {
-                for version in [objects.entry(&head, path)?, in_index.clone()] {
+                let in_head = (!self.is_midway).then(|| objects.entry(&head, path)).transpose()?;
+                for version in in_head.into_iter().chain([in_index.clone()]) {
                     let was_staged = staged.get(path) == Some(&objects.fingerprint(version.as_ref())?);
                     if !was_staged && !objects.alike(version.as_ref(), on_disk.as_ref())? {
                         versions.push((path.clone(), version));

@@ -13,6 +13,7 @@ mod incoming;
 mod index;
 mod left_out;
 mod loose;
+mod mixed;
 mod nested;
 mod objects;
 mod provenance;

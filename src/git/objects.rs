@@ -25,6 +25,12 @@ pub struct Objects {
     listings: Mutex<HashMap<Oid, Arc<Listing>>>,
 }
 
+pub(super) struct Header {
+    pub parents: Vec<Oid>,
+    /// When it was committed.
+    pub second: i64,
+}
+
 /// One side of a change, read.
 #[derive(Debug, Default)]
 pub struct Loaded {
@@ -79,10 +85,17 @@ impl Objects {
         Ok(Tree::at(oid(String::from_utf8_lossy(first_line).trim_start_matches("tree "))?))
     }
 
-    pub(super) fn parents(&self, commit: Oid) -> Result<Vec<Oid>> {
-        let text = self.read(commit, ObjectType::Commit)?;
+    pub(super) fn commit(&self, id: Oid) -> Result<Header> {
+        let text = self.read(id, ObjectType::Commit)?;
         let text = String::from_utf8_lossy(&text);
-        text.lines().skip(1).map_while(|line| line.strip_prefix("parent ")).map(oid).collect()
+        let fields = |name: &'static str| {
+            text.lines().take_while(|line| !line.is_empty()).filter_map(move |line| line.strip_prefix(name))
+        };
+        let second = fields("committer ").find_map(|line| line.rsplit(' ').nth(1)?.parse().ok());
+        Ok(Header {
+            parents: fields("parent ").map(oid).collect::<Result<_>>()?,
+            second: second.unwrap_or_default(),
+        })
     }
 
     /// `tree_of` for an id as the store has it.

@@ -71,7 +71,7 @@ impl Worktree {
             let from_next_door = |commit: &&Commit| {
                 commit.parents.len() < 2
                     && incoming.foreign.contains(&commit.id)
-                    && sightings.born.contains(&commit.id)
+                    && sightings.local.contains(&commit.id)
             };
             incoming.next_door = commits.iter().filter(from_next_door).map(|commit| commit.id).collect();
             let mut seen = HashSet::new();

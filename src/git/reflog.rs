@@ -23,6 +23,8 @@ pub(super) enum Way {
     Pushed,
     /// By a remote's name, which may also hold what was pushed from here.
     Named,
+    /// Another worktree merged them.
+    MergedNextDoor,
     Appeared,
 }
 
@@ -82,6 +84,15 @@ impl Logged {
         ["commit", "cherry-pick", "revert", "am", "merge", "pull", "rebase"].contains(&self.parts().1)
             && self.arrival() == Arrival::Made
             && !self.is_remote()
+    }
+
+    pub fn is_merge(&self) -> bool {
+        ["merge", "rebase"].contains(&self.parts().1)
+    }
+
+    /// One command writes the same entry for `HEAD` and for its branch.
+    pub fn is_twin_of(&self, other: &Self) -> bool {
+        (self.id, self.second, self.parts().0) == (other.id, other.second, other.parts().0)
     }
 
     pub fn is_remote(&self) -> bool {

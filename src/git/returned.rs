@@ -1,15 +1,10 @@
-//! The work's own edits, when they come back from a remote inside other commits.
+//! The work's own commits, when a remote sends them back unchanged under new ids.
 
-use std::collections::HashMap;
-
-use git2::{FileFavor, Oid};
+use git2::Oid;
 
 use super::graph::Commit;
-use super::tree::Content;
-use super::{Change, Entry, Objects, Tree, Worktree};
+use super::{Change, Objects, Worktree};
 use crate::diff::{self, Lines};
-use crate::error::Result;
-use crate::model::RepoPath;
 
 impl Worktree {
     /// What each of `tips` changed, alone and together with the rest of its branch: a host that merges it by
@@ -58,67 +53,4 @@ pub(super) fn repeats(objects: &Objects, commit: &Commit, edits: &[Vec<Change>])
                 && ours.iter().map(substance).eq(theirs.iter().map(substance))
         })
     })
-}
-
-impl Objects {
-    /// `landed` is `start` with the commits that came in. This takes the edits of the `own` commits, newest
-    /// first, out of it again, as far as they are there unchanged. `None` if there were none.
-    pub(super) fn without_own_edits(&self, start: &Tree, landed: &Tree, own: &[Oid]) -> Result<Option<Tree>> {
-        let edits: Vec<Change> = (own.iter())
-            .filter_map(|&id| match self.parents(id).ok()?[..] {
-                [] => changes(self, None, id),
-                [parent] => changes(self, Some(parent), id),
-                _ => None,
-            })
-            .flatten()
-            .collect();
-        if edits.is_empty() {
-            return Ok(None);
-        }
-        // Each file that came in changed, by its name at the start.
-        let mut incoming = self.changes(start, landed)?;
-        incoming.retain(|change| change.new.is_some() || edits.iter().any(|edit| edit.path == change.path));
-        let mut name_now: HashMap<RepoPath, RepoPath> = HashMap::new();
-        for change in self.pair_renames(incoming)? {
-            name_now.extend(change.names().map(|name| (name.clone(), change.path.clone())));
-        }
-
-        let (mut tree, mut is_changed) = (landed.clone(), false);
-        for edit in &edits {
-            let Some(renamed) = name_now.get(&edit.path) else { continue };
-            let is_there = self.entry(&tree, &edit.path)?.is_some();
-            let path = if is_there || edit.new.is_none() { &edit.path } else { renamed };
-            // One that the start already had, as after a rebase, is older than the work.
-            if self.undo(edit, self.entry(start, &edit.path)?)?.is_none()
-                && let Some(before) = self.undo(edit, self.entry(&tree, path)?)?
-            {
-                tree.set(path.clone(), before);
-                is_changed = true;
-            }
-        }
-        Ok(is_changed.then_some(tree))
-    }
-
-    /// What a file would be without `edit`; `None` if it has no part of it.
-    fn undo(&self, edit: &Change, file: Option<Entry>) -> Result<Option<Option<Entry>>> {
-        if self.alike(file.as_ref(), edit.new.as_ref())? {
-            return Ok(Some(edit.old.clone()));
-        }
-        let Some((file, after)) = file.zip(edit.new.as_ref()) else { return Ok(None) };
-        let undone = match &edit.old {
-            Some(before) => self.merge_file(after, &file, before, FileFavor::Ours)?,
-            // Of a new file, the lines that others wrote are left.
-            None => {
-                let [own, theirs] = [self.load(Some(after))?, self.load(Some(&file))?];
-                if !own.is_text() || !theirs.is_text() {
-                    return Ok(None);
-                }
-                let lines = Lines::new(theirs.text());
-                let runs = diff::runs(own.text(), theirs.text())?;
-                let others: Vec<&[u8]> = runs.into_iter().map(|run| lines.slice(run.new)).collect();
-                Entry { mode: file.mode, content: Content::Memory(others.concat().into()) }
-            }
-        };
-        Ok((!self.alike(Some(&undone), Some(&file))?).then_some(Some(undone)))
-    }
 }

@@ -37,6 +37,7 @@ pub struct Scan {
     pub(super) exclude_files: Vec<PathBuf>,
     /// Each with a stamp that changes when it does.
     pub(super) missed: BTreeMap<RepoPath, (Uncaptured, String)>,
+    pub(super) is_midway: bool,
     trusts_modes: bool,
     user: u32,
     pub(super) watchful: Vec<String>,
@@ -79,6 +80,7 @@ impl Worktree {
             exclude_files: settings.exclude_files(self),
             watchful: settings.watchful(),
             trusts_modes: settings.is_on("core.filemode", true),
+            is_midway: self.is_midway(),
             user: rustix::process::geteuid().as_raw(),
             ..Scan::default()
         };

@@ -13,9 +13,9 @@ use super::reflog::{Logged, Way};
 
 #[derive(Default)]
 pub(super) struct Sightings {
-    /// A git command made them, in some worktree of this repository.
-    pub born: HashSet<Oid>,
-    /// Nothing made or fetched them: they were just there.
+    /// Some worktree of this repository made them, as far as the logs tell.
+    pub local: HashSet<Oid>,
+    /// Nothing made or fetched them, and this worktree was the first to take them up.
     pub unaccounted: HashSet<Oid>,
 }
 
@@ -32,8 +32,14 @@ impl Worktree {
             tags.contains(name) || name.split_once('/').is_some_and(|(remote, _)| remotes.contains(remote))
         };
         let mut by_ref: BTreeMap<&str, Vec<(Oid, i64, Way)>> = BTreeMap::new();
+        let own_log: Vec<&Logged> = logs.iter().filter(|entry| entry.reference == "HEAD").collect();
         for entry in logs.iter().rev() {
-            by_ref.entry(&entry.reference).or_default().push((entry.id, entry.second, entry.way(is_outside)));
+            let is_next_door = entry.is_merge() && !own_log.iter().any(|own| own.is_twin_of(entry));
+            let way = match entry.way(is_outside) {
+                Way::Appeared if is_next_door => Way::MergedNextDoor,
+                way => way,
+            };
+            by_ref.entry(&entry.reference).or_default().push((entry.id, entry.second, way));
         }
         // A branch without entries was there before anything else, or is fetched into by a bare repository.
         for each in refs.iter().filter(|each| !each.is_alias && !each.name.starts_with("refs/tags/")) {
@@ -45,7 +51,8 @@ impl Worktree {
             young.iter().map(|commit| (commit.id, &commit.parents[..])).collect();
 
         let mut first: HashMap<Oid, (i64, Way)> = HashMap::new();
-        for moves in by_ref.values() {
+        let mut first_here: HashMap<Oid, (i64, Way)> = HashMap::new();
+        for (&name, moves) in &by_ref {
             let mut reached = HashSet::new();
             for &(tip, second, way) in moves {
                 let mut open = vec![tip];
@@ -53,16 +60,25 @@ impl Worktree {
                     if let Some(&above) = parents.get(&id).filter(|_| reached.insert(id)) {
                         let known = first.entry(id).or_insert((second, way));
                         *known = (second, way).min(*known);
+                        first_here.extend((name == "HEAD").then_some((id, (second, way))));
                         open.extend(above);
                     }
                 }
             }
         }
-        let born: HashSet<Oid> = logs.iter().filter(|entry| entry.is_birth()).map(|entry| entry.id).collect();
-        let appeared = first
-            .into_iter()
-            .filter(|&(_, (_, way))| matches!(way, Way::Pushed | Way::Appeared))
-            .map(|(id, _)| id);
-        Sightings { unaccounted: appeared.filter(|id| !born.contains(id)).collect(), born }
+        let born = logs.iter().filter(|entry| entry.is_birth()).map(|entry| entry.id).collect();
+        let mut sightings = Sightings { local: born, ..Sightings::default() };
+        for (id, (second, way)) in first {
+            let was_here =
+                first_here.get(&id).is_some_and(|&here| here.1 == Way::Appeared && here.0 <= second);
+            match way {
+                _ if sightings.local.contains(&id) => {}
+                Way::Received | Way::Named => {}
+                Way::Pushed if !was_here => _ = sightings.local.insert(id),
+                Way::MergedNextDoor => _ = sightings.local.insert(id),
+                Way::Pushed | Way::Appeared => _ = sightings.unaccounted.insert(id),
+            }
+        }
+        sightings
     }
 }

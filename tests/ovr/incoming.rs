@@ -229,8 +229,10 @@ fn own_work_is_still_reviewed_when_it_comes_back_among_other_changes() {
         let sandbox = with_a_team();
         sandbox.sh("echo mine >notes");
         let agent = sandbox.start("Work");
-        sandbox.sh("git checkout -qb work; echo x >>a/f; seq 5 >n; git add -A; git commit -qm one");
-        sandbox.sh("echo y >>a/f; git rm -q b/g; git commit -qam two; git push -q origin work");
+        sandbox.sh("git checkout -qb work; echo x >>a/f; sed -i '5a debug' a/f; seq 5 >n; git add -A; git commit -qm one");
+        sandbox.sh(
+            "sed -i /debug/d a/f; echo y >>a/f; git rm -q b/g; git commit -qam two; git push -q origin work",
+        );
         team_pushes(&sandbox, &team);
         sandbox.sh(way);
         let found = agent.coverage();
@@ -273,13 +275,75 @@ fn a_rebase_does_not_make_older_commits_the_agents() {
 
 #[test]
 fn a_helpers_commit_is_reviewed_once_its_worktree_and_branch_are_gone() {
-    for way in ["git merge -q side", "git pull -q . side", "git push -q origin side:main; git pull -q"] {
+    for way in ["git merge -q side", "git pull -q . side"] {
         let sandbox = with_a_team();
         let agent = sandbox.start("Work");
         sandbox.sh("git worktree add -q ../side; cd ../side; echo s >s; git add s; git commit -qm s");
         sandbox.sh(&format!("git worktree remove ../side; {way}; git branch -qD side"));
         assert_eq!(files(&agent), ["s added unexplained"], "{way}");
     }
+}
+
+#[test]
+fn a_siblings_commit_is_left_out_and_named_after_its_worktree_and_branch_are_gone() {
+    for (landing, way) in [
+        ("git merge -q side", "git rebase -q main"),
+        ("git push -q origin side:main", "git pull -q --rebase origin main"),
+    ] {
+        let mut sandbox = with_a_team();
+        sandbox.git("worktree add -q ../me; git worktree add -q ../side");
+        sandbox.repo = sandbox.root.join("me");
+        let agent = sandbox.start("Work");
+        sandbox
+            .sh("echo x >x; git add x; git commit -qm x; cd ../side; echo s >s; git add s; git commit -qm s");
+        sandbox
+            .sh(&format!("(cd ../shop; {landing}; git worktree remove ../side; git branch -qD side); {way}"));
+        let found = agent.coverage();
+        assert_eq!(report::files(&found), ["x added unexplained"], "{way}");
+        assert!(found["notices"].to_string().contains("from another worktree"), "{found}");
+    }
+}
+
+#[test]
+fn a_teammates_edit_is_not_taken_for_the_agents_that_came_back() {
+    let undone = ["a/f modified unexplained"];
+    for (way, expected) in [
+        (
+            "git fetch -q; git checkout -q origin/main -- a/f; git commit -qm copy; git merge -q --no-edit origin/main; seq 40 >a/f",
+            &undone[..],
+        ),
+        ("git pull -q; git revert --no-edit HEAD", &undone),
+        ("git pull -q; git revert --no-edit HEAD; git revert --no-edit HEAD", &[]),
+        ("git commit -qm own --allow-empty; git pull -q --no-rebase --no-commit 2>&1", &[]),
+    ] {
+        let sandbox = with_a_team();
+        let agent = sandbox.start("Work");
+        team_pushes(
+            &sandbox,
+            "sed -i 's/^5$/five/' a/f; echo '*.png filter=unset' >.gitattributes; echo p >p.png",
+        );
+        sandbox.sh(way);
+        let found = agent.coverage();
+        let in_a: Vec<String> =
+            report::files(&found).into_iter().filter(|file| file.starts_with("a/")).collect();
+        assert_eq!(in_a, expected, "{way}");
+        assert_eq!(report::not_captured(&found), [""; 0], "{way}");
+    }
+}
+
+#[test]
+fn deletions_of_look_alike_blocks_on_both_sides_are_kept_apart() {
+    let blocks = |numbers: &str| {
+        format!(r"for n in {numbers}; do printf '#[test]\nfn f%s() {{\n  go();\n}}\n\n' $n; done >p")
+    };
+    let sandbox = with_a_team();
+    team_pushes(&sandbox, &blocks("1 2 3 4 5"));
+    sandbox.git("pull -q");
+    let agent = sandbox.start("Work");
+    sandbox.sh(&format!("{}; git commit -qam work", blocks("1 2 4 5")));
+    team_pushes(&sandbox, &blocks("2 3 4 5"));
+    sandbox.git("pull -q --rebase");
+    assert_eq!(agent.coverage()["lines"]["unexplained"], 5);
 }
 
 #[test]

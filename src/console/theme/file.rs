@@ -140,7 +140,14 @@ impl Themes<'_> {
 
     /// Reads `fg on bg bold`, in which every part is optional.
     fn style(self, words: &str, palette: &BTreeMap<&str, Color>) -> Result<Style, String> {
-        let paint = |word: &str| match palette.get(word).or_else(|| palette.get(&*word.to_lowercase())) {
+        let paint = |word: &str| match palette.get(word).or_else(|| {
+            palette
+                .iter()
+                .find(|(name, _)| {
+                    name.eq_ignore_ascii_case(word) && colour(word).is_err() || **name == word.to_lowercase()
+                })
+                .map(|(_, found)| found)
+        }) {
             Some(colour) => Ok(*colour),
             None => self.best(word),
         };

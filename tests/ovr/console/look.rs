@@ -73,7 +73,10 @@ fn a_wrong_key_in_the_config_or_a_theme_names_the_file_and_line() {
 fn the_config_and_themes_may_have_any_letter_case() {
     let sandbox = Sandbox::new();
     sandbox.write("../data/config.toml", "Source = 'Local'\nTHEME = 'Mine'\n[Keys]\nHelp = 'f2'\n");
-    sandbox.write("../data/themes/mine.toml", "Inherits = 'DARK'\n[Roles]\nTitle = '#FF0001 ON Blue Bold'\n");
+    sandbox.write(
+        "../data/themes/mine.toml",
+        "Inherits = 'DARK'\n[Palette]\nRosso = '#FF0001'\n[Roles]\nTitle = 'rosso ON Blue Bold'\n",
+    );
     let mut pty = sandbox.console_with(&["diff"], (100, 30), &[("COLORTERM", "truecolor")]);
     let title = pty.wait("Files").wait("F2 help").cell("Files").clone();
     assert_eq!((title.fgcolor(), title.bold()), (Color::Rgb(255, 0, 1), true));

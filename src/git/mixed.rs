@@ -1,0 +1,161 @@
+//! Foreign commits that hold some of the work's own edits: a squash with additions, or a bot's amendment.
+
+use std::collections::{HashMap, HashSet};
+
+use git2::{FileFavor, Oid};
+
+use super::tree::Content;
+use super::{Change, Entry, Objects, Tree, Worktree};
+use crate::diff::{self, Lines};
+use crate::error::Result;
+use crate::model::RepoPath;
+
+/// How many of the newest own commits before a foreign one may be the tip that was pushed.
+const TIPS_TRIED: usize = 5;
+
+pub(super) struct Sieve<'a> {
+    worktree: &'a Worktree,
+    objects: &'a Objects,
+    /// Newest first, each with its time.
+    own: Vec<(Oid, i64)>,
+    /// The files that those changed, each with whether it was there before.
+    paths: HashMap<RepoPath, bool>,
+    /// The working tree.
+    now: &'a Tree,
+}
+
+impl<'a> Sieve<'a> {
+    pub fn new(worktree: &'a Worktree, objects: &'a Objects, own: &[Oid], now: &'a Tree) -> Self {
+        let mut sieve = Self { worktree, objects, own: Vec::new(), paths: HashMap::new(), now };
+        for (id, header) in own.iter().filter_map(|&id| Some((id, objects.commit(id).ok()?))) {
+            sieve.own.push((id, header.second));
+            if let [parent] = header.parents[..] {
+                let changes = sieve.changes(parent, id).unwrap_or_default();
+                sieve.paths.extend(changes.into_iter().map(|change| (change.path, change.old.is_some())));
+            }
+        }
+        sieve
+    }
+
+    fn changes(&self, before: Oid, after: Oid) -> Result<Vec<Change>> {
+        self.objects.changes(&self.objects.tree_of(Some(before))?, &self.objects.tree_of(Some(after))?)
+    }
+
+    /// The tree of `commit` without the work's edits; `None` if it brought none.
+    pub fn without_own(&self, commit: Oid, parent: Oid) -> Result<Option<Tree>> {
+        let (objects, second) = (self.objects, self.objects.commit(commit)?.second);
+        let tips: Vec<Oid> =
+            self.own.iter().filter(|own| own.1 <= second).map(|own| own.0).take(TIPS_TRIED).collect();
+        if tips.is_empty() {
+            return Ok(None);
+        }
+        let before = objects.tree_of(Some(parent))?;
+        let is_gone = |path: &RepoPath| objects.entry(&before, path).is_ok_and(|entry| entry.is_none());
+        let mut theirs = self.changes(parent, commit)?;
+        let may_be_renamed = self.paths.iter().any(|(path, &was_there)| was_there && is_gone(path));
+        if !may_be_renamed && !theirs.iter().any(|change| self.paths.contains_key(&change.path)) {
+            return Ok(None);
+        }
+        theirs = objects.pair_renames(theirs)?;
+
+        let mut tree = None;
+        for tip in tips {
+            // If one stands on the other, neither can have come back as the other.
+            let fork = self.worktree.merge_base(tip, &[commit]).filter(|fork| ![tip, commit].contains(fork));
+            let Some(fork) = fork else { continue };
+            for ours in objects.pair_renames(self.changes(fork, tip)?)? {
+                let was_renamed = ours.old.is_some() && ours.names().all(is_gone);
+                let is_about_it = |change: &Change| {
+                    was_renamed || change.names().any(|name| ours.names().any(|own| own == name))
+                };
+                for index in 0..theirs.len() {
+                    if is_about_it(&theirs[index])
+                        && let Some(rest) = self.rest_of(&theirs[index], &ours)?
+                    {
+                        let change = theirs.remove(index);
+                        let tree = match &mut tree {
+                            Some(tree) => tree,
+                            none => none.insert(objects.tree_of(Some(commit))?),
+                        };
+                        let same_rename = change.old_path.filter(|from| ours.old_path.as_ref() == Some(from));
+                        tree.set(change.path.clone(), None);
+                        tree.set(same_rename.unwrap_or(change.path), rest);
+                        break;
+                    }
+                }
+            }
+        }
+        Ok(tree)
+    }
+
+    /// The file after `theirs`, less `ours`; `None` if `theirs` does not hold it. An edit that the working tree
+    /// no longer has stays in, or taking it out again would not show.
+    fn rest_of(&self, theirs: &Change, ours: &Change) -> Result<Option<Option<Entry>>> {
+        let objects = self.objects;
+        let now = objects.entry(self.now, &theirs.path)?;
+        let (Some(own), Some(their)) = (Edit::of(objects, ours)?, Edit::of(objects, theirs)?) else {
+            let is_same = theirs.path == ours.path
+                && objects.alike(theirs.new.as_ref(), ours.new.as_ref())?
+                && objects.alike(now.as_ref(), ours.new.as_ref())?;
+            return Ok(is_same.then(|| theirs.old.clone()));
+        };
+        let now = objects.load(now.as_ref())?;
+        let now: HashSet<&[u8]> = lines(now.text()).collect();
+        let is_standing = |(is_added, line): &Changed| now.contains(&line[..]) == *is_added;
+        let shared: Vec<&Changed> = own.telling.intersection(&their.telling).collect();
+        if !shared.iter().copied().any(is_standing) {
+            return Ok(None);
+        }
+        let is_whole = own.all.iter().all(|(line, count)| their.all.get(line) >= Some(count));
+        if let (true, Some(after), Some(file)) = (is_whole && own.all != their.all, &ours.new, &theirs.new) {
+            let empty = Entry { mode: file.mode, content: Content::Memory([].into()) };
+            let rest =
+                objects.merge_file(after, file, ours.old.as_ref().unwrap_or(&empty), FileFavor::Ours)?;
+            if !objects.alike(Some(&rest), Some(file))? {
+                return Ok(Some(Some(rest)));
+            }
+        }
+        // Where the two cannot be parted, all of it is reviewed.
+        // Removed lines say nothing here: two edits of one line share that.
+        let added = |edit: &Edit| edit.telling.iter().filter(|line| line.0).count();
+        let added_by_both = shared.iter().filter(|line| line.0).count();
+        let is_mostly_own = added_by_both > 0 && added_by_both * 2 >= added(&own).min(added(&their));
+        Ok((own.all == their.all || is_mostly_own).then(|| theirs.old.clone()))
+    }
+}
+
+/// A line, with whether it was added.
+type Changed = (bool, Vec<u8>);
+
+struct Edit {
+    all: HashMap<Changed, usize>,
+    /// The lines with a word in them that the other side has nowhere.
+    telling: HashSet<Changed>,
+}
+
+impl Edit {
+    /// `None` for a deletion, and for a change without such lines.
+    fn of(objects: &Objects, change: &Change) -> Result<Option<Self>> {
+        let sides = objects.sides(change)?;
+        let texts = sides.each_ref().map(|side| side.text());
+        let runs = diff::runs(texts[0], texts[1])?;
+        let mut edit = Self { all: HashMap::new(), telling: HashSet::new() };
+        for is_added in [false, true] {
+            let (side, other) = (Lines::new(texts[usize::from(is_added)]), texts[usize::from(!is_added)]);
+            let other: HashSet<&[u8]> = lines(other).collect();
+            for run in &runs {
+                for line in lines(side.slice(if is_added { &run.new } else { &run.old }.clone())) {
+                    *edit.all.entry((is_added, line.to_vec())).or_default() += 1;
+                    let has_word = line.iter().any(|byte| byte.is_ascii_alphanumeric() || !byte.is_ascii());
+                    edit.telling
+                        .extend((has_word && !other.contains(line)).then(|| (is_added, line.to_vec())));
+                }
+            }
+        }
+        Ok((change.new.is_some() && !edit.telling.is_empty()).then_some(edit))
+    }
+}
+
+fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    text.split_inclusive(|&byte| byte == b'\n')
+}
