@@ -49,6 +49,13 @@ impl Worktree {
         String::from_utf8_lossy(&listed).lines().map(commit).collect()
     }
 
+    /// What the last fetch brought from another repository. git logs a merge of `FETCH_HEAD` by its bare id.
+    pub(super) fn last_fetched(&self) -> Vec<Oid> {
+        let listed = super::ignored::read(&self.git_dir.join("FETCH_HEAD"));
+        let lines = listed.lines().filter(|line| !line.ends_with(" of .") && !line.ends_with("\t."));
+        lines.filter_map(|line| oid(line.split('\t').next()?).ok()).collect()
+    }
+
     /// The refs below each of `folders`.
     pub(super) fn refs(&self, folders: &[&str]) -> Vec<Ref> {
         let git = self.git(&["for-each-ref", "--format=%(objectname):%(HEAD):%(refname):%(symref)"]);

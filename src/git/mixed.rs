@@ -103,24 +103,35 @@ impl<'a> Sieve<'a> {
         let now: HashSet<&[u8]> = lines(now.text()).collect();
         let is_standing = |(is_added, line): &Changed| now.contains(&line[..]) == *is_added;
         let shared: Vec<&Changed> = own.telling.intersection(&their.telling).collect();
-        if !shared.iter().copied().any(is_standing) {
+        if !own.telling.is_empty() && !shared.iter().copied().any(is_standing) {
             return Ok(None);
         }
+        if own.all == their.all && !own.telling.is_empty() {
+            return Ok(Some(theirs.old.clone()));
+        }
         let is_whole = own.all.iter().all(|(line, count)| their.all.get(line) >= Some(count));
-        if let (true, Some(after), Some(file)) = (is_whole && own.all != their.all, &ours.new, &theirs.new) {
+        if let (true, Some(after), Some(file)) = (is_whole, &ours.new, &theirs.new) {
             let empty = Entry { mode: file.mode, content: Content::Memory([].into()) };
             let rest =
                 objects.merge_file(after, file, ours.old.as_ref().unwrap_or(&empty), FileFavor::Ours)?;
-            if !objects.alike(Some(&rest), Some(file))? {
-                return Ok(Some(Some(rest)));
+            // Where the edits touch, the merge has left ours in.
+            let left = Edit::of(objects, &Change { new: Some(rest.clone()), ..theirs.clone() })?;
+            if left.is_none_or(|left| left.telling.is_disjoint(&own.telling)) {
+                return Ok((!objects.alike(Some(&rest), Some(file))?).then_some(Some(rest)));
             }
         }
-        // Where the two cannot be parted, all of it is reviewed.
-        // Removed lines say nothing here: two edits of one line share that.
+        // Where the two cannot be parted, all of it is reviewed. Two edits of one line share its removal, so
+        // removed lines tell only if the work added none, and has kept all that theirs did.
         let added = |edit: &Edit| edit.telling.iter().filter(|line| line.0).count();
-        let added_by_both = shared.iter().filter(|line| line.0).count();
-        let is_mostly_own = added_by_both > 0 && added_by_both * 2 >= added(&own).min(added(&their));
-        Ok((own.all == their.all || is_mostly_own).then(|| theirs.old.clone()))
+        let is_mostly_own = match (added(&own), shared.iter().filter(|line| line.0).count()) {
+            (0, _) => {
+                !shared.is_empty()
+                    && shared.len() == own.telling.len()
+                    && their.telling.iter().all(is_standing)
+            }
+            (by_us, by_both) => by_both > 0 && by_both * 2 >= by_us.min(added(&their)),
+        };
+        Ok((is_whole || is_mostly_own).then(|| theirs.old.clone()))
     }
 }
 
@@ -134,7 +145,7 @@ struct Edit {
 }
 
 impl Edit {
-    /// `None` for a deletion, and for a change without such lines.
+    /// `None` for a deletion, and for a change without lines.
     fn of(objects: &Objects, change: &Change) -> Result<Option<Self>> {
         let sides = objects.sides(change)?;
         let texts = sides.each_ref().map(|side| side.text());
@@ -152,7 +163,7 @@ impl Edit {
                 }
             }
         }
-        Ok((change.new.is_some() && !edit.telling.is_empty()).then_some(edit))
+        Ok((change.new.is_some() && !edit.all.is_empty()).then_some(edit))
     }
 }
 

@@ -35,10 +35,13 @@ impl Worktree {
         // A log that does not reach from the origin to `head` was cut or is not kept, and may lack commits made here.
         let reaches = |id: Oid| log.iter().any(|entry| entry.id == id);
         if reaches(head) && origin.head.is_none_or(reaches) && !ids.is_subset(&made) {
-            let from_a_branch =
-                |id: &Oid| !log.iter().any(|entry| entry.id == *id && entry.merges_no_branch());
-            let merges =
-                commits.iter().filter(|commit| made.contains(&commit.id) && from_a_branch(&commit.id));
+            let fetched = self.last_fetched();
+            let from_a_branch = |id: &Oid| {
+                fetched.contains(id) || !log.iter().any(|entry| entry.id == *id && entry.merges_no_branch())
+            };
+            let merges = commits.iter().filter(|commit| made.contains(&commit.id)).filter(|commit| {
+                from_a_branch(&commit.id) || commit.parents.iter().skip(1).any(|id| fetched.contains(id))
+            });
             let refs = self.refs(&["refs/heads", "refs/remotes", "refs/tags"]);
             let elsewhere: Vec<Oid> = (refs.iter().filter(|each| !each.is_checked_out).map(|each| each.id))
                 .chain(
@@ -53,7 +56,7 @@ impl Worktree {
                 self.commits(&[head], &elsewhere).map(|only| only.iter().map(|commit| commit.id).collect());
             let foreign = &(&ids - &made) - &only_here.unwrap_or_else(|| ids.clone());
             let logs = self.logs_since(origin.at.as_second());
-            let sightings = self.sightings(&logs, &refs, origin.at.as_second());
+            let sightings = self.sightings(&logs, &refs, &fetched, origin.at.as_second());
             made.extend(&foreign & &sightings.unaccounted);
 
             let recent = with(Arrival::Made)

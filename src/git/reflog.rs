@@ -112,7 +112,7 @@ impl Logged {
             ("clone" | "push", _) => Way::Received,
             ("fetch" | "pull", _) => Way::Named,
             ("merge", Some(source)) if is_outside(source) => Way::Named,
-            _ if target.is_some_and(|name| name == "FETCH_HEAD" || is_outside(name)) => Way::Named,
+            _ if target.is_some_and(is_outside) => Way::Named,
             _ => Way::Appeared,
         }
     }
@@ -162,7 +162,7 @@ mod tests {
             assert_eq!(logged(subject).arrival(), Arrival::Fetched, "{subject}");
         }
         assert_eq!(logged("commit: read FETCH_HEAD").way(|_| true), Way::Appeared);
-        assert_eq!(logged("reset: moving to FETCH_HEAD").way(|_| false), Way::Named);
+        assert_eq!(logged("reset: moving to FETCH_HEAD").way(|_| true), Way::Named);
     }
 
     #[test]

@@ -7,9 +7,9 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use git2::Oid;
 
-use super::Worktree;
 use super::graph::Ref;
 use super::reflog::{Logged, Way};
+use super::{Worktree, oid};
 
 #[derive(Default)]
 pub(super) struct Sightings {
@@ -21,7 +21,7 @@ pub(super) struct Sightings {
 
 impl Worktree {
     /// `logs` are all the reflogs from `since` on.
-    pub(super) fn sightings(&self, logs: &[Logged], refs: &[Ref], since: i64) -> Sightings {
+    pub(super) fn sightings(&self, logs: &[Logged], refs: &[Ref], fetched: &[Oid], since: i64) -> Sightings {
         // A pruned branch takes its log along, and a tag has none, so their names have to tell.
         let names = |folder: &'static str| refs.iter().filter_map(move |each| each.name.strip_prefix(folder));
         let remotes: HashSet<&str> =
@@ -29,7 +29,10 @@ impl Worktree {
         let tags: HashSet<&str> = names("refs/tags/").collect();
         let is_outside = |name: &str| {
             let name = name.trim_start_matches("refs/remotes/");
-            tags.contains(name) || name.split_once('/').is_some_and(|(remote, _)| remotes.contains(remote))
+            name == "FETCH_HEAD"
+                || oid(name).is_ok_and(|id| fetched.contains(&id))
+                || tags.contains(name)
+                || name.split_once('/').is_some_and(|(remote, _)| remotes.contains(remote))
         };
         let mut by_ref: BTreeMap<&str, Vec<(Oid, i64, Way)>> = BTreeMap::new();
         let own_log: Vec<&Logged> = logs.iter().filter(|entry| entry.reference == "HEAD").collect();

@@ -247,10 +247,24 @@ fn own_work_is_still_reviewed_when_it_comes_back_among_other_changes() {
 }
 
 #[test]
+fn own_lines_that_cannot_be_parted_from_a_teammates_are_reviewed_with_them() {
+    let sandbox = with_a_team();
+    let agent = sandbox.start("Work");
+    sandbox.sh(
+        "git checkout -qb work; echo x >>a/f; echo y >>a/f; git commit -qam one; git push -q origin work",
+    );
+    team_pushes(&sandbox, "git merge -q --squash origin/work >/dev/null; sed -i 's/^y$/z/' a/f");
+    sandbox.sh("git checkout -q main; git pull -q");
+    assert_eq!(report::spans(&agent.coverage(), "a/f"), ["-40,0 +41,2 unexplained"]);
+}
+
+#[test]
 fn a_teammates_commit_stays_foreign_however_the_branches_move_on() {
     for way in [
         "git fetch -q; git merge -q origin/topic; git push -q origin :topic; git fetch -qp",
         "git fetch -q origin tag v1; git merge -q v1; git fetch -q origin main",
+        "git fetch -q ../team main; git merge -q FETCH_HEAD",
+        "git commit -qm own --allow-empty; git fetch -q ../team main; git merge -q --no-edit FETCH_HEAD",
         "git config i18n.logOutputEncoding UTF-16; git pull -q origin topic",
         "git checkout -qb work; git commit -qm own --allow-empty; git pull -q --no-rebase --no-edit origin topic
          git checkout -q main; git pull -q origin topic",
