@@ -13,6 +13,7 @@ from harness import Bench
 from screen import Screen
 
 DOWN, PAGE_DOWN = "\x1b[B", "\x1b[6~"
+DIFF = ["diff", "--rationales", "../rationales.json"]
 Figures = dict[str, float]
 Viewer = Callable[[], Figures]
 
@@ -52,13 +53,18 @@ def gitui(screen: Screen) -> Figures:
         return {"text": listed + screen.until("firstEdit") - sent}
 
 
-def in_turn(bench: Bench, viewers: dict[str, Viewer]) -> dict[str, Figures]:
-    rounds = [{name: viewer() for name, viewer in viewers.items()} for _ in range(bench.runs)]
+def first_line(screen: Screen) -> Figures:
+    with screen:
+        return {"text": screen.until("firstEdit")}
+
+
+def in_turn(runs: int, viewers: dict[str, Viewer]) -> dict[str, Figures]:
+    rounds = [{name: viewer() for name, viewer in viewers.items()} for _ in range(runs)]
     return {name: {figure: statistics.median(each[name][figure] for each in rounds) for figure in rounds[0][name]} for name in viewers}
 
 
 def diff(bench: Bench, repo: Path, keys: bool = False) -> Figures:
-    return look(bench.console(["diff", "--rationales", "../rationales.json"], repo, bench.environment()), keys)
+    return look(bench.console(DIFF, repo, bench.environment()), keys)
 
 
 def beside_peers(bench: Bench, name: str) -> Figures:
@@ -69,7 +75,7 @@ def beside_peers(bench: Bench, name: str) -> Figures:
         viewers["tuicr"] = lambda: look(Screen(["tuicr", "-w", "--no-update-check"], repo, bench.environment()), keys, counts_gaps=False)
     if shutil.which("gitui") and text_limit:
         viewers["gitui"] = lambda: gitui(Screen(["gitui"], repo, bench.environment()))
-    found = in_turn(bench, viewers)
+    found = in_turn(bench.runs, viewers)
     rows = [("first changed line", "gitui", "text", text_limit, "ms"), ("that line in colour", "tuicr", "colour", colour_limit, "ms")]
     if keys:
         rows += [("key to screen", "tuicr", "key", 1, "ms"), ("a line down", "tuicr", "line", 0.33, "bytes"), ("a page", "tuicr", "page", 0.6, "bytes")]
@@ -93,7 +99,12 @@ def beside_a_ticket(bench: Bench, name: str) -> None:
     env = bench.attach(repo, bench.environment())
     workloads.write_units(name, repo, edited=True)
     bench.protocol(repo, env, "deliver", "--summary", "Done.", "--skip-file-change-check", "--change-rationales-file", "../rationales.json")
-    found = in_turn(bench, {"review": lambda: look(bench.console(["review", env["TICKET_ID"]], repo, env), False), "diff": lambda: diff(bench, repo)})
+    viewers: dict[str, Viewer] = {
+        "review": lambda: first_line(bench.console(["review", env["TICKET_ID"]], repo, env)),
+        "diff": lambda: first_line(bench.console(DIFF, repo, bench.environment())),
+    }
+    # The two are a few milliseconds apart, which takes more runs to see.
+    found = in_turn(5 * bench.runs, viewers)
     bench.ratio(f"{name}: ovr review / ovr diff", found["review"]["text"], found["diff"]["text"], 1)
 
 
