@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use std::io::{self, Write};
 use std::process::ExitCode;
 use std::sync::mpsc;
+use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
@@ -13,6 +14,9 @@ use super::{Token, Urgency};
 
 /// The worker's only argument. It is not a command for users.
 pub const ARGUMENT: &str = "--internal-highlight-worker";
+
+/// Replies go out together, since each write wakes the console; but this often at least, or it would take us for hung.
+const SIGN_OF_LIFE: Duration = Duration::from_millis(50);
 
 /// Some lines to colour, as one line of JSON. Each gets a line of JSON in reply: a `Reply`.
 #[derive(Serialize, Deserialize)]
@@ -47,16 +51,22 @@ pub fn serve_if_asked() -> Option<ExitCode> {
 fn serve(orders: &mpsc::Receiver<Order>) -> io::Result<()> {
     let grammars = Grammars::load();
     let mut parsers: HashMap<Urgency, Option<Parser>> = HashMap::new();
-    let mut out = io::stdout().lock();
+    let mut out = io::BufWriter::new(io::stdout().lock());
     for Order { urgency, start, lines } in orders {
         let parser = parsers.entry(urgency).or_default();
         if let Some(language) = start {
             *parser = grammars.parser(&language, lines.first().map_or("", String::as_str));
         }
+        let mut flushed = Instant::now();
         for line in &lines {
             let reply: Reply = parser.as_mut().and_then(|parser| grammars.colour(parser, line));
             writeln!(out, "{}", serde_json::to_string(&reply)?)?;
+            if flushed.elapsed() > SIGN_OF_LIFE {
+                out.flush()?;
+                flushed = Instant::now();
+            }
         }
+        out.flush()?;
     }
     Ok(())
 }
