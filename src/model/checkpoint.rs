@@ -112,3 +112,36 @@ words!(Uncaptured, "reason" {
     /// The work changed it in `HEAD` or the index, and on disk it is as in the base.
     PutBack = "put-back",
 });
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    /// The fixture of format 1 has only the keys of an uneventful ticket.
+    #[test]
+    fn every_stored_key_of_a_capture_is_read_back() {
+        let reasons = [
+            "unmerged",
+            "nested-repository",
+            "unreadable",
+            "too-large",
+            "ignored",
+            "deleted",
+            "filtered",
+            "put-back",
+        ];
+        let stored = json!({
+            "worktree": "/w", "plain": true, "vault": "v", "git_commit_id": "c", "head_sha": "h", "branch": "b",
+            "base": "a", "incoming_commits": 2, "worktree_commits": ["w"], "commits_left_behind": 3,
+            "own_commits": ["o"], "staged": {"f": "100644 s"}, "diff_stat": "d", "called_from": "/x",
+            "not_captured": reasons.map(|reason| json!({"path": "p", "reason": reason})),
+            "preexisting": {
+                "excludes": "e", "ignore_files": {"g": "*"}, "stamps": {"l": "1 2.3"}, "watchful": ["core.filemode"],
+                "filter_rules": {"digests": {"ident": "d"}, "at": "2026-01-02T03:04:05.678Z"},
+            },
+        });
+        assert_eq!(json!(serde_json::from_value::<Capture>(stored.clone()).unwrap()), stored);
+    }
+}
