@@ -103,8 +103,7 @@ impl<'a> Camera<'a> {
 
     fn diff_stat(&self, base: Oid, commit: Oid) -> Result<String> {
         let objects = &self.objects;
-        let changes = objects
-            .pair_renames(objects.changes(&objects.tree_of(Some(base))?, &objects.tree_of(Some(commit))?)?)?;
+        let changes = objects.pair_renames(objects.changes_between(Some(base), commit)?)?;
         let counts =
             crate::parallel::map(changes.len(), crate::parallel::cores().min(changes.len() / 8), |index| {
                 let [old, new] = objects.sides(&changes[index])?;

@@ -11,7 +11,7 @@ use crate::store::Store;
 pub fn tickets_with_damaged_checkpoints(store: &Store) -> Result<BTreeSet<String>> {
     let mut damaged = BTreeSet::new();
     let mut sound = HashSet::new();
-    for (ticket, capture) in store.read(|db| db.captures_by_ticket())? {
+    for (ticket, capture) in store.read(|db| db.captures())? {
         let vault = Vault::of_capture(&capture, store.folder());
         let mut reads = |worktree: Option<&Worktree>| {
             read_whole(&Objects::open(worktree, Some(&vault)), &capture, &mut sound).is_ok()

@@ -51,7 +51,8 @@ pub fn run(args: &Args, folders: &Folders) -> Result<()> {
             dropped.extend(db.drop_checkpoints(id)?);
             db.add_event(id, NewEvent::new("system", "Its checkpoints were pruned."))?;
         }
-        Ok((dropped, db.captures()?))
+        let kept: Vec<_> = db.captures()?.into_iter().map(|(_, capture)| capture).collect();
+        Ok((dropped, kept))
     })?;
     let freed = git::prune(store.folder(), &dropped, &kept)?;
     output::print(&format!(

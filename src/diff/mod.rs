@@ -69,6 +69,7 @@ pub fn runs(old: &[u8], new: &[u8]) -> Result<Vec<Run>> {
     if accounts_for(&runs, old, new) { Ok(runs) } else { Err(no_room(old_length + new_length)) }
 }
 
+/// Unlike `Lines`, this allocates nothing, so it can run before `ensure_room`.
 fn count_lines(text: &[u8]) -> usize {
     memchr::memchr_iter(b'\n', text).count() + usize::from(text.last().is_some_and(|&last| last != b'\n'))
 }

@@ -53,7 +53,7 @@ impl<'a> Loose<'a> {
         crate::parallel::map(paths.len(), SYNCING_THREADS.min(paths.len() / 2), |index| {
             match File::open(paths[index]) {
                 Ok(file) => Ok(file.sync_all()?),
-                // libgit2 knows the empty tree without a file, and a user's `git gc` may have packed others.
+                // libgit2 knows the empty tree without a file.
                 Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(()),
                 Err(error) => Err(error.into()),
             }

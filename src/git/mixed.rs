@@ -30,15 +30,11 @@ impl<'a> Sieve<'a> {
         for (id, header) in own.iter().filter_map(|&id| Some((id, objects.commit(id).ok()?))) {
             sieve.own.push((id, header.second));
             if let [parent] = header.parents[..] {
-                let changes = sieve.changes(parent, id).unwrap_or_default();
+                let changes = objects.changes_between(Some(parent), id).unwrap_or_default();
                 sieve.paths.extend(changes.into_iter().map(|change| (change.path, change.old.is_some())));
             }
         }
         sieve
-    }
-
-    fn changes(&self, before: Oid, after: Oid) -> Result<Vec<Change>> {
-        self.objects.changes(&self.objects.tree_of(Some(before))?, &self.objects.tree_of(Some(after))?)
     }
 
     /// The tree of `commit` without the work's edits; `None` if it brought none.
@@ -51,7 +47,7 @@ impl<'a> Sieve<'a> {
         }
         let before = objects.tree_of(Some(parent))?;
         let is_gone = |path: &RepoPath| objects.entry(&before, path).is_ok_and(|entry| entry.is_none());
-        let mut theirs = self.changes(parent, commit)?;
+        let mut theirs = objects.changes_between(Some(parent), commit)?;
         let may_be_renamed = self.paths.iter().any(|(path, &was_there)| was_there && is_gone(path));
         if !may_be_renamed && !theirs.iter().any(|change| self.paths.contains_key(&change.path)) {
             return Ok(None);
@@ -63,7 +59,7 @@ impl<'a> Sieve<'a> {
             // If one stands on the other, neither can have come back as the other.
             let fork = self.worktree.merge_base(tip, &[commit]).filter(|fork| ![tip, commit].contains(fork));
             let Some(fork) = fork else { continue };
-            for ours in objects.pair_renames(self.changes(fork, tip)?)? {
+            for ours in objects.pair_renames(objects.changes_between(Some(fork), tip)?)? {
                 let was_renamed = ours.old.is_some() && ours.names().all(is_gone);
                 let is_about_it = |change: &Change| {
                     was_renamed || change.names().any(|name| ours.names().any(|own| own == name))

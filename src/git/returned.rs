@@ -23,14 +23,10 @@ impl Worktree {
             alone.into_iter().chain([self.merge_base(commit.id, &[head])]).map(|before| (before, commit.id))
         });
         pairs
-            .filter_map(|(before, after)| changes(objects, before, after))
+            .filter_map(|(before, after)| objects.changes_between(before, after).ok())
             .filter(|edit| !edit.is_empty())
             .collect()
     }
-}
-
-fn changes(objects: &Objects, before: Option<Oid>, after: Oid) -> Option<Vec<Change>> {
-    objects.changes(&objects.tree_of(before).ok()?, &objects.tree_of(Some(after)).ok()?).ok()
 }
 
 /// Whether `commit` takes out and puts in the same lines as one of `edits`.
@@ -47,7 +43,7 @@ pub(super) fn repeats(objects: &Objects, commit: &Commit, edits: &[Vec<Change>])
         Some([removed.concat(), added.concat()])
     };
     let (&[parent], false) = (&commit.parents[..], edits.is_empty()) else { return false };
-    changes(objects, Some(parent), commit.id).is_some_and(|theirs| {
+    objects.changes_between(Some(parent), commit.id).is_ok_and(|theirs| {
         edits.iter().any(|ours| {
             ours.iter().map(|change| &change.path).eq(theirs.iter().map(|change| &change.path))
                 && ours.iter().map(substance).eq(theirs.iter().map(substance))

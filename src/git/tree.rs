@@ -148,6 +148,11 @@ impl Objects {
             || matches!(self.find(tree.root, path)?, Some((Mode::Folder, _))))
     }
 
+    /// What changed from one commit to another; from the empty tree without `before`.
+    pub fn changes_between(&self, before: Option<Oid>, after: Oid) -> Result<Vec<Change>> {
+        self.changes(&self.tree_of(before)?, &self.tree_of(Some(after))?)
+    }
+
     /// By path, with a rename as a deletion and an addition.
     pub fn changes(&self, old: &Tree, new: &Tree) -> Result<Vec<Change>> {
         let mut sides = Vec::new();

@@ -4,10 +4,8 @@ use std::collections::BTreeSet;
 
 use rusqlite::{Connection, ErrorCode, OpenFlags};
 
-use super::columns::Columns;
-use super::{Db, Store, migrate};
+use super::{Store, migrate};
 use crate::error::{Error, Result};
-use crate::model::Capture;
 
 impl Store {
     /// Reads every page. A store of an older format is left at it.
@@ -51,11 +49,5 @@ impl Store {
         let uploads: Vec<(String, String)> =
             self.read(|db| db.rows(sql, [], |row| Ok((row.get(0)?, row.get(1)?))))?;
         Ok(uploads.into_iter().filter(|(_, hash)| !self.holds_file(hash)).map(|(ticket, _)| ticket).collect())
-    }
-}
-
-impl Db<'_> {
-    pub fn captures_by_ticket(&self) -> Result<Vec<(String, Capture)>> {
-        self.rows("SELECT ticket_id, capture FROM checkpoints", [], |row| Ok((row.get(0)?, row.json(1)?)))
     }
 }

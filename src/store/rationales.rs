@@ -41,7 +41,7 @@ impl Db<'_> {
     }
 }
 
-/// By position: a review can have thousands, and finding each column by name doubles the time to read them.
+/// By position: a review can have thousands, and a column named is searched for in every row.
 fn recorded(row: &Row<'_>) -> rusqlite::Result<RecordedRationale> {
     Ok(RecordedRationale {
         id: row.get(0)?,

@@ -49,8 +49,8 @@ impl Db<'_> {
         })
     }
 
-    /// What every checkpoint holds.
-    pub fn captures(&self) -> Result<Vec<Capture>> {
-        self.rows("SELECT capture FROM checkpoints", [], |row| row.json(0))
+    /// What every checkpoint holds, after the id of its ticket.
+    pub fn captures(&self) -> Result<Vec<(String, Capture)>> {
+        self.rows("SELECT ticket_id, capture FROM checkpoints", [], |row| Ok((row.get(0)?, row.json(1)?)))
     }
 }

@@ -140,17 +140,7 @@ impl Themes<'_> {
 
     /// Reads `fg on bg bold`, in which every part is optional.
     fn style(self, words: &str, palette: &BTreeMap<&str, Color>) -> Result<Style, String> {
-        let paint = |word: &str| match palette.get(word).or_else(|| {
-            palette
-                .iter()
-                .find(|(name, _)| {
-                    name.eq_ignore_ascii_case(word) && colour(word).is_err() || **name == word.to_lowercase()
-                })
-                .map(|(_, found)| found)
-        }) {
-            Some(colour) => Ok(*colour),
-            None => self.best(word),
-        };
+        let paint = |word: &str| in_palette(palette, word).map_or_else(|| self.best(word), Ok);
         let mut style = Style::new();
         let mut words = words.split_whitespace();
         while let Some(word) = words.next() {
@@ -168,6 +158,14 @@ impl Themes<'_> {
         }
         Ok(style)
     }
+}
+
+/// The name as spelt comes first, then any case. Only a lower-case name hides a plain colour spelt otherwise.
+fn in_palette(palette: &BTreeMap<&str, Color>, word: &str) -> Option<Color> {
+    let is_meant =
+        |name: &str| name.eq_ignore_ascii_case(word) && colour(word).is_err() || name == word.to_lowercase();
+    let in_another_case = || palette.iter().find(|(name, _)| is_meant(name)).map(|(_, found)| found);
+    palette.get(word).or_else(in_another_case).copied()
 }
 
 fn built_in(name: &str) -> Option<TomlFile> {

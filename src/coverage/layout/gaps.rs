@@ -45,7 +45,7 @@ impl<'a> Lexer<'a> {
     }
 
     pub fn blank_line_between(&self, last: &Token<'a>, next: &Token<'a>) -> bool {
-        lines(self.source, (last.at + last.text.len()).min(next.at)..next.at)
+        lines(self.source, last.end().min(next.at)..next.at)
             .skip(1)
             .any(|line| self.source[line.end - 1] == b'\n' && self.source[line].trim_ascii().is_empty())
     }

@@ -204,7 +204,7 @@ impl<'a> Lexer<'a> {
                 self.source[..start].iter().rev().take_while(|&&byte| is_blank(byte) || byte == b'\\');
             let continued = before.clone().any(|&byte| byte == b'\\');
             let width = before.take_while(|&&byte| continued || byte != b'\n').count();
-            let floor = self.tokens.list.last().map_or(0, |last| last.at + last.text.len());
+            let floor = self.tokens.list.last().map_or(0, |last| last.end());
             self.tokens.push_literal((start - width).max(floor).min(start)..start, token.gap, false);
         }
         self.follow_headers(&token, starts_line);

@@ -80,17 +80,21 @@ pub fn lex(tokens: &mut Tokens<'_>, xml: bool) -> Option<()> {
                 start + 1
             }
             ([b'<', first, ..], _) if !in_tag && !is_blank(*first) => {
-                let name = skip(source, start + 1, |byte| !is_blank(byte) && !b"<>{\"'".contains(&byte));
+                let name = skip(source, start + 1, is_in_word);
                 in_tag = true;
                 match RAW.iter().find(|raw| !xml && raw.as_bytes() == &source[start + 1..name]) {
                     Some(raw) => after(&format!("</{raw}"))?,
                     None => name,
                 }
             }
-            _ => skip(source, start + 1, |byte| !is_blank(byte) && !b"<>{\"'".contains(&byte)),
+            _ => skip(source, start + 1, is_in_word),
         };
         tokens.push_literal(start..at, gap, false);
     }
+}
+
+fn is_in_word(byte: u8) -> bool {
+    !is_blank(byte) && !b"<>{\"'".contains(&byte)
 }
 
 /// Whether the space between the tag `before` and what comes `next` is at the edge of a block that is not empty.
