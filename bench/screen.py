@@ -126,9 +126,10 @@ class Screen:
         own = Path(f"/proc/{self.process.pid}")
         return [own, *(Path("/proc", pid) for task in own.glob("task/*/children") for pid in task.read_text().split())]
 
-    def peak_mib(self) -> float:
-        """The peak resident memory of the program's own process."""
-        return int((self._family()[0] / "status").read_text().split("VmHWM:")[1].split()[0]) / 1024
+    def peaks_mib(self) -> list[float]:
+        """The peak resident memory of the program's own process, then of each living child."""
+        peaks = (re.search(r"VmHWM:\s*(\d+)", (each / "status").read_text()) for each in self._family())
+        return [int(peak.group(1)) / 1024 for peak in peaks if peak]
 
     def shared_once_mib(self) -> float:
         """The resident memory of the program and its children now, with each shared page counted once."""

@@ -41,7 +41,8 @@ def look(screen: Screen, keys: bool, counts_gaps: bool = True) -> Figures:
             lines, pages = [screen.press(DOWN) for _ in range(60)], [screen.press(PAGE_DOWN) for _ in range(10)]
             figures["key"] = statistics.median(delay for delay, _ in lines)
             figures["line"], figures["page"] = (statistics.fmean(size for _, size in presses) for presses in (lines, pages))
-        return {**figures, "memory": screen.peak_mib(), "all memory": screen.shared_once_mib()}
+        peaks = screen.peaks_mib()
+        return {**figures, "memory": peaks[0], "all peaks": sum(peaks), "all memory": screen.shared_once_mib()}
 
 
 def gitui(screen: Screen) -> Figures:
@@ -111,5 +112,6 @@ def beside_a_ticket(bench: Bench, name: str) -> None:
 def run(bench: Bench) -> None:
     ours = {name: beside_peers(bench, name) for name in LIMITS}
     bench.ratio("first changed line, huge / typical", ours["huge"]["text"], ours["typical"]["text"], 5)
+    bench.figure("huge: peak memory, summed with child processes", ours["huge"]["all peaks"], 100, "MiB")
     for name in ("typical", "huge", "monorepo"):
         beside_a_ticket(bench, name)
