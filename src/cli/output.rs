@@ -1,11 +1,13 @@
 //! Everything that the commands print. Foreign text in it cannot drive the terminal.
 
+use std::borrow::Cow;
 use std::fmt::Write as _;
-use std::io::{Write, stderr, stdout};
+use std::io::{BufWriter, Write, stderr, stdout};
 
 use serde::Serialize;
 
 use crate::error::{Error, Result};
+use crate::model::{Json, JsonLine};
 use crate::text;
 
 /// Prints lines. A foreign value that must stay on its line goes through `text::safe` first.
@@ -13,27 +15,32 @@ pub fn print(lines: &str) -> Result<()> {
     Ok(writeln!(stdout().lock(), "{}", text::safe_lines(lines))?)
 }
 
-/// Prints indented JSON. What a terminal would obey or hide is written as a `\u` escape.
 pub fn print_json(value: &impl Serialize) -> Result<()> {
-    let json = serde_json::to_string_pretty(value)?;
-    let mut escaped = String::with_capacity(json.len() + 1);
-    for line in json.split('\n') {
-        if text::is_plain(line.as_bytes()) {
-            escaped.push_str(line);
-        } else {
-            text::glyphs(line.as_bytes(), |glyph| {
-                match line[glyph.at..].chars().next().filter(|_| glyph.stand_in) {
-                    Some(hidden) => hidden
-                        .encode_utf16(&mut [0; 2])
-                        .iter()
-                        .for_each(|unit| _ = write!(escaped, "\\u{unit:04x}")),
-                    None => escaped.push_str(&glyph.text),
-                }
-            });
-        }
-        escaped.push('\n');
+    print_json_text(&Json::of(value)?)
+}
+
+/// Prints indented JSON, a line at a time.
+pub fn print_json_text(json: &Json) -> Result<()> {
+    let mut out = BufWriter::with_capacity(64 << 10, stdout().lock());
+    for line in json.lines() {
+        writeln!(out, "{}", JsonLine { key: &escaped(line.key), value: &escaped(line.value), ..line })?;
     }
-    Ok(stdout().lock().write_all(escaped.as_bytes())?)
+    Ok(out.flush()?)
+}
+
+/// Writes what a terminal would obey or hide as a `\u` escape.
+fn escaped(json: &str) -> Cow<'_, str> {
+    if text::is_plain(json.as_bytes()) {
+        return json.into();
+    }
+    let mut escaped = String::with_capacity(json.len());
+    text::glyphs(json.as_bytes(), |glyph| match json[glyph.at..].chars().next().filter(|_| glyph.stand_in) {
+        Some(hidden) => {
+            hidden.encode_utf16(&mut [0; 2]).iter().for_each(|unit| _ = write!(escaped, "\\u{unit:04x}"));
+        }
+        None => escaped.push_str(&glyph.text),
+    });
+    escaped.into()
 }
 
 /// Prints lines on standard error. If that fails there is nobody left to tell.

@@ -3,9 +3,8 @@ use std::path::PathBuf;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
-use super::{RepoPath, words};
+use super::{Json, RepoPath, words};
 
 words!(CheckpointKind, "checkpoint kind" {
     /// Taken at a ticket's first `attach`.
@@ -27,7 +26,7 @@ pub struct Checkpoint {
     #[serde(flatten)]
     pub capture: Capture,
     /// The `snapshot` and `checkpoint` metadata that the agent sent, unverified.
-    pub reported: Option<Value>,
+    pub reported: Option<Json>,
     pub created_at: Timestamp,
 }
 

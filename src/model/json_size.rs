@@ -6,7 +6,7 @@ pub struct JsonSize {
 }
 
 impl JsonSize {
-    /// Parsed JSON takes up to 40 times its bytes, so the count of values is bounded as well as the bytes.
+    /// Rationales are parsed, which takes many times their bytes, so the count of values is bounded as well as the bytes.
     pub const MOST_VALUES: usize = 1_000_000;
 
     pub fn of(json: &[u8]) -> Self {

@@ -1,7 +1,9 @@
 //! Tickets, rationales and checkpoints as plain data. Field names are the keys of `--json` output.
 
 mod checkpoint;
+mod json;
 mod json_size;
+mod json_tokens;
 mod notes;
 mod path;
 mod rationale;
@@ -10,7 +12,9 @@ mod ticket;
 mod validate;
 
 pub use checkpoint::*;
+pub use json::*;
 pub use json_size::*;
+pub use json_tokens::JsonLine;
 pub use notes::*;
 pub use path::*;
 pub use rationale::*;

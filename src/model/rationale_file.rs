@@ -8,18 +8,18 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::validate::Reader;
-use super::{JsonSize, Rationale};
+use super::{Json, JsonSize, Rationale};
 use crate::error::{Context, Error, Kind, Result};
 use crate::text;
 
 const LARGEST_FILE: u64 = 64 << 20;
 
 /// One JSON value. `origin` names where the bytes came from.
-pub fn read_json(bytes: &[u8], origin: &str) -> Result<Value> {
+pub fn read_json(bytes: &[u8], origin: &str) -> Result<Json> {
     let file = JsonFile::new(bytes, origin)?;
     let mut faults = Vec::new();
     match (&file.values(&mut faults)[..], faults.is_empty()) {
-        ([only], true) => file.parse(only).map_err(broken),
+        ([only], true) => Json::parse(only).map_err(|(part, error)| broken(file.fault(part, &error))),
         ([_, second, ..], true) => {
             Err(broken(format!("{}: there is more than one JSON value", file.place(second))))
         }
@@ -39,8 +39,9 @@ pub fn read_rationales(bytes: &[u8], origin: &str) -> Result<Vec<Rationale>> {
     let file = JsonFile::new(bytes, origin)?;
     let mut reader = Reader::default();
     for raw in file.values(&mut reader.faults) {
-        // An array is parsed an entry at a time, which takes a fraction of the memory.
-        let entries = serde_json::from_str::<Vec<&RawValue>>(raw).ok();
+        // To save memory, a list is parsed an entry at a time, and the rest of a deliver payload not at all.
+        let list = descend(raw, "/changeRationales").unwrap_or(raw);
+        let entries = serde_json::from_str::<Vec<&RawValue>>(list).ok();
         for raw in entries
             .as_ref()
             .map_or_else(|| vec![raw], |entries| entries.iter().map(|entry| entry.get()).collect())

@@ -1,8 +1,7 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
-use super::{Checkpoint, Comment, Rationales, Verdict, words};
+use super::{Checkpoint, Comment, Json, Rationales, Verdict, words};
 
 words!(Status, "status" {
     Draft = "draft",
@@ -107,7 +106,7 @@ pub struct ReportSection {
 pub struct ContextEntry {
     pub id: String,
     pub key: String,
-    pub value: Value,
+    pub value: Json,
     pub tags: Vec<String>,
     pub created_at: Timestamp,
 }
@@ -123,7 +122,7 @@ pub struct Artifact {
     pub label: String,
     pub content: Option<String>,
     pub uri: Option<String>,
-    pub metadata: Value,
+    pub metadata: Json,
     pub file: Option<ArtifactFile>,
     pub created_at: Timestamp,
 }
@@ -147,6 +146,6 @@ pub struct Event {
     pub summary: String,
     /// The agent or the reviewer.
     pub actor: Option<String>,
-    pub payload: Value,
+    pub payload: Json,
     pub created_at: Timestamp,
 }

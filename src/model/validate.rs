@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use super::{Hunk, Rationale};
+use super::{Hunk, Json, Rationale};
 use crate::error::{Error, Result};
 
 const LONGEST_LABEL: usize = 1_000;
@@ -15,9 +15,16 @@ const MOST_FAULTS: usize = 200;
 const SHAPE: &str = "A rationale is {label, file_path, summary, why, impact}, all filled in, and optional hunks: [{\"header\": \"@@ -10,6 +10,14 @@\"}].";
 
 /// `origin` names where the value came from, such as a flag.
-pub fn parse_rationales(value: &Value, origin: &str) -> Result<Vec<Rationale>> {
+pub fn parse_rationales(json: &Json, origin: &str) -> Result<Vec<Rationale>> {
     let mut reader = Reader::default();
-    reader.document(value, &|_| origin.to_owned());
+    let locate = |_: &str| origin.to_owned();
+    // To save memory, a list is parsed an entry at a time.
+    for entry in json.items() {
+        reader.rationale(&serde_json::from_str(entry.text())?, "", &locate);
+    }
+    if !json.is_array() {
+        reader.document(&serde_json::from_str(json.text())?, &locate);
+    }
     reader.finish()
 }
 

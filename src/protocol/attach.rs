@@ -2,8 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use serde_json::{Value, json};
+use serde::Serialize;
+use serde_json::{Map, Value, json};
 
+use super::briefing::Briefing;
 use super::create::unregistered;
 use super::fields::{Fields, Request};
 use super::limits::SHORT_TEXT;
@@ -14,9 +16,6 @@ use super::{Handler, prompt, rows, warn};
 use crate::error::{Error, Result};
 use crate::model::{Checkpoint, CheckpointKind, Status, Ticket};
 use crate::store::{Db, NewSession, ObjectiveRecord, ObjectiveState, VersionControl};
-
-/// Deliveries, questions and answers handed over: the newest of each.
-const HISTORY: u32 = 50;
 
 pub(super) struct Attach {
     ticket: String,
@@ -37,6 +36,21 @@ impl Request for Attach {
     }
 }
 
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct AttachResponse {
+    #[serde(flatten)]
+    briefing: Briefing,
+    prompt_context: String,
+    prompt_context_sections: Map<String, Value>,
+    session: Value,
+    pending_checkpoint_objective_ids: Vec<String>,
+    recorded_checkpoint_objective_ids: Vec<String>,
+    checkpoint: Option<Value>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    warnings: Vec<String>,
+}
+
 pub(super) struct LoadContext(String);
 
 impl Request for LoadContext {
@@ -46,24 +60,26 @@ impl Request for LoadContext {
 }
 
 impl Handler {
-    pub(super) fn attach(&self, request: Attach) -> Result<Value> {
+    pub(super) fn attach(&self, request: Attach) -> Result<AttachResponse> {
         let (Attached { ticket, session }, checkpoint, warnings) = self.join(&request)?;
         self.store.read(|db| {
-            let mut response = briefing(db, &ticket)?;
-            let sections = prompt::sections(db, &ticket, &response)?;
-            response["promptContext"] = prompt::joined(&sections).into();
-            response["promptContextSections"] = sections.into();
-            response["session"] = rows::session(&session);
+            let briefing = Briefing::of(db, &ticket)?;
+            let sections = prompt::sections(db, &ticket, &briefing)?;
             // `ovld revert` restores only a commit that `ovld` made, so that client is asked to make one.
             let pending = !request.from_ovr
                 && checkpoint.is_some()
                 && !has_own_commit(db, &ticket.id, &session.objective_id)?;
-            let objective = |listed: bool| json!(Vec::from_iter(listed.then_some(&session.objective_id)));
-            response["pendingCheckpointObjectiveIds"] = objective(pending);
-            response["recordedCheckpointObjectiveIds"] = objective(checkpoint.is_some());
-            response["checkpoint"] =
-                json!(checkpoint.map(|checkpoint| rows::checkpoint(&ticket, &checkpoint)));
-            Ok(warn(response, warnings))
+            let objective = |listed: bool| Vec::from_iter(listed.then(|| session.objective_id.clone()));
+            Ok(AttachResponse {
+                briefing,
+                prompt_context: prompt::joined(&sections),
+                prompt_context_sections: sections,
+                session: rows::session(&session),
+                pending_checkpoint_objective_ids: objective(pending),
+                recorded_checkpoint_objective_ids: objective(checkpoint.is_some()),
+                checkpoint: checkpoint.map(|checkpoint| rows::checkpoint(&ticket, &checkpoint)),
+                warnings,
+            })
         })
     }
 
@@ -72,8 +88,8 @@ impl Handler {
         Ok(warn(json!({"session": rows::session(&session), "ticketId": ticket.id}), warnings))
     }
 
-    pub(super) fn load_context(&self, LoadContext(name): LoadContext) -> Result<Value> {
-        self.store.read(|db| briefing(db, &db.find_ticket(&name)?))
+    pub(super) fn load_context(&self, LoadContext(name): LoadContext) -> Result<Briefing> {
+        self.store.read(|db| Briefing::of(db, &db.find_ticket(&name)?))
     }
 
     /// The project that a ticket's work starts in, and any warnings.
@@ -149,7 +165,7 @@ pub(super) fn open_session(
 }
 
 /// What to work on: a send-back, else the running objective, else the next, else the last one again.
-fn due(objectives: &[ObjectiveRecord]) -> Result<&ObjectiveRecord> {
+pub(super) fn due(objectives: &[ObjectiveRecord]) -> Result<&ObjectiveRecord> {
     let in_state = |state| objectives.iter().find(|record| record.state == state);
     objectives
         .iter()
@@ -165,42 +181,4 @@ fn has_own_commit(db: &Db<'_>, ticket_id: &str, objective_id: &str) -> Result<bo
     Ok(checkpoints.iter().any(|taken| {
         taken.objective_id.as_deref() == Some(objective_id) && rows::reported_commit(taken).is_some()
     }))
-}
-
-/// What `attach` and `load-context` both tell.
-fn briefing(db: &Db<'_>, ticket: &Ticket) -> Result<Value> {
-    let objectives = db.objective_records(&ticket.id)?;
-    let due = due(&objectives)?;
-    let events = |kind| -> Result<Vec<Value>> {
-        Ok(db
-            .recent_events(&ticket.id, &[kind], HISTORY)?
-            .iter()
-            .map(|event| rows::event(&ticket.id, event))
-            .collect())
-    };
-    let mut artifacts = db.artifacts_with_paths(&ticket.id)?;
-    artifacts.reverse();
-    Ok(json!({
-        "ticket": rows::ticket(db, ticket, &due.objective)?,
-        "objectives": rows::objectives(db, &ticket.id)?,
-        "feedback": feedback(db, due)?,
-        "answers": events("answer")?,
-        "history": events("deliver")?,
-        "artifacts": Vec::from_iter(artifacts.iter().map(|artifact| rows::artifact(&ticket.id, artifact))),
-        "attachments": Vec::from_iter(artifacts.iter().filter_map(|artifact| rows::attachment(&ticket.id, artifact))),
-        "sharedState": Vec::from_iter(db.current_context(&ticket.id)?.iter().map(|entry| rows::context(&ticket.id, entry))),
-    }))
-}
-
-/// The send-back that still waits for its delivery, each comment with the replies so far.
-fn feedback(db: &Db<'_>, due: &ObjectiveRecord) -> Result<Value> {
-    let Some(mut sent) = due.feedback.clone().filter(|_| due.state != ObjectiveState::Complete) else {
-        return Ok(Value::Null);
-    };
-    let comments = db.comments(&due.ticket_id)?;
-    for row in sent.iter_mut().filter(|row| row.is_object()) {
-        let comment = comments.iter().find(|comment| row["id"] == comment.id);
-        row["replies"] = json!(comment.map_or(&[][..], |comment| &comment.replies));
-    }
-    Ok(json!({"objectiveId": due.objective.id, "text": due.objective.objective, "comments": sent}))
 }

@@ -1,19 +1,20 @@
 //! Shared context: facts that one session leaves for the next.
 
-use serde_json::{Value, json};
+use serde::Serialize;
+use serde_json::json;
 
 use super::fields::{Fields, Request};
 use super::limits::{ITEMS, SHORT_TEXT};
 use super::session::Credentials;
 use super::{Handler, rows};
 use crate::error::Result;
-use crate::model::ContextEntry;
+use crate::model::{ContextEntry, Json};
 use crate::store::NewEvent;
 
 pub(super) struct WriteContext {
     credentials: Credentials,
     key: String,
-    value: Value,
+    value: Json,
     tags: Vec<String>,
 }
 
@@ -48,25 +49,37 @@ impl Request for ReadContext {
     }
 }
 
+#[derive(Serialize)]
+pub(super) struct Written {
+    ok: bool,
+    context: rows::ContextRow,
+}
+
+#[derive(Serialize)]
+pub(super) struct Found {
+    context: Vec<rows::ContextRow>,
+    count: usize,
+}
+
 impl Handler {
     pub(super) fn write_context(
         &self,
         WriteContext { credentials, key, value, tags }: WriteContext,
-    ) -> Result<Value> {
+    ) -> Result<Written> {
         self.store.write_often(|db| {
             let attached = credentials.check(db)?;
             let (ticket_id, objective_id) = (&attached.ticket.id, &attached.session.objective_id);
             let (summary, payload) = (format!("Wrote context `{key}`."), json!({"key": key, "tags": tags}));
             attached.log(db, NewEvent { payload, ..attached.event("context_write", &summary) })?;
             let entry = db.add_context(ticket_id, objective_id, key, value, tags)?;
-            Ok(json!({"ok": true, "context": rows::context(ticket_id, &(entry, Some(objective_id.clone())))}))
+            Ok(Written { ok: true, context: rows::context(ticket_id, (entry, Some(objective_id.clone()))) })
         })
     }
 
     pub(super) fn read_context(
         &self,
         ReadContext { credentials, query, limit }: ReadContext,
-    ) -> Result<Value> {
+    ) -> Result<Found> {
         let matches = |entry: &ContextEntry| {
             entry.key.to_lowercase().contains(&query)
                 || entry.tags.iter().any(|tag| tag.to_lowercase() == query)
@@ -74,9 +87,9 @@ impl Handler {
         self.store.read(|db| {
             let ticket_id = credentials.check(db)?.ticket.id;
             let current = db.current_context(&ticket_id)?;
-            let found = current.iter().filter(|(entry, _)| matches(entry)).take(limit);
+            let found = current.into_iter().filter(|(entry, _)| matches(entry)).take(limit);
             let found: Vec<_> = found.map(|entry| rows::context(&ticket_id, entry)).collect();
-            Ok(json!({"context": found, "count": found.len()}))
+            Ok(Found { count: found.len(), context: found })
         })
     }
 }

@@ -53,13 +53,12 @@ impl Request for Create {
 }
 
 fn objective(fields: &Fields<'_>) -> NewObjective {
-    let kept = |name: &str| Some((name.to_owned(), fields.raw(name)?.clone()));
     fields.flag("autoAdvance");
     NewObjective {
         objective: fields.text("objective", LONG_TEXT),
         title: fields.optional_text("title", SHORT_TEXT),
         feedback: None,
-        extra: ["autoAdvance", "assignedAgent"].into_iter().filter_map(kept).collect(),
+        extra: fields.kept(&["autoAdvance", "assignedAgent"], |_| true),
     }
 }
 

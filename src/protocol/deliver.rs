@@ -173,11 +173,10 @@ impl Work {
             let (objective_id, delivery_id) = (delivery.objective_id.clone(), Some(delivery.id.clone()));
             db.add_artifact(&ticket.id, &NewArtifact { objective_id, delivery_id, ..artifact.clone() })?;
         }
-        let mut payload = self.changes.reported.clone();
-        payload.extend([("delivery_id".into(), json!(delivery.id)), ("round".into(), json!(delivery.round))]);
         let event = NewEvent {
             phase: Some("deliver"),
-            payload: payload.into(),
+            payload: json!({"delivery_id": delivery.id, "round": delivery.round}),
+            agent_payload: self.changes.reported.clone(),
             ..attached.event("deliver", &self.summary)
         };
         let event_id = attached.log(db, event)?;

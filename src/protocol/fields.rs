@@ -1,14 +1,13 @@
 //! Reads a JSON body into a typed request, and reports every fault at once, each with its field.
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
-use serde_json::{Map, Value};
-
 use super::limits::{ITEMS, SHORT_TEXT};
 use crate::error::{Error, Result};
-use crate::model::{Rationale, parse_rationales};
+use crate::model::{Json, Rationale, parse_rationales};
 use crate::text;
 
 const FAULTS_SHOWN: usize = 50;
@@ -17,12 +16,13 @@ pub(super) trait Request: Sized {
     /// A faulty field gives a placeholder, which `parse` never lets out.
     fn read(fields: &Fields<'_>) -> Self;
 
-    fn parse(body: &Value) -> Result<Self> {
+    fn parse(body: &Json) -> Result<Self> {
         if !body.is_object() {
             return Err(Error::invalid("the request must be a JSON object"));
         }
         let faults = RefCell::default();
-        let request = Self::read(&Fields { object: body, path: String::new(), faults: &faults });
+        let request =
+            Self::read(&Fields { members: body.members().collect(), path: String::new(), faults: &faults });
         all_of(faults.into_inner()).map_or(Ok(request), Err)
     }
 }
@@ -44,19 +44,19 @@ fn all_of(mut faults: Vec<Error>) -> Option<Error> {
 
 /// One JSON object of a request. Null counts as absent, and unknown fields are passed over.
 pub(super) struct Fields<'a> {
-    object: &'a Value,
+    members: Vec<(String, Json)>,
     path: String,
     faults: &'a RefCell<Vec<Error>>,
 }
 
 impl<'a> Fields<'a> {
     /// A field as it came, null included.
-    pub fn raw(&self, name: &str) -> Option<&'a Value> {
-        let respelt = || self.object.as_object()?.iter().find(|(key, _)| same_field(key, name));
-        self.object.get(name).or_else(|| Some(respelt()?.1))
+    pub fn raw(&self, name: &str) -> Option<&Json> {
+        let exact = self.members.iter().rfind(|(key, _)| key == name);
+        exact.or_else(|| self.members.iter().find(|(key, _)| same_field(key, name))).map(|(_, value)| value)
     }
 
-    fn get(&self, name: &str) -> Option<&'a Value> {
+    fn get(&self, name: &str) -> Option<&Json> {
         self.raw(name).filter(|value| !value.is_null())
     }
 
@@ -73,7 +73,7 @@ impl<'a> Fields<'a> {
     pub fn text(&self, name: &str, most: usize) -> String {
         match self.get(name) {
             None => self.fault(name, "is missing"),
-            Some(value) if value.as_str().is_some_and(|text| tidy(text).is_empty()) => {
+            Some(value) if value.read::<String>().is_some_and(|text| tidy(&text).is_empty()) => {
                 self.fault(name, "is empty")
             }
             Some(value) => self.as_text(name, value, most),
@@ -89,11 +89,11 @@ impl<'a> Fields<'a> {
     /// Text in which spacing matters.
     pub fn verbatim(&self, name: &str, most: usize) -> Option<String> {
         let value = self.get(name)?;
-        self.as_text(name, value, most).and(value.as_str().map(str::to_owned))
+        self.as_text(name, value, most).and(value.read())
     }
 
-    fn as_text(&self, name: &str, value: &Value, most: usize) -> Option<String> {
-        match value.as_str().map(tidy) {
+    fn as_text(&self, name: &str, value: &Json, most: usize) -> Option<String> {
+        match value.read::<String>().as_deref().map(tidy) {
             None => self.fault(name, "must be a string"),
             Some(text) if text.len() > most && text.chars().count() > most => {
                 self.fault(name, &format!("is too long: the limit is {most} characters"))
@@ -116,17 +116,20 @@ impl<'a> Fields<'a> {
     }
 
     pub fn flag(&self, name: &str) -> Option<bool> {
-        self.get(name)?.as_bool().or_else(|| self.fault(name, "must be true or false"))
+        self.get(name)?.read::<bool>().or_else(|| self.fault(name, "must be true or false"))
     }
 
     pub fn number(&self, name: &str, range: RangeInclusive<u64>) -> Option<u64> {
-        self.get(name)?.as_u64().filter(|number| range.contains(number)).or_else(|| {
+        self.get(name)?.read::<u64>().filter(|number| range.contains(number)).or_else(|| {
             self.fault(name, &format!("must be a whole number from {} to {}", range.start(), range.end()))
         })
     }
 
-    pub fn object(&self, name: &str) -> Option<Map<String, Value>> {
-        self.get(name)?.as_object().cloned().or_else(|| self.fault(name, "must be a JSON object"))
+    pub fn object(&self, name: &str) -> Option<Json> {
+        Some(self.get(name)?)
+            .filter(|value| value.is_object())
+            .cloned()
+            .or_else(|| self.fault(name, "must be a JSON object"))
     }
 
     /// Reads the object under `name`.
@@ -136,12 +139,12 @@ impl<'a> Fields<'a> {
 
     /// Reads each object of the list under `name`.
     pub fn each<T>(&self, name: &str, read: impl Fn(&Fields<'_>) -> T) -> Vec<T> {
-        self.items(name).filter_map(|(name, item)| Some(read(&self.within(&name, item)?))).collect()
+        self.items(name).filter_map(|(name, item)| Some(read(&self.within(&name, &item)?))).collect()
     }
 
     /// A list of short strings, without the blank ones.
     pub fn texts(&self, name: &str) -> Vec<String> {
-        let texts = self.items(name).filter_map(|(name, item)| self.as_text(&name, item, SHORT_TEXT));
+        let texts = self.items(name).filter_map(|(name, item)| self.as_text(&name, &item, SHORT_TEXT));
         texts.filter(|text| !text.is_empty()).collect()
     }
 
@@ -152,22 +155,29 @@ impl<'a> Fields<'a> {
             .unwrap_or_default()
     }
 
-    fn items(&self, name: &str) -> impl Iterator<Item = (String, &'a Value)> {
-        let items = self.get(name).and_then(|value| match value.as_array() {
-            None => self.fault(name, "must be a JSON array"),
-            Some(items) if items.len() > ITEMS => {
+    fn items(&self, name: &str) -> impl Iterator<Item = (String, Json)> {
+        let items = self.get(name).and_then(|value| match Vec::from_iter(value.items().take(ITEMS + 1)) {
+            _ if !value.is_array() => self.fault(name, "must be a JSON array"),
+            items if items.len() > ITEMS => {
                 self.fault(name, &format!("has too many entries: the limit is {ITEMS}"))
             }
-            items => items,
+            items => Some(items),
         });
         items.into_iter().flatten().enumerate().map(move |(index, item)| (format!("{name}[{index}]"), item))
     }
 
-    fn within(&self, name: &str, object: &'a Value) -> Option<Fields<'a>> {
+    /// The fields with these names, as they came, in an object of their own.
+    pub fn kept(&self, names: &[&str], keep: impl Fn(&Json) -> bool) -> Json {
+        let sent = names.iter().filter_map(|&name| Some((name, self.raw(name).filter(|value| keep(value))?)));
+        Json::of(&BTreeMap::from_iter(sent)).unwrap_or_default()
+    }
+
+    fn within(&self, name: &str, object: &Json) -> Option<Fields<'a>> {
         if !object.is_object() {
             return self.fault(name, "must be a JSON object");
         }
-        Some(Fields { object, path: format!("{}{name}.", self.path), faults: self.faults })
+        let path = format!("{}{name}.", self.path);
+        Some(Fields { members: object.members().collect(), path, faults: self.faults })
     }
 }
 

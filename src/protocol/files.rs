@@ -2,16 +2,17 @@
 
 use std::io::Read;
 
-use serde_json::{Map, Value, json};
+use serde::Serialize;
+use serde_json::{Value, json};
 
 use super::fields::{Fields, Request};
 use super::http::{self, Access, Signer};
 use super::limits::{FILE_BYTES, SHORT_TEXT, file_too_large};
-use super::rows::{self, ORGANIZATION};
+use super::rows::{self, ArtifactRow, AttachmentRow, ORGANIZATION};
 use super::session::{Attached, Credentials};
 use super::{Caller, Handler};
 use crate::error::{Error, Kind, Result};
-use crate::model::ArtifactFile;
+use crate::model::{ArtifactFile, Json};
 use crate::store::{Db, NewArtifact, NewEvent, Upload, now};
 
 const NAME_LENGTH: usize = 180;
@@ -25,7 +26,7 @@ struct Description {
     kind: Option<String>,
     content_type: Option<String>,
     size: Option<u64>,
-    metadata: Map<String, Value>,
+    metadata: Json,
 }
 
 impl Request for Description {
@@ -141,8 +142,41 @@ impl Request for ListAttachments {
     }
 }
 
+#[derive(Serialize)]
+pub(super) struct Prepared {
+    ok: bool,
+    upload: Value,
+    draft: Draft,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Draft {
+    storage_path: String,
+    label: String,
+    artifact_type: String,
+    content_type: String,
+    file_size: Option<u64>,
+    metadata: Json,
+    ticket_id: String,
+    objective_id: String,
+}
+
+#[derive(Serialize)]
+pub(super) struct Finalized {
+    ok: bool,
+    artifact: ArtifactRow,
+    attachment: Option<AttachmentRow>,
+}
+
+#[derive(Serialize)]
+pub(super) struct Attachments {
+    ok: bool,
+    attachments: Vec<AttachmentRow>,
+}
+
 impl Handler {
-    pub(super) fn prepare_upload(&self, request: Prepare) -> Result<Value> {
+    pub(super) fn prepare_upload(&self, request: Prepare) -> Result<Prepared> {
         let Description { label, metadata, .. } = &request.description;
         self.store.read(|db| request.description.check(db))?;
         let origin = self.origin()?;
@@ -153,20 +187,20 @@ impl Handler {
             &upload.storage_path,
             request.expires_in,
         )?;
-        Ok(json!({
-            "ok": true,
-            "upload": {"method": "PUT", "url": signed.url, "token": signed.token},
-            "draft": {
-                "storagePath": upload.storage_path,
-                "label": label.as_ref().unwrap_or(&upload.file_name),
-                "artifactType": upload.kind,
-                "contentType": upload.content_type,
-                "fileSize": upload.size,
-                "metadata": metadata,
-                "ticketId": upload.ticket_id,
-                "objectiveId": objective_id,
+        Ok(Prepared {
+            ok: true,
+            upload: json!({"method": "PUT", "url": signed.url, "token": signed.token}),
+            draft: Draft {
+                storage_path: upload.storage_path,
+                label: label.clone().unwrap_or(upload.file_name),
+                artifact_type: upload.kind,
+                content_type: upload.content_type,
+                file_size: upload.size,
+                metadata: metadata.clone(),
+                ticket_id: upload.ticket_id,
+                objective_id,
             },
-        }))
+        })
     }
 
     /// Gives a file its storage path. Also returns its objective.
@@ -222,17 +256,28 @@ impl Handler {
         if self.store.write(|db| db.fill_upload(storage_path, &file))? { Ok(()) } else { Err(replaced()) }
     }
 
-    pub(super) fn finalize_upload(&self, Finalize { description, storage_path }: Finalize) -> Result<Value> {
+    pub(super) fn finalize_upload(
+        &self,
+        Finalize { description, storage_path }: Finalize,
+    ) -> Result<Finalized> {
         self.store.write(|db| {
             let (attached, objective_id) = description.check(db)?;
             let ticket_id = &attached.ticket.id;
-            let upload = db.upload(&storage_path)?.filter(|upload| upload.ticket_id == *ticket_id).ok_or_else(|| {
-                Error::invalid(format!("no upload with that storage path was prepared on {}", attached.ticket.short_id))
+            let upload = db
+                .upload(&storage_path)?
+                .filter(|upload| upload.ticket_id == *ticket_id)
+                .ok_or_else(|| {
+                    Error::invalid(format!(
+                        "no upload with that storage path was prepared on {}",
+                        attached.ticket.short_id
+                    ))
                     .hint("Give the `draft.storagePath` that `artifact-prepare-upload` printed.")
-            })?;
+                })?;
             let (Some(location), Some(size)) = (upload.hash, upload.size) else {
-                return Err(Error::invalid("the upload is missing or incomplete: its bytes have not all arrived")
-                    .hint("PUT the whole file to the upload URL, then finalize again."));
+                return Err(Error::invalid(
+                    "the upload is missing or incomplete: its bytes have not all arrived",
+                )
+                .hint("PUT the whole file to the upload URL, then finalize again."));
             };
             if let Some(announced) = description.size.filter(|&announced| announced != size) {
                 return Err(wrong_size(announced, size));
@@ -240,17 +285,15 @@ impl Handler {
             let label = description.label.unwrap_or_else(|| upload.file_name.clone());
             let find = || -> Result<_> {
                 let mut artifacts = db.artifacts_with_paths(ticket_id)?.into_iter();
-                Ok(artifacts.find(|(artifact, path)| path.as_ref() == Some(&storage_path) && artifact.label == label))
+                Ok(artifacts
+                    .find(|(artifact, path)| path.as_ref() == Some(&storage_path) && artifact.label == label))
             };
             // A call that is repeated after a lost answer must not add the file twice.
             if find()?.is_none() {
                 let content_type = description.content_type.unwrap_or(upload.content_type);
-                let mut metadata = description.metadata;
-                metadata.extend([
-                    ("fileName".into(), json!(upload.file_name)),
-                    ("size".into(), json!(size)),
-                    ("type".into(), json!(content_type)),
-                ]);
+                let metadata = description
+                    .metadata
+                    .with(json!({"fileName": upload.file_name, "size": size, "type": content_type}));
                 let file = ArtifactFile { name: upload.file_name, content_type, size, location };
                 let artifact = NewArtifact {
                     objective_id: Some(objective_id),
@@ -261,10 +304,17 @@ impl Handler {
                     ..NewArtifact::default()
                 };
                 let payload = json!({"artifact_id": db.add_artifact(ticket_id, &artifact)?});
-                attached.log(db, NewEvent { payload, ..attached.event("artifact", &format!("Uploaded {label}.")) })?;
+                attached.log(
+                    db,
+                    NewEvent { payload, ..attached.event("artifact", &format!("Uploaded {label}.")) },
+                )?;
             }
             let stored = find()?.ok_or_else(|| Error::failed("the store lost an artifact"))?;
-            Ok(json!({"ok": true, "artifact": rows::artifact(ticket_id, &stored), "attachment": rows::attachment(ticket_id, &stored)}))
+            Ok(Finalized {
+                ok: true,
+                attachment: rows::attachment(ticket_id, &stored),
+                artifact: rows::artifact(ticket_id, stored),
+            })
         })
     }
 
@@ -295,12 +345,18 @@ impl Handler {
     pub(super) fn list_attachments(
         &self,
         ListAttachments(credentials, objective_id): ListAttachments,
-    ) -> Result<Value> {
+    ) -> Result<Attachments> {
         self.store.read(|db| {
             let ticket_id = admit(db, &credentials)?.ticket.id;
             let artifacts = db.artifacts_with_paths(&ticket_id)?;
-            let wanted = artifacts.iter().rev().filter(|(artifact, _)| objective_id.is_none() || artifact.objective_id == objective_id);
-            Ok(json!({"ok": true, "attachments": Vec::from_iter(wanted.filter_map(|file| rows::attachment(&ticket_id, file)))}))
+            let wanted = artifacts
+                .iter()
+                .rev()
+                .filter(|(artifact, _)| objective_id.is_none() || artifact.objective_id == objective_id);
+            Ok(Attachments {
+                ok: true,
+                attachments: wanted.filter_map(|file| rows::attachment(&ticket_id, file)).collect(),
+            })
         })
     }
 

@@ -2,10 +2,8 @@
 
 use std::io::Read;
 
-use serde_json::Value;
-
 use crate::error::{Context, Error, Kind, Result};
-use crate::model::JsonSize;
+use crate::model::{Json, JsonSize};
 
 pub const BODY_BYTES: usize = 32 << 20;
 const VALUES: usize = JsonSize::MOST_VALUES;
@@ -59,15 +57,8 @@ pub fn check_text(json: &[u8], origin: &str) -> Result<()> {
 }
 
 /// What is stored must still parse when a response wraps it, so the limit is below the parser's.
-pub fn check_depth(body: &Value) -> Result<()> {
-    fn fits(value: &Value, levels: usize) -> bool {
-        match value {
-            Value::Array(items) => levels > 0 && items.iter().all(|item| fits(item, levels - 1)),
-            Value::Object(fields) => levels > 0 && fields.values().all(|item| fits(item, levels - 1)),
-            _ => true,
-        }
-    }
-    if fits(body, DEPTH + 1) { Ok(()) } else { Err(too_deep("the JSON")) }
+pub fn check_depth(body: &Json) -> Result<()> {
+    if JsonSize::of(body.text().as_bytes()).depth > DEPTH + 1 { Err(too_deep("the JSON")) } else { Ok(()) }
 }
 
 #[cfg(test)]

@@ -4,6 +4,7 @@
 //! transaction. So a refusal stores nothing, and no writer waits for another's git.
 
 mod attach;
+mod briefing;
 mod context;
 mod create;
 mod deliver;
@@ -23,6 +24,7 @@ mod workspace;
 use std::io::Read;
 use std::sync::Arc;
 
+use serde::Serialize;
 use serde_json::Value;
 
 use self::fields::Request;
@@ -30,7 +32,7 @@ pub use self::fields::same_field;
 pub use self::prompt::GUIDE;
 pub use self::workspace::register;
 use crate::error::Result;
-use crate::model::words;
+use crate::model::{Json, words};
 use crate::store::Store;
 
 words!(
@@ -69,10 +71,10 @@ words!(
 
 /// A way to the handler. Both ways take and give the JSON of the HTTP routes.
 pub trait Transport {
-    fn call(&self, route: Route, body: &Value) -> Result<Value>;
+    fn call(&self, route: Route, body: &Json) -> Result<Json>;
 
     /// Takes the body of a prepare request, stores `content`, and returns the storage path to finalize.
-    fn upload(&self, prepare: &Value, content: Box<dyn Read + Send>) -> Result<String>;
+    fn upload(&self, prepare: &Json, content: Box<dyn Read + Send>) -> Result<String>;
 }
 
 /// Who is calling.
@@ -94,42 +96,48 @@ impl Handler {
     pub fn new(store: Arc<Store>, caller: Caller) -> Self {
         Self { store, caller }
     }
+
+    fn run<R: Request, A: Serialize>(
+        &self,
+        operation: fn(&Self, R) -> Result<A>,
+        body: &Json,
+    ) -> Result<Json> {
+        Ok(Json::of(&operation(self, R::parse(body)?)?)?)
+    }
 }
 
 impl Transport for Handler {
-    fn call(&self, route: Route, body: &Value) -> Result<Value> {
+    fn call(&self, route: Route, body: &Json) -> Result<Json> {
         limits::check_depth(body)?;
         match route {
-            Route::Create => self.create(Request::parse(body)?),
-            Route::CreateFollowUp => self.create_follow_up(Request::parse(body)?),
-            Route::Prompt | Route::Spawn => self.prompt(Request::parse(body)?),
-            Route::RecordWork => self.record_work(Request::parse(body)?),
-            Route::Attach => self.attach(Request::parse(body)?),
-            Route::Connect => self.connect(Request::parse(body)?),
-            Route::LoadContext => self.load_context(Request::parse(body)?),
-            Route::Search => self.search(Request::parse(body)?),
-            Route::Organizations => Ok(search::organizations()),
-            Route::Projects => self.projects(),
-            Route::Update => self.update(Request::parse(body)?),
-            Route::Heartbeat => self.heartbeat(Request::parse(body)?),
-            Route::Ask => self.ask(Request::parse(body)?),
-            Route::Reply => self.reply(Request::parse(body)?),
-            Route::RecordRationales => self.record_rationales(Request::parse(body)?),
-            Route::Gaps => self.gaps(Request::parse(body)?),
-            Route::Deliver => self.deliver(Request::parse(body)?),
-            Route::Revert => self.revert(Request::parse(body)?),
-            Route::WriteContext => self.write_context(Request::parse(body)?),
-            Route::ReadContext => self.read_context(Request::parse(body)?),
-            Route::PrepareArtifact | Route::PrepareAttachment => self.prepare_upload(Request::parse(body)?),
-            Route::FinalizeArtifact | Route::FinalizeAttachment => {
-                self.finalize_upload(Request::parse(body)?)
-            }
-            Route::ArtifactUrl | Route::AttachmentUrl => self.download_url(Request::parse(body)?),
-            Route::ListAttachments => self.list_attachments(Request::parse(body)?),
+            Route::Create => self.run(Self::create, body),
+            Route::CreateFollowUp => self.run(Self::create_follow_up, body),
+            Route::Prompt | Route::Spawn => self.run(Self::prompt, body),
+            Route::RecordWork => self.run(Self::record_work, body),
+            Route::Attach => self.run(Self::attach, body),
+            Route::Connect => self.run(Self::connect, body),
+            Route::LoadContext => self.run(Self::load_context, body),
+            Route::Search => self.run(Self::search, body),
+            Route::Organizations => Ok(search::organizations().into()),
+            Route::Projects => Ok(self.projects()?.into()),
+            Route::Update => self.run(Self::update, body),
+            Route::Heartbeat => self.run(Self::heartbeat, body),
+            Route::Ask => self.run(Self::ask, body),
+            Route::Reply => self.run(Self::reply, body),
+            Route::RecordRationales => self.run(Self::record_rationales, body),
+            Route::Gaps => self.run(Self::gaps, body),
+            Route::Deliver => self.run(Self::deliver, body),
+            Route::Revert => self.run(Self::revert, body),
+            Route::WriteContext => self.run(Self::write_context, body),
+            Route::ReadContext => self.run(Self::read_context, body),
+            Route::PrepareArtifact | Route::PrepareAttachment => self.run(Self::prepare_upload, body),
+            Route::FinalizeArtifact | Route::FinalizeAttachment => self.run(Self::finalize_upload, body),
+            Route::ArtifactUrl | Route::AttachmentUrl => self.run(Self::download_url, body),
+            Route::ListAttachments => self.run(Self::list_attachments, body),
         }
     }
 
-    fn upload(&self, prepare: &Value, mut content: Box<dyn Read + Send>) -> Result<String> {
+    fn upload(&self, prepare: &Json, mut content: Box<dyn Read + Send>) -> Result<String> {
         let (upload, _) = self.reserve(&Request::parse(prepare)?)?;
         self.receive(&upload.storage_path, None, &mut content)?;
         Ok(upload.storage_path)

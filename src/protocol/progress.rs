@@ -8,7 +8,7 @@ use super::record::Changes;
 use super::session::{Attached, Credentials, texts};
 use super::{Handler, warn};
 use crate::error::{Error, Result};
-use crate::model::{CheckpointKind, Status, words};
+use crate::model::{CheckpointKind, Json, Status, words};
 use crate::store::{Db, NewEvent, now};
 use crate::text;
 
@@ -44,7 +44,7 @@ pub(super) struct Update {
     /// Labels the event.
     phase: Option<Phase>,
     status: Option<Status>,
-    payload: Map<String, Value>,
+    payload: Json,
     external: Map<String, Value>,
     changes: Changes,
 }
@@ -53,8 +53,8 @@ impl Request for Update {
     fn read(fields: &Fields<'_>) -> Self {
         let phase = fields.word("phase");
         let follow_up = fields.flag("beginFollowUpWork").unwrap_or_default();
-        let mut payload = fields.object("payload").unwrap_or_default();
-        payload.extend(texts(fields, &["followUpIntent"], SHORT_TEXT));
+        let payload = fields.object("payload").unwrap_or_default();
+        let payload = payload.with(texts(fields, &["followUpIntent"], SHORT_TEXT));
         Self {
             credentials: Credentials::read(fields),
             summary: fields.text("summary", LONG_TEXT),
@@ -79,7 +79,7 @@ impl Request for RecordRationales {
     fn read(fields: &Fields<'_>) -> Self {
         let changes = Changes::read(fields);
         let count = changes.rationales.len();
-        if fields.raw("changeRationales").is_none_or(|sent| sent.is_null() || *sent == json!([])) {
+        if fields.raw("changeRationales").is_none_or(|sent| sent.is_null() || sent.text() == "[]") {
             fields.fault::<()>("changeRationales", "needs at least one rationale");
         }
         let recorded = || format!("Recorded {}.", text::count(count, "rationale"));
@@ -89,7 +89,7 @@ impl Request for RecordRationales {
             kind: UpdateKind::Update,
             phase: fields.word("phase"),
             status: None,
-            payload: Map::from_iter([("entry_type".into(), "file_changes".into())]),
+            payload: json!({"entry_type": "file_changes"}).into(),
             external: Map::new(),
             changes,
         })
@@ -107,8 +107,10 @@ impl Request for Heartbeat {
         let mut telemetry = Map::new();
         telemetry.extend(fields.word("phase").map(|phase: Phase| ("phase".to_owned(), phase.word().into())));
         match fields.raw("percent").filter(|percent| !percent.is_null()) {
-            Some(percent) if percent.as_f64().is_some_and(|percent| (0.0..=100.0).contains(&percent)) => {
-                telemetry.insert("percent".into(), percent.clone());
+            Some(percent)
+                if percent.read::<f64>().is_some_and(|percent| (0.0..=100.0).contains(&percent)) =>
+            {
+                telemetry.insert("percent".into(), json!(percent));
             }
             Some(_) => _ = fields.fault::<()>("percent", "must be a number from 0 to 100"),
             None => {}
@@ -122,7 +124,7 @@ pub(super) struct Ask {
     credentials: Credentials,
     question: String,
     phase: Phase,
-    payload: Map<String, Value>,
+    payload: Json,
 }
 
 impl Request for Ask {
@@ -154,7 +156,7 @@ impl Request for Reply {
 
 impl Handler {
     pub(super) fn update(&self, update: Update) -> Result<Value> {
-        let Update { credentials, summary, kind, phase, status, mut payload, external, changes } = update;
+        let Update { credentials, summary, kind, phase, status, payload, external, changes } = update;
         let (ticket_id, workspace) = self.workspace_of(&credentials)?;
         let mut observed = self.observe(workspace, &ticket_id, &changes, CheckpointKind::Objective)?;
         self.store.write(|db| {
@@ -163,17 +165,16 @@ impl Handler {
                 attached.resume(db, status.is_some())?;
             }
             observed.store(db, &attached, &summary)?;
-            let notifications = payload.get("notifications").and_then(Value::as_array).cloned();
-            if !changes.rationales.is_empty() {
-                payload.insert("change_rationale_count".into(), changes.rationales.len().into());
-            }
-            payload.extend(changes.reported.clone());
-            let event = attached.event(kind.word(), &summary);
-            attached.log(db, NewEvent { phase: phase.map(Phase::word), payload: payload.into(), ..event })?;
-            notifications
-                .iter()
-                .flatten()
-                .try_for_each(|notification| notify(db, &attached, notification))?;
+            let count = changes.rationales.len();
+            let event = NewEvent {
+                phase: phase.map(Phase::word),
+                payload: if count == 0 { json!({}) } else { json!({"change_rationale_count": count}) },
+                agent_payload: payload.with(changes.reported.clone()),
+                ..attached.event(kind.word(), &summary)
+            };
+            attached.log(db, event)?;
+            let notifications = payload.get("notifications").unwrap_or_default();
+            notifications.items().try_for_each(|notification| notify(db, &attached, &notification))?;
             db.patch_session(&attached.session.id, &external.into())?;
             status.map_or(Ok(()), |status| attached.move_to(db, status))
         })?;
@@ -203,7 +204,7 @@ impl Handler {
             let mut attached = credentials.check(db)?;
             db.set_question(&attached.ticket.id, &question)?;
             let event = attached.event("question", &question);
-            attached.log(db, NewEvent { phase: Some(phase.word()), payload: payload.into(), ..event })?;
+            attached.log(db, NewEvent { phase: Some(phase.word()), agent_payload: payload, ..event })?;
             attached.move_to(db, phase.status().unwrap_or(Status::Review))?;
             Ok(json!({"ok": true, "status": attached.ticket.status}))
         })
@@ -231,15 +232,16 @@ impl Handler {
 }
 
 /// An entry of an update's `payload.notifications`: an alert, or a question if it says so.
-fn notify(db: &Db<'_>, attached: &Attached, notification: &Value) -> Result<()> {
-    let field = |name: &str| notification[name].as_str().filter(|text| !text.trim().is_empty());
-    let Some(message) = notification.as_str().or(field("message")).or(field("summary")).or(field("title"))
+fn notify(db: &Db<'_>, attached: &Attached, notification: &Json) -> Result<()> {
+    let field = |name: &str| notification.string(name).filter(|text| !text.trim().is_empty());
+    let Some(message) =
+        notification.read::<String>().or(field("message")).or(field("summary")).or(field("title"))
     else {
         return Ok(());
     };
-    let asks = ["kind", "type"].iter().any(|name| field(name) == Some("question"));
+    let asks = ["kind", "type"].iter().any(|name| field(name).as_deref() == Some("question"));
     if asks {
-        db.set_question(&attached.ticket.id, message)?;
+        db.set_question(&attached.ticket.id, &message)?;
     }
-    attached.log(db, attached.event(if asks { "question" } else { "alert" }, message)).map(drop)
+    attached.log(db, attached.event(if asks { "question" } else { "alert" }, &message)).map(drop)
 }

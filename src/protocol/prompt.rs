@@ -2,6 +2,7 @@
 
 use serde_json::{Map, Value};
 
+use super::briefing::Briefing;
 use crate::error::Result;
 use crate::model::Ticket;
 use crate::store::Db;
@@ -19,9 +20,8 @@ const PROTOCOL: &str = "\
 - Finish with `ovr protocol deliver --summary TEXT`. It is refused while a changed file has no rationale.";
 
 /// Markdown by section name, from the ticket's `briefing`. A section with nothing to say is left out.
-pub(super) fn sections(db: &Db<'_>, ticket: &Ticket, briefing: &Value) -> Result<Map<String, Value>> {
-    let rows = |name: &str| briefing[name].as_array().into_iter().flatten();
-    let field = |name: &str| words(&briefing["ticket"][name]).to_owned();
+pub(super) fn sections(db: &Db<'_>, ticket: &Ticket, briefing: &Briefing) -> Result<Map<String, Value>> {
+    let field = |name: &str| words(&briefing.ticket[name]).to_owned();
     let told = [
         "update",
         "question",
@@ -33,7 +33,7 @@ pub(super) fn sections(db: &Db<'_>, ticket: &Ticket, briefing: &Value) -> Result
         "alert",
     ];
     let recent = db.recent_events(&ticket.id, &told, RECENT_EVENTS)?;
-    let comments = briefing["feedback"]["comments"].as_array().into_iter().flatten();
+    let comments = briefing.feedback["comments"].as_array().into_iter().flatten();
 
     let task = format!("{}: {}", ticket.short_id, ticket.title);
     let sections = [
@@ -52,8 +52,12 @@ pub(super) fn sections(db: &Db<'_>, ticket: &Ticket, briefing: &Value) -> Result
             "objectives",
             "The ticket's other objectives",
             list(
-                rows("objectives")
-                    .filter(|row| row["id"] != briefing["ticket"]["objective_id"])
+                briefing
+                    .objectives
+                    .as_array()
+                    .into_iter()
+                    .flatten()
+                    .filter(|row| row["id"] != briefing.ticket["objective_id"])
                     .map(|row| format!("({}) {}", words(&row["state"]), words(&row["objective"]))),
             ),
         ),
@@ -65,18 +69,12 @@ pub(super) fn sections(db: &Db<'_>, ticket: &Ticket, briefing: &Value) -> Result
         (
             "sharedContext",
             "Shared context",
-            list(
-                rows("sharedState")
-                    .map(|row| format!("`{}`: {}", words(&row["state_key"]), row["state_value"])),
-            ),
+            list(briefing.shared_state.iter().map(|row| format!("`{}`: {}", row.state_key, row.state_value))),
         ),
         (
             "artifacts",
             "Artifacts",
-            list(
-                rows("artifacts")
-                    .map(|row| format!("{} ({})", words(&row["label"]), words(&row["artifact_type"]))),
-            ),
+            list(briefing.artifacts.iter().map(|row| format!("{} ({})", row.label, row.artifact_type))),
         ),
     ];
     let filled = sections.into_iter().filter(|(_, _, body)| !body.is_empty());

@@ -1,7 +1,5 @@
 //! A call's checkpoint and the rationales pinned to it.
 
-use serde_json::{Map, Value};
-
 use super::Handler;
 use super::fields::{Fields, Request};
 use super::limits::{LONG_TEXT, SHORT_TEXT};
@@ -9,7 +7,7 @@ use super::session::Attached;
 use super::workspace::Workspace;
 use crate::assess::{self, Merged};
 use crate::error::Result;
-use crate::model::{Capture, Checkpoint, CheckpointKind, Rationale, RecordedRationale, new_id};
+use crate::model::{Capture, Checkpoint, CheckpointKind, Json, Rationale, RecordedRationale, new_id};
 use crate::store::{Db, now};
 
 /// What a call says about the working tree.
@@ -19,7 +17,7 @@ pub(super) struct Changes {
     kind: Option<CheckpointKind>,
     summary: Option<String>,
     /// The `snapshot` and `checkpoint` objects. They are kept, but a review trusts only our own capture.
-    pub reported: Map<String, Value>,
+    pub reported: Json,
 }
 
 impl Request for Changes {
@@ -36,9 +34,7 @@ impl Request for Changes {
                 (kind(checkpoint), checkpoint.optional_text("summary", LONG_TEXT))
             })
             .unwrap_or_default();
-        let sent =
-            |name: &str| Some((name.to_owned(), fields.raw(name).filter(|sent| sent.is_object())?.clone()));
-        let reported = ["snapshot", "checkpoint"].into_iter().filter_map(sent).collect();
+        let reported = fields.kept(&["snapshot", "checkpoint"], Json::is_object);
         Self { rationales: fields.rationales(), kind, summary, reported }
     }
 }
@@ -114,7 +110,7 @@ impl Changes {
             kind: self.kind.unwrap_or(kind),
             summary: self.summary.clone(),
             capture,
-            reported: (!self.reported.is_empty()).then(|| self.reported.clone().into()),
+            reported: Some(self.reported.clone()).filter(|reported| *reported != Json::default()),
             created_at: now(),
         }
     }

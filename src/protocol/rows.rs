@@ -1,9 +1,11 @@
 //! Our records in the shapes that `ovld` prints. Columns that mean nothing here are null.
 
+use jiff::Timestamp;
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::error::Result;
-use crate::model::{Artifact, Checkpoint, ContextEntry, Event, Objective, Ticket};
+use crate::model::{Artifact, Checkpoint, ContextEntry, Event, Json, Objective, Ticket};
 use crate::store::{Db, Session};
 
 /// A store is one organization.
@@ -85,68 +87,123 @@ pub(super) fn session(session: &Session) -> Value {
     json!({"id": session.id, "sessionKey": session.key, "state": session.state})
 }
 
-pub(super) fn event(ticket_id: &str, (event, objective_id): &(Event, Option<String>)) -> Value {
-    json!({
-        "id": event.id,
-        "ticket_id": ticket_id,
-        "objective_id": objective_id,
-        "event_type": event.kind,
-        "phase": event.phase,
-        "summary": event.summary,
-        "payload": event.payload,
-        "is_blocking": event.kind == "question",
-        "created_by": event.actor,
-        "created_at": event.created_at,
-    })
+#[derive(Serialize)]
+pub(super) struct EventRow {
+    id: String,
+    ticket_id: String,
+    objective_id: Option<String>,
+    event_type: String,
+    phase: Option<String>,
+    summary: String,
+    payload: Json,
+    is_blocking: bool,
+    created_by: Option<String>,
+    created_at: Timestamp,
 }
 
-pub(super) fn context(ticket_id: &str, (entry, objective_id): &(ContextEntry, Option<String>)) -> Value {
-    json!({
-        "id": entry.id,
-        "ticket_id": ticket_id,
-        "objective_id": objective_id,
-        "state_key": entry.key,
-        "state_value": entry.value,
-        "tags": entry.tags,
-        "source": "agent",
-        "created_at": entry.created_at,
-    })
+pub(super) fn event(ticket_id: &str, (event, objective_id): (Event, Option<String>)) -> EventRow {
+    EventRow {
+        id: event.id,
+        ticket_id: ticket_id.into(),
+        objective_id,
+        is_blocking: event.kind == "question",
+        event_type: event.kind,
+        phase: event.phase,
+        summary: event.summary,
+        payload: event.payload,
+        created_by: event.actor,
+        created_at: event.created_at,
+    }
 }
 
-pub(super) fn artifact(ticket_id: &str, (artifact, storage_path): &(Artifact, Option<String>)) -> Value {
-    json!({
-        "id": artifact.id,
-        "ticket_id": ticket_id,
-        "objective_id": artifact.objective_id,
-        "event_id": null,
-        "artifact_type": artifact.kind,
-        "label": artifact.label,
-        "content": artifact.content,
-        "uri": artifact.uri,
-        "storage_path": storage_path,
-        "metadata": artifact.metadata,
-        "created_by": null,
-        "created_at": artifact.created_at,
-    })
+#[derive(Serialize)]
+pub(super) struct ContextRow {
+    id: String,
+    ticket_id: String,
+    objective_id: Option<String>,
+    pub state_key: String,
+    pub state_value: Json,
+    tags: Vec<String>,
+    source: &'static str,
+    created_at: Timestamp,
+}
+
+pub(super) fn context(ticket_id: &str, (entry, objective_id): (ContextEntry, Option<String>)) -> ContextRow {
+    ContextRow {
+        id: entry.id,
+        ticket_id: ticket_id.into(),
+        objective_id,
+        state_key: entry.key,
+        state_value: entry.value,
+        tags: entry.tags,
+        source: "agent",
+        created_at: entry.created_at,
+    }
+}
+
+#[derive(Serialize)]
+pub(super) struct ArtifactRow {
+    id: String,
+    ticket_id: String,
+    objective_id: Option<String>,
+    event_id: (),
+    pub artifact_type: String,
+    pub label: String,
+    content: Option<String>,
+    uri: Option<String>,
+    storage_path: Option<String>,
+    metadata: Json,
+    created_by: (),
+    created_at: Timestamp,
+}
+
+pub(super) fn artifact(ticket_id: &str, (artifact, storage_path): (Artifact, Option<String>)) -> ArtifactRow {
+    ArtifactRow {
+        id: artifact.id,
+        ticket_id: ticket_id.into(),
+        objective_id: artifact.objective_id,
+        event_id: (),
+        artifact_type: artifact.kind,
+        label: artifact.label,
+        content: artifact.content,
+        uri: artifact.uri,
+        storage_path,
+        metadata: artifact.metadata,
+        created_by: (),
+        created_at: artifact.created_at,
+    }
+}
+
+#[derive(Serialize)]
+pub(super) struct AttachmentRow {
+    id: String,
+    ticket_id: String,
+    objective_id: Option<String>,
+    label: String,
+    content_type: String,
+    file_size: u64,
+    storage_path: Option<String>,
+    metadata: Json,
+    created_at: Timestamp,
 }
 
 /// `None` for an artifact that is no file.
 pub(super) fn attachment(
     ticket_id: &str,
     (artifact, storage_path): &(Artifact, Option<String>),
-) -> Option<Value> {
+) -> Option<AttachmentRow> {
     let file = artifact.file.as_ref()?;
-    Some(json!({
-        "id": artifact.id,
-        "ticket_id": ticket_id,
-        "objective_id": artifact.objective_id,
-        "label": artifact.label,
-        "content_type": file.content_type,
-        "file_size": file.size,
-        "storage_path": storage_path,
-        "metadata": artifact.metadata,
-        "created_at": artifact.created_at,
-    }))
+    Some(AttachmentRow {
+        id: artifact.id.clone(),
+        ticket_id: ticket_id.into(),
+        objective_id: artifact.objective_id.clone(),
+        label: artifact.label.clone(),
+        content_type: file.content_type.clone(),
+        file_size: file.size,
+        storage_path: storage_path.clone(),
+        metadata: artifact.metadata.clone(),
+        created_at: artifact.created_at,
+    })
 }
 
 pub(super) fn checkpoint(ticket: &Ticket, checkpoint: &Checkpoint) -> Value {
@@ -167,6 +224,6 @@ pub(super) fn checkpoint(ticket: &Ticket, checkpoint: &Checkpoint) -> Value {
 }
 
 /// The commit that the client said it had made, in its own repository.
-pub(super) fn reported_commit(checkpoint: &Checkpoint) -> Option<&str> {
-    checkpoint.reported.as_ref()?["snapshot"]["gitCommitId"].as_str()
+pub(super) fn reported_commit(checkpoint: &Checkpoint) -> Option<String> {
+    checkpoint.reported.as_ref()?.get("snapshot")?.string("gitCommitId")
 }

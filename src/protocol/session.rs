@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 use super::fields::{Fields, Request};
 use super::limits::SHORT_TEXT;
 use crate::error::{Error, Result};
-use crate::model::{Status, Ticket, spelling};
+use crate::model::{Json, Status, Ticket, spelling};
 use crate::store::{Db, NewEvent, ObjectiveState, Session};
 
 /// The fields with which an attached agent starts each call.
@@ -30,7 +30,7 @@ impl Credentials {
     pub fn of_key(fields: &Fields<'_>) -> Self {
         Self {
             key: fields.text("sessionKey", SHORT_TEXT),
-            ticket: fields.raw("ticketId").and_then(Value::as_str).map(str::to_owned),
+            ticket: fields.raw("ticketId").and_then(Json::read),
             folder: working_directory(fields),
         }
     }
@@ -55,7 +55,7 @@ impl Credentials {
 
 /// `ovr` sends its folder with every call; `ovld` only when it creates or attaches.
 pub(super) fn working_directory(fields: &Fields<'_>) -> Option<PathBuf> {
-    let from_metadata = || Some(fields.raw("metadata")?.get("cwd")?.as_str()?.to_owned());
+    let from_metadata = || fields.raw("metadata")?.string("cwd");
     fields.verbatim("workingDirectory", 2 * SHORT_TEXT).or_else(from_metadata).map(spelling::unspelt)
 }
 
@@ -63,14 +63,14 @@ pub(super) fn working_directory(fields: &Fields<'_>) -> Option<PathBuf> {
 #[derive(Clone, Debug)]
 pub(super) struct Agent {
     pub name: String,
-    pub metadata: Value,
+    pub metadata: Json,
 }
 
 impl Request for Agent {
     fn read(fields: &Fields<'_>) -> Self {
-        let mut metadata = fields.object("metadata").unwrap_or_default();
-        metadata.extend(texts(fields, &["connectionMethod", "externalSessionId"], SHORT_TEXT));
-        Self { name: fields.text("agentIdentifier", SHORT_TEXT), metadata: metadata.into() }
+        let metadata = fields.object("metadata").unwrap_or_default();
+        let metadata = metadata.with(texts(fields, &["connectionMethod", "externalSessionId"], SHORT_TEXT));
+        Self { name: fields.text("agentIdentifier", SHORT_TEXT), metadata }
     }
 }
 

@@ -1,12 +1,11 @@
 //! What is attached to a ticket: a delivery's notes, and uploaded files.
 
 use rusqlite::{Row, params};
-use serde_json::{Map, Value};
 
-use super::columns::{Columns, Json, stamp};
+use super::columns::{Columns, stamp};
 use super::{Db, StoredFile, now};
 use crate::error::Result;
-use crate::model::{Artifact, ArtifactFile, new_id};
+use crate::model::{Artifact, ArtifactFile, Json, new_id};
 
 #[derive(Clone, Debug, Default)]
 pub struct NewArtifact {
@@ -16,7 +15,7 @@ pub struct NewArtifact {
     pub label: String,
     pub content: Option<String>,
     pub uri: Option<String>,
-    pub metadata: Map<String, Value>,
+    pub metadata: Json,
     /// The protocol's name for an uploaded file, and the file.
     pub file: Option<(String, ArtifactFile)>,
 }
@@ -65,7 +64,7 @@ impl Db<'_> {
              VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15)",
             params![
                 id, ticket_id, new.objective_id, new.delivery_id, new.kind, new.label, new.content, new.uri,
-                Json(&new.metadata), new.file.as_ref().map(|(path, _)| path), file.map(|file| &file.name),
+                new.metadata.text(), new.file.as_ref().map(|(path, _)| path), file.map(|file| &file.name),
                 file.map(|file| &file.content_type), file.map(|file| file.size.cast_signed()),
                 file.map(|file| &file.location), stamp(now())
             ],

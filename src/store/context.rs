@@ -1,12 +1,11 @@
 //! Facts that sessions on a ticket hand to each other. A write appends, so older values are history.
 
 use rusqlite::{Row, params};
-use serde_json::Value;
 
 use super::columns::{Columns, Json, stamp};
 use super::{Db, now};
 use crate::error::Result;
-use crate::model::{ContextEntry, new_id};
+use crate::model::{self, ContextEntry, new_id};
 
 impl Db<'_> {
     /// Every value that each key has had, oldest first.
@@ -29,7 +28,7 @@ impl Db<'_> {
         ticket_id: &str,
         objective_id: &str,
         key: String,
-        value: Value,
+        value: model::Json,
         tags: Vec<String>,
     ) -> Result<ContextEntry> {
         let entry = ContextEntry { id: new_id(), key, value, tags, created_at: now() };
@@ -41,7 +40,7 @@ impl Db<'_> {
                 ticket_id,
                 objective_id,
                 entry.key,
-                Json(&entry.value),
+                entry.value.text(),
                 Json(&entry.tags),
                 stamp(entry.created_at)
             ],

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::columns::{Columns, Json, stamp};
 use super::{Db, now};
 use crate::error::Result;
-use crate::model::{Event, new_id};
+use crate::model::{self, Event, new_id};
 
 #[derive(Clone, Debug)]
 pub struct NewEvent<'a> {
@@ -15,12 +15,22 @@ pub struct NewEvent<'a> {
     pub phase: Option<&'a str>,
     pub actor: Option<&'a str>,
     pub objective_id: Option<&'a str>,
+    /// What `ovr` itself notes. It is laid over `agent_payload`, and the two are stored as one.
     pub payload: Value,
+    pub agent_payload: model::Json,
 }
 
 impl<'a> NewEvent<'a> {
     pub fn new(kind: &'a str, summary: &'a str) -> Self {
-        Self { kind, summary, phase: None, actor: None, objective_id: None, payload: json!({}) }
+        Self {
+            kind,
+            summary,
+            phase: None,
+            actor: None,
+            objective_id: None,
+            payload: json!({}),
+            agent_payload: model::Json::default(),
+        }
     }
 }
 
@@ -51,7 +61,7 @@ impl Db<'_> {
         self.run(
             "INSERT INTO events (id, ticket_id, objective_id, kind, phase, summary, actor, payload, created_at)
              VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)",
-            params![id, ticket_id, new.objective_id, new.kind, new.phase, new.summary, new.actor, Json(&new.payload), time],
+            params![id, ticket_id, new.objective_id, new.kind, new.phase, new.summary, new.actor, new.agent_payload.with(new.payload).text(), time],
         )?;
         self.run("UPDATE tickets SET updated_at = ?2 WHERE id = ?1", [ticket_id, &time])?;
         Ok(id)

@@ -1,12 +1,12 @@
 //! The instructions on a ticket.
 
 use rusqlite::{Row, params};
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 use super::columns::{Columns, Json, stamp};
 use super::{Db, now};
 use crate::error::{Error, Result};
-use crate::model::{Objective, new_id, words};
+use crate::model::{self, Objective, new_id, words};
 
 words!(ObjectiveState, "objective state" { Draft = "draft", Executing = "executing", Complete = "complete" });
 
@@ -17,7 +17,7 @@ pub struct NewObjective {
     /// Makes it a send-back: the comments that go with it, as a JSON array, which may be empty.
     pub feedback: Option<Value>,
     /// The protocol's other objective fields.
-    pub extra: Map<String, Value>,
+    pub extra: model::Json,
 }
 
 impl NewObjective {
@@ -33,13 +33,13 @@ pub struct ObjectiveRecord {
     pub ticket_id: String,
     pub state: ObjectiveState,
     pub feedback: Option<Vec<Value>>,
-    pub extra: Map<String, Value>,
+    pub extra: model::Json,
 }
 
 impl ObjectiveRecord {
     /// Whether it may follow the objective before it with no review in between.
     pub fn advances(&self) -> bool {
-        self.feedback.is_none() && self.extra.get("autoAdvance") != Some(&Value::Bool(false))
+        self.feedback.is_none() && self.extra.get("autoAdvance") != Some(false.into())
     }
 }
 

@@ -9,8 +9,8 @@ use super::columns::{Json, stamp};
 
 use super::{Db, now};
 use crate::error::Result;
-use crate::model::new_id;
 use crate::model::spelling::{spelt, unspelt};
+use crate::model::{self, new_id};
 
 #[derive(Clone, Debug)]
 pub struct Session {
@@ -31,7 +31,7 @@ pub struct NewSession<'a> {
     pub objective_id: &'a str,
     pub agent: &'a str,
     pub folder: Option<&'a Path>,
-    pub metadata: &'a Value,
+    pub metadata: &'a model::Json,
 }
 
 impl Db<'_> {
@@ -51,7 +51,7 @@ impl Db<'_> {
              VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)",
             params![
                 session.id, session.key, new.ticket_id, new.objective_id, new.agent, session.state,
-                new.folder.map(spelt), Json(new.metadata), stamp(now())
+                new.folder.map(spelt), new.metadata.text(), stamp(now())
             ],
         )?;
         self.run(

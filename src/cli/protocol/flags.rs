@@ -1,19 +1,20 @@
 //! Turns a command line into a request's fields, by `ovld`'s rules, which agents already follow:
 //! `--k v` or `--k=v`, a bare flag is true, the last repeat wins, and unknown flags do no harm.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
-use serde_json::{Map, Value};
-
 use super::table::{Command, Flag, Form, IGNORED};
 use crate::error::{Context, Error, Result};
-use crate::model::{read_json, read_rationales};
+use crate::model::{Json, read_json, read_rationales};
 use crate::protocol::limits;
 use crate::text;
+
+/// A request's fields, by their names in JSON.
+pub type Fields = BTreeMap<String, Json>;
 
 /// The flags on a command line, by name. A bare one has no value.
 #[derive(Debug, Default)]
@@ -59,7 +60,7 @@ impl Given {
         self.flags.get(name)?.as_deref().map(Path::new)
     }
 
-    pub fn fields(&self, command: &Command) -> Result<Map<String, Value>> {
+    pub fn fields(&self, command: &Command) -> Result<Fields> {
         if self
             .flags
             .iter()
@@ -71,7 +72,7 @@ impl Given {
                 Error::invalid("only one flag can read standard input").hint("Put the others in files.")
             );
         }
-        let mut fields = Map::new();
+        let mut fields = Fields::new();
         for flag in command.flags() {
             match self.value(flag)? {
                 Some(value) => _ = fields.insert(flag.field.into(), value),
@@ -92,7 +93,7 @@ impl Given {
     }
 
     /// From its file, else the command line, else the environment.
-    fn value(&self, flag: &Flag) -> Result<Option<Value>> {
+    fn value(&self, flag: &Flag) -> Result<Option<Json>> {
         let (inline, file) = flag.spellings();
         let needs_value = |name: &str| {
             Error::invalid(format!("--{name} needs a value")).hint(format!("Write --{name}=VALUE."))
@@ -149,7 +150,7 @@ fn read(path: &Path) -> Result<(Vec<u8>, String)> {
     Ok((limits::read_bounded(file, &origin)?, origin))
 }
 
-fn convert(form: Form, bytes: &[u8], origin: &str) -> Result<Value> {
+fn convert(form: Form, bytes: &[u8], origin: &str) -> Result<Json> {
     let is_structured = matches!(bytes.trim_ascii_start().first(), Some(b'[' | b'{'));
     if matches!(form, Form::Json | Form::Rationales | Form::Payload)
         || (form == Form::Lenient && is_structured)
@@ -162,8 +163,10 @@ fn convert(form: Form, bytes: &[u8], origin: &str) -> Result<Value> {
     };
     match form {
         Form::Text | Form::TextOrFile => Ok(words().into()),
-        Form::List => Ok(words().split(',').map(str::trim).collect()),
-        Form::Number => words().trim().parse().map(Value::Number).map_err(|_| not("a number")),
+        Form::List => Ok(Vec::from_iter(words().split(',').map(str::trim)).into()),
+        Form::Number => {
+            words().trim().parse::<serde_json::Number>().map(Json::from).map_err(|_| not("a number"))
+        }
         Form::Switch => match words().to_lowercase().as_str() {
             "true" | "yes" | "1" => Ok(true.into()),
             "false" | "no" | "0" => Ok(false.into()),
@@ -173,7 +176,7 @@ fn convert(form: Form, bytes: &[u8], origin: &str) -> Result<Value> {
         Form::Payload => {
             let payload = read_json(bytes, origin)?;
             // The handler would refuse them too, but only here can a fault be given its line.
-            if payload["changeRationales"].is_array() {
+            if payload.get("changeRationales").is_some_and(|list| list.is_array()) {
                 read_rationales(bytes, origin)?;
             }
             Ok(payload)
@@ -181,7 +184,7 @@ fn convert(form: Form, bytes: &[u8], origin: &str) -> Result<Value> {
         Form::Rationales => match read_rationales(bytes, origin)? {
             // Only a sidecar file may lack an impact, so the handler has to see that it is one.
             read if read.iter().any(|rationale| rationale.impact.is_empty()) => read_json(bytes, origin),
-            read => Ok(serde_json::to_value(read)?),
+            read => Ok(Json::of(&read)?),
         },
         Form::Lenient => Ok(serde_json::from_slice(bytes).unwrap_or_else(|_| words().into())),
     }
@@ -191,12 +194,12 @@ fn convert(form: Form, bytes: &[u8], origin: &str) -> Result<Value> {
 mod tests {
     use std::os::unix::ffi::OsStringExt;
 
-    use serde_json::json;
+    use serde_json::{Value, json};
 
     use super::super::table::COMMANDS;
     use super::*;
 
-    fn parse(name: &str, words: &[&str]) -> (Result<Map<String, Value>>, Vec<String>) {
+    fn parse(name: &str, words: &[&str]) -> (Result<Fields>, Vec<String>) {
         let command = COMMANDS.iter().find(|command| command.names[0] == name).unwrap();
         let words = [&["--session-key", "k", "--ticket-id=t"], words].concat();
         let given = Given::parse(command, &Vec::from_iter(words.iter().map(OsString::from)));
@@ -206,7 +209,9 @@ mod tests {
     #[test]
     fn flags_follow_the_rules_of_ovld() {
         let value = |words: &[&str]| {
-            parse("write-context", &[&["--key", "k"], words].concat()).0.unwrap()["value"].clone()
+            parse("write-context", &[&["--key", "k"], words].concat()).0.unwrap()["value"]
+                .read::<Value>()
+                .unwrap()
         };
         assert_eq!(value(&["--value", "1", "--value=2"]), json!(2));
         assert_eq!(value(&["--value", "--tags", "a"]), json!(true));

@@ -10,7 +10,7 @@ use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::Duration;
 
-use serde_json::Value;
+use serde::Deserialize;
 
 use self::flags::Given;
 pub use self::help::Help;
@@ -18,6 +18,7 @@ use self::table::{COMMANDS, Command, UPLOAD_FILE};
 use super::output;
 use crate::config::Folders;
 use crate::error::{Error, Kind, Result};
+use crate::model::Json;
 use crate::protocol::http::Client;
 use crate::protocol::{Caller, Handler, Route, Transport};
 use crate::store::Store;
@@ -58,12 +59,15 @@ fn run(name: &str, words: &[OsString]) -> Result<()> {
     let given = Given::parse(command, words);
     given.ignored.iter().for_each(|ignored| output::note(&format!("warning: {ignored}")));
     let mut fields = given.fields(command)?;
-    let transport = transport(fields.shift_remove("timeout"))?;
-    let (route, mut body) = request::complete(command.route, fields, &given)?;
+    let transport = transport(fields.remove("timeout"))?;
+    let route = request::complete(command.route, &mut fields, &given)?;
     if let Some(path) = given.path("file").filter(|_| command.names[0] == UPLOAD_FILE) {
-        let content = request::open_upload(path, &mut body)?;
-        body["storagePath"] = transport.upload(&body, content)?.into();
+        let content = request::open_upload(path, &mut fields)?;
+        let storage_path = transport.upload(&Json::of(&fields)?, content)?;
+        fields.insert("storagePath".into(), storage_path.into());
     }
+    let body = Json::of(&fields)?;
+    drop(fields);
     print(route, &transport.call(route, &body)?)
 }
 
@@ -79,7 +83,7 @@ fn find(name: &str) -> Result<&'static Command> {
     })
 }
 
-fn transport(timeout: Option<Value>) -> Result<Box<dyn Transport>> {
+fn transport(timeout: Option<Json>) -> Result<Box<dyn Transport>> {
     let variable = |name| std::env::var(name).ok().filter(|value| !value.trim().is_empty());
     let Some(url) = variable("OVR_URL") else {
         return Ok(Box::new(Handler::new(Arc::new(Store::at(&Folders::find()?.data)), Caller::Direct)));
@@ -88,22 +92,31 @@ fn transport(timeout: Option<Value>) -> Result<Box<dyn Transport>> {
         Error::invalid("OVR_URL is set, but OVR_TOKEN is not")
             .hint("Set it to the server's token. `ovr serve` says where that is kept.")
     })?;
-    let timeout = timeout.and_then(|timeout| timeout.as_u64()).filter(|&timeout| timeout > 0);
+    let timeout = timeout.and_then(|timeout| timeout.read::<u64>()).filter(|&timeout| timeout > 0);
     Ok(Box::new(Client::new(&url, &token, Duration::from_millis(timeout.unwrap_or(TIMEOUT_MILLISECONDS)))?))
 }
 
+/// The parts of a response that are printed on their own.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Highlights {
+    change_rationales: Json,
+    warnings: Vec<String>,
+    session: Json,
+    ticket: Json,
+}
+
 /// JSON goes to standard output, and the lines that a shell or a person wants to standard error.
-fn print(route: Route, response: &Value) -> Result<()> {
-    output::print_json(if route == Route::Gaps { &response["changeRationales"] } else { response })?;
-    for warning in response["warnings"].as_array().into_iter().flatten().filter_map(Value::as_str) {
+fn print(route: Route, response: &Json) -> Result<()> {
+    let Highlights { change_rationales, warnings, session, ticket } = response.read().unwrap_or_default();
+    output::print_json_text(if route == Route::Gaps { &change_rationales } else { response })?;
+    for warning in warnings {
         output::note(&format!("warning: {warning}"));
     }
-    if let Some(key) = response["session"]["sessionKey"].as_str().filter(|_| route != Route::RecordWork) {
+    if let Some(key) = session.string("sessionKey").filter(|_| route != Route::RecordWork) {
         output::note(&format!("\nSESSION_KEY={key}"));
     }
-    if let Some(id) =
-        response["ticket"]["id"].as_str().filter(|_| matches!(route, Route::Prompt | Route::RecordWork))
-    {
+    if let Some(id) = ticket.string("id").filter(|_| matches!(route, Route::Prompt | Route::RecordWork)) {
         output::note(&format!("TICKET_ID={id}"));
     }
     Ok(())

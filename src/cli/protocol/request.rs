@@ -4,29 +4,30 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use serde_json::{Map, Value, json};
+use serde_json::json;
 
-use super::flags::Given;
+use super::flags::{Fields, Given};
 use crate::error::{Context, Error, Result};
-use crate::model::spelling;
+use crate::model::{Json, spelling};
 use crate::protocol::{Route, same_field};
 
-pub fn complete(mut route: Route, mut fields: Map<String, Value>, given: &Given) -> Result<(Route, Value)> {
-    let folder = fields.get("workingDirectory").and_then(Value::as_str).unwrap_or(".");
+/// Returns the route to call, which the fields can change.
+pub fn complete(mut route: Route, fields: &mut Fields, given: &Given) -> Result<Route> {
+    let folder = fields.get("workingDirectory").and_then(Json::read::<String>).unwrap_or(".".into());
     let folder = std::path::absolute(folder).context(|| "cannot find the working directory")?;
     fields.insert("workingDirectory".into(), spelling::spelt(&folder).into());
     fields.insert("client".into(), "ovr".into());
 
     if matches!(route, Route::Deliver | Route::RecordWork) {
-        unpack_payload(&mut fields)?;
-        fields.entry("skipFileChangeCheck").or_insert(false.into());
-        require(&fields, &["summary"], "--summary is required, or a payload with a `summary`")?;
+        unpack_payload(fields)?;
+        fields.entry("skipFileChangeCheck".into()).or_insert(false.into());
+        require(fields, &["summary"], "--summary is required, or a payload with a `summary`")?;
     }
     if matches!(route, Route::Create | Route::Prompt | Route::RecordWork | Route::Attach | Route::Connect) {
-        introduce(&mut fields);
+        introduce(fields);
     }
     if matches!(route, Route::Create | Route::Prompt | Route::RecordWork) {
-        require(&fields, &["objective", "objectives"], "--objective or --objectives-json is required")?;
+        require(fields, &["objective", "objectives"], "--objective or --objectives-json is required")?;
     }
     match route {
         Route::Create if fields.contains_key("sessionKey") && fields.contains_key("ticketId") => {
@@ -38,7 +39,7 @@ pub fn complete(mut route: Route, mut fields: Map<String, Value>, given: &Given)
         }
         Route::Revert => {
             require(
-                &fields,
+                fields,
                 &["objectiveId", "checkpointId"],
                 "--objective-id or --checkpoint-id is required",
             )?;
@@ -46,30 +47,29 @@ pub fn complete(mut route: Route, mut fields: Map<String, Value>, given: &Given)
         }
         _ => {}
     }
-    Ok((route, fields.into()))
+    Ok(route)
 }
 
-fn require(fields: &Map<String, Value>, one_of: &[&str], cause: &str) -> Result<()> {
+fn require(fields: &Fields, one_of: &[&str], cause: &str) -> Result<()> {
     if one_of.iter().any(|&name| fields.contains_key(name)) { Ok(()) } else { Err(Error::invalid(cause)) }
 }
 
-fn introduce(fields: &mut Map<String, Value>) {
-    let agent = fields.entry("agentIdentifier").or_insert("claude-code".into()).clone();
-    fields.entry("connectionMethod").or_insert("cli".into());
-    let model = fields.shift_remove("model");
-    fields.entry("delegate").or_insert(model.clone().unwrap_or(agent));
-    if let (Some(model), Some(metadata)) =
-        (model, fields.entry("metadata").or_insert(json!({})).as_object_mut())
-    {
-        metadata.insert("model".into(), model);
+fn introduce(fields: &mut Fields) {
+    let agent = fields.entry("agentIdentifier".into()).or_insert("claude-code".into()).clone();
+    fields.entry("connectionMethod".into()).or_insert("cli".into());
+    let model = fields.remove("model");
+    fields.entry("delegate".into()).or_insert(model.clone().unwrap_or(agent));
+    let metadata = fields.entry("metadata".into()).or_default();
+    if let Some(model) = model.filter(|_| metadata.is_object()) {
+        *metadata = metadata.with(json!({"model": model}));
     }
 }
 
 /// Lays a payload's parts over the flags'. Lists cannot come both ways, as one would be lost.
-fn unpack_payload(fields: &mut Map<String, Value>) -> Result<()> {
-    let mut payload = match fields.shift_remove("payload") {
+fn unpack_payload(fields: &mut Fields) -> Result<()> {
+    let payload = match fields.remove("payload") {
         None => return Ok(()),
-        Some(Value::Object(payload)) => payload,
+        Some(payload) if payload.is_object() => payload,
         Some(_) => {
             return Err(Error::invalid(
                 "the payload must be a JSON object: {summary, artifacts, changeRationales}",
@@ -95,21 +95,21 @@ fn unpack_payload(fields: &mut Map<String, Value>) -> Result<()> {
         "snapshot",
         "checkpoint",
     ];
-    for (key, value) in payload.iter_mut().filter(|(_, value)| !value.is_null()) {
-        let key = if same_field(key, "rationales") { "changeRationales" } else { key };
+    for (key, value) in payload.members().filter(|(_, value)| !value.is_null()) {
+        let key = if same_field(&key, "rationales") { "changeRationales" } else { &key };
         let Some(part) = parts.into_iter().find(|part| same_field(key, part)) else {
             continue;
         };
-        match (fields.get_mut(part), value.take()) {
-            (Some(Value::Object(flagged)), Value::Object(over)) => flagged.extend(over),
-            (_, value) => _ = fields.insert(part.into(), value),
+        match fields.get_mut(part) {
+            Some(flagged) if flagged.is_object() && value.is_object() => *flagged = flagged.with(value),
+            _ => _ = fields.insert(part.into(), value),
         }
     }
     Ok(())
 }
 
 /// Opens the file of a one-call upload, and adds its name and size to the request.
-pub fn open_upload(path: &Path, body: &mut Value) -> Result<Box<dyn Read + Send>> {
+pub fn open_upload(path: &Path, fields: &mut Fields) -> Result<Box<dyn Read + Send>> {
     let file = File::open(path).context(|| format!("cannot read {}", path.display()))?;
     let metadata = file.metadata()?;
     if metadata.is_dir() {
@@ -117,12 +117,10 @@ pub fn open_upload(path: &Path, body: &mut Value) -> Result<Box<dyn Read + Send>
             Error::invalid(format!("{} is a folder", path.display())).hint("Upload an archive of it.")
         );
     }
-    if body["fileName"].is_null() {
-        body["fileName"] = path.file_name().unwrap_or_default().to_string_lossy().into();
-    }
+    fields.entry("fileName".into()).or_insert(path.file_name().unwrap_or_default().to_string_lossy().into());
     // A pipe has no size.
-    if metadata.is_file() && body["fileSize"].is_null() {
-        body["fileSize"] = metadata.len().into();
+    if metadata.is_file() {
+        fields.entry("fileSize".into()).or_insert(metadata.len().into());
     }
     Ok(Box::new(file))
 }

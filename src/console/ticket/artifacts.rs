@@ -156,7 +156,7 @@ fn details(artifact: &Artifact, preview: &Preview, width: usize, cx: &Cx) -> Vec
         Some(file) => lines.extend(preview.lines(file, width, cx)),
         None => lines.extend(content(artifact, width, theme)),
     }
-    if artifact.metadata.as_object().is_some_and(|metadata| !metadata.is_empty()) {
+    if artifact.metadata.members().next().is_some() {
         lines.extend(heading("Metadata", "", width, theme));
         lines.extend(json::render(&artifact.metadata, width, theme));
     }

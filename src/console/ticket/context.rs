@@ -14,6 +14,9 @@ use crate::console::view::{Cx, Hint, Input, View};
 use crate::console::widgets::{Browser, draw, json, time};
 use crate::model::{ContextEntry, TicketDetail};
 
+/// No further value of a key is laid out once its history has this many rows.
+const HISTORY_ROWS: usize = 10_000;
+
 pub struct ContextTab {
     /// By key. Each has at least one value, the newest first.
     keys: Vec<Vec<ContextEntry>>,
@@ -43,12 +46,17 @@ fn tags(entry: &ContextEntry) -> String {
 }
 
 fn history(values: &[ContextEntry], width: usize, theme: &Theme) -> Vec<Line<'static>> {
-    let version = |(index, entry): (usize, &ContextEntry)| {
+    let mut rows = Vec::new();
+    for (index, entry) in values.iter().enumerate() {
+        if rows.len() > HISTORY_ROWS {
+            rows.extend(json::cut_note(width, theme));
+            break;
+        }
         let note = time::clock(entry.created_at) + &tags(entry);
-        let title = heading(if index == 0 { "Now" } else { "Earlier" }, &note, width, theme);
-        title.into_iter().chain(json::render(&entry.value, width, theme))
-    };
-    values.iter().enumerate().flat_map(version).skip(1).collect()
+        rows.extend(heading(if index == 0 { "Now" } else { "Earlier" }, &note, width, theme));
+        rows.extend(json::render(&entry.value, width, theme));
+    }
+    rows.into_iter().skip(1).collect()
 }
 
 impl View for ContextTab {

@@ -17,7 +17,7 @@ pub enum TestResults {
 impl TestResults {
     pub fn of_newest_delivery(detail: &TicketDetail) -> Option<Self> {
         let report = |artifact: &crate::model::Artifact| {
-            let count = |word| Some(format!("{} {word}", artifact.metadata.get(word)?.as_u64()?));
+            let count = |word| Some(format!("{} {word}", artifact.metadata.get(word)?.read::<u64>()?));
             let counts = ["passed", "failed"].into_iter().filter_map(count);
             Self::read(
                 &counts

@@ -6,9 +6,9 @@ use std::time::Duration;
 use reqwest::blocking::{Body, Response};
 use reqwest::header::CONTENT_TYPE;
 use reqwest::{StatusCode, Url};
-use serde_json::Value;
 
 use crate::error::{Error, Result};
+use crate::model::Json;
 use crate::protocol::limits::{self, BODY_BYTES};
 use crate::protocol::{Route, Transport};
 
@@ -48,7 +48,7 @@ impl Client {
         Ok(Self { http, origin, token: token.trim().to_owned(), timeout })
     }
 
-    fn answer(&self, sent: reqwest::Result<Response>) -> Result<Value> {
+    fn answer(&self, sent: reqwest::Result<Response>) -> Result<Json> {
         let server = self.origin.origin().ascii_serialization();
         let lost = |error: reqwest::Error| {
             if error.is_connect() {
@@ -61,12 +61,12 @@ impl Client {
         };
         let response = sent.map_err(lost)?;
         let status = response.status();
-        let body = serde_json::from_slice::<Value>(&response.bytes().map_err(lost)?).unwrap_or_default();
-        match body["cause"].as_str().or(body["error"].as_str()) {
-            _ if status.is_success() && body.is_object() => Ok(body),
-            Some(cause) => {
-                Err(Error { hint: body["hint"].as_str().map(str::to_owned), ..Error::failed(cause) })
-            }
+        let body = serde_json::from_slice::<Json>(&response.bytes().map_err(lost)?).unwrap_or(().into());
+        if status.is_success() && body.is_object() {
+            return Ok(body);
+        }
+        match body.string("cause").or(body.string("error")) {
+            Some(cause) => Err(Error { hint: body.string("hint"), ..Error::failed(cause) }),
             None => Err(Error::failed(format!("{server} answered {status}, but not as `ovr serve` does"))
                 .hint("Check OVR_URL.")),
         }
@@ -74,16 +74,15 @@ impl Client {
 }
 
 impl Transport for Client {
-    fn call(&self, route: Route, body: &Value) -> Result<Value> {
-        let body = serde_json::to_vec(body)?;
-        if body.len() > BODY_BYTES {
+    fn call(&self, route: Route, body: &Json) -> Result<Json> {
+        if body.text().len() > BODY_BYTES {
             return Err(limits::body_too_large("the request"));
         }
         let mut url = self.origin.clone();
         url.set_path(&format!("/api/protocol/{route}"));
         let send = || {
             let request = self.http.post(url.clone()).bearer_auth(&self.token).timeout(self.timeout);
-            request.header(CONTENT_TYPE, "application/json").body(body.clone()).send()
+            request.header(CONTENT_TYPE, "application/json").body(body.text().to_owned()).send()
         };
         let mut sent = send();
         for tried in 1..TRIES {
@@ -96,19 +95,18 @@ impl Transport for Client {
         self.answer(sent)
     }
 
-    fn upload(&self, prepare: &Value, content: Box<dyn Read + Send>) -> Result<String> {
+    fn upload(&self, prepare: &Json, content: Box<dyn Read + Send>) -> Result<String> {
         let prepared = self.call(Route::PrepareArtifact, prepare)?;
-        let (Some(url), Some(path)) =
-            (prepared["upload"]["url"].as_str(), prepared["draft"]["storagePath"].as_str())
-        else {
+        let part = |object: &str, key: &str| prepared.get(object)?.string(key);
+        let (Some(url), Some(path)) = (part("upload", "url"), part("draft", "storagePath")) else {
             return Err(Error::failed("the server gave no upload URL").hint("Check OVR_URL."));
         };
-        let body = match prepare["fileSize"].as_u64() {
+        let body = match prepare.get("fileSize").and_then(|size| size.read()) {
             Some(size) => Body::sized(content, size),
             None => Body::new(content),
         };
         self.answer(self.http.put(url).body(body).send())?;
-        Ok(path.to_owned())
+        Ok(path)
     }
 }
 

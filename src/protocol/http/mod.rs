@@ -1,6 +1,7 @@
 //! The protocol over HTTP: the server, the client, and the signed URLs that carry files.
 
 mod client;
+mod connections;
 mod presence;
 mod secrets;
 mod server;
@@ -10,7 +11,7 @@ mod transfer;
 use axum::http::StatusCode;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
-use serde_json::{Value, json};
+use serde_json::json;
 
 pub use self::client::Client;
 pub(super) use self::presence::running_server;
@@ -19,7 +20,7 @@ pub(super) use self::secrets::{Access, Signer};
 pub use self::server::Server;
 use crate::error::{Error, Kind};
 
-fn respond(status: StatusCode, body: &Value) -> Response {
+fn respond(status: StatusCode, body: &impl std::fmt::Display) -> Response {
     (status, [(CONTENT_TYPE, "application/json")], body.to_string()).into_response()
 }
 

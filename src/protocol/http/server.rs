@@ -12,13 +12,14 @@ use axum::http::{HeaderMap, Method, StatusCode, Uri};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{any, get};
 use futures_util::StreamExt;
-use serde_json::{Value, json};
+use serde_json::json;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::Semaphore;
 
 use super::throttle::Throttle;
-use super::{Signer, blocking, failure, presence, respond, transfer};
+use super::{Signer, blocking, connections, failure, presence, respond, transfer};
 use crate::error::{Context, Error, Result};
+use crate::model::Json;
 use crate::protocol::limits::{self, BODY_BYTES};
 use crate::protocol::{Caller, Handler, Route, Transport};
 use crate::store::Store;
@@ -27,8 +28,6 @@ use crate::store::Store;
 pub(super) const SILENCE: Duration = Duration::from_secs(30);
 /// Calls at work at once. The rest wait their turn.
 const WORKERS: usize = 64;
-/// How long calls in flight get to finish after a signal.
-const GRACE: Duration = Duration::from_secs(3);
 
 pub struct Server {
     listener: TcpListener,
@@ -91,15 +90,12 @@ impl Server {
         let served = runtime.block_on(async {
             let (mut interrupt, mut terminate) =
                 (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
-            let (stop, stopped) = tokio::sync::oneshot::channel::<()>();
-            let serving = axum::serve(tokio::net::TcpListener::from_std(self.listener)?, router)
-                .with_graceful_shutdown(async { _ = stopped.await });
             let signalled = async {
                 tokio::select! { _ = interrupt.recv() => {}, _ = terminate.recv() => {} }
-                drop(stop);
-                tokio::time::sleep(GRACE).await;
             };
-            tokio::select! { served = serving => served, () = signalled => Ok(()) }
+            connections::serve(tokio::net::TcpListener::from_std(self.listener)?, router, SILENCE, signalled)
+                .await;
+            std::io::Result::Ok(())
         });
         runtime.shutdown_background();
         served.context(|| "the server failed")
@@ -197,9 +193,9 @@ async fn read_body(body: Body) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-fn parse(bytes: Vec<u8>) -> Result<Value> {
+fn parse(bytes: Vec<u8>) -> Result<Json> {
     if bytes.is_empty() {
-        return Ok(json!({}));
+        return Ok(Json::default());
     }
     limits::check_text(&bytes, "the request")?;
     crate::model::read_json(&bytes, "the request")

@@ -209,7 +209,7 @@ pub(super) fn rationales(snapshot: &Snapshot, checkpoints: &[Checkpoint]) -> Vec
 
 fn context_entry(row: &wire::ContextEntry) -> ContextEntry {
     let wire::ContextEntry { key, value, tags, updated_at } = row.clone();
-    ContextEntry { id: format!("{key}@{updated_at}"), key, value, tags, created_at: updated_at }
+    ContextEntry { id: format!("{key}@{updated_at}"), key, value: value.into(), tags, created_at: updated_at }
 }
 
 fn artifacts(snapshot: &Snapshot) -> Vec<Artifact> {
@@ -221,7 +221,7 @@ fn artifacts(snapshot: &Snapshot) -> Vec<Artifact> {
         label: row.filename.clone(),
         content: None,
         uri: None,
-        metadata: json!({}),
+        metadata: json!({}).into(),
         file: Some(ArtifactFile {
             name: row.filename.clone(),
             content_type: row.mime_type.clone().unwrap_or_else(|| "application/octet-stream".into()),
@@ -245,7 +245,7 @@ fn artifacts(snapshot: &Snapshot) -> Vec<Artifact> {
             label: row.label.clone(),
             content: row.content_text.clone().or_else(|| json.map(|json| format!("```json\n{json:#}\n```"))),
             uri: row.external_url.clone().or(link.map(str::to_owned)),
-            metadata: json.cloned().unwrap_or_else(|| json!({})),
+            metadata: json.cloned().unwrap_or_else(|| json!({})).into(),
             file: None,
             created_at: row.created_at,
         }
@@ -267,7 +267,8 @@ fn event(row: &wire::Event) -> Event {
         actor: row.actor.display_name.clone(),
         payload: Value::Object(
             row.external_url.iter().map(|url| ("externalUrl".into(), json!(url))).collect(),
-        ),
+        )
+        .into(),
         created_at: row.created_at,
     }
 }
