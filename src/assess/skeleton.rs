@@ -1,33 +1,163 @@
 //! Rationales with their words left blank, for an agent to fill in.
 
-use std::collections::HashSet;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashMap, HashSet};
 
-use serde_json::{Value, json};
-
-use super::{Assessment, FileReview};
+use super::{Assessment, Comparison, FileReview};
 use crate::coverage::State;
 use crate::diff::{self, Run};
-use crate::model::RepoPath;
+use crate::error::Result;
+use crate::model::{Hunk, Json, MOST_HUNKS, Rationale, RepoPath};
+
+/// How large a skeleton may be.
+#[derive(Clone, Copy, Debug)]
+pub struct Room {
+    /// As indented JSON.
+    pub bytes: usize,
+    /// How many of those bytes to leave free in each entry, for the agent's words.
+    pub words: usize,
+}
+
+#[derive(Debug)]
+pub struct Skeleton {
+    /// An array of rationales.
+    pub entries: Json,
+    /// For want of room, it is not one entry for each file with that file's hunks.
+    pub shortened: bool,
+    pub files_left_out: usize,
+}
+
+/// The rationale for a file, or for a new folder.
+struct Entry {
+    path: RepoPath,
+    /// Empty for a claim on all of it.
+    hunks: Vec<Run>,
+    files: usize,
+}
 
 impl Assessment {
-    /// A JSON array with an entry for each file that has a gap. Filled in as it stands, it closes them all.
+    /// An entry for each file that has a gap. Filled in as it stands, it closes them all. Until it fits in
+    /// `room`, a new folder stands for its files, then files lose their hunks, then entries are left out.
     /// `folder` is the caller's, relative to the root.
-    pub fn skeleton(&self, folder: &str) -> Value {
+    pub fn skeleton(&self, comparison: &Comparison, folder: &str, room: Room) -> Result<Skeleton> {
+        let open = self.files.iter().filter(|file| file.coverage.state.is_gap());
+        let mut entries = Vec::from_iter(open.map(|file| Entry {
+            path: file.path.clone(),
+            hunks: Some(open_hunks(file)).filter(|hunks| hunks.len() <= MOST_HUNKS).unwrap_or_default(),
+            files: 1,
+        }));
         let changed: HashSet<&RepoPath> =
             self.files.iter().flat_map(|file| file.old_path.iter().chain([&file.path])).collect();
-        // From there, a path from the root could also mean a namesake below it.
-        let spell = |path: &RepoPath| {
-            let has_namesake =
-                !folder.is_empty() && changed.contains(&RepoPath::from(folder).join(path.as_bytes()));
-            format!("{}{path}", "../".repeat(if has_namesake { folder.split('/').count() } else { 0 }))
+        let spell = |entry: &Entry| {
+            let path = entry.path.to_string();
+            // From the caller's folder, a path from the root could also mean a namesake below it.
+            let below = || RepoPath::from(folder).join(entry.path.as_bytes());
+            if !folder.is_empty() && (entry.files > 1 || changed.contains(&below())) {
+                "../".repeat(folder.split('/').count()) + &path
+            } else if path.trim().is_empty() {
+                format!("./{path}")
+            } else {
+                path
+            }
         };
-        let open = self.files.iter().filter(|file| file.coverage.state.is_gap());
-        open.map(|file| {
-            let hunks: Vec<Value> = open_hunks(file).iter().map(|hunk| json!({"header": hunk.header()})).collect();
-            json!({"label": "", "file_path": spell(&file.path), "summary": "", "why": "", "impact": "", "hunks": hunks})
+        let size = |entry: &Entry| indented_size(&spell(entry), &entry.hunks) + room.words;
+
+        let shortened = entries.iter().map(size).sum::<usize>() > room.bytes;
+        let mut files_left_out = 0;
+        if shortened {
+            let folders = new_folders(comparison, &entries)?;
+            files_left_out = shorten(&mut entries, folders, room.bytes, &size);
+        }
+        let blank = |entry: &Entry| Rationale {
+            file_path: spell(entry),
+            hunks: entry
+                .hunks
+                .iter()
+                .map(|run| Hunk { header: Some(run.header()), ..Hunk::default() })
+                .collect(),
+            ..Rationale::default()
+        };
+        Ok(Skeleton {
+            entries: Json::of(&Vec::from_iter(entries.iter().map(blank)))?,
+            shortened,
+            files_left_out,
         })
-        .collect()
     }
+}
+
+/// At least the bytes of an entry, however its path is escaped.
+fn indented_size(path: &str, hunks: &[Run]) -> usize {
+    const EMPTY_ENTRY: usize = 120;
+    const EMPTY_HUNK: usize = 44;
+    let escaped = |letter| if matches!(letter, ' '..='~') && !"\"\\".contains(letter) { 1 } else { 12 };
+    let hunks = hunks.iter().map(|hunk| EMPTY_HUNK + hunk.header().len());
+    EMPTY_ENTRY + path.chars().map(escaped).chain(hunks).sum::<usize>()
+}
+
+/// Each outermost new folder that holds several entries, with their indexes.
+fn new_folders(comparison: &Comparison, entries: &[Entry]) -> Result<Vec<(RepoPath, Vec<usize>)>> {
+    let base = comparison.objects.tree_named(comparison.base.as_deref())?;
+    let (mut existed, mut folders) = (HashMap::new(), BTreeMap::<RepoPath, Vec<usize>>::new());
+    for (index, entry) in entries.iter().enumerate() {
+        let path = entry.path.as_bytes();
+        for folder in memchr::memchr_iter(b'/', path).map(|slash| &path[..slash]) {
+            if !existed.contains_key(folder) {
+                let name = RepoPath::from(folder);
+                // Where a file had the folder's name, a rationale would mean that file.
+                let objects = &comparison.objects;
+                existed.insert(
+                    folder,
+                    objects.has_folder(&base, &name)? || objects.entry(&base, &name)?.is_some(),
+                );
+            }
+            if !existed[folder] {
+                folders.entry(folder.into()).or_default().push(index);
+                break;
+            }
+        }
+    }
+    Ok(folders.into_iter().filter(|(_, within)| within.len() > 1).collect())
+}
+
+/// Gives up as little as makes the entries fit in `bytes`. Returns how many files it left out.
+fn shorten(
+    entries: &mut Vec<Entry>,
+    mut folders: Vec<(RepoPath, Vec<usize>)>,
+    bytes: usize,
+    size: &dyn Fn(&Entry) -> usize,
+) -> usize {
+    let mut total: usize = entries.iter().map(size).sum();
+    folders.sort_by_key(|(_, within)| Reverse(within.len()));
+    let mut replaced = HashSet::new();
+    for (path, within) in folders {
+        if total <= bytes {
+            break;
+        }
+        total -= within.iter().map(|&index| size(&entries[index])).sum::<usize>();
+        entries[within[0]] = Entry { path, hunks: Vec::new(), files: within.len() };
+        total += size(&entries[within[0]]);
+        replaced.extend(within.into_iter().skip(1));
+    }
+    let mut indexes = 0..;
+    entries.retain(|_| indexes.next().is_some_and(|index| !replaced.contains(&index)));
+
+    let mut by_hunks = Vec::from_iter(entries.iter_mut());
+    by_hunks.sort_by_key(|entry| Reverse(entry.hunks.len()));
+    for entry in by_hunks {
+        if total <= bytes {
+            break;
+        }
+        total -= size(entry);
+        entry.hunks.clear();
+        total += size(entry);
+    }
+
+    let mut files_left_out = 0;
+    while let Some(entry) = entries.pop_if(|_| total > bytes) {
+        total -= size(&entry);
+        files_left_out += entry.files;
+    }
+    files_left_out
 }
 
 /// None where only a claim on the whole file would do.

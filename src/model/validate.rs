@@ -2,15 +2,18 @@
 
 use serde_json::{Map, Value};
 
-use super::{Hunk, Json, Rationale};
+use super::{Hunk, Json, Rationale, first_lines};
 use crate::error::{Error, Result};
 
 const LONGEST_LABEL: usize = 1_000;
-const LONGEST_PATH: usize = 4_096;
+/// Room for the longest path that a system allows, with each byte spelt as `\xE9`.
+const LONGEST_PATH: usize = 32_768;
 const LONGEST_TEXT: usize = 20_000;
-const MOST_HUNKS: usize = 10_000;
+pub const MOST_HUNKS: usize = 10_000;
 /// More would only bury the first.
-const MOST_FAULTS: usize = 200;
+const FAULT_BYTES: usize = 10_000;
+/// Finding a fault's place is slow, and no more than these fit in `FAULT_BYTES`.
+const MOST_PLACES: usize = 400;
 
 const SHAPE: &str = "A rationale is {label, file_path, summary, why, impact}, all filled in, and optional hunks: [{\"header\": \"@@ -10,6 +10,14 @@\"}].";
 
@@ -115,20 +118,16 @@ impl Reader {
             _ => vec!["it is not an object".into()],
         };
         if !faults.is_empty() {
-            let place = if self.faults.len() < MOST_FAULTS { locate(pointer) } else { String::new() };
+            let place = if self.faults.len() < MOST_PLACES { locate(pointer) } else { String::new() };
             self.faults.push(format!("{place}: rationale {}{file}: {}", self.seen, faults.join(", ")));
         }
     }
 
-    pub fn finish(mut self) -> Result<Vec<Rationale>> {
-        if let more @ 1.. = self.faults.len().saturating_sub(MOST_FAULTS) {
-            self.faults.truncate(MOST_FAULTS);
-            self.faults.push(format!("and {more} more"));
-        }
+    pub fn finish(self) -> Result<Vec<Rationale>> {
         if self.faults.is_empty() {
             Ok(self.rationales)
         } else {
-            Err(Error::invalid(self.faults.join("\n")).hint(SHAPE))
+            Err(Error::invalid(first_lines(self.faults, FAULT_BYTES).join("\n")).hint(SHAPE))
         }
     }
 }

@@ -1,18 +1,18 @@
 //! Handing work in, and the check that stands before it.
 
-use std::fmt::Write as _;
-
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::fields::{Fields, Request};
-use super::limits::{CONTENT, LONG_TEXT, SHORT_TEXT};
+use super::limits::{CONTENT, LONG_TEXT, SHORT_TEXT, SKELETON};
 use super::record::{Changes, Observed};
+use super::refusal::refusal;
 use super::session::{Attached, Credentials};
 use super::workspace::Workspace;
 use super::{Handler, rows, warn};
-use crate::assess::{Assessment, Comparison, GapKind};
+use crate::assess::{Assessment, Comparison, Gap, GapKind, list_gaps};
 use crate::error::{Error, Result};
-use crate::model::{CheckpointKind, Status, Tally, words};
+use crate::model::{CheckpointKind, Json, Status, Tally, words};
 use crate::store::{Db, NewArtifact, NewDelivery, NewEvent, ObjectiveState};
 use crate::text;
 
@@ -87,6 +87,14 @@ impl Request for Gaps {
     }
 }
 
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct GapsResponse {
+    change_rationales: Json,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    warnings: Vec<String>,
+}
+
 /// Work that may be stored.
 pub(super) struct Checked {
     pub observed: Observed,
@@ -119,35 +127,50 @@ impl Handler {
     }
 
     /// Stores nothing, not even a checkpoint.
-    pub(super) fn gaps(&self, Gaps(credentials): Gaps) -> Result<Value> {
+    pub(super) fn gaps(&self, Gaps(credentials): Gaps) -> Result<GapsResponse> {
         let (ticket_id, workspace) = self.workspace_of(&credentials)?;
         let observed = self.observe(workspace, &ticket_id, &Changes::default(), CheckpointKind::Manual)?;
-        let assessment = self.assess(&observed, &ticket_id)?;
-        let mut warnings = warnings(&observed, assessment.as_ref());
+        let Some((comparison, assessment)) = self.assess(&observed, &ticket_id)? else {
+            return Ok(GapsResponse {
+                change_rationales: json!([]).into(),
+                warnings: warnings(&observed, None),
+            });
+        };
+        let mut gaps = assessment.gaps();
         // The skeleton says as much.
-        warnings.retain(|warning| !warning.starts_with(GapKind::Unexplained.word()));
-        let skeleton = assessment
-            .map_or_else(|| json!([]), |assessment| assessment.skeleton(&observed.workspace.folder));
-        Ok(warn(json!({"changeRationales": skeleton}), warnings))
+        gaps.retain(|gap| gap.kind != GapKind::Unexplained);
+        let mut warnings = warnings(&observed, Some(gaps));
+        let skeleton = assessment.skeleton(&comparison, &observed.workspace.folder, SKELETON)?;
+        if let files @ 1.. = skeleton.files_left_out {
+            warnings.push(format!(
+                "one call cannot hold all the rationales, so this leaves out {}. Send these with \
+                 `record-change-rationales`, then run `gaps` again",
+                text::count(files, "file")
+            ));
+        }
+        Ok(GapsResponse { change_rationales: skeleton.entries, warnings })
     }
 
     /// Takes the delivery's checkpoint and judges it.
     pub(super) fn check(&self, workspace: Workspace, ticket_id: &str, work: &Work) -> Result<Checked> {
         let observed = self.observe(workspace, ticket_id, &work.changes, CheckpointKind::Delivery)?;
-        let assessment = self.assess(&observed, ticket_id)?;
-        if let Some(assessment) = &assessment
+        let assessed = self.assess(&observed, ticket_id)?;
+        if let Some((comparison, assessment)) = &assessed
             && work.skip_check == Some(false)
             && assessment.unexplained().next().is_some()
         {
-            return Err(refusal(assessment, &observed.workspace.folder));
+            return Err(refusal(comparison, assessment, &observed.workspace.folder)?);
         }
-        let warnings = warnings(&observed, assessment.as_ref());
+        let assessment = assessed.map(|(_, assessment)| assessment);
+        let warnings = warnings(&observed, assessment.as_ref().map(Assessment::gaps));
         Ok(Checked { observed, tally: assessment.map(|assessment| assessment.tally()), warnings })
     }
 
-    fn assess(&self, observed: &Observed, ticket_id: &str) -> Result<Option<Assessment>> {
+    fn assess(&self, observed: &Observed, ticket_id: &str) -> Result<Option<(Comparison, Assessment)>> {
         let assess = |checkpoint| {
-            Comparison::of_pending(&self.store, ticket_id, checkpoint, observed.rationales.clone())?.assess()
+            let comparison =
+                Comparison::of_pending(&self.store, ticket_id, checkpoint, observed.rationales.clone())?;
+            comparison.assess().map(|assessment| (comparison, assessment))
         };
         observed.checkpoint.as_ref().map(assess).transpose()
     }
@@ -194,34 +217,15 @@ impl Work {
     }
 }
 
-fn warnings(observed: &Observed, assessment: Option<&Assessment>) -> Vec<String> {
+/// `gaps` is `None` without version control.
+fn warnings(observed: &Observed, gaps: Option<Vec<Gap>>) -> Vec<String> {
     let mut warnings = observed.workspace.warnings.clone();
-    match assessment {
-        Some(assessment) => warnings.extend(assessment.gaps().iter().map(|gap| gap.describe())),
+    match gaps {
+        Some(gaps) => warnings.extend(list_gaps(&gaps)),
         None => warnings.push(
             "version control is off for this ticket, so its reviewer sees no diff. `ovr init` turns it on"
                 .into(),
         ),
     }
     warnings
-}
-
-fn refusal(assessment: &Assessment, folder: &str) -> Error {
-    let count = assessment.unexplained().count();
-    let mut cause = format!(
-        "nothing was delivered: {} unexplained",
-        text::count(count, "changed file") + if count == 1 { " is" } else { " are" }
-    );
-    for file in assessment.unexplained() {
-        _ = write!(cause, "\n  {}", text::safe(file.path.as_bytes()));
-    }
-    // A rationale with a mistyped path is the usual reason.
-    for orphan in assessment.gaps().iter().filter(|gap| gap.kind == GapKind::Orphan) {
-        _ = write!(cause, "\n{}", orphan.describe());
-    }
-    Error::refused(cause).hint(format!(
-        "Fill in this skeleton and deliver again, with it and this call's other rationales in \
-         --change-rationales-file. --skip-file-change-check delivers without, and the reviewer is told.\n{:#}",
-        assessment.skeleton(folder)
-    ))
 }

@@ -15,6 +15,7 @@ pub mod limits;
 mod progress;
 mod prompt;
 mod record;
+mod refusal;
 mod revert;
 mod rows;
 mod search;

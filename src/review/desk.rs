@@ -91,7 +91,10 @@ impl Desk {
         let open: Vec<&Gap> =
             gaps.iter().filter(|gap| !accept_gaps && !accepted.contains(&gap.key)).collect();
         if !open.is_empty() {
-            let list: String = open.iter().map(|gap| format!("\n  {}", gap.describe())).collect();
+            let list: String = crate::assess::list_gaps(open.iter().copied())
+                .iter()
+                .map(|line| format!("\n  {line}"))
+                .collect();
             let cause =
                 format!("{} has {}:{list}", shown.ticket.short_id, text::count(open.len(), "open gap"));
             return Err(Error::refused(cause).hint("Send it back, or approve it with --accept-gaps."));

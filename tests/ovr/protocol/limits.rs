@@ -12,7 +12,7 @@ use crate::support::{Outcome, binary, rationale, report};
 const MIB: usize = 1 << 20;
 
 /// `ovr`, with at most this much memory for its heap and stacks.
-fn capped(rig: &Rig, mebibytes: usize) -> Command {
+pub fn capped(rig: &Rig, mebibytes: usize) -> Command {
     let mut shell = rig.command("sh");
     shell.args(["-c", &format!("ulimit -d {} && exec \"$0\" \"$@\"", mebibytes << 10)]).arg(binary());
     shell

@@ -19,6 +19,7 @@ mod files;
 mod folders;
 mod kills;
 mod limits;
+mod load;
 mod replay;
 mod rig;
 mod server;
