@@ -10,6 +10,10 @@ use std::time::Instant;
 
 use crate::error::{Error, Result};
 
+/// A cancelled read runs on until it next checks. While a lane has this many, its newest read waits, so that
+/// a held key cannot pile up threads and their memory.
+const MOST_CANCELLED: usize = 3;
+
 type Write = Box<dyn FnOnce() + Send>;
 type Work<M> = Box<dyn FnOnce(&Job<M>) -> Result<M> + Send>;
 
@@ -127,10 +131,15 @@ pub struct Jobs<M> {
     sender: mpsc::Sender<(Arc<Task>, M)>,
     answers: mpsc::Receiver<(Arc<Task>, M)>,
     lanes: HashMap<&'static str, Lane<M>>,
+    /// Cancelled reads whose threads may still run, each with its lane.
+    cancelled: Vec<(&'static str, Arc<Task>)>,
 }
 
 struct Lane<M> {
     task: Arc<Task>,
+    /// The work of `task`, until it gets its thread.
+    unstarted: Option<Work<M>>,
+    /// A refresh to start once `task` is done.
     queued: Option<Work<M>>,
 }
 
@@ -144,10 +153,10 @@ pub struct Job<M> {
 impl<M: Send + 'static> Jobs<M> {
     pub fn new(runner: &Runner) -> Self {
         let (sender, answers) = mpsc::channel();
-        Self { runner: runner.clone(), sender, answers, lanes: HashMap::new() }
+        Self { runner: runner.clone(), sender, answers, lanes: HashMap::new(), cancelled: Vec::new() }
     }
 
-    /// Starts `work` at once on its own thread, and cancels the lane's last read.
+    /// Starts `work` on its own thread, and cancels the lane's last read.
     /// After 200 ms the status line shows `label`, unless it is empty.
     pub fn read(
         &mut self,
@@ -156,9 +165,9 @@ impl<M: Send + 'static> Jobs<M> {
         work: impl FnOnce(&Job<M>) -> Result<M> + Send + 'static,
     ) {
         self.cancel(lane);
-        let job = self.job(label);
-        self.lanes.insert(lane, Lane { task: job.task.clone(), queued: None });
-        std::thread::spawn(move || job.run(false, work));
+        let task = self.runner.task(label);
+        self.lanes.insert(lane, Lane { task, unstarted: Some(Box::new(work)), queued: None });
+        self.start_reads();
     }
 
     /// A quiet `read` that lets the lane's running one finish first, so that a storm of changes
@@ -176,19 +185,22 @@ impl<M: Send + 'static> Jobs<M> {
 
     /// Nothing more arrives from this lane's read.
     pub fn cancel(&mut self, lane: &'static str) {
-        if let Some(lane) = self.lanes.remove(lane) {
-            lane.task.stale.store(true, Ordering::Relaxed);
+        if let Some(Lane { task, unstarted, .. }) = self.lanes.remove(lane) {
+            task.stale.store(true, Ordering::Relaxed);
+            self.cancelled.extend(unstarted.is_none().then_some((lane, task)));
         }
     }
 
     /// Runs `work` after all earlier writes, even if this view or the console closes first.
     pub fn write(&self, label: &str, work: impl FnOnce() -> Result<M> + Send + 'static) {
-        let job = self.job(label);
+        let job =
+            Job { runner: self.runner.clone(), sender: self.sender.clone(), task: self.runner.task(label) };
         self.runner.queue(Box::new(move || job.run(true, |_| work())));
     }
 
     /// The next answer. `View::update` calls it until there is none.
     pub fn next(&mut self) -> Option<M> {
+        self.start_reads();
         // Seen before the answers are read, so that a lane is never let go with one still on its way.
         let finished: Vec<_> =
             self.lanes.iter().filter(|(_, lane)| !lane.task.is_running()).map(|(name, _)| *name).collect();
@@ -203,8 +215,16 @@ impl<M: Send + 'static> Jobs<M> {
         None
     }
 
-    fn job(&self, label: &str) -> Job<M> {
-        Job { runner: self.runner.clone(), sender: self.sender.clone(), task: self.runner.task(label) }
+    fn start_reads(&mut self) {
+        self.cancelled.retain(|(_, task)| !task.done.load(Ordering::Acquire));
+        for (name, lane) in &mut self.lanes {
+            let has_room = self.cancelled.iter().filter(|(other, _)| other == name).count() < MOST_CANCELLED;
+            if let Some(work) = lane.unstarted.take_if(|_| has_room) {
+                let job =
+                    Job { runner: self.runner.clone(), sender: self.sender.clone(), task: lane.task.clone() };
+                std::thread::spawn(move || job.run(false, work));
+            }
+        }
     }
 }
 
@@ -281,6 +301,20 @@ mod tests {
         woken.recv().unwrap();
         jobs.read("lane", "", |_| Ok(2));
         assert_eq!(answer(&mut jobs, &woken), 2);
+    }
+
+    #[test]
+    fn reads_that_replace_each_other_do_not_pile_up_threads() {
+        let (mut jobs, woken) = jobs();
+        let (gate, (log, started)) = (Arc::new(Mutex::new(())), mpsc::channel());
+        let closed = lock(&gate);
+        for number in 0..250 {
+            let (gate, log) = (Arc::clone(&gate), log.clone());
+            jobs.read("lane", "", move |_| Ok(gate.lock().map(|_| log.send(number)).map_or(0, |_| number)));
+        }
+        drop((closed, log));
+        assert_eq!(answer(&mut jobs, &woken), 249);
+        assert_eq!(started.iter().count(), MOST_CANCELLED + 1);
     }
 
     #[test]

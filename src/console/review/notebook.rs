@@ -59,7 +59,7 @@ impl Notebook {
                 });
                 Some((comment.id.clone(), place))
             };
-            let places = notes.comments.iter().filter_map(place).collect();
+            let places = notes.comments.iter().take_while(|_| !job.is_stale()).filter_map(place).collect();
             Ok(Message::Loaded(edits, notes, places))
         });
     }
