@@ -3,9 +3,11 @@
 mod decode;
 pub(super) mod editor;
 mod modes;
+mod select;
 mod signals;
 
 use std::io::{self, Read, Write};
+use std::os::fd::AsFd;
 use std::path::Path;
 use std::process::Child;
 use std::sync::Arc;
@@ -14,7 +16,6 @@ use std::time::{Duration, Instant};
 use crossterm::clipboard::CopyToClipboard;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::process::{Pid, Signal, kill_current_process_group, kill_process};
 use signal_hook::consts::{SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGWINCH};
 
@@ -89,16 +90,14 @@ impl Terminal {
     fn read(&mut self, deadline: Option<Instant>) -> Vec<Decoded> {
         let expects_reply = self.replies_due.is_some_and(|due| self.last_read < due);
         let give_up = self.decoder.patience(expects_reply).map(|patience| self.last_read + patience);
-        let mut watched =
-            [PollFd::new(&self.device.input, PollFlags::IN), PollFd::new(&self.signals.bell, PollFlags::IN)];
-        let interrupted =
-            poll(&mut watched, timeout(deadline.into_iter().chain(give_up).min()).as_ref()).is_err();
-        let [typed, rung] = watched.map(|watched| !watched.revents().is_empty());
+        let files = [self.device.input.as_fd(), self.signals.bell.as_fd()];
+        let ready = select::readable(files, deadline.into_iter().chain(give_up).min());
+        let [typed, rung] = ready.unwrap_or_default();
         if rung {
             self.signals.silence();
         }
         if !typed {
-            let is_late = !interrupted && give_up.is_some_and(|time| time <= Instant::now());
+            let is_late = ready.is_some() && give_up.is_some_and(|time| time <= Instant::now());
             return if is_late { self.decoder.give_up() } else { Vec::new() };
         }
         let mut bytes = [0; 4096];
@@ -177,10 +176,8 @@ impl Terminal {
             if let Some(status) = editor.try_wait()? {
                 return if status.success() { Ok(()) } else { Err(io::Error::other(status.to_string())) };
             }
-            let mut hang_up = [PollFd::new(&self.device.input, PollFlags::empty())];
-            let is_gone =
-                poll(&mut hang_up, timeout(Some(Instant::now() + Duration::from_millis(25))).as_ref())
-                    == Ok(1);
+            std::thread::sleep(Duration::from_millis(25));
+            let is_gone = !rustix::termios::isatty(&self.device.input);
             if is_gone || self.signals.take(&[SIGTERM, SIGHUP]) {
                 self.ended = Some("the console was closed while the editor ran");
                 // Editors take a hang-up as the cue to save a recovery file.
@@ -198,7 +195,7 @@ impl Terminal {
                 Err(error)
                     if matches!(error.kind(), io::ErrorKind::Interrupted | io::ErrorKind::WouldBlock) =>
                 {
-                    _ = poll(&mut [PollFd::new(&self.device.output, PollFlags::OUT)], None);
+                    select::writable(self.device.output.as_fd());
                 }
                 _ => self.ended = Some("the terminal is gone"),
             }
@@ -228,8 +225,4 @@ impl Drop for Terminal {
         }
         self.signals.stop_catching();
     }
-}
-
-fn timeout(deadline: Option<Instant>) -> Option<Timespec> {
-    deadline?.saturating_duration_since(Instant::now()).try_into().ok()
 }
