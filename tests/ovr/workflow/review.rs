@@ -92,3 +92,22 @@ fn a_manifest_that_claims_other_files_than_the_diff_is_a_gap() {
     assert_eq!(sandbox.ovr(&["coverage", "--json"]).json().get("manifest"), None);
     sandbox.console(&["review", &agent.ticket], SIZES[2]).wait("Gaps 2").wait("b/g").wait("manifest").quit();
 }
+
+#[test]
+#[ignore = "needs user namespaces, to set a limit on watches"]
+fn the_tab_follows_the_files_after_the_limit_on_watches_is_reached() {
+    let sandbox = Sandbox::new();
+    deliver(&sandbox);
+    let script = "unshare -Ur sh -c 'echo 60 >/proc/sys/user/max_inotify_watches && exec $OVR review 1:1'";
+    let mut console = sandbox.script(script, SIZES[1]);
+    console.wait("7 Workflow").keys("7").wait("project-brief");
+    sandbox.sh("cd .claude/context; mkdir $(seq 80)");
+    for question in ["Cash?", "Cards?", "Cheques?"] {
+        let log = json!({
+            "assumptions": [], "decision_criteria": [], "tradeoffs": [], "open_questions": [question],
+            "final_decision": "Start small.",
+        });
+        sandbox.write(".claude/context/history/reasoning/bakery/01-analyst.json", log.to_string());
+        console.wait(question);
+    }
+}
