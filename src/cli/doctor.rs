@@ -14,7 +14,7 @@ use crate::error::{Context, Error, Result};
 use crate::git::Worktree;
 use crate::overlord::{Client, Login, ProjectLink, Surroundings, wire};
 use crate::parallel::both;
-use crate::store::Store;
+use crate::store::{Disk, Store};
 use crate::{console, text};
 
 /// The oldest git that has all the flags that we use.
@@ -72,7 +72,10 @@ pub fn run(choice: Choice) -> Result<()> {
         report.optional("login", Ok(format!("not needed here; {unused}")));
         report.optional("checkout", local_checkout(&store, &here));
     }
-    report.needed("store", integrity(&store));
+    let checked = integrity(&store);
+    let is_whole = checked.is_ok() && store.file().exists();
+    report.needed("store", checked);
+    report.optional("disk", disk(&store, is_whole));
     report.needed("git", git());
     for console::Feature { name, found, advice } in console::features() {
         report.add(if advice.is_some() { "warn" } else { "ok" }, name, &found, advice);
@@ -157,6 +160,22 @@ fn local_checkout(store: &Store, here: &Path) -> Result<String> {
         Some(project) => Ok(format!("the plain folder {}", project.root.display())),
         None => Err(Error::not_found(format!("{} is not in a git repository", here.display()))
             .hint("Go to one, or run `ovr init` to have this folder's changes reviewed.")),
+    }
+}
+
+/// Only a store that `is_whole` is opened, to see its journal mode.
+fn disk(store: &Store, is_whole: bool) -> Result<String> {
+    let nearest = store.folder().ancestors().find(|path| path.exists());
+    if Disk::of(nearest.unwrap_or(Path::new(".")))? == Disk::Local {
+        Ok("the data folder is on a local disk".into())
+    } else if is_whole && store.uses_wal()? {
+        Err(Error::failed(
+            "the store is on a network file system, and still in WAL mode, which is unsafe there",
+        )
+        .hint("Close every ovr that has it open. The next command then changes the mode."))
+    } else {
+        Ok("the data folder is on a network file system, so the store uses a rollback journal, not WAL"
+            .into())
     }
 }
 

@@ -20,7 +20,7 @@ impl Store {
         }
         // Read-only, SQLite would leave its side files behind.
         let connection = Connection::open_with_flags(self.file(), OpenFlags::SQLITE_OPEN_READ_WRITE)?;
-        connection.busy_timeout(super::PATIENCE)?;
+        connection.busy_timeout(super::BUSY_TIMEOUT)?;
         match connection.query_row("PRAGMA integrity_check(1)", [], |row| row.get::<_, String>(0)) {
             Ok(answer) if answer == "ok" => {}
             Ok(answer) => return Err(damaged(answer.lines().last().unwrap_or_default().to_owned())),

@@ -4,13 +4,14 @@ use std::path::Path;
 
 use rusqlite::Connection;
 
+use super::journal::{self, Disk};
 use crate::error::{Error, Result};
 
 /// A released migration never changes: add the next one, and a folder in its format to `tests/fixtures`.
 const MIGRATIONS: &[&str] = &[include_str!("migrations/001.sql")];
 
-pub(super) fn to_current(connection: &mut Connection, file: &Path) -> Result<()> {
-    apply(connection, file, MIGRATIONS)
+pub(super) fn to_current(connection: &mut Connection, file: &Path, disk: Disk) -> Result<()> {
+    apply(connection, file, disk, MIGRATIONS)
 }
 
 /// Fails on a format that is newer than this `ovr`.
@@ -18,13 +19,11 @@ pub(super) fn check_version(connection: &Connection) -> Result<()> {
     version(connection, MIGRATIONS.len()).map(drop)
 }
 
-fn apply(connection: &mut Connection, file: &Path, migrations: &[&str]) -> Result<()> {
+fn apply(connection: &mut Connection, file: &Path, disk: Disk, migrations: &[&str]) -> Result<()> {
     if version(connection, migrations.len())? == migrations.len() {
         return Ok(());
     }
-    // SQLite does not wait for others while it switches to WAL, so first-time openers take turns.
-    let turn = std::fs::File::open(file.parent().unwrap_or(file))?;
-    turn.lock()?;
+    let _lock = journal::lock_folder(file)?;
     let found = version(connection, migrations.len())?;
     if found == migrations.len() {
         return Ok(());
@@ -34,30 +33,15 @@ fn apply(connection: &mut Connection, file: &Path, migrations: &[&str]) -> Resul
     }
     if found > 0 {
         back_up(connection, &file.with_extension(format!("sqlite.v{found}.backup")))?;
+    } else if disk == Disk::Local {
+        journal::enter_wal(connection)?;
     }
-    switch_to_wal(connection)?;
     let transaction = connection.transaction_with_behavior(rusqlite::TransactionBehavior::Immediate)?;
     for migration in &migrations[found..] {
         transaction.execute_batch(migration)?;
     }
     transaction.execute_batch(&format!("PRAGMA user_version = {}", migrations.len()))?;
     Ok(transaction.commit()?)
-}
-
-/// The switch fails at once while another process is reading the version, which takes a moment.
-fn switch_to_wal(connection: &Connection) -> Result<()> {
-    let started = std::time::Instant::now();
-    loop {
-        match connection.pragma_update(None, "journal_mode", "WAL") {
-            Err(error)
-                if error.sqlite_error_code() == Some(rusqlite::ErrorCode::DatabaseBusy)
-                    && started.elapsed() < super::PATIENCE =>
-            {
-                std::thread::sleep(std::time::Duration::from_millis(5));
-            }
-            switched => return Ok(switched?),
-        }
-    }
 }
 
 fn version(connection: &Connection, known: usize) -> Result<usize> {
@@ -88,7 +72,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let file = folder.path().join("ovr.sqlite");
         let mut connection = Connection::open(&file).unwrap();
-        apply(&mut connection, &file, &[FIRST]).unwrap();
+        apply(&mut connection, &file, Disk::Local, &[FIRST]).unwrap();
         (folder, file, connection)
     }
 
@@ -99,7 +83,7 @@ mod tests {
     #[test]
     fn a_migration_backs_the_store_up_first() {
         let (folder, file, mut connection) = opened();
-        apply(&mut connection, &file, &[FIRST, "UPDATE t SET a = 8"]).unwrap();
+        apply(&mut connection, &file, Disk::Local, &[FIRST, "UPDATE t SET a = 8"]).unwrap();
         assert_eq!(value(&connection), 8);
         assert_eq!(value(&Connection::open(folder.path().join("ovr.sqlite.v1.backup")).unwrap()), 7);
     }
@@ -107,7 +91,9 @@ mod tests {
     #[test]
     fn a_failed_migration_changes_nothing() {
         let (_folder, file, mut connection) = opened();
-        assert!(apply(&mut connection, &file, &[FIRST, "UPDATE t SET a = 8; nonsense"]).is_err());
+        assert!(
+            apply(&mut connection, &file, Disk::Local, &[FIRST, "UPDATE t SET a = 8; nonsense"]).is_err()
+        );
         assert_eq!((value(&connection), version(&connection, 2).unwrap()), (7, 1));
     }
 
@@ -115,7 +101,10 @@ mod tests {
     fn a_newer_format_is_refused() {
         let (_folder, file, mut connection) = opened();
         assert!(
-            apply(&mut connection, &file, &[]).unwrap_err().cause.contains("format 1, newer than format 0")
+            apply(&mut connection, &file, Disk::Local, &[])
+                .unwrap_err()
+                .cause
+                .contains("format 1, newer than format 0")
         );
     }
 }

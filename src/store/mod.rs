@@ -4,11 +4,13 @@ mod artifacts;
 mod checkpoints;
 mod columns;
 mod context;
+mod database;
 mod deliveries;
 mod events;
 mod files;
 mod inbox;
 mod integrity;
+mod journal;
 mod migrate;
 mod notes;
 mod objectives;
@@ -19,12 +21,10 @@ mod sessions;
 mod tickets;
 mod verdicts;
 
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-use rusqlite::config::DbConfig;
 use rusqlite::{Connection, ErrorCode, TransactionBehavior};
 
 pub use artifacts::{NewArtifact, Upload};
@@ -32,6 +32,7 @@ pub use columns::now;
 pub use deliveries::NewDelivery;
 pub use events::NewEvent;
 pub use files::StoredFile;
+pub use journal::Disk;
 pub use objectives::{NewObjective, ObjectiveRecord, ObjectiveState};
 pub use projects::{Project, VersionControl};
 pub use sessions::{NewSession, Session};
@@ -39,18 +40,18 @@ pub use tickets::NewTicket;
 
 use crate::config::make_private_folder;
 use crate::error::{Context, Error, Result};
+use database::{Database, KEEP_LOG, log_size};
 
 /// Writers queue behind each other for this long before one gives up.
-const PATIENCE: Duration = Duration::from_secs(60);
+const BUSY_TIMEOUT: Duration = Duration::from_secs(60);
 
 const SHORT_LOG: u64 = 512 << 10;
-const KEEP_LOG: DbConfig = DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE;
 
 /// A data folder. It can be shared between threads, and opens its database on first use.
 #[derive(Debug)]
 pub struct Store {
     folder: PathBuf,
-    connection: Mutex<Option<Connection>>,
+    database: Mutex<Option<Database>>,
 }
 
 /// One transaction. The queries are its methods, a file per subject.
@@ -58,7 +59,7 @@ pub struct Db<'a>(&'a Connection);
 
 impl Store {
     pub fn at(folder: &Path) -> Self {
-        Self { folder: folder.to_owned(), connection: Mutex::new(None) }
+        Self { folder: folder.to_owned(), database: Mutex::new(None) }
     }
 
     pub fn folder(&self) -> &Path {
@@ -89,13 +90,13 @@ impl Store {
         // Taking the lock up front lets SQLite wait for it; upgrading a reader fails at once.
         self.transaction(TransactionBehavior::Immediate, |db| {
             let result = changes(db)?;
-            db.0.set_db_config(KEEP_LOG, self.log_size() < log_bytes)?;
+            db.0.set_db_config(KEEP_LOG, log_size(&self.file()) < log_bytes)?;
             Ok(result)
         })
     }
 
-    fn log_size(&self) -> u64 {
-        self.file().with_extension("sqlite-wal").metadata().map_or(0, |log| log.len())
+    pub fn uses_wal(&self) -> Result<bool> {
+        self.read(|db| journal::is_wal(db.0))
     }
 
     /// A number that differs after any write, by this process or another. It reads no table.
@@ -111,14 +112,17 @@ impl Store {
         behavior: TransactionBehavior,
         work: impl FnOnce(&Db<'_>) -> Result<T>,
     ) -> Result<T> {
-        let mut slot = self.connection.lock().unwrap_or_else(PoisonError::into_inner);
-        let connection = match &mut *slot {
-            Some(connection) => connection,
+        let mut slot = self.database.lock().unwrap_or_else(PoisonError::into_inner);
+        let Database { connection, files } = match &mut *slot {
+            Some(database) => database,
             None => slot.insert(self.connect().context(|| format!("cannot open {}", self.file().display()))?),
         };
+        files.check_in_place()?;
         let transaction = connection.transaction_with_behavior(behavior)?;
         let result = work(&Db(&transaction))?;
         transaction.commit()?;
+        // Waiting for the write lock may have taken a minute.
+        files.check_in_place()?;
         Ok(result)
     }
 
@@ -135,23 +139,12 @@ impl Store {
         is_empty() && was_used() && is_empty()
     }
 
-    fn connect(&self) -> Result<Connection> {
+    fn connect(&self) -> Result<Database> {
         make_private_folder(&self.folder)?;
-        let file = self.file();
         if self.was_emptied() {
             return Err(damaged());
         }
-        if !file.exists() {
-            // SQLite gives its side files the mode of this one.
-            std::fs::OpenOptions::new().append(true).create(true).mode(0o600).open(&file)?;
-        }
-        let mut connection = Connection::open(&file)?;
-        connection.busy_timeout(PATIENCE)?;
-        // Until a write has succeeded the database may be damaged, and then nothing is to be folded into it.
-        connection.set_db_config(KEEP_LOG, self.log_size() > 0)?;
-        migrate::to_current(&mut connection, &file)?;
-        connection.execute_batch("PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL;")?;
-        Ok(connection)
+        Database::open(&self.file(), Disk::of(&self.folder)?)
     }
 }
 

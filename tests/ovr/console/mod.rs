@@ -2,6 +2,7 @@
 
 mod inbox;
 mod look;
+mod steadiness;
 mod tabs;
 mod terminal;
 

@@ -165,3 +165,17 @@ fn the_log_stays_short_and_is_never_folded_into_a_damaged_store() {
     std::fs::write(&file, whole).unwrap();
     assert_eq!(count(&session.show()["context"]), 3);
 }
+
+#[test]
+fn a_server_acknowledges_no_write_once_its_store_is_deleted_or_replaced() {
+    for damage in
+        ["rm -r ../data", "rm ../data/ovr.sqlite-wal", "cd ../data; cp ovr.sqlite x; mv x ovr.sqlite"]
+    {
+        let rig = Rig::over_http();
+        let session = rig.session();
+        rig.sh(damage);
+        session
+            .call(&["write-context", "--key", "k", "--value", "1"])
+            .fails(1, "the store was deleted or replaced");
+    }
+}
