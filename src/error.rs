@@ -18,6 +18,8 @@ pub enum Kind {
     TooLarge,
     /// Whoever read our output went away.
     BrokenPipe,
+    /// The repository lacks an object, as a partial clone may, or any after `git gc`.
+    MissingObject,
     /// The disk, git, the store or the network failed.
     Failed,
 }

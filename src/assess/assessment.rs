@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
+use super::since::later_changes_unknown;
 use super::{Comparison, FileReview, Orphan};
 use crate::coverage::State;
 use crate::error::{Error, Result};
@@ -44,10 +45,12 @@ pub type Progress<'a> = &'a (dyn Fn(usize, &mut Arc<FileReview>) -> bool + Sync)
 
 impl Comparison {
     pub fn assess(&self) -> Result<Assessment> {
-        self.assess_with(crate::parallel::cores(), &|_, _| true)
+        let mut assessment = self.assess_with(crate::parallel::cores(), &|_, _| true)?;
+        assessment.files.retain(|file| !file.has_vanished());
+        Ok(assessment)
     }
 
-    /// Starts at the top of the outline, on at most `threads` threads.
+    /// Starts at the top of the outline, on at most `threads` threads. A file that has vanished keeps its place.
     pub fn assess_with(&self, threads: usize, progress: Progress<'_>) -> Result<Assessment> {
         let threads = threads.min(self.outline.len() / FILES_PER_THREAD);
         let files = crate::parallel::map(self.outline.len(), threads, |index| {
@@ -61,7 +64,7 @@ impl Comparison {
         // A working tree that cannot be read must not keep the delivery itself from being reviewed.
         let (since_delivery, unknown) = match self.since_delivery() {
             Ok(later) => (later, self.unknown.clone()),
-            Err(error) => (Vec::new(), Some(format!("cannot tell what changed since the delivery: {error}"))),
+            Err(error) => (Vec::new(), Some(later_changes_unknown(&error))),
         };
         Ok(Assessment {
             base: self.base.clone(),
@@ -86,7 +89,7 @@ impl Assessment {
 
     pub fn tally(&self) -> Tally {
         Tally {
-            files: self.files.len(),
+            files: self.files.iter().filter(|file| !file.has_vanished()).count(),
             added: self.files.iter().map(|file| file.added()).sum(),
             removed: self.files.iter().map(|file| file.removed()).sum(),
             gaps: self.gaps().len(),

@@ -15,10 +15,10 @@ pub fn take_checkpoint(store: &Store, worktree: &Worktree, ticket_id: &str) -> R
         [_, ..] => camera.capture(Work::since(&camera.earlier, worktree, &camera.objects, store.folder())?),
         [] => {
             let mut scan = worktree.scan(&camera.objects, &Earlier::default(), store.folder())?;
-            let settled = scan.head.and_then(|head| worktree.beneath_unshared(head));
+            let settled = scan.head.map(|head| worktree.beneath_unshared(head)).transpose()?.flatten();
             let base =
                 camera.vault.commit(&camera.objects, &scan.tree, &[scan.head, settled.or(scan.head)])?;
-            let preexisting = scan.preexisting();
+            let preexisting = scan.preexisting()?;
             // Set against itself: what was lying around is not the agent's.
             scan.tree = camera.objects.tree_of(Some(base))?;
             let work = Work::new(scan, base);
@@ -50,7 +50,7 @@ pub fn take_checkpoint_against(
     })
 }
 
-/// A build or another agent may remove a file between git's listing it and our reading it.
+/// git fails on a file that a build or another agent cuts short while it is being read.
 fn with_retries(take: impl Fn() -> Result<Capture>) -> Result<Capture> {
     take().or_else(|_| take()).or_else(|_| take())
 }

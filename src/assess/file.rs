@@ -46,6 +46,11 @@ impl FileReview {
         self.runs.iter().map(|run| run.old.len()).sum()
     }
 
+    /// It was listed as new and was gone when it was read, so it has no change and no gap.
+    pub fn has_vanished(&self) -> bool {
+        self.status == FileStatus::Added && self.runs.is_empty() && self.lineless.is_none()
+    }
+
     /// A read mark's key for each run. It outlasts a line shift, and not a change of content.
     pub fn run_keys(&self) -> Vec<String> {
         self.keys(self.runs.iter())
@@ -91,6 +96,14 @@ impl Comparison {
 
     fn review_change(&self, change: &Change, outline: &Outline) -> Result<FileReview> {
         let [old, new] = self.objects.sides(change)?;
+        if change.old.is_some() && change.new.is_some() && new.mode.is_none() {
+            // It has vanished since it was listed, which leaves the deletion of its old side.
+            let path = change.old_path.as_ref().unwrap_or(&change.path).clone();
+            return self.review_change(
+                &Change { path, old_path: None, old: change.old.clone(), new: None },
+                outline,
+            );
+        }
         let (old_lines, new_lines) = (Lines::new(old.text()), Lines::new(new.text()));
         let runs = diff::runs(old.text(), new.text())?;
         let opaque = old.bytes != new.bytes && !(old.is_text() && new.is_text())

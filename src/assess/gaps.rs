@@ -69,9 +69,8 @@ impl Assessment {
         gaps.extend(
             self.unknown.iter().map(|reason| Gap::new(GapKind::Unknown, String::new(), reason, reason)),
         );
-        gaps.extend(
-            self.files.iter().map(Arc::as_ref).enumerate().flat_map(|(index, file)| file.gaps(index)),
-        );
+        let files = self.files.iter().map(Arc::as_ref).enumerate().filter(|(_, file)| !file.has_vanished());
+        gaps.extend(files.flat_map(|(index, file)| file.gaps(index)));
         gaps.extend(self.since_delivery.iter().map(|later| {
             Gap::new(GapKind::SinceDelivery, later.path.to_string(), "changed since the delivery", &later.key)
         }));

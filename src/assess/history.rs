@@ -7,12 +7,12 @@ use super::comparison::Material;
 use super::elsewhere::Elsewhere;
 use super::manifest::Extent;
 use super::moment::{Moment, Standing};
-use super::since::Delivered;
+use super::since::{Delivered, later_changes_unknown};
 use super::testimony::Testimony;
 use super::work::Work;
 use super::{Comparison, Scope};
 use crate::error::{Error, Result};
-use crate::git::{Objects, Oid, Tree, Vault, Worktree};
+use crate::git::{Objects, Oid, Tree, Vault, Worktree, unless_missing};
 use crate::model::{Checkpoint, Rationales, RecordedRationale, RepoPath};
 use crate::store::Store;
 
@@ -29,6 +29,8 @@ pub(super) struct History {
     pub unpinned_are_current: bool,
     pub leave_out: PathTest,
     pub worktree: Option<Worktree>,
+    /// Why there is no `worktree`, if git could not open it.
+    pub trouble: Option<Error>,
     /// The commit that stands for the working tree, where the branch is checked out nowhere.
     pub tip: Option<Oid>,
     pub objects: Arc<Objects>,
@@ -52,10 +54,15 @@ impl History {
         rationales: Rationales,
         worktree: Option<Worktree>,
     ) -> Self {
-        // A review needs only the vault, so a checkout that git refuses is as good as gone.
-        let worktree =
-            worktree.or_else(|| Worktree::of_capture(&checkpoints.last()?.capture, store.folder()).ok()?);
-        Self::with(store, checkpoints, rationales, worktree)
+        let found = match (worktree, checkpoints.last()) {
+            (None, Some(last)) => Worktree::of_capture(&last.capture, store.folder()),
+            (worktree, _) => Ok(worktree),
+        };
+        // A delivery needs only the vault, so it is shown even then.
+        match found {
+            Ok(worktree) => Self::with(store, checkpoints, rationales, worktree),
+            Err(error) => Self { trouble: Some(error), ..Self::with(store, checkpoints, rationales, None) },
+        }
     }
 
     pub fn with(
@@ -73,6 +80,7 @@ impl History {
             unpinned_are_current: false,
             leave_out: Arc::new(|_| false),
             worktree,
+            trouble: None,
             tip: None,
             objects,
         }
@@ -98,6 +106,8 @@ impl History {
                         let notice =
                             format!("Later changes are unknown: {cause}. {}", hint.unwrap_or_default());
                         comparison.notices.push(notice.trim_end().to_owned());
+                        // A checkout that is still there may have changed.
+                        comparison.unknown = self.trouble.as_ref().map(later_changes_unknown);
                     }
                 }
                 Ok(comparison)
@@ -115,10 +125,8 @@ impl History {
     fn lost(&self) -> Error {
         let last = self.checkpoints.last().map(|last| &last.capture);
         let folder = last.map(|last| last.worktree.clone()).unwrap_or_default();
-        match last.and_then(|last| Worktree::of_capture(last, self.store.folder()).err()) {
-            Some(refusal) => refusal,
-            None => Error::not_found(format!("the checkout at {} is gone", folder.display())),
-        }
+        let gone = || Error::not_found(format!("the checkout at {} is gone", folder.display()));
+        self.trouble.clone().unwrap_or_else(gone)
     }
 
     pub fn worktree(&self) -> Result<&Worktree> {
@@ -181,7 +189,7 @@ impl History {
         let [from_base, old] = self.trees(&self.checkpoints[from])?;
         let [to_base, new] = self.trees(&self.checkpoints[to])?;
         // What came in between the two is nobody's work here.
-        let old = self.objects.replay(&old, &from_base, &to_base).unwrap_or(old);
+        let old = unless_missing(self.objects.replay(&old, &from_base, &to_base))?.unwrap_or(old);
         let mut comparison = self.build(Stretch { old, new, after: Some(from), until: Some(to) })?;
         [comparison.base, comparison.head] =
             [from, to].map(|index| Some(self.checkpoints[index].capture.git_commit_id.clone()));
@@ -216,7 +224,7 @@ impl History {
                 Some(after) if at.is_some_and(|at| at <= after) => moment.standing = Standing::Earlier,
                 Some(_) => (moment.base, moment.standing) = (old.clone(), Standing::InRound),
                 // Without the objects to tell, its rationales are orphans, and that is a gap.
-                None => _ = moment.follow_renames(&self.objects, [&old, &new]),
+                None => _ = unless_missing(moment.follow_renames(&self.objects, [&old, &new]))?,
             }
             moments.push(moment);
         }
@@ -246,8 +254,8 @@ impl History {
 
     fn moment(&self, checkpoint: &Checkpoint, standing: Standing) -> Result<Moment> {
         let [base, tree] = self.trees(checkpoint)?;
-        let head =
-            checkpoint.capture.head_sha.as_deref().and_then(|head| self.objects.tree_named(Some(head)).ok());
+        let head = checkpoint.capture.head_sha.as_deref().map(|head| self.objects.tree_named(Some(head)));
+        let head = unless_missing(head.transpose())?.flatten();
         Ok(Moment { base, tree, head, standing, renamed: Vec::new() })
     }
 
@@ -268,9 +276,9 @@ impl History {
                 .filter(|each| each.checkpoint_id.as_ref() == Some(&checkpoint.id))
                 .cloned()
                 .collect();
-            // One whose trees cannot be read explains nothing.
-            self.moment(checkpoint, Standing::OtherTicket(name.clone(), here)).ok()
+            // One whose trees are gone explains nothing.
+            unless_missing(self.moment(checkpoint, Standing::OtherTicket(name.clone(), here))).transpose()
         };
-        Ok(later.iter().filter_map(moment).collect())
+        later.iter().filter_map(moment).collect()
     }
 }

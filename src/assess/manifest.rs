@@ -32,6 +32,7 @@ impl Comparison {
         };
         let excused: HashSet<String> =
             files.iter().filter(is_excused).map(|file| file.path.to_string()).collect();
-        check_manifest(root, &files.iter().map(names).collect::<Vec<_>>(), &excused)
+        let present = files.iter().filter(|file| !file.has_vanished());
+        check_manifest(root, &present.map(names).collect::<Vec<_>>(), &excused)
     }
 }

@@ -56,7 +56,8 @@ impl Comparison {
     }
 
     /// The git id of the new side of file `index` of the outline; `None` if it was deleted.
-    pub fn new_blob_id(&self, index: usize) -> Option<String> {
-        Some(self.objects.id_of(self.changes.get(index)?.new.as_ref()?).ok()?.to_string())
+    pub fn new_blob_id(&self, index: usize) -> Result<Option<String>> {
+        let id = self.changes[index].new.as_ref().map(|entry| self.objects.id_of(entry)).transpose()?;
+        Ok(id.filter(|id| !id.is_zero()).map(|id| id.to_string()))
     }
 }

@@ -97,7 +97,7 @@ fn ends(worktree: &Worktree, range: &str) -> Result<(Option<Oid>, Option<Oid>)> 
     let end = |name: &str| worktree.resolve(if name.is_empty() { "HEAD" } else { name });
     if let Some((left, right)) = range.split_once("...") {
         let (left, right) = (end(left)?, end(right)?);
-        let base = worktree.merge_base(left, &[right]).ok_or_else(|| {
+        let base = worktree.merge_base(left, &[right])?.ok_or_else(|| {
             Error::invalid(format!("the two ends of `{range}` have no common ancestor"))
                 .hint("Use A..B, or in a shallow clone run `git fetch --unshallow`.")
         })?;

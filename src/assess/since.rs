@@ -4,8 +4,8 @@ use super::history::{History, Stretch};
 use super::work::{origin, untracked_in};
 use super::{Comparison, LaterChange};
 use crate::coverage::State;
-use crate::error::Result;
-use crate::git::{Earlier, Oid};
+use crate::error::{Error, Result};
+use crate::git::Earlier;
 
 pub(super) struct Delivered {
     history: History,
@@ -38,16 +38,16 @@ impl Delivered {
         let origin = origin(&history.checkpoints, *index)?;
         let delivered_on = origin.head;
         let before = history.checkpoints[0].capture.preexisting.as_ref();
-        let earlier = Earlier { untracked: untracked_in(objects, &delivered, delivered_on), before };
+        let earlier = Earlier { untracked: untracked_in(objects, &delivered, delivered_on)?, before };
         let mut scan = worktree.scan(objects, &earlier, history.store.folder())?;
         let branch = capture.branch.as_ref().filter(|_| scan.branch != capture.branch);
-        let branch = branch.and_then(|name| worktree.resolve(&format!("refs/heads/{name}")).ok());
-        let is_checked_out =
-            |commit: Oid| scan.head.is_some_and(|head| worktree.merge_base(head, &[commit]) == Some(commit));
+        let branch = branch.map(|name| worktree.find(&format!("refs/heads/{name}"))).transpose()?.flatten();
         // With another branch checked out, the delivery is not undone; it is elsewhere.
-        let elsewhere =
-            scan.branch != capture.branch && branch.or(delivered_on).is_some_and(|tip| !is_checked_out(tip));
-        let incoming = worktree.incoming(objects, &origin, if elsewhere { branch } else { scan.head });
+        let elsewhere = match branch.or(delivered_on).filter(|_| scan.branch != capture.branch) {
+            Some(tip) => worktree.merge_base(tip, scan.head.as_slice())? != Some(tip),
+            None => false,
+        };
+        let incoming = worktree.incoming(objects, &origin, if elsewhere { branch } else { scan.head })?;
         let old = incoming.replay(worktree, objects, &delivered, &scan.tree)?;
         let mut not_captured = scan.settle(objects, &old, before)?;
         not_captured.extend(scan.newly_ignored(objects, &base, before)?.into_iter().filter(|_| !elsewhere));
@@ -75,6 +75,11 @@ impl Delivered {
     }
 }
 
+/// The words of the gap that stands for the later changes when they cannot be listed.
+pub(super) fn later_changes_unknown(error: &Error) -> String {
+    format!("cannot tell what changed since the delivery: {error}")
+}
+
 impl Comparison {
     /// The files that differ now from the delivery under review, and that no other ticket explains. It runs
     /// `git status` each time. It is empty where the comparison is not of a delivery.
@@ -87,7 +92,11 @@ impl Comparison {
             if shared && later.review(index)?.coverage.state == State::OtherTicket {
                 continue;
             }
-            let key = later.objects.fingerprint(change.new.as_ref()).unwrap_or_default();
+            let key = later.objects.fingerprint(change.new.as_ref())?;
+            let has_vanished = change.old.is_none() && key.is_empty();
+            if has_vanished {
+                continue;
+            }
             changed.extend(change.names().map(|path| LaterChange { path: path.clone(), key: key.clone() }));
         }
         changed.extend(

@@ -6,7 +6,7 @@ use super::moment::{Moment, Standing};
 use super::resolve::{Orphan, Resolved, Resolver};
 use crate::coverage::{self, Claim, FileCoverage, Header, Parts, Reach, Subject, Witness};
 use crate::error::Result;
-use crate::git::{Change, Entry, Loaded, Objects, Tree};
+use crate::git::{Change, Entry, Loaded, Objects, Tree, unless_missing};
 use crate::model::{RecordedRationale, RepoPath};
 
 #[derive(Default)]
@@ -140,7 +140,10 @@ impl Testimony {
             let (base, tree) = (versions.find(&moment.base)?, versions.find(&moment.tree)?);
             let has_headers = group.iter().any(|statement| matches!(statement.reach, Reach::Hunks(_)));
             // `HEAD` is only a second reading of the numbers, and may have been collected since.
-            let head = moment.head.as_ref().filter(|_| has_headers).and_then(|head| versions.find(head).ok());
+            let head = match &moment.head {
+                Some(head) if has_headers => unless_missing(versions.find(head))?,
+                _ => None,
+            };
             found.push((moment, base, tree, head));
         }
         let has_lines = sides.iter().all(|side| side.is_text()) || !subject.runs.is_empty();

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::elsewhere::Elsewhere;
 use crate::error::Result;
-use crate::git::{Earlier, Incoming, Objects, Oid, Origin, Scan, Tree, Vault, Worktree, oid};
+use crate::git::{Earlier, Incoming, Objects, Oid, Origin, Scan, Tree, Vault, Worktree, oid, unless_missing};
 use crate::model::{Checkpoint, NotCaptured, Preexisting, RepoPath, Uncaptured};
 
 pub(super) struct Work {
@@ -28,9 +28,9 @@ impl Work {
         let (start, origin) = (oid(&first.base)?, origin(checkpoints, 0)?);
         let tree = objects.tree_of(Some(start))?;
         let before = first.preexisting.as_ref();
-        let earlier = Earlier { untracked: untracked_in(objects, &tree, origin.head), before };
+        let earlier = Earlier { untracked: untracked_in(objects, &tree, origin.head)?, before };
         let scan = worktree.scan(objects, &earlier, data_folder)?;
-        let incoming = worktree.incoming(objects, &origin, scan.head);
+        let incoming = worktree.incoming(objects, &origin, scan.head)?;
         let base = match incoming.count() {
             0 => start,
             _ => Vault::of_capture(first, data_folder).commit(
@@ -41,7 +41,7 @@ impl Work {
         };
         let left_behind = match (&first.branch, origin.head, scan.head) {
             (Some(branch), Some(began_on), Some(head)) if first.branch != scan.branch && began_on != head => {
-                worktree.left_behind(branch, began_on, head)
+                worktree.left_behind(branch, began_on, head)?
             }
             _ => 0,
         };
@@ -91,7 +91,12 @@ pub(super) fn origin(checkpoints: &[Checkpoint], index: usize) -> Result<Origin>
 }
 
 /// The files of a checkpoint's tree that the commit beneath it lacks.
-pub(super) fn untracked_in(objects: &Objects, tree: &Tree, head: Option<Oid>) -> Vec<RepoPath> {
-    let changes = objects.tree_of(head).and_then(|head| objects.changes(&head, tree)).unwrap_or_default();
-    changes.into_iter().filter(|change| change.old.is_none()).map(|change| change.path).collect()
+pub(super) fn untracked_in(objects: &Objects, tree: &Tree, head: Option<Oid>) -> Result<Vec<RepoPath>> {
+    let changes = unless_missing(objects.tree_of(head).and_then(|head| objects.changes(&head, tree)))?;
+    Ok(changes
+        .into_iter()
+        .flatten()
+        .filter(|change| change.old.is_none())
+        .map(|change| change.path)
+        .collect())
 }

@@ -2,7 +2,6 @@
 
 use std::fmt::Write;
 use std::path::Path;
-use std::process::Command;
 
 use rustix::fs::Access;
 
@@ -11,14 +10,11 @@ use super::source::Choice;
 use crate::assess::tickets_with_damaged_checkpoints;
 use crate::config::{Config, Folders, SourceKind};
 use crate::error::{Context, Error, Result};
-use crate::git::Worktree;
+use crate::git::{Version, Worktree};
 use crate::overlord::{Client, Login, ProjectLink, Surroundings, wire};
 use crate::parallel::both;
 use crate::store::{Disk, Store};
 use crate::{console, text};
-
-/// The oldest git that has all the flags that we use.
-const OLDEST_GIT: (u32, u32) = (2, 35);
 
 #[derive(Default)]
 struct Report {
@@ -76,7 +72,7 @@ pub fn run(choice: Choice) -> Result<()> {
     let is_whole = checked.is_ok() && store.file().exists();
     report.needed("store", checked);
     report.optional("disk", disk(&store, is_whole));
-    report.needed("git", git());
+    report.needed("git", Version::ask().map(|(_, said)| said));
     for console::Feature { name, found, advice } in console::features() {
         report.add(if advice.is_some() { "warn" } else { "ok" }, name, &found, advice);
     }
@@ -211,17 +207,4 @@ fn integrity(store: &Store) -> Result<String> {
         .hint("Restore checkpoints/ and uploads/ there from a backup. Other tickets are not affected."));
     }
     Ok(format!("{} passed its integrity check", file.display()))
-}
-
-fn git() -> Result<String> {
-    let install = format!("Install git {}.{} or later, on the PATH.", OLDEST_GIT.0, OLDEST_GIT.1);
-    let output = Command::new("git").arg("--version").output();
-    let output = output.map_err(|error| Error::failed(format!("cannot run git: {error}")).hint(&install))?;
-    let said = String::from_utf8_lossy(&output.stdout).trim().to_owned();
-    let mut numbers =
-        said.split(|c: char| !c.is_ascii_digit()).filter_map(|number| number.parse::<u32>().ok());
-    match numbers.next().zip(numbers.next()) {
-        Some(version) if version >= OLDEST_GIT => Ok(said),
-        _ => Err(Error::failed(format!("`{said}` is too old")).hint(install)),
-    }
 }

@@ -7,7 +7,7 @@ use jiff::{SignedDuration, Timestamp};
 use sha2::{Digest, Sha256};
 
 use super::settings::Settings;
-use super::{Worktree, filters, ignored};
+use super::{Worktree, disk, filters};
 use crate::error::Result;
 use crate::model::{FilterRules, RepoPath};
 
@@ -22,12 +22,12 @@ pub(super) fn read(
     settings: &Settings,
     in_tree: &[RepoPath],
     at: Timestamp,
-) -> FilterRules {
+) -> Result<FilterRules> {
     let in_tree = in_tree.iter().map(|path| (path.to_string(), worktree.root.join(path.as_path())));
     let outside = settings.attribute_files(worktree).map(|file| (String::new(), file));
     let mut rules: BTreeMap<String, String> = BTreeMap::new();
     for (name, file) in in_tree.chain(outside) {
-        for line in ignored::read(&file).lines() {
+        for line in disk::optional_text(&file)?.lines() {
             for word in line.split_whitespace().filter(|word| *word == "ident" || word.starts_with("filter="))
             {
                 rules.entry(word.to_owned()).or_default().extend([&name, "\0", line, "\n"]);
@@ -40,7 +40,7 @@ pub(super) fn read(
         let may_hide = word == "ident" || !command.is_empty() && !command.starts_with("git-lfs ");
         may_hide.then(|| (word, hex::encode(&Sha256::digest(lines + command)[..16])))
     };
-    FilterRules { digests: rules.into_iter().filter_map(digest).collect(), at }
+    Ok(FilterRules { digests: rules.into_iter().filter_map(digest).collect(), at })
 }
 
 /// Those of `files` that were written since `then`, and that git reads through a filter whose rules are different `now`.

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::run::Running;
+use super::run::{Running, failure};
 use super::tree::Content;
-use super::{Entry, Objects, Tree, Worktree, oid};
+use super::{Entry, Mode, Objects, Tree, Worktree, disk, oid};
 use crate::error::Result;
 use crate::model::RepoPath;
 
@@ -61,23 +61,40 @@ pub(super) fn apply(
             converted.push((path, entry.mode));
         }
     }
-    if converted.is_empty() {
-        return Ok(());
-    }
+    if converted.is_empty() { Ok(()) } else { convert(worktree, tree, &converted) }
+}
+
+/// Has git store `files` in a scratch folder, and puts the results into `tree`.
+fn convert(worktree: &Worktree, tree: &mut Tree, mut files: &[(RepoPath, Mode)]) -> Result<()> {
     let scratch = tempfile::tempdir()?;
     let written = git2::Odb::new_ext(worktree.format)?;
     written.add_disk_alternate(&scratch.path().to_string_lossy())?;
     let lfs_storage = format!("lfs.storage={}", scratch.path().join("lfs").display());
-    for batch in converted.chunks(BATCH) {
-        let ids = worktree
+    while !files.is_empty() {
+        let batch = &files[..files.len().min(BATCH)];
+        let output = worktree
             .git(&["-c", &lfs_storage, "-c", "core.safecrlf=false", "hash-object", "-w", "--"])
             .args(batch.iter().map(|(path, _)| path.as_path()))
             .env("GIT_OBJECT_DIRECTORY", scratch.path())
-            .text()?;
-        for ((path, mode), id) in batch.iter().zip(ids.lines()) {
+            .start()?
+            .finish(&[])?;
+        let mut done = 0;
+        for ((path, mode), id) in batch.iter().zip(String::from_utf8_lossy(&output.stdout).lines()) {
             let content = Content::Memory(written.read(oid(id)?)?.data().into());
             tree.set(path.clone(), Some(Entry { mode: *mode, content }));
+            done += 1;
         }
+        // git stops at the first file that it cannot read. If that one has vanished, the rest are asked for again.
+        if let Some((path, _)) = batch.get(done) {
+            let (on_disk, said) = (worktree.root.join(path.as_path()), output.stderr.trim_ascii_end());
+            let could_not_open = said.starts_with(b"fatal: could not open") && disk::says_absent(said);
+            if !could_not_open && !disk::is_gone(&on_disk) && !on_disk.is_dir() {
+                return Err(failure(&output));
+            }
+            tree.set(path.clone(), None);
+            done += 1;
+        }
+        files = &files[done..];
     }
     Ok(())
 }

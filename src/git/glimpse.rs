@@ -5,7 +5,7 @@ use std::os::unix::fs::MetadataExt;
 use git2::{Oid, Repository};
 
 use super::tree::Content;
-use super::{Entry, Mode, Objects, Tree, Worktree, oid};
+use super::{Entry, Mode, Objects, Tree, Worktree};
 use crate::model::RepoPath;
 
 const LARGEST_FILE: u64 = 4 << 20;
@@ -18,6 +18,7 @@ pub struct Glimpse {
 
 impl Worktree {
     /// `None` unless it is a regular file of `HEAD` that has its mode still, and that git would store as it is.
+    /// A failure is `None` too: the scan that follows reports it.
     pub fn glimpse(&self, objects: &Objects, path: &RepoPath) -> Option<Glimpse> {
         let on_disk = self.root.join(path.as_path());
         let found =
@@ -29,8 +30,7 @@ impl Worktree {
         // libgit2 reads `HEAD` sooner than a second git starts. It cannot open every repository.
         let head =
             Repository::open_bare(&self.git_dir).and_then(|repository| repository.refname_to_id("HEAD")).ok();
-        let head =
-            head.or_else(|| oid(&self.git(&["rev-parse", "--verify", "--quiet", "HEAD"]).try_text()?).ok());
+        let head = head.or_else(|| self.rev_parse("HEAD").ok()?);
         let tree = head.and_then(|head| objects.tree_of(Some(head)).ok());
         let committed = tree.as_ref().and_then(|tree| objects.entry(tree, path).ok()?);
         let stored = stored.succeed(&[]).ok()?.stdout;

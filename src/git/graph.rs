@@ -2,7 +2,9 @@
 
 use git2::Oid;
 
-use super::{Worktree, oid};
+use super::run::{No, not_understood};
+use super::{Worktree, disk, oid};
+use crate::error::{Error, Result};
 
 pub(super) struct Commit {
     pub id: Oid,
@@ -19,51 +21,64 @@ pub(super) struct Ref {
 
 impl Worktree {
     /// The best common ancestor of `one` and a merge of `others`.
-    pub fn merge_base(&self, one: Oid, others: &[Oid]) -> Option<Oid> {
+    pub fn merge_base(&self, one: Oid, others: &[Oid]) -> Result<Option<Oid>> {
+        if others.is_empty() {
+            return Ok(None);
+        }
         let ids = std::iter::once(&one).chain(others).map(Oid::to_string);
-        oid(&self.git(&["merge-base"]).args(ids).try_text()?).ok()
+        self.git(&["merge-base"]).args(ids).answer(No::UnknownOrNoMatch)?.as_deref().map(oid).transpose()
     }
 
-    /// The commits of `tips` that none of `without` has, parents first.
-    pub(super) fn commits(&self, tips: &[Oid], without: &[Oid]) -> Option<Vec<Commit>> {
+    /// The commits of `tips` that none of `without` has, parents first. `None` if the repository no longer has one of them.
+    pub(super) fn commits(&self, tips: &[Oid], without: &[Oid]) -> Result<Option<Vec<Commit>>> {
         self.rev_list(&["--topo-order", "--reverse"], tips, without)
     }
 
-    /// The commits of `tips` that are dated `second` or later.
-    pub(super) fn commits_since(&self, tips: &[Oid], second: i64) -> Option<Vec<Commit>> {
-        self.rev_list(&[&format!("--max-age={second}")], tips, &[])
+    /// As `git rev-list` lists them with `options`, from those of `tips` and `without` that the repository still has.
+    pub(super) fn known_commits(
+        &self,
+        options: &[&str],
+        tips: &[Oid],
+        without: &[Oid],
+    ) -> Result<Vec<Commit>> {
+        self.rev_list(&[options, &["--ignore-missing"]].concat(), tips, without)?.ok_or_else(|| {
+            Error::failed("the repository lacks a commit of its history").hint("Run `git fsck`.")
+        })
     }
 
-    pub(super) fn rev_list(&self, options: &[&str], tips: &[Oid], without: &[Oid]) -> Option<Vec<Commit>> {
+    fn rev_list(&self, options: &[&str], tips: &[Oid], without: &[Oid]) -> Result<Option<Vec<Commit>>> {
         let asked: String = without
             .iter()
             .map(|id| format!("^{id}\n"))
             .chain(tips.iter().map(|id| format!("{id}\n")))
             .collect();
-        let git = self.git(&["rev-list", "--parents"]).args(options).args(["--stdin"]).start().ok()?;
-        let listed = git.succeed(asked.as_bytes()).ok()?.stdout;
+        let git = self.git(&["rev-list", "--parents"]).args(options).args(["--stdin"]).start()?;
         let commit = |line: &str| {
-            let mut ids = line.split(' ').filter_map(|id| oid(id).ok());
-            Some(Commit { id: ids.next()?, parents: ids.collect() })
+            let (id, parents) = line.split_once(' ').unwrap_or((line, ""));
+            Ok(Commit { id: oid(id)?, parents: parents.split_whitespace().map(oid).collect::<Result<_>>()? })
         };
-        String::from_utf8_lossy(&listed).lines().map(commit).collect()
+        let listed = git.answer(asked.as_bytes(), No::Unknown)?;
+        listed.map(|listed| String::from_utf8_lossy(&listed).lines().map(commit).collect()).transpose()
     }
 
     /// What the last fetch brought from another repository. git logs a merge of `FETCH_HEAD` by its bare id.
-    pub(super) fn last_fetched(&self) -> Vec<Oid> {
-        let listed = super::ignored::read(&self.git_dir.join("FETCH_HEAD"));
+    pub(super) fn last_fetched(&self) -> Result<Vec<Oid>> {
+        let listed = disk::optional_text(&self.git_dir.join("FETCH_HEAD"))?;
         let lines = listed.lines().filter(|line| !line.ends_with(" of .") && !line.ends_with("\t."));
-        lines.filter_map(|line| oid(line.split('\t').next()?).ok()).collect()
+        // A fetch that is under way may have written half a line.
+        Ok(lines.filter_map(|line| oid(line.split('\t').next()?).ok()).collect())
     }
 
     /// The refs below each of `folders`.
-    pub(super) fn refs(&self, folders: &[&str]) -> Vec<Ref> {
+    pub(super) fn refs(&self, folders: &[&str]) -> Result<Vec<Ref>> {
         let git = self.git(&["for-each-ref", "--format=%(objectname):%(HEAD):%(refname):%(symref)"]);
         let one = |line: &str| {
-            let [id, mark, name, target] = line.split(':').collect::<Vec<_>>()[..] else { return None };
+            let [id, mark, name, target] = line.split(':').collect::<Vec<_>>()[..] else {
+                return Err(not_understood(line.as_bytes(), "for-each-ref"));
+            };
             let (is_checked_out, is_alias) = (mark == "*", !target.is_empty());
-            Some(Ref { name: name.to_owned(), id: oid(id).ok()?, is_checked_out, is_alias })
+            Ok(Ref { name: name.to_owned(), id: oid(id)?, is_checked_out, is_alias })
         };
-        git.args(folders).try_text().unwrap_or_default().lines().filter_map(one).collect()
+        git.args(folders).text()?.lines().map(one).collect()
     }
 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
+use super::disk::optional_text;
 use super::{Objects, Scan, Tree};
 use crate::error::Result;
 use crate::model::{NotCaptured, Preexisting, RepoPath, Uncaptured};
@@ -43,17 +44,18 @@ impl Rules {
 
 impl Scan {
     /// The rules that no tree holds: the exclude files, and `.gitignore` files that are themselves ignored.
-    pub(super) fn unversioned_rules(&self) -> Preexisting {
+    pub(super) fn unversioned_rules(&self) -> Result<Preexisting> {
         let files = self.ignored.iter().filter(|path| path.base_name() == RULES);
-        Preexisting {
-            excludes: self.excludes(),
-            ignore_files: files.map(|path| (path.clone(), read(&self.root.join(path.as_path())))).collect(),
+        let with_text = |path: &RepoPath| Ok((path.clone(), optional_text(&self.root.join(path.as_path()))?));
+        Ok(Preexisting {
+            excludes: self.excludes()?,
+            ignore_files: files.map(with_text).collect::<Result<_>>()?,
             ..Preexisting::default()
-        }
+        })
     }
 
-    fn excludes(&self) -> String {
-        self.exclude_files.iter().map(|file| read(file) + "\n").collect()
+    fn excludes(&self) -> Result<String> {
+        self.exclude_files.iter().map(|file| Ok(optional_text(file)? + "\n")).collect()
     }
 
     /// With nothing known from `before`, the exclude files and tools' own folders count as old.
@@ -67,7 +69,7 @@ impl Scan {
         if self.ignored.is_empty() {
             return Ok(hidden);
         }
-        let mut rules = OldRules::new(&self.root, objects, base, before, &self.excludes());
+        let mut rules = OldRules::new(&self.root, objects, base, before, &self.excludes()?);
         for path in self.ignored.iter().filter(|path| !self.untracked.contains(path)) {
             if rules.changed_for(path)? && !rules.ignore(path)? {
                 let whole = path.as_path().parent().filter(|folder| is_a_tools(&self.root, folder));
@@ -108,7 +110,7 @@ impl<'a> OldRules<'a> {
         for folder in path.as_path().ancestors().skip(1) {
             if !self.by_folder.contains_key(folder) {
                 let file = RepoPath::from(folder).join(RULES);
-                let now = read(&self.root.join(file.as_path()));
+                let now = optional_text(&self.root.join(file.as_path()))?;
                 let then = match (self.objects.entry(self.tree, &file)?, self.before) {
                     (Some(entry), _) => {
                         String::from_utf8_lossy(&self.objects.load(Some(&entry))?.bytes).into_owned()
@@ -141,9 +143,4 @@ impl<'a> OldRules<'a> {
 
 fn is_a_tools(root: &Path, folder: &Path) -> bool {
     !folder.as_os_str().is_empty() && TOOL_MARKS.iter().any(|mark| root.join(folder).join(mark).exists())
-}
-
-pub(super) fn read(file: &Path) -> String {
-    let bytes = if file.is_file() { std::fs::read(file).unwrap_or_default() } else { Vec::new() };
-    String::from_utf8_lossy(&bytes).into_owned()
 }

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 
 use super::graph::Commit;
 use super::mixed::Sieve;
-use super::{Objects, Tree, Worktree, oid};
+use super::{Objects, Tree, Worktree, disk, oid, unless_missing};
 use crate::error::Result;
 
 /// Where and when some work began.
@@ -68,29 +68,30 @@ impl Incoming {
         }
         let (stacked, clean): (Vec<&Commit>, Vec<&Commit>) =
             self.commits.iter().partition(|commit| on_own_work.contains(&commit.id));
-        let sieve = Sieve::new(worktree, objects, &self.may_return, now);
+        let sieve = Sieve::new(worktree, objects, &self.may_return, now)?;
         // A partial clone may lack the objects to tell.
-        let sifted = |id: Oid, parent: Oid| sieve.without_own(id, parent).ok().flatten();
+        let sifted =
+            |id: Oid, parent: Oid| unless_missing(sieve.without_own(id, parent)).map(Option::flatten);
 
         // Those with nothing made here beneath them come in as merges of their tips, stopping at any that is mixed.
         let beneath: HashSet<&Oid> = clean.iter().flat_map(|commit| &commit.parents).collect();
         let mut merged: Vec<Oid> = self.from.into_iter().collect();
         for &&Commit { id, ref parents } in &clean {
             if let [parent] = parents[..]
-                && let Some(others) = sifted(id, parent)
+                && let Some(others) = sifted(id, parent)?
             {
-                apply(worktree.merge_base(parent, &merged), &tree_of(parent)?)?;
+                apply(worktree.merge_base(parent, &merged)?, &tree_of(parent)?)?;
                 apply(Some(parent), &others)?;
                 merged.push(id);
             } else if !beneath.contains(&id) {
-                apply(worktree.merge_base(id, &merged), &tree_of(id)?)?;
+                apply(worktree.merge_base(id, &merged)?, &tree_of(id)?)?;
                 merged.push(id);
             }
         }
         // The others stand on work that was made here and pushed; only their own changes come in.
         for commit in stacked.iter().filter(|commit| self.foreign.contains(&commit.id)) {
             if let [parent] = commit.parents[..] {
-                apply(Some(parent), &sifted(commit.id, parent).map_or_else(|| tree_of(commit.id), Ok)?)?;
+                apply(Some(parent), &sifted(commit.id, parent)?.map_or_else(|| tree_of(commit.id), Ok)?)?;
             }
         }
         Ok(tree)
@@ -99,26 +100,27 @@ impl Incoming {
 
 impl Worktree {
     /// What came in on the way to `head`, a merge that is under way included.
-    pub fn incoming(&self, objects: &Objects, origin: &Origin, head: Option<Oid>) -> Incoming {
-        let merging = std::fs::read_to_string(self.git_dir.join("MERGE_HEAD")).unwrap_or_default();
-        let merging: Vec<Oid> = merging.lines().filter_map(|line| oid(line).ok()).collect();
+    pub fn incoming(&self, objects: &Objects, origin: &Origin, head: Option<Oid>) -> Result<Incoming> {
+        let merging = disk::optional_text(&self.git_dir.join("MERGE_HEAD"))?;
+        let merging: Vec<Oid> = merging.lines().map(oid).collect::<Result<_>>()?;
         let Some(head) = head.filter(|&head| Some(head) != origin.head || !merging.is_empty()) else {
-            return Incoming::default();
+            return Ok(Incoming::default());
         };
+        // If `git gc` has dropped the origin, nothing counts as incoming.
         let commits =
-            self.commits(&[&merging[..], &[head]].concat(), origin.head.as_slice()).unwrap_or_default();
+            self.commits(&[&merging[..], &[head]].concat(), origin.head.as_slice())?.unwrap_or_default();
         let mut incoming = Incoming { from: origin.head, commits, ..Incoming::default() };
-        self.sort_out(&mut incoming, objects, origin, head, &merging);
-        incoming
+        self.sort_out(&mut incoming, objects, origin, head, &merging)?;
+        Ok(incoming)
     }
 
     /// The commit beneath the newest few of `head` that no other ref holds. An amend or a rebase may drop those.
-    pub fn beneath_unshared(&self, head: Oid) -> Option<Oid> {
+    pub fn beneath_unshared(&self, head: Oid) -> Result<Option<Oid>> {
         const MOST: &str = "--max-count=10";
-        let refs = self.refs(&["refs/heads", "refs/remotes"]);
+        let refs = self.refs(&["refs/heads", "refs/remotes"])?;
         let others: Vec<Oid> = refs.iter().filter(|each| !each.is_checked_out).map(|each| each.id).collect();
-        let oldest = self.rev_list(&["--first-parent", MOST], &[head], &others)?.pop()?;
-        Some(oldest.parents.first().copied().unwrap_or(oldest.id))
+        let oldest = self.known_commits(&["--first-parent", MOST], &[head], &others)?.pop();
+        Ok(oldest.map(|oldest| oldest.parents.first().copied().unwrap_or(oldest.id)))
     }
 
     /// A merge or a rebase has stopped, so `HEAD` is not yet what the work will be.
@@ -128,9 +130,11 @@ impl Worktree {
 
     /// How many commits of the `branch` that the work `began_on` are not beneath `head`, though that branch
     /// still has them.
-    pub fn left_behind(&self, branch: &str, began_on: Oid, head: Oid) -> usize {
-        let kept = self.resolve(&format!("refs/heads/{branch}")).ok().filter(|_| !self.is_midway());
-        let kept = kept.and_then(|tip| self.merge_base(tip, &[began_on]));
-        kept.and_then(|kept| self.commits(&[kept], &[head])).map_or(0, |commits| commits.len())
+    pub fn left_behind(&self, branch: &str, began_on: Oid, head: Oid) -> Result<usize> {
+        let Some(tip) = self.find(&format!("refs/heads/{branch}"))?.filter(|_| !self.is_midway()) else {
+            return Ok(0);
+        };
+        let Some(kept) = self.merge_base(tip, &[began_on])? else { return Ok(0) };
+        Ok(self.known_commits(&[], &[kept], &[head])?.len())
     }
 }

@@ -2,13 +2,18 @@
 
 use std::collections::HashSet;
 
-use super::Worktree;
-use super::run::fields;
+use super::run::{Git, fields};
+use super::{Version, Worktree};
+use crate::error::Result;
 use crate::model::RepoPath;
 
-pub(super) const COMMAND: &[&str] = &["ls-files", "-v", "-z", "--sparse"];
+/// `git ls-files` with `option`. Before 2.35 it always lists the files within a sparse index's folders.
+pub(super) fn list(worktree: &Worktree, option: &str) -> Result<Git> {
+    let sparse = (Version::installed()? >= Version(2, 35)).then_some("--sparse");
+    Ok(worktree.git(&["ls-files", "-z", option]).args(sparse))
+}
 
-/// What `COMMAND` printed.
+/// What `list` printed with `-v`.
 pub(super) struct Index(pub Vec<u8>);
 
 /// A file that is marked `assume-unchanged` or `skip-worktree`.
@@ -36,14 +41,16 @@ impl Index {
         paths.filter(move |path| path.base_name() == name)
     }
 
-    pub fn hidden(&self, worktree: &Worktree, is_sparse: bool) -> Vec<Hidden> {
+    pub fn hidden(&self, worktree: &Worktree, is_sparse: bool) -> Result<Vec<Hidden>> {
+        // Without a file of rules, git ignores the setting.
+        let is_sparse = is_sparse && worktree.git_dir.join("info/sparse-checkout").exists();
         let is_skipped = |tag: u8| tag.eq_ignore_ascii_case(&b's');
         let hidden: Vec<(u8, &[u8])> =
             self.entries().filter(|&(tag, _)| is_skipped(tag) || tag.is_ascii_lowercase()).collect();
         // A sparse index has whole folders as entries.
         let skipped_files = hidden.iter().filter(|(tag, path)| is_skipped(*tag) && !path.ends_with(b"/"));
         let within = if is_sparse {
-            within_sparse_rules(worktree, skipped_files.map(|each| each.1))
+            within_sparse_rules(worktree, skipped_files.map(|each| each.1))?
         } else {
             Vec::new()
         };
@@ -52,13 +59,15 @@ impl Index {
             path: path.into(),
             may_be_absent: is_skipped(tag) && (is_sparse && !within.contains(path) || path.ends_with(b"/")),
         };
-        hidden.iter().map(one).collect()
+        Ok(hidden.iter().map(one).collect())
     }
 }
 
 /// Before 2.41, git cannot tell, and that counts as none.
-fn within_sparse_rules<'a>(worktree: &Worktree, paths: impl Iterator<Item = &'a [u8]>) -> Vec<u8> {
+fn within_sparse_rules<'a>(worktree: &Worktree, paths: impl Iterator<Item = &'a [u8]>) -> Result<Vec<u8>> {
+    if Version::installed()? < Version(2, 41) {
+        return Ok(Vec::new());
+    }
     let asked: Vec<&[u8]> = paths.flat_map(|path| [path, b"\0"]).collect();
-    let git = worktree.git(&["sparse-checkout", "check-rules", "-z"]).start();
-    git.and_then(|git| git.succeed(&asked.concat())).map(|output| output.stdout).unwrap_or_default()
+    Ok(worktree.git(&["sparse-checkout", "check-rules", "-z"]).start()?.succeed(&asked.concat())?.stdout)
 }

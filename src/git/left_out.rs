@@ -8,10 +8,10 @@ use crate::model::{NotCaptured, Preexisting, RepoPath, Uncaptured};
 
 impl Scan {
     /// What was out of reach before the work began, to tell later whether it changed.
-    pub fn preexisting(&self) -> Preexisting {
+    pub fn preexisting(&self) -> Result<Preexisting> {
         let stamps = self.missed.iter().map(|(path, (_, stamp))| (path.clone(), stamp.clone())).collect();
         let (watchful, filter_rules) = (self.watchful.clone(), self.filter_rules.clone());
-        Preexisting { stamps, watchful, filter_rules, ..self.unversioned_rules() }
+        Ok(Preexisting { stamps, watchful, filter_rules, ..self.unversioned_rules()? })
     }
 
     /// What the tree could not hold, less what was so `before` the work and has not changed. Files that

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use git2::{FileFavor, Oid};
 
 use super::tree::Content;
-use super::{Change, Entry, Objects, Tree, Worktree};
+use super::{Change, Entry, Objects, Tree, Worktree, unless_missing};
 use crate::diff::{self, Lines};
 use crate::error::Result;
 use crate::model::RepoPath;
@@ -25,16 +25,17 @@ pub(super) struct Sieve<'a> {
 }
 
 impl<'a> Sieve<'a> {
-    pub fn new(worktree: &'a Worktree, objects: &'a Objects, own: &[Oid], now: &'a Tree) -> Self {
+    pub fn new(worktree: &'a Worktree, objects: &'a Objects, own: &[Oid], now: &'a Tree) -> Result<Self> {
         let mut sieve = Self { worktree, objects, own: Vec::new(), paths: HashMap::new(), now };
-        for (id, header) in own.iter().filter_map(|&id| Some((id, objects.commit(id).ok()?))) {
+        for &id in own {
+            let Some(header) = unless_missing(objects.commit(id))? else { continue };
             sieve.own.push((id, header.second));
             if let [parent] = header.parents[..] {
-                let changes = objects.changes_between(Some(parent), id).unwrap_or_default();
+                let changes = unless_missing(objects.changes_between(Some(parent), id))?.unwrap_or_default();
                 sieve.paths.extend(changes.into_iter().map(|change| (change.path, change.old.is_some())));
             }
         }
-        sieve
+        Ok(sieve)
     }
 
     /// The tree of `commit` without the work's edits; `None` if it brought none.
@@ -46,9 +47,11 @@ impl<'a> Sieve<'a> {
             return Ok(None);
         }
         let before = objects.tree_of(Some(parent))?;
-        let is_gone = |path: &RepoPath| objects.entry(&before, path).is_ok_and(|entry| entry.is_none());
         let mut theirs = objects.changes_between(Some(parent), commit)?;
-        let may_be_renamed = self.paths.iter().any(|(path, &was_there)| was_there && is_gone(path));
+        let mut may_be_renamed = false;
+        for (path, _) in self.paths.iter().filter(|&(_, &was_there)| was_there) {
+            may_be_renamed = may_be_renamed || objects.entry(&before, path)?.is_none();
+        }
         if !may_be_renamed && !theirs.iter().any(|change| self.paths.contains_key(&change.path)) {
             return Ok(None);
         }
@@ -57,10 +60,13 @@ impl<'a> Sieve<'a> {
         let mut tree = None;
         for tip in tips {
             // If one stands on the other, neither can have come back as the other.
-            let fork = self.worktree.merge_base(tip, &[commit]).filter(|fork| ![tip, commit].contains(fork));
+            let fork = self.worktree.merge_base(tip, &[commit])?.filter(|fork| ![tip, commit].contains(fork));
             let Some(fork) = fork else { continue };
             for ours in objects.pair_renames(objects.changes_between(Some(fork), tip)?)? {
-                let was_renamed = ours.old.is_some() && ours.names().all(is_gone);
+                let mut was_renamed = ours.old.is_some();
+                for name in ours.names() {
+                    was_renamed = was_renamed && objects.entry(&before, name)?.is_none();
+                }
                 let is_about_it = |change: &Change| {
                     was_renamed || change.names().any(|name| ours.names().any(|own| own == name))
                 };

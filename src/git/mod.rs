@@ -4,6 +4,7 @@
 //! sparse checkouts and nested `!` rules. libgit2 only reads objects, which works in any repository.
 
 mod database;
+mod disk;
 mod filter_rules;
 mod filters;
 mod glimpse;
@@ -30,17 +31,20 @@ mod sightings;
 mod status;
 mod tree;
 mod vault;
+mod version;
 mod watch;
 mod worktree;
 
 pub use git2::Oid;
 pub use glimpse::Glimpse;
 pub use incoming::{Incoming, Origin};
-pub use objects::{Loaded, Objects, oid};
+pub use objects::{Loaded, Objects, oid, unless_missing};
 pub use prune::prune;
 pub use revert::revert;
+pub use run::No;
 pub use scan::{Earlier, Scan};
 pub use tree::{Change, Entry, FileStatus, Mode, Tree};
 pub use vault::Vault;
+pub use version::Version;
 pub use watch::watch;
-pub use worktree::Worktree;
+pub use worktree::{Found, Worktree};

@@ -6,44 +6,64 @@ use std::path::Path;
 use git2::Oid;
 use sha2::{Digest, Sha256};
 
-use super::Worktree;
 use super::run::{Git, fields};
 use super::status::{self, Status};
+use super::{Found, Worktree, disk, index};
+use crate::error::{Context, Result};
 use crate::model::RepoPath;
 
-pub(super) struct Nested {
-    pub head: Option<Oid>,
-    /// If it has uncommitted work, or no commit: a stamp that changes when that work does.
-    pub loose_work: Option<String>,
+pub(super) enum Nested {
+    /// The folder is no repository, or no longer.
+    None,
+    /// git refuses to look into it, as it does for another user's.
+    Refused,
+    Repository {
+        head: Option<Oid>,
+        /// If it has uncommitted work, or no commit: a stamp that changes when that work does.
+        loose_work: Option<String>,
+    },
 }
 
 impl Nested {
-    /// `None` if `folder` is no repository.
-    pub fn at(folder: &Path) -> Option<Self> {
+    pub fn at(folder: &Path) -> Result<Self> {
         if !folder.join(".git").exists() {
-            return None;
+            return Ok(Self::None);
         }
-        let listed = Git::new(folder).args(status::COMMAND).bytes();
-        let status = listed.and_then(|listed| Status::parse(&listed)).unwrap_or_default();
+        let listed = match Git::new(folder).args(status::COMMAND).bytes() {
+            Ok(listed) => listed,
+            Err(error) => {
+                return match Worktree::look_at(folder)? {
+                    Found::Refused(_) => Ok(Self::Refused),
+                    Found::Worktree(found) if found.root == folder => {
+                        Err(error).context(|| format!("cannot read the repository at {}", folder.display()))
+                    }
+                    _ => Ok(Self::None),
+                };
+            }
+        };
+        let status = Status::parse(&listed)?;
         let one = |path: &RepoPath| {
             let on_disk = folder.join(path.as_path());
             let is_folder = on_disk.symlink_metadata().is_ok_and(|found| found.is_dir());
-            let inner = is_folder.then(|| Self::at(&on_disk)).flatten();
-            let inner = inner.map(|inner| format!(" {:?} {:?}", inner.head, inner.loose_work));
-            format!("{path} {}{}\n", stamp(&on_disk), inner.unwrap_or_default())
+            let inner = match if is_folder { Self::at(&on_disk)? } else { Self::None } {
+                Self::Repository { head, loose_work } => format!(" {head:?} {loose_work:?}"),
+                Self::None | Self::Refused => String::new(),
+            };
+            Ok(format!("{path} {}{inner}\n", stamp(&on_disk)))
         };
-        let is_dirty = status.head.is_none() || status.dirty_paths().next().is_some();
-        Some(Self { head: status.head, loose_work: is_dirty.then(|| digest(status.dirty_paths().map(one))) })
+        let stamps: Vec<String> = status.dirty_paths().map(one).collect::<Result<_>>()?;
+        let is_dirty = status.head.is_none() || !stamps.is_empty();
+        Ok(Self::Repository { head: status.head, loose_work: is_dirty.then(|| digest(stamps.into_iter())) })
     }
 }
 
 impl Worktree {
     /// The submodules that are not checked out and yet hold files, each with a stamp. git does not look into them.
-    pub(super) fn filled_submodule_folders(&self) -> Vec<(RepoPath, String)> {
+    pub(super) fn filled_submodule_folders(&self) -> Result<Vec<(RepoPath, String)>> {
         if !self.root.join(".gitmodules").is_file() {
-            return Vec::new();
+            return Ok(Vec::new());
         }
-        let listed = self.git(&["ls-files", "-z", "--stage", "--sparse"]).bytes().unwrap_or_default();
+        let listed = index::list(self, "--stage")?.bytes()?;
         let filled = |line: &[u8]| {
             let tab = memchr::memchr(b'\t', line).filter(|_| line.starts_with(b"160000 "))?;
             let path = RepoPath::from(&line[tab + 1..]);
@@ -52,14 +72,18 @@ impl Worktree {
                 return None;
             }
             let mut walk = ignore::WalkBuilder::new(folder);
-            let files = walk.standard_filters(false).sort_by_file_name(Ord::cmp).build().flatten();
-            let stamps: Vec<String> = (files
-                .filter(|each| each.file_type().is_some_and(|kind| !kind.is_dir())))
-            .map(|file| format!("{} {}\n", file.path().display(), stamp(file.path())))
-            .collect();
+            let one = |found: Result<ignore::DirEntry, ignore::Error>| match found {
+                Ok(folder) if folder.file_type().is_some_and(|kind| kind.is_dir()) => None,
+                Ok(file) => Some(format!("{} {}\n", file.path().display(), stamp(file.path()))),
+                Err(error) if error.io_error().is_some_and(disk::is_absent) => None,
+                // A folder that cannot be listed may hold files.
+                Err(error) => Some(format!("{error}\n")),
+            };
+            let found = walk.standard_filters(false).sort_by_file_name(Ord::cmp).build();
+            let stamps: Vec<String> = found.filter_map(one).collect();
             (!stamps.is_empty()).then(|| (path, digest(stamps.into_iter())))
         };
-        fields(&listed).filter_map(filled).collect()
+        Ok(fields(&listed).filter_map(filled).collect())
     }
 }
 

@@ -1,16 +1,16 @@
 //! Reading objects, from a repository and a vault alike.
 
 use std::collections::{BTreeMap, HashMap};
-use std::os::unix::ffi::OsStringExt;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use git2::{ObjectType, Oid};
 
 use super::database::Database;
+use super::run::{No, not_understood};
 use super::tree::Content;
-use super::{Change, Entry, Mode, Tree, Vault, Worktree};
+use super::{Change, Entry, Mode, Tree, Vault, Worktree, disk};
 use crate::diff;
-use crate::error::{Context, Error, Result};
+use crate::error::{Context, Error, Kind, Result};
 
 /// A larger file is shown as a change without lines.
 const LARGEST_TEXT: usize = 64 << 20;
@@ -51,6 +51,24 @@ pub fn oid(hex: &str) -> Result<Oid> {
     id.ok_or_else(|| Error::failed(format!("`{hex}` is not a git object id")))
 }
 
+/// `None` if it took an object that the repository does not have. Any other failure stays one.
+pub fn unless_missing<T>(result: Result<T>) -> Result<Option<T>> {
+    match result {
+        Err(error) if error.kind == Kind::MissingObject => Ok(None),
+        result => result.map(Some),
+    }
+}
+
+/// For what libgit2 cannot read. `None` if there is no such object of that kind.
+fn read_through_git(worktree: &Worktree, id: Oid, kind: ObjectType) -> Result<Option<Vec<u8>>> {
+    let git = worktree.git(&["cat-file", "--batch=%(objecttype)"]).start()?;
+    let Some(output) = git.answer(format!("{id}\n").as_bytes(), No::Unknown)? else { return Ok(None) };
+    // The first line is its kind, or says that it is missing.
+    let end = memchr::memchr(b'\n', &output).ok_or_else(|| not_understood(&output, "cat-file"))?;
+    let content = output[end + 1..].strip_suffix(b"\n").filter(|_| output[..end] == *kind.str().as_bytes());
+    Ok(content.map(<[u8]>::to_vec))
+}
+
 impl Objects {
     pub fn open(worktree: Option<&Worktree>, vault: Option<&Vault>) -> Self {
         let format = vault.map(|vault| vault.format).or(worktree.map(|worktree| worktree.format));
@@ -64,10 +82,9 @@ impl Objects {
         if let Some(bytes) = self.database.read(id, kind) {
             return Ok(bytes);
         }
-        let through_git =
-            |worktree: &Worktree| worktree.git(&["cat-file", kind.str(), &id.to_string()]).bytes().ok();
-        self.worktree.as_ref().and_then(through_git).ok_or_else(|| {
-            Error::failed(format!("the git {kind} {id} is missing or damaged")).hint(format!(
+        let found = self.worktree.as_ref().map(|worktree| read_through_git(worktree, id, kind)).transpose();
+        found.context(|| format!("cannot read the git {kind} {id}"))?.flatten().ok_or_else(|| {
+            Error::new(Kind::MissingObject, format!("the git {kind} {id} is missing or damaged")).hint(format!(
                 "In a partial or shallow clone, fetch it: `git cat-file -e {id}` or `git fetch --unshallow`. \
                  Otherwise run `ovr doctor` and `git fsck`."
             ))
@@ -79,7 +96,7 @@ impl Objects {
         let Some(id) = id else { return Ok(Tree::default()) };
         let commit = match self.read(id, ObjectType::Commit) {
             Ok(commit) => commit,
-            Err(error) => return self.listing(Some(id)).map(|_| Tree::at(id)).map_err(|_| error),
+            Err(error) => return unless_missing(self.listing(Some(id)))?.map(|_| Tree::at(id)).ok_or(error),
         };
         let first_line = commit.split(|&byte| byte == b'\n').next().unwrap_or_default();
         Ok(Tree::at(oid(String::from_utf8_lossy(first_line).trim_start_matches("tree "))?))
@@ -120,29 +137,35 @@ impl Objects {
         Ok(Oid::hash_object_ext(ObjectType::Blob, content, self.database.format())?)
     }
 
+    /// All zeros, as in git, for a file that has vanished from the disk.
     pub fn id_of(&self, entry: &Entry) -> Result<Oid> {
-        match entry.content {
-            Content::Object(id) => Ok(id),
-            _ => self.blob_id(&self.load(Some(entry))?.bytes),
+        if let Content::Object(id) = entry.content {
+            return Ok(id);
+        }
+        match self.load(Some(entry))? {
+            Loaded { mode: None, .. } => Ok(Oid::from_bytes(&[0; 20])?),
+            Loaded { bytes, .. } => self.blob_id(&bytes),
         }
     }
 
     /// Its mode and id; empty for no file.
     pub fn fingerprint(&self, entry: Option<&Entry>) -> Result<String> {
-        entry.map_or(Ok(String::new()), |entry| Ok(format!("{} {}", entry.mode.octal(), self.id_of(entry)?)))
+        let Some(entry) = entry else { return Ok(String::new()) };
+        let id = self.id_of(entry)?;
+        Ok(if id.is_zero() { String::new() } else { format!("{} {id}", entry.mode.octal()) })
     }
 
+    /// A file that has vanished from the disk since it was listed is no file.
     pub fn load(&self, entry: Option<&Entry>) -> Result<Loaded> {
         let Some(Entry { mode, content }) = entry else { return Ok(Loaded::default()) };
         let bytes = match content {
             Content::Object(id) if *mode == Mode::Submodule => id.to_string().into_bytes(),
             Content::Object(id) => self.read(*id, ObjectType::Blob)?,
             Content::Memory(bytes) => bytes.to_vec(),
-            Content::Disk { path, .. } => match mode {
-                Mode::Link => std::fs::read_link(path).map(|target| target.into_os_string().into_vec()),
-                _ => std::fs::read(path),
-            }
-            .context(|| format!("cannot read {}", path.display()))?,
+            Content::Disk { path, .. } => match disk::content(path, *mode)? {
+                Some(bytes) => bytes,
+                None => return Ok(Loaded::default()),
+            },
         };
         Ok(Loaded { mode: Some(*mode), bytes, muted: false })
     }

@@ -2,7 +2,9 @@
 
 use git2::Oid;
 
+use super::run::not_understood;
 use super::{Worktree, oid};
+use crate::error::Result;
 
 /// How a ref came to a commit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -125,19 +127,22 @@ impl Logged {
 
 impl Worktree {
     /// This worktree's, newest first.
-    pub(super) fn head_log(&self) -> Vec<Logged> {
+    pub(super) fn head_log(&self) -> Result<Vec<Logged>> {
         self.reflog(&["HEAD"])
     }
 
     /// Those of all refs and worktrees, from `second` on. Each ref's entries come newest first.
-    pub(super) fn logs_since(&self, second: i64) -> Vec<Logged> {
+    pub(super) fn logs_since(&self, second: i64) -> Result<Vec<Logged>> {
         self.reflog(&["--all", &format!("--max-age={second}")])
     }
 
-    fn reflog(&self, which: &[&str]) -> Vec<Logged> {
+    fn reflog(&self, which: &[&str]) -> Result<Vec<Logged>> {
         let git = self.git(&["log", "--walk-reflogs", "--date=unix", "--format=%H %gD %gs"]);
-        let log = git.args(which).args(["--"]).try_text();
-        log.and_then(|log| log.lines().map(Logged::parse).collect()).unwrap_or_default()
+        // A branch that has no commit yet has no log either.
+        let log = git.args(["--ignore-missing"]).args(which).args(["--"]).text()?;
+        log.lines()
+            .map(|line| Logged::parse(line).ok_or_else(|| not_understood(line.as_bytes(), "log")))
+            .collect()
     }
 }
 

@@ -3,8 +3,9 @@
 use git2::Oid;
 
 use super::graph::Commit;
-use super::{Change, Objects, Worktree};
+use super::{Change, Objects, Worktree, unless_missing};
 use crate::diff::{self, Lines};
+use crate::error::Result;
 
 impl Worktree {
     /// What each of `tips` changed, alone and together with the rest of its branch: a host that merges it by
@@ -14,39 +15,55 @@ impl Worktree {
         objects: &Objects,
         tips: impl Iterator<Item = Oid>,
         head: Oid,
-    ) -> Vec<Vec<Change>> {
-        let tips: Vec<Oid> = tips.filter(|&tip| objects.tree_of(Some(tip)).is_ok()).collect();
-        let own = if tips.is_empty() { Vec::new() } else { self.commits(&tips, &[head]).unwrap_or_default() };
-        let pairs = own.iter().filter(|commit| tips.contains(&commit.id)).flat_map(|commit| {
+    ) -> Result<Vec<Vec<Change>>> {
+        let tips: Vec<Oid> = tips.collect();
+        let mut edits = Vec::new();
+        if tips.is_empty() {
+            return Ok(edits);
+        }
+        let own = self.known_commits(&[], &tips, &[head])?;
+        for commit in own.iter().filter(|commit| tips.contains(&commit.id)) {
             // What a merge changed is somebody else's work.
             let alone = (commit.parents.len() < 2).then(|| commit.parents.first().copied());
-            alone.into_iter().chain([self.merge_base(commit.id, &[head])]).map(|before| (before, commit.id))
-        });
-        pairs
-            .filter_map(|(before, after)| objects.changes_between(before, after).ok())
-            .filter(|edit| !edit.is_empty())
-            .collect()
+            for before in alone.into_iter().chain([self.merge_base(commit.id, &[head])?]) {
+                let edit = unless_missing(objects.changes_between(before, commit.id))?;
+                edits.extend(edit.filter(|edit| !edit.is_empty()));
+            }
+        }
+        Ok(edits)
     }
 }
 
 /// Whether `commit` takes out and puts in the same lines as one of `edits`.
-pub(super) fn repeats(objects: &Objects, commit: &Commit, edits: &[Vec<Change>]) -> bool {
-    let substance = |change: &Change| {
-        let [old, new] = objects.sides(change).ok()?;
-        if !new.is_text() {
-            return Some([Vec::new(), new.bytes]);
-        }
-        let runs = diff::runs(old.text(), new.text()).ok()?;
-        let (old, new) = (Lines::new(old.text()), Lines::new(new.text()));
-        let (removed, added): (Vec<&[u8]>, Vec<&[u8]>) =
-            runs.into_iter().map(|run| (old.slice(run.old), new.slice(run.new))).unzip();
-        Some([removed.concat(), added.concat()])
+pub(super) fn repeats(objects: &Objects, commit: &Commit, edits: &[Vec<Change>]) -> Result<bool> {
+    let (&[parent], false) = (&commit.parents[..], edits.is_empty()) else { return Ok(false) };
+    let Some(theirs) = unless_missing(objects.changes_between(Some(parent), commit.id))? else {
+        return Ok(false);
     };
-    let (&[parent], false) = (&commit.parents[..], edits.is_empty()) else { return false };
-    objects.changes_between(Some(parent), commit.id).is_ok_and(|theirs| {
-        edits.iter().any(|ours| {
-            ours.iter().map(|change| &change.path).eq(theirs.iter().map(|change| &change.path))
-                && ours.iter().map(substance).eq(theirs.iter().map(substance))
-        })
-    })
+    let same_files = |ours: &&Vec<Change>| {
+        ours.iter().map(|change| &change.path).eq(theirs.iter().map(|change| &change.path))
+    };
+    for ours in edits.iter().filter(same_files) {
+        let mut is_same = true;
+        for (ours, theirs) in ours.iter().zip(&theirs) {
+            is_same = is_same && substance(objects, ours)? == substance(objects, theirs)?;
+        }
+        if is_same {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+/// What a change removes and what it adds; `None` if a partial clone lacks the file.
+fn substance(objects: &Objects, change: &Change) -> Result<Option<[Vec<u8>; 2]>> {
+    let Some([old, new]) = unless_missing(objects.sides(change))? else { return Ok(None) };
+    if !new.is_text() {
+        return Ok(Some([Vec::new(), new.bytes]));
+    }
+    let runs = diff::runs(old.text(), new.text())?;
+    let (old, new) = (Lines::new(old.text()), Lines::new(new.text()));
+    let (removed, added): (Vec<&[u8]>, Vec<&[u8]>) =
+        runs.into_iter().map(|run| (old.slice(run.old), new.slice(run.new))).unzip();
+    Ok(Some([removed.concat(), added.concat()]))
 }

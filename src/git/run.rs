@@ -1,10 +1,13 @@
 //! Running git so that it writes nothing and the user's settings change no result.
+//!
+//! Only `Running::answer` turns an exit code other than 0 into an answer. Any other is an error.
 
 use std::ffi::OsStr;
 use std::io::Write;
 use std::path::Path;
 use std::process::{Child, Command, Output, Stdio};
 
+use super::Version;
 use crate::error::{Error, Result};
 
 /// A hook or a wrapper may have pointed these at another repository or index.
@@ -23,6 +26,8 @@ const INHERITED: &[&str] = &[
 const ENVIRONMENT: &[(&str, &str)] = &[
     ("GIT_OPTIONAL_LOCKS", "0"),
     ("GIT_NO_LAZY_FETCH", "1"),
+    // Older gits do not know the variable above. With no protocol allowed, a partial clone cannot fetch.
+    ("GIT_ALLOW_PROTOCOL", ""),
     ("GIT_NO_REPLACE_OBJECTS", "1"),
     ("GIT_TERMINAL_PROMPT", "0"),
     ("LC_ALL", "C"),
@@ -42,6 +47,24 @@ const SETTINGS: &[&str] = &[
     "status.showUntrackedFiles=normal",
     "diff.ignoreSubmodules=none",
 ];
+
+/// What git dies with when the repository has no such revision or object.
+const UNKNOWN: &[&str] = &[
+    "Needed a single revision",
+    "Not a valid commit name",
+    "bad object",
+    "log for ",
+    "from promisor remote",
+];
+
+/// The ways in which a command says no, as opposed to failing.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum No {
+    /// It does not know a revision or an object that it was given.
+    Unknown,
+    /// That, or it exits with 1 and no complaint, as `merge-base` and `config` do when they find nothing.
+    UnknownOrNoMatch,
+}
 
 pub struct Git(Command);
 
@@ -71,9 +94,9 @@ impl Git {
     }
 
     pub(super) fn start(mut self) -> Result<Running> {
-        self.0.spawn().map(Running).map_err(|error| {
-            Error::failed(format!("cannot run git: {error}"))
-                .hint("Install git 2.35 or later, and put it on your PATH.")
+        let child = self.0.spawn();
+        child.map(Running).map_err(|error| {
+            Error::failed(format!("cannot run git: {error}")).hint(Version::how_to_install())
         })
     }
 
@@ -83,13 +106,17 @@ impl Git {
 
     /// Its output without the last line end.
     pub fn text(self) -> Result<String> {
-        Ok(String::from_utf8_lossy(&self.bytes()?).trim_end_matches('\n').to_owned())
+        Ok(as_text(&self.bytes()?))
     }
 
-    /// `None` if git said no.
-    pub fn try_text(self) -> Option<String> {
-        self.text().ok()
+    /// As `text`; `None` if git said no.
+    pub fn answer(self, no: No) -> Result<Option<String>> {
+        Ok(self.start()?.answer(&[], no)?.map(|output| as_text(&output)))
     }
+}
+
+fn as_text(output: &[u8]) -> String {
+    String::from_utf8_lossy(output).trim_end_matches('\n').to_owned()
 }
 
 impl Running {
@@ -108,6 +135,19 @@ impl Running {
         let output = self.finish(input)?;
         if output.status.success() { Ok(output) } else { Err(failure(&output)) }
     }
+
+    /// Its output; `None` if git said no.
+    pub(super) fn answer(self, input: &[u8], no: No) -> Result<Option<Vec<u8>>> {
+        let output = self.finish(input)?;
+        let said = String::from_utf8_lossy(&output.stderr);
+        let complaint = said.lines().rfind(|line| line.starts_with("fatal: ") || line.starts_with("error: "));
+        match (output.status.code(), complaint) {
+            (Some(0), _) => Ok(Some(output.stdout)),
+            (Some(1), None) if no == No::UnknownOrNoMatch => Ok(None),
+            (Some(128), Some(line)) if UNKNOWN.iter().any(|words| line.contains(words)) => Ok(None),
+            _ => Err(failure(&output)),
+        }
+    }
 }
 
 pub(super) fn failure(output: &Output) -> Error {
@@ -115,6 +155,12 @@ pub(super) fn failure(output: &Output) -> Error {
     let fatal = said.lines().find_map(|line| line.strip_prefix("fatal: "));
     let cause = fatal.or(said.lines().next()).map_or_else(|| output.status.to_string(), str::to_owned);
     Error::failed(format!("git failed: {cause}")).hint("Run `git status` there to see what is wrong.")
+}
+
+/// For output that is not what was asked for. Skipping it could hide a change.
+pub(super) fn not_understood(line: &[u8], command: &str) -> Error {
+    Error::failed(format!("cannot understand `{}` from git {command}", String::from_utf8_lossy(line)))
+        .hint("Report it, with the output of `git --version`.")
 }
 
 /// The fields of output that git wrote with `-z`.

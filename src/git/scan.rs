@@ -13,10 +13,11 @@ use git2::Oid;
 use super::filter_rules::{self, ATTRIBUTES};
 use super::index::{self, Hidden, Index};
 use super::nested::{Nested, stamp};
+use super::run::No;
 use super::settings::{self, Settings};
 use super::status::{self, Status, Tracked};
 use super::tree::Content;
-use super::{Entry, Mode, Objects, Tree, Worktree, filters};
+use super::{Entry, Mode, Objects, Tree, Worktree, disk, filters};
 use crate::error::Result;
 use crate::model::{FilterRules, Preexisting, RepoPath, Uncaptured};
 
@@ -58,12 +59,13 @@ impl Worktree {
         let began = jiff::Timestamp::now();
         let as_before = |args: &[&str]| self.git(&[]).args(settings::as_before(earlier.before)).args(args);
         let status = as_before(status::COMMAND).start()?;
-        let index = self.git(index::COMMAND).start()?;
+        let index = index::list(self, "-v")?.start()?;
         let attributes = self.git(filters::CHECK).start()?;
-        let settings = Settings::parse(&as_before(settings::COMMAND).start()?.finish(&[])?.stdout);
+        let settings = as_before(settings::COMMAND).start()?.answer(&[], No::UnknownOrNoMatch);
         let index = index.succeed(&[]).map(|listed| Index(listed.stdout));
         let listed = status.succeed(&[])?;
         let (status, index) = (Status::parse(&listed.stdout)?, index?);
+        let settings = Settings::parse(&settings?.unwrap_or_default());
 
         let own = data_folder
             .canonicalize()
@@ -85,7 +87,7 @@ impl Worktree {
             ..Scan::default()
         };
         status.tracked.into_iter().try_for_each(|file| scan.add_tracked(file))?;
-        for hidden in index.hidden(self, settings.is_on("core.sparsecheckout", false)) {
+        for hidden in index.hidden(self, settings.is_on("core.sparsecheckout", false))? {
             scan.add_hidden(objects, hidden)?;
         }
         for path in status.unmerged {
@@ -103,7 +105,7 @@ impl Worktree {
             .for_each(|path| scan.miss(path, Uncaptured::Unreadable));
         filters::apply(self, objects, &mut scan.tree, attributes, settings.is_on("core.autocrlf", false))?;
         scan.missed.extend(
-            (self.filled_submodule_folders().into_iter())
+            (self.filled_submodule_folders()?.into_iter())
                 .map(|(path, stamp)| (path, (Uncaptured::NestedRepository, stamp))),
         );
 
@@ -111,7 +113,7 @@ impl Worktree {
         let mut attribute_files: Vec<RepoPath> =
             index.files_called(ATTRIBUTES).chain(loose.cloned()).collect();
         attribute_files.sort();
-        let filter_rules = filter_rules::read(self, &settings, &attribute_files, began);
+        let filter_rules = filter_rules::read(self, &settings, &attribute_files, began)?;
         if let Some(then) = earlier.before.and_then(|before| before.filter_rules.as_ref()) {
             let files = index.paths().chain(scan.untracked.iter().cloned());
             for path in filter_rules::affected(self, [then, &filter_rules], files)? {
@@ -146,7 +148,7 @@ impl Scan {
 
     fn add_hidden(&mut self, objects: &Objects, Hidden { path, may_be_absent }: Hidden) -> Result<()> {
         match self.root.join(path.as_path()).symlink_metadata() {
-            Err(_) if may_be_absent => Ok(()),
+            Err(error) if may_be_absent && disk::is_absent(&error) => Ok(()),
             Ok(found)
                 if found.is_dir()
                     && !self.root.join(path.as_path()).join(".git").exists()
@@ -171,23 +173,20 @@ impl Scan {
         unlike: Option<Oid>,
         largest: u64,
     ) -> Result<()> {
-        use std::io::ErrorKind::{NotADirectory, NotFound};
         let on_disk = self.root.join(path.as_path());
         // Mostly the mode tells, which saves a system call for each file.
         let readable = |found: &Metadata| {
             found.uid() == self.user && found.mode() & 0o400 != 0
                 || rustix::fs::access(&on_disk, rustix::fs::Access::READ_OK).is_ok()
+                || disk::is_gone(&on_disk)
         };
         let mode = match on_disk.symlink_metadata() {
-            Err(error) if matches!(error.kind(), NotFound | NotADirectory) => {
+            Err(error) if disk::is_absent(&error) => {
                 self.tree.set(path, None);
                 return Ok(());
             }
             Ok(found) if found.is_symlink() => Ok(Mode::Link),
-            Ok(found) if found.is_dir() => {
-                self.add_folder(path, &on_disk);
-                return Ok(());
-            }
+            Ok(found) if found.is_dir() => return self.add_folder(path, &on_disk),
             Ok(found) if found.len() > largest => Err(Uncaptured::TooLarge),
             Ok(found) if found.is_file() && readable(&found) => {
                 let executable = self.trusts_modes && found.mode() & 0o100 != 0;
@@ -208,12 +207,16 @@ impl Scan {
         Ok(())
     }
 
-    fn add_folder(&mut self, path: RepoPath, folder: &Path) {
-        let nested = Nested::at(folder);
-        let commit = nested.as_ref().and_then(|nested| nested.head);
-        self.tree.set(path.clone(), commit.map(|commit| Entry::object(Mode::Submodule, commit)));
-        let loose_work = nested.and_then(|nested| nested.loose_work);
-        self.missed.extend(loose_work.map(|stamp| (path, (Uncaptured::NestedRepository, stamp))));
+    fn add_folder(&mut self, path: RepoPath, folder: &Path) -> Result<()> {
+        match Nested::at(folder)? {
+            Nested::None => self.tree.set(path, None),
+            Nested::Refused => self.miss(path.join(b""), Uncaptured::Unreadable),
+            Nested::Repository { head, loose_work } => {
+                self.tree.set(path.clone(), head.map(|commit| Entry::object(Mode::Submodule, commit)));
+                self.missed.extend(loose_work.map(|stamp| (path, (Uncaptured::NestedRepository, stamp))));
+            }
+        }
+        Ok(())
     }
 
     fn miss(&mut self, path: RepoPath, reason: Uncaptured) {

@@ -10,6 +10,7 @@ use git2::Oid;
 use super::graph::Ref;
 use super::reflog::{Logged, Way};
 use super::{Worktree, oid};
+use crate::error::Result;
 
 #[derive(Default)]
 pub(super) struct Sightings {
@@ -21,7 +22,13 @@ pub(super) struct Sightings {
 
 impl Worktree {
     /// `logs` are all the reflogs from `since` on.
-    pub(super) fn sightings(&self, logs: &[Logged], refs: &[Ref], fetched: &[Oid], since: i64) -> Sightings {
+    pub(super) fn sightings(
+        &self,
+        logs: &[Logged],
+        refs: &[Ref],
+        fetched: &[Oid],
+        since: i64,
+    ) -> Result<Sightings> {
         // A pruned branch takes its log along, and a tag has none, so their names have to tell.
         let names = |folder: &'static str| refs.iter().filter_map(move |each| each.name.strip_prefix(folder));
         let remotes: HashSet<&str> =
@@ -49,7 +56,7 @@ impl Worktree {
             by_ref.entry(&each.name).or_insert_with(|| vec![(each.id, i64::MIN, Way::Received)]);
         }
         let tips: Vec<Oid> = by_ref.values().flatten().map(|&(id, ..)| id).collect();
-        let young = self.commits_since(&tips, since).unwrap_or_default();
+        let young = self.known_commits(&[&format!("--max-age={since}")], &tips, &[])?;
         let parents: HashMap<Oid, &[Oid]> =
             young.iter().map(|commit| (commit.id, &commit.parents[..])).collect();
 
@@ -82,6 +89,6 @@ impl Worktree {
                 Way::Pushed | Way::Appeared => _ = sightings.unaccounted.insert(id),
             }
         }
-        sightings
+        Ok(sightings)
     }
 }

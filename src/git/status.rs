@@ -2,9 +2,9 @@
 
 use git2::Oid;
 
-use super::run::fields;
-use super::{Mode, oid};
-use crate::error::{Error, Result};
+use super::run::{fields, not_understood};
+use super::{Mode, disk, oid};
+use crate::error::Result;
 use crate::model::RepoPath;
 
 pub(super) const COMMAND: &[&str] = &[
@@ -45,14 +45,7 @@ impl Status {
     pub fn parse(output: &[u8]) -> Result<Self> {
         let mut status = Self::default();
         for line in fields(output) {
-            // Skipping a line could hide a change.
-            status.add(line).ok_or_else(|| {
-                Error::failed(format!(
-                    "cannot understand `{}` from git status",
-                    String::from_utf8_lossy(line)
-                ))
-                .hint("Report it, with the output of `git --version`.")
-            })?;
+            status.add(line).ok_or_else(|| not_understood(line, "status"))?;
         }
         Ok(status)
     }
@@ -96,14 +89,22 @@ impl Status {
 /// The paths that git warned it could not look at. It lists nothing for them, and still succeeds.
 pub(super) fn unreadable(warnings: &[u8]) -> Vec<RepoPath> {
     use bstr::ByteSlice;
+    const CAUSES: &[&str] = &[
+        ": Permission denied",
+        ": Operation not permitted",
+        ": Input/output error",
+        ": Stale file handle",
+        ": File name too long",
+        ": Too many levels of symbolic links",
+    ];
     let path = |line: &[u8]| -> Option<RepoPath> {
         match line.strip_prefix(b"warning: could not open directory '") {
             Some(rest) => Some(rest.rsplit_once_str("': ")?.0.into()),
             None if line.starts_with(b"warning: ") || line.starts_with(b"error: ") => None,
-            None => line.strip_suffix(b": Permission denied").map(Into::into),
+            None => CAUSES.iter().find_map(|cause| line.strip_suffix(cause.as_bytes())).map(Into::into),
         }
     };
-    warnings.lines().filter_map(path).collect()
+    warnings.lines().filter(|line| !disk::says_absent(line)).filter_map(path).collect()
 }
 
 #[cfg(test)]
@@ -122,6 +123,13 @@ mod tests {
         let status = Status::parse(output.as_bytes()).unwrap();
         assert_eq!(status.dirty_paths().map(ToString::to_string).collect::<Vec<_>>(), ["a b\nc", "d "]);
         assert_eq!((status.head, status.tracked[0].mode_on_disk), (None, Some(Mode::Executable)));
+    }
+
+    #[test]
+    fn a_folder_that_vanished_is_not_unreadable() {
+        let warnings = "warning: could not open directory 'gone/': No such file or directory\n\
+            warning: could not open directory 'locked/': Permission denied\nworn: Input/output error\n";
+        assert_eq!(unreadable(warnings.as_bytes()), [RepoPath::from("locked/"), RepoPath::from("worn")]);
     }
 
     #[test]

@@ -15,7 +15,7 @@ use sha2::{Digest, Sha256};
 use super::loose::Loose;
 use super::objects::Listing;
 use super::tree::Content;
-use super::{Entry, Mode, Objects, Tree, Worktree};
+use super::{Entry, Mode, Objects, Tree, Worktree, unless_missing};
 use crate::config::make_private_folder;
 use crate::error::{Context, Error, Result};
 use crate::model::{Capture, RepoPath};
@@ -102,7 +102,7 @@ impl Vault {
             let (path, entry) = overlay[index];
             Ok((
                 path.as_bytes(),
-                entry.as_ref().map(|entry| writer.blob(entry)).transpose().context(|| path)?,
+                entry.as_ref().map(|entry| writer.blob(entry)).transpose().context(|| path)?.flatten(),
             ))
         })?;
         let root = match writer.folder(tree.root, &stored)? {
@@ -147,14 +147,13 @@ struct Writer<'a> {
 type Edit<'a> = (&'a [u8], Option<(Mode, Oid)>);
 
 impl Writer<'_> {
-    fn blob(&self, entry: &Entry) -> Result<(Mode, Oid)> {
-        match entry.content {
-            Content::Object(id) => Ok((entry.mode, id)),
-            _ => Ok((
-                entry.mode,
-                self.database.write(ObjectType::Blob, &self.objects.load(Some(entry))?.bytes)?,
-            )),
+    /// `None` if the file has vanished.
+    fn blob(&self, entry: &Entry) -> Result<Option<(Mode, Oid)>> {
+        if let Content::Object(id) = entry.content {
+            return Ok(Some((entry.mode, id)));
         }
+        let file = self.objects.load(Some(entry))?;
+        file.mode.map(|mode| Ok((mode, self.database.write(ObjectType::Blob, &file.bytes)?))).transpose()
     }
 
     /// `None` if nothing is left in it.
@@ -200,7 +199,7 @@ impl Writer<'_> {
     fn copy(&self, id: Oid, kind: ObjectType) -> Result<()> {
         if !self.database.has(id) {
             // One that a partial clone never had is named if a review comes to need it.
-            if let Ok(bytes) = self.objects.read(id, kind) {
+            if let Some(bytes) = unless_missing(self.objects.read(id, kind))? {
                 self.database.write(kind, &bytes)?;
             }
         }

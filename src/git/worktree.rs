@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use git2::{ObjectFormat, Oid};
 
-use super::run::{Git, failure};
-use super::{Vault, oid};
+use super::run::{Git, No, failure};
+use super::{Vault, Version, oid};
 use crate::error::{Context, Error, Result};
 use crate::model::Capture;
 
@@ -21,9 +21,31 @@ pub struct Worktree {
     pub(super) format: ObjectFormat,
 }
 
+/// What git says of a folder.
+pub enum Found {
+    Worktree(Worktree),
+    OutsideGit,
+    /// The repository is bare, or another user's.
+    Refused(Error),
+}
+
+impl Found {
+    pub fn usable(self) -> Option<Worktree> {
+        if let Self::Worktree(worktree) = self { Some(worktree) } else { None }
+    }
+}
+
 impl Worktree {
     /// The working tree around `folder`; `None` outside git.
     pub fn discover(folder: &Path) -> Result<Option<Self>> {
+        match Self::look_at(folder)? {
+            Found::Refused(refusal) => Err(refusal),
+            found => Ok(found.usable()),
+        }
+    }
+
+    /// As `discover`, for a caller that can go on without a repository that git refuses.
+    pub fn look_at(folder: &Path) -> Result<Found> {
         let asked = [
             "--path-format=absolute",
             "--show-toplevel",
@@ -31,36 +53,37 @@ impl Worktree {
             "--git-dir",
             "--show-object-format",
         ];
-        let output = Git::new(folder).args(["rev-parse"]).args(asked).start()?.finish(&[])?;
+        let running = Git::new(folder).args(["rev-parse"]).args(asked).start()?;
+        // The two run side by side.
+        let version = Version::installed();
+        let output = running.finish(&[])?;
         if !output.status.success() {
             let said = String::from_utf8_lossy(&output.stderr);
             return match said.lines().find(|line| line.contains("--add safe.directory")) {
-                Some(command) => Err(Error::failed(format!(
-                    "the repository at {} belongs to another user",
-                    folder.display()
-                ))
-                .hint(format!("If you trust it, run: {}", command.trim()))),
-                None if said.contains("not a git repository") || said.contains("cannot change to") => {
-                    Ok(None)
-                }
-                None if said.contains("must be run in a work tree") => {
-                    Err(Error::invalid(format!("{} has no working tree", folder.display()))
-                        .hint("Run ovr in a checkout."))
-                }
-                None => Err(failure(&output)),
+                Some(command) => Ok(Found::Refused(
+                    Error::failed(format!("the repository at {} belongs to another user", folder.display()))
+                        .hint(format!("If you trust it, run: {}", command.trim())),
+                )),
+                None if said.contains("not a git repository") || !folder.is_dir() => Ok(Found::OutsideGit),
+                None if said.contains("must be run in a work tree") => Ok(Found::Refused(
+                    Error::invalid(format!("{} has no working tree", folder.display()))
+                        .hint("Run ovr in a checkout."),
+                )),
+                None => Err(version.err().unwrap_or_else(|| failure(&output))),
             };
         }
+        version?;
         let lines: Vec<&[u8]> = output.stdout.split(|&byte| byte == b'\n').collect();
         let [root, common, git_dir, format, b""] = lines[..] else {
             return Err(Error::failed(format!(
                 "cannot tell where the repository at {} is",
                 folder.display()
             ))
-            .hint("It takes git 2.35 or later, and a path without line breaks."));
+            .hint("Move it to a path without line breaks."));
         };
         let path = |bytes: &[u8]| PathBuf::from(OsStr::from_bytes(bytes));
         let format = if format == b"sha256" { ObjectFormat::Sha256 } else { ObjectFormat::Sha1 };
-        Ok(Some(Self { root: path(root), identity: path(common), git_dir: path(git_dir), format }))
+        Ok(Found::Worktree(Self { root: path(root), identity: path(common), git_dir: path(git_dir), format }))
     }
 
     /// A folder outside git. To git, its vault is a repository without commits.
@@ -96,16 +119,26 @@ impl Worktree {
 
     /// The id of `revision`, which must name a commit or a tree.
     pub fn resolve(&self, revision: &str) -> Result<Oid> {
-        let parse =
-            |name: &str| self.git(&["rev-parse", "--verify", "--quiet", "--end-of-options", name]).try_text();
-        let unknown = || {
+        self.find(revision)?.ok_or_else(|| {
             Error::invalid(format!("git knows no commit `{revision}`"))
                 .hint("Give a revision, A..B or A...B, as for `git diff`. A shallow clone may need `git fetch --unshallow`.")
-        };
+        })
+    }
+
+    /// As `resolve`; `None` if there is no such commit or tree.
+    pub fn find(&self, revision: &str) -> Result<Option<Oid>> {
         // A suffix would become part of a search such as `:/fix`, so the name is looked up alone first.
-        let id = parse(revision).ok_or_else(unknown)?;
-        oid(&parse(&format!("{id}^{{commit}}"))
-            .or_else(|| parse(&format!("{id}^{{tree}}")))
-            .ok_or_else(unknown)?)
+        let Some(id) = self.rev_parse(revision)? else { return Ok(None) };
+        match self.rev_parse(&format!("{id}^{{commit}}"))? {
+            None => self.rev_parse(&format!("{id}^{{tree}}")),
+            commit => Ok(commit),
+        }
+    }
+
+    /// The object that `name` stands for, of any kind.
+    pub fn rev_parse(&self, name: &str) -> Result<Option<Oid>> {
+        // With `--quiet`, git would not say why it stopped.
+        let id = self.git(&["rev-parse", "--verify", "--end-of-options", name]).answer(No::Unknown)?;
+        id.as_deref().map(oid).transpose()
     }
 }

@@ -37,7 +37,7 @@ impl IntoResponse for Error {
             Kind::NotFound => StatusCode::NOT_FOUND,
             Kind::Refused => StatusCode::CONFLICT,
             Kind::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
-            Kind::BrokenPipe | Kind::Failed => StatusCode::INTERNAL_SERVER_ERROR,
+            Kind::BrokenPipe | Kind::MissingObject | Kind::Failed => StatusCode::INTERNAL_SERVER_ERROR,
         };
         failure(status, &self)
     }

@@ -8,7 +8,7 @@ use super::revisions::Revisions;
 use super::snapshot::Snapshot;
 use crate::assess::NoDiff;
 use crate::error::{Context, Error, Result};
-use crate::git::Worktree;
+use crate::git::{Found, Worktree};
 use crate::overlord::{Baseline, ProjectLink, wire};
 
 /// The folder that the user named, kept for the ticket and as a last resort for its project.
@@ -51,22 +51,33 @@ impl Snapshot {
 impl Overlord {
     pub(super) fn find_work(&self, snapshot: &Snapshot) -> Result<Result<Revisions, NoDiff>> {
         let named = self.store.read(|db| recall::<PathBuf>(db, &snapshot.mission.id, NAMED))?;
-        let named = named.and_then(|folder| Worktree::discover(&folder).ok().flatten());
+        let named = usable(named.as_deref())?;
         let (checkouts, trouble) = self.checkouts(snapshot)?;
         let Some(branch) = snapshot.branch() else {
             let checkout = named.or_else(|| checkouts.into_iter().next());
-            return Ok(checkout.map(Revisions::uncommitted).ok_or_else(|| no_checkout(snapshot, trouble)));
+            return Ok(checkout
+                .map(Revisions::uncommitted)
+                .transpose()?
+                .ok_or_else(|| no_checkout(snapshot, trouble)));
         };
         // A repository that has the very branch needs no other proof.
         let hinted = snapshot.mission.branch.as_ref().and_then(|branch| branch.worktree_path.as_deref());
-        let unlinked = hinted.map(Path::new).into_iter().chain([&*self.folder]).filter_map(|folder| {
-            let worktree = Worktree::discover(folder).ok()??;
-            (snapshot.is_linked(folder, &worktree) != Some(false)).then_some(worktree)
+        let unlinked = hinted.map(Path::new).into_iter().chain([&*self.folder]).map(|folder| {
+            Ok(usable(Some(folder))?.filter(|worktree| snapshot.is_linked(folder, worktree) != Some(false)))
         });
-        let mut repositories = named.iter().chain(&checkouts).cloned().chain(unlinked);
         let base = snapshot.base_branch();
-        let found = repositories.find_map(|repository| Revisions::of_branch(&repository, branch, base));
-        Ok(found.or_else(|| named.map(|named| Revisions::of_head(named, base))).ok_or_else(|| {
+        for repository in named
+            .iter()
+            .chain(&checkouts)
+            .cloned()
+            .map(Ok::<_, Error>)
+            .chain(unlinked.filter_map(Result::transpose))
+        {
+            if let Some(found) = Revisions::of_branch(&repository?, branch, base)? {
+                return Ok(Ok(found));
+            }
+        }
+        Ok(named.map(|named| Revisions::of_head(named, base)).transpose()?.ok_or_else(|| {
             let Some(checkout) = checkouts.first() else { return no_checkout(snapshot, trouble) };
             let root = checkout.root.display();
             let reason =
@@ -85,21 +96,21 @@ impl Overlord {
         for (folder, from_server) in
             paths.chain([(&*self.folder, false)]).filter(|(folder, _)| folder.is_dir())
         {
-            match Worktree::discover(folder) {
-                Ok(Some(worktree)) => {
+            match Worktree::look_at(folder)? {
+                Found::Worktree(worktree) => {
                     let is_here = self.client.login().is_local() || self.folder.starts_with(&worktree.root);
                     let attached = self.baseline(snapshot, &worktree).is_some();
                     if snapshot.is_linked(folder, &worktree).unwrap_or(attached || from_server && is_here) {
                         found.push((!attached, worktree));
                     }
                 }
-                Ok(None) => {}
-                Err(error) => trouble = trouble.or(Some(error)),
+                Found::OutsideGit => {}
+                Found::Refused(error) => trouble = trouble.or(Some(error)),
             }
         }
         // Where `ovld` left a baseline for this mission, the agent has been.
         found.sort_by_key(|(unvisited, _)| *unvisited);
-        let remembered = remembered.and_then(|folder| Worktree::discover(&folder).ok().flatten());
+        let remembered = usable(remembered.as_deref())?;
         Ok((found.into_iter().map(|(_, worktree)| worktree).chain(remembered).collect(), trouble))
     }
 
@@ -123,6 +134,11 @@ impl Overlord {
             keep(db, &snapshot.mission.project_id, &snapshot.folder_memo(), &worktree.root)
         })
     }
+}
+
+/// The working tree around `folder`, unless there is none or git refuses it.
+fn usable(folder: Option<&Path>) -> Result<Option<Worktree>> {
+    Ok(folder.filter(|folder| folder.is_dir()).map(Worktree::look_at).transpose()?.and_then(Found::usable))
 }
 
 fn resource_paths(snapshot: &Snapshot) -> impl Iterator<Item = &Path> {

@@ -99,8 +99,8 @@ impl Overlord {
         let began = self.first_baseline(snapshot, Some(&work))?.map(|baseline| baseline.captured_at);
         let setting = Setting {
             compared: work.words.clone(),
-            ignore_rules: work.file_in_base(IgnoreRules::FILE),
-            unseen_commits: work.unseen_commits(began.unwrap_or(snapshot.mission.created_at)),
+            ignore_rules: work.file_in_base(IgnoreRules::FILE)?,
+            unseen_commits: work.unseen_commits(began.unwrap_or(snapshot.mission.created_at))?,
         };
         let delivery = snapshot.newest_delivery().filter(|_| *scope != Scope::Live);
         let taken = delivery.map(|delivery| self.take(snapshot, delivery, &work)).transpose()?;
@@ -146,10 +146,10 @@ impl Overlord {
         let hidden = hidden.lock().unwrap_or_else(PoisonError::into_inner).clone();
         comparison.notices.splice(0..0, notices(snapshot, basis, &setting, &hidden));
         if !matches!(scope, Scope::Between { .. } | Scope::SinceDelivery) {
-            comparison.unknown = why_unknown(&comparison, snapshot, &setting);
+            comparison.unknown = why_unknown(&comparison, snapshot, &setting).or(comparison.unknown.take());
         }
         if let Some(baseline) = self.first_baseline(snapshot, work)? {
-            baseline.label(&mut comparison);
+            baseline.label(&mut comparison)?;
         }
         Ok(comparison)
     }

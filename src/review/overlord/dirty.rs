@@ -48,7 +48,7 @@ impl Overlord {
 }
 
 impl DirtyBefore {
-    pub fn label(&self, comparison: &mut Comparison) {
+    pub fn label(&self, comparison: &mut Comparison) -> Result<()> {
         let when =
             if self.is_late { "dirty before the agent last attached" } else { "dirty before the work" };
         for dirty in &self.files {
@@ -59,7 +59,7 @@ impl DirtyBefore {
                 }
             } else if let Some(index) = comparison.find(&path) {
                 let was_deleted = dirty.vcs_status.as_deref().is_some_and(|status| status.contains('D'));
-                let since = match comparison.new_blob_id(index) {
+                let since = match comparison.new_blob_id(index)? {
                     _ if dirty.content_hash.is_none() && !was_deleted => "",
                     now if now == dirty.content_hash => ", and not changed since",
                     _ => ", and changed since",
@@ -67,5 +67,6 @@ impl DirtyBefore {
                 comparison.outline[index].label = Some(format!("{when}{since}"));
             }
         }
+        Ok(())
     }
 }

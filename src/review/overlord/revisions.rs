@@ -4,9 +4,14 @@ use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
+use bstr::ByteSlice;
 use jiff::Timestamp;
 
-use crate::git::Worktree;
+use crate::error::Result;
+use crate::git::{No, Objects, Worktree, unless_missing};
+
+/// The base before the first commit.
+const NO_COMMIT: &str = "HEAD";
 
 pub(super) struct Revisions {
     pub worktree: Worktree,
@@ -22,40 +27,44 @@ pub(super) struct Revisions {
 
 impl Revisions {
     /// Work that has no branch of its own.
-    pub fn uncommitted(worktree: Worktree) -> Self {
+    pub fn uncommitted(worktree: Worktree) -> Result<Self> {
         let words = format!(
             "It has no branch, so {} is compared with HEAD: committed work does not show, and others' edits do.",
             worktree.root.display()
         );
-        let base = commit(&worktree, "HEAD").unwrap_or_else(|| "HEAD".into());
-        Self { worktree, base, commit: None, words, has_fork_point: false }
+        let base = head(&worktree)?.unwrap_or_else(|| NO_COMMIT.into());
+        Ok(Self { worktree, base, commit: None, words, has_fork_point: false })
     }
 
     /// Whatever is checked out in a folder that the user named.
-    pub fn of_head(worktree: Worktree, base_branch: Option<&str>) -> Self {
-        let bases = base_tips(&worktree, base_branch);
-        let Some(base) = commit(&worktree, "HEAD").and_then(|tip| fork_point(&worktree, &tip, &bases)) else {
+    pub fn of_head(worktree: Worktree, base_branch: Option<&str>) -> Result<Self> {
+        let bases = base_tips(&worktree, base_branch)?;
+        let fork = head(&worktree)?.map(|tip| fork_point(&worktree, &tip, &bases)).transpose()?;
+        let Some(base) = fork.flatten() else {
             return Self::uncommitted(worktree);
         };
         let words = format!("Its branch was not found, so {} stands in for it.", worktree.root.display());
-        Self { worktree, base, commit: None, words, has_fork_point: true }
+        Ok(Self { worktree, base, commit: None, words, has_fork_point: true })
     }
 
     /// `None` if the repository knows nothing of the branch.
-    pub fn of_branch(repository: &Worktree, branch: &str, base_branch: Option<&str>) -> Option<Self> {
-        let bases = base_tips(repository, base_branch);
-        let checkout = checkout_of(repository, branch);
+    pub fn of_branch(repository: &Worktree, branch: &str, base_branch: Option<&str>) -> Result<Option<Self>> {
+        let bases = base_tips(repository, base_branch)?;
+        let checkout = checkout_of(repository, branch)?;
         let tip = match &checkout {
-            Some(checkout) => commit(checkout, "HEAD"),
-            None => newest(repository, tips(repository, branch))
-                .or_else(|| merged_tip(repository, branch, &bases)),
-        }?;
+            Some(checkout) => head(checkout)?,
+            None => match newest(repository, tips(repository, branch)?)? {
+                None => merged_tip(repository, branch, &bases)?,
+                tip => tip,
+            },
+        };
+        let Some(tip) = tip else { return Ok(None) };
         let base_name = base_branch.unwrap_or("the default branch");
         let place = match &checkout {
             Some(checkout) => format!("The branch {branch} in {}", checkout.root.display()),
             None => format!("The branch {branch}, which is checked out nowhere here,"),
         };
-        let fork = fork_point(repository, &tip, &bases);
+        let fork = fork_point(repository, &tip, &bases)?;
         let has_fork_point = fork.is_some();
         let (base, words) = match fork {
             Some(base) => (base, format!("{place} is compared with its merge base with {base_name}.")),
@@ -65,99 +74,126 @@ impl Revisions {
             ),
         };
         let commit = checkout.is_none().then_some(tip);
-        Some(Self {
+        Ok(Some(Self {
             worktree: checkout.unwrap_or_else(|| repository.clone()),
             base,
             commit,
             words,
             has_fork_point,
-        })
+        }))
     }
 
-    /// Empty if there is none.
-    pub fn file_in_base(&self, path: &str) -> String {
-        ask(&self.worktree, &["cat-file", "blob", &format!("{}:{path}", self.base)]).unwrap_or_default()
+    /// Empty if there is none, or a partial clone lacks it.
+    pub fn file_in_base(&self, path: &str) -> Result<String> {
+        let objects = Objects::open(Some(&self.worktree), None);
+        let tree = objects.tree_named(Some(&*self.base).filter(|&base| base != NO_COMMIT))?;
+        let file = unless_missing(objects.load(objects.entry(&tree, &path.into())?.as_ref()))?;
+        Ok(String::from_utf8_lossy(&file.unwrap_or_default().bytes).trim().to_owned())
     }
 
     /// How many commits since `began` are in the base although they may be the agent's.
-    pub fn unseen_commits(&self, began: Timestamp) -> usize {
+    pub fn unseen_commits(&self, began: Timestamp) -> Result<usize> {
+        if self.has_fork_point || self.base == NO_COMMIT {
+            return Ok(0);
+        }
         let since = format!("--since=@{} +0000", began.as_second());
-        let count = || ask(&self.worktree, &["rev-list", "--count", "--min-parents=1", &since, &self.base]);
-        (!self.has_fork_point).then(count).flatten().and_then(|count| count.parse().ok()).unwrap_or(0)
+        Ok(self
+            .worktree
+            .git(&["rev-list", "--min-parents=1", &since, &self.base, "--"])
+            .text()?
+            .lines()
+            .count())
     }
 }
 
-fn ask(worktree: &Worktree, args: &[&str]) -> Option<String> {
-    Some(worktree.git(args).try_text()?.trim().to_owned()).filter(|answer| !answer.is_empty())
+/// `None` before the first commit.
+fn head(worktree: &Worktree) -> Result<Option<String>> {
+    Ok(worktree.rev_parse("HEAD^{commit}")?.map(|id| id.to_string()))
 }
 
-fn commit(worktree: &Worktree, revision: &str) -> Option<String> {
-    ask(worktree, &["rev-parse", "--verify", "--quiet", &format!("{revision}^{{commit}}")])
+fn merge_base(repository: &Worktree, one: &str, others: &[impl AsRef<OsStr>]) -> Result<Option<String>> {
+    repository.git(&["merge-base", one]).args(others).answer(No::UnknownOrNoMatch)
 }
 
 /// A branch's commits, here and at each remote. Its name came from a server, so git only sees it in a pattern.
-fn tips(repository: &Worktree, branch: &str) -> Vec<String> {
+fn tips(repository: &Worktree, branch: &str) -> Result<Vec<String>> {
     let (local, remote) = (format!("refs/heads/{branch}"), format!("refs/remotes/*/{branch}"));
     let also = format!("refs/remotes/{branch}");
-    let refs =
-        ask(repository, &["for-each-ref", "--format=%(objectname) %(refname)", &local, &remote, &also]);
+    let refs = repository
+        .git(&["for-each-ref", "--format=%(objectname) %(refname)", &local, &remote, &also])
+        .text()?;
     let exact = |line: &str| {
         let (id, name) = line.split_once(' ')?;
         name.strip_suffix(branch)?.ends_with('/').then(|| id.to_owned())
     };
-    refs.unwrap_or_default().lines().filter_map(exact).collect()
+    Ok(refs.lines().filter_map(exact).collect())
 }
 
-fn base_tips(repository: &Worktree, base_branch: Option<&str>) -> Vec<String> {
-    let names = base_branch.map_or_else(|| vec!["HEAD", "main", "master"], |name| vec![name]);
-    names.into_iter().map(|name| tips(repository, name)).find(|tips| !tips.is_empty()).unwrap_or_default()
+fn base_tips(repository: &Worktree, base_branch: Option<&str>) -> Result<Vec<String>> {
+    for name in base_branch.map_or_else(|| vec!["HEAD", "main", "master"], |name| vec![name]) {
+        let tips = tips(repository, name)?;
+        if !tips.is_empty() {
+            return Ok(tips);
+        }
+    }
+    Ok(Vec::new())
 }
 
 /// The first of `tips`, unless another is ahead of it.
-fn newest(repository: &Worktree, tips: Vec<String>) -> Option<String> {
-    tips.into_iter().reduce(|best, tip| {
-        if ask(repository, &["merge-base", &best, &tip]).as_ref() == Some(&best) { tip } else { best }
-    })
+fn newest(repository: &Worktree, tips: Vec<String>) -> Result<Option<String>> {
+    let mut tips = tips.into_iter();
+    let Some(mut best) = tips.next() else { return Ok(None) };
+    for tip in tips {
+        if merge_base(repository, &best, &[&tip])?.as_ref() == Some(&best) {
+            best = tip;
+        }
+    }
+    Ok(Some(best))
 }
 
-fn checkout_of(repository: &Worktree, branch: &str) -> Option<Worktree> {
-    let list = repository.git(&["worktree", "list", "--porcelain", "-z"]).bytes().ok()?;
-    let wanted = format!("branch refs/heads/{branch}");
-    let before = list.split(|&byte| byte == 0).collect::<Vec<_>>();
-    let at = before.iter().position(|field| *field == wanted.as_bytes())?;
-    let folder = before.iter().take(at).rev().find_map(|field| field.strip_prefix(b"worktree "))?;
-    Worktree::discover(Path::new(OsStr::from_bytes(folder))).ok()?
+fn checkout_of(repository: &Worktree, branch: &str) -> Result<Option<Worktree>> {
+    // `-z` takes git 2.36. Without it a path may run over several lines, up to the one with `HEAD`.
+    let list = repository.git(&["worktree", "list", "--porcelain"]).bytes()?;
+    let folder = list.find(format!("\nbranch refs/heads/{branch}\n")).and_then(|at| {
+        let (before, _) = list[..at].rsplit_once_str("\nHEAD ")?;
+        let start = before.rfind("\n\nworktree ").map_or(0, |at| at + 2);
+        before[start..].strip_prefix(b"worktree ")
+    });
+    folder.map_or(Ok(None), |folder| Worktree::discover(Path::new(OsStr::from_bytes(folder))))
 }
 
 /// Where the branch at `tip` left its base, also after it was merged back.
-fn fork_point(repository: &Worktree, tip: &str, bases: &[String]) -> Option<String> {
-    let bases = || bases.iter().map(String::as_str);
-    bases().next()?;
-    let shared = ask(repository, &["merge-base", tip].into_iter().chain(bases()).collect::<Vec<_>>())?;
-    if shared != tip {
-        return Some(shared);
+fn fork_point(repository: &Worktree, tip: &str, bases: &[String]) -> Result<Option<String>> {
+    if bases.is_empty() {
+        return Ok(None);
+    }
+    let shared = merge_base(repository, tip, bases)?;
+    if shared.as_deref() != Some(tip) {
+        return Ok(shared);
     }
     let after = format!("^{tip}");
-    let merges = ["rev-list", "--merges", "--first-parent", "--parents", &after].into_iter().chain(bases());
-    let merges = ask(repository, &merges.collect::<Vec<_>>()).unwrap_or_default();
+    let merges = repository
+        .git(&["rev-list", "--merges", "--first-parent", "--parents", &after])
+        .args(bases)
+        .text()?;
     let into = merges.lines().rev().find_map(|line| {
         let mut parents = line.split(' ').skip(1);
         parents.next().filter(|_| parents.any(|parent| parent == tip))
     });
-    into.and_then(|into| ask(repository, &["merge-base", into, tip])).or(Some(shared))
+    Ok(into.map(|into| merge_base(repository, into, &[tip])).transpose()?.flatten().or(shared))
 }
 
 /// The tip of a branch that was merged and then deleted, from the merge that names it.
-fn merged_tip(repository: &Worktree, branch: &str, bases: &[String]) -> Option<String> {
-    bases.first()?;
+fn merged_tip(repository: &Worktree, branch: &str, bases: &[String]) -> Result<Option<String>> {
+    if bases.is_empty() {
+        return Ok(None);
+    }
     let named = format!("--grep={branch}");
     let search =
         ["rev-list", "--merges", "--first-parent", "--no-commit-header", "--format=%P %s", "-F", &named];
-    let merges =
-        ask(repository, &search.into_iter().chain(bases.iter().map(String::as_str)).collect::<Vec<_>>())?;
-    merges.lines().find_map(|line| {
+    Ok(repository.git(&search).args(bases).text()?.lines().find_map(|line| {
         let mut words = line.split([' ', '\'', '"']);
         let tip = words.nth(1)?;
         words.any(|word| word == branch || word.ends_with(&format!("/{branch}"))).then(|| tip.to_owned())
-    })
+    }))
 }

@@ -68,6 +68,21 @@ fn work_before_the_first_delivery_is_judged_live_and_not_kept() {
 }
 
 #[test]
+fn no_failure_of_git_hides_the_work_on_a_branch() {
+    let (fake, team) = start(Form::Old);
+    let mission = team.create("On a branch");
+    mission.attach();
+    put_on_branch(&fake, &mission, "fix-1");
+    team.sandbox.sh(
+        "git worktree add -qb fix-1 ../w; cd ../w; echo committed >b/g; git commit -qam g; echo 41 >>a/f",
+    );
+    assert_eq!(states(&mission.coverage()), ["a/f unexplained", "b/g unexplained"]);
+    let mut coverage = team.command(&["coverage", "--ticket-id", &mission.id, "--json"]);
+    let called = team.sandbox.fail_each_git_call(&mut coverage, |outcome| states(&outcome.json()).join("\n"));
+    says(called.join(" "), "worktree");
+}
+
+#[test]
 fn a_branch_is_found_in_a_worktree_bare_remote_merged_or_deleted() {
     let (fake, team) = start(Form::Old);
     let mission = team.create("On a branch");

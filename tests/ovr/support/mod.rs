@@ -4,6 +4,8 @@ pub mod pty;
 
 pub mod report;
 
+pub mod wrapped_git;
+
 use std::ffi::OsStr;
 use std::io::Write;
 use std::path::{Path, PathBuf};
