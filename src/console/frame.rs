@@ -1,9 +1,9 @@
 //! What surrounds every screen: keys become actions, and help and the status line are drawn.
 
-use crossterm::event::{KeyCode, KeyModifiers};
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::style::Color;
+use termina::event::{KeyCode, Modifiers};
 
 use super::help::Help;
 use super::keys::{Action, Context, Key, Lookup, TABLE};
@@ -83,10 +83,10 @@ impl Frame {
         match meaning {
             Lookup::Bound(action) => return self.act(action, cx),
             // On a slow link Escape and the next key arrive together, which reads as Alt.
-            _ if key.modifiers.contains(KeyModifiers::ALT) && !(is_typing && edits_words) => {
+            _ if key.modifiers.contains(Modifiers::ALT) && !(is_typing && edits_words) => {
                 if let KeyCode::Char(_) | KeyCode::Enter | KeyCode::Tab = key.code {
-                    self.press(KeyCode::Esc.into(), cx);
-                    return self.press(Key::new(key.code, key.modifiers - KeyModifiers::ALT), cx);
+                    self.press(KeyCode::Escape.into(), cx);
+                    return self.press(Key::new(key.code, key.modifiers - Modifiers::ALT), cx);
                 }
             }
             _ if self.help.is_some() => self.help = None,

@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crossterm::event::{MouseButton, MouseEvent, MouseEventKind};
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect};
 use ratatui::text::Span;
+use termina::event::{MouseButton, MouseEvent, MouseEventKind};
 
 use super::highlight::Highlighter;
 use super::jobs::{Jobs, Runner};

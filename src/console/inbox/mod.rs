@@ -6,10 +6,10 @@ mod screen;
 mod summaries;
 mod table;
 
-use crossterm::event::KeyCode;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::text::Span;
+use termina::event::KeyCode;
 
 use listing::Row;
 pub use listing::{Group, Listing};

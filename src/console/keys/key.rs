@@ -2,19 +2,19 @@
 
 use std::fmt;
 
-use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
+use termina::event::{KeyCode, Modifiers};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Key {
     pub code: KeyCode,
     /// A capital letter and `BackTab` carry no `SHIFT`.
-    pub modifiers: KeyModifiers,
+    pub modifiers: Modifiers,
 }
 
 /// Each key's name in the config, and on screen.
 const NAMED: [(&str, &str, KeyCode); 16] = [
     ("enter", "Enter", KeyCode::Enter),
-    ("esc", "Esc", KeyCode::Esc),
+    ("esc", "Esc", KeyCode::Escape),
     ("space", "Space", KeyCode::Char(' ')),
     ("tab", "Tab", KeyCode::Tab),
     ("backtab", "Shift-Tab", KeyCode::BackTab),
@@ -31,15 +31,15 @@ const NAMED: [(&str, &str, KeyCode); 16] = [
     ("pagedown", "PageDown", KeyCode::PageDown),
 ];
 
-const MODIFIERS: [(&str, KeyModifiers); 3] =
-    [("Ctrl-", KeyModifiers::CONTROL), ("Alt-", KeyModifiers::ALT), ("Shift-", KeyModifiers::SHIFT)];
+const MODIFIERS: [(&str, Modifiers); 3] =
+    [("Ctrl-", Modifiers::CONTROL), ("Alt-", Modifiers::ALT), ("Shift-", Modifiers::SHIFT)];
 
 impl Key {
-    pub fn new(code: KeyCode, modifiers: KeyModifiers) -> Self {
-        let unshifted = modifiers - KeyModifiers::SHIFT;
+    pub fn new(code: KeyCode, modifiers: Modifiers) -> Self {
+        let unshifted = modifiers - Modifiers::SHIFT;
         let (code, modifiers) = match code {
             // A terminal sends the same byte for Ctrl-a and Ctrl-A.
-            KeyCode::Char(c) if modifiers.contains(KeyModifiers::CONTROL) => {
+            KeyCode::Char(c) if modifiers.contains(Modifiers::CONTROL) => {
                 (KeyCode::Char(c.to_ascii_lowercase()), unshifted)
             }
             KeyCode::Char(c) if modifiers != unshifted => (KeyCode::Char(c.to_ascii_uppercase()), unshifted),
@@ -60,7 +60,7 @@ impl Key {
 
     /// Reads `j`, `ctrl-d` or `pagedown`.
     fn parse(mut name: &str) -> Option<Self> {
-        let mut modifiers = KeyModifiers::NONE;
+        let mut modifiers = Modifiers::NONE;
         while let Some((prefix, modifier)) = MODIFIERS.iter().find(|(prefix, _)| {
             name.get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix))
         }) {
@@ -70,7 +70,7 @@ impl Key {
         let mut chars = name.chars();
         let code = match (chars.next()?, chars.as_str()) {
             (c, "") if !c.is_control() => KeyCode::Char(c),
-            ('f' | 'F', digits) => KeyCode::F(digits.parse().ok().filter(|n| (1..=12).contains(n))?),
+            ('f' | 'F', digits) => KeyCode::Function(digits.parse().ok().filter(|n| (1..=12).contains(n))?),
             _ => NAMED.iter().find(|(known, ..)| known.eq_ignore_ascii_case(name))?.2,
         };
         Some(Self::new(code, modifiers))
@@ -79,13 +79,7 @@ impl Key {
 
 impl From<KeyCode> for Key {
     fn from(code: KeyCode) -> Self {
-        Self::new(code, KeyModifiers::NONE)
-    }
-}
-
-impl From<Key> for KeyEvent {
-    fn from(key: Key) -> Self {
-        Self::new(key.code, key.modifiers)
+        Self::new(code, Modifiers::NONE)
     }
 }
 
@@ -97,7 +91,8 @@ impl fmt::Display for Key {
         match (NAMED.iter().find(|(.., code)| *code == self.code), self.code) {
             (Some((_, shown, _)), _) => out.write_str(shown),
             (None, KeyCode::Char(c)) => write!(out, "{c}"),
-            (None, code) => write!(out, "{code}"),
+            (None, KeyCode::Function(number)) => write!(out, "F{number}"),
+            (None, code) => write!(out, "{code:?}"),
         }
     }
 }

@@ -1,10 +1,15 @@
 //! The terminal's bytes as keys, pastes, mouse events and replies.
 //!
-//! crossterm's reader is not used: it takes a late colour reply for keys, and spins after a hang-up.
+//! termina's parser says what a sequence means. Where one ends is decided here, because that parser
+//! takes Escape and `]g` for the start of a reply, and cannot say when it holds half a sequence.
 
 use std::time::Duration;
 
-use crossterm::event::{KeyCode, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
+use bstr::ByteSlice;
+use termina::Event;
+use termina::escape::csi::{Csi, Device};
+use termina::escape::osc::{ColorOrQuery, DynamicColorNumber, Osc};
+use termina::event::{KeyCode, KeyEvent, Modifiers};
 
 use crate::console::keys::Key;
 use crate::console::view::Input;
@@ -23,9 +28,6 @@ pub enum Decoded {
     Attributes,
 }
 
-/// How many bytes were read, and what they meant, if anything. `None` while more are needed.
-type Step = Option<(usize, Option<Decoded>)>;
-
 #[derive(Default)]
 pub struct Decoder {
     unread: Vec<u8>,
@@ -35,9 +37,9 @@ impl Decoder {
     pub fn feed(&mut self, bytes: &[u8]) -> Vec<Decoded> {
         self.unread.extend(bytes);
         let (mut at, mut decoded) = (0, Vec::new());
-        while let Some((length, meaning)) = step(&self.unread[at..]) {
+        while let Some(length) = sequence_length(&self.unread[at..]) {
+            decoded.extend(meaning(&self.unread[at..at + length]));
             at += length;
-            decoded.extend(meaning);
         }
         self.unread.drain(..at);
         decoded
@@ -57,149 +59,76 @@ impl Decoder {
     /// The rest never came: a lone Escape was a key, and half a sequence is dropped.
     pub fn give_up(&mut self) -> Vec<Decoded> {
         let unread = std::mem::take(&mut self.unread);
-        match (&unread[..], unread.strip_prefix(PASTE_START)) {
-            (_, Some(text)) => vec![paste(text)],
-            ([ESC, rest @ ..], _) if rest.len() < 2 => {
-                [vec![key(KeyCode::Esc.into())], self.feed(rest)].concat()
+        match &unread[..] {
+            paste if paste.starts_with(PASTE_START) => Vec::from_iter(meaning(&[paste, PASTE_END].concat())),
+            [ESC, rest @ ..] if rest.len() < 2 => {
+                meaning(&[ESC]).into_iter().chain(self.feed(rest)).collect()
             }
             _ => Vec::new(),
         }
     }
 }
 
-fn key(key: Key) -> Decoded {
-    Decoded::Input(Input::Key(key))
-}
-
-fn paste(text: &[u8]) -> Decoded {
-    Decoded::Input(Input::Paste(String::from_utf8_lossy(text).into_owned()))
-}
-
-fn step(bytes: &[u8]) -> Step {
-    let escape = Some((1, Some(key(KeyCode::Esc.into()))));
-    match bytes {
-        [] | [ESC] | [ESC, b'[' | b']' | b'O'] => None,
-        _ if bytes.starts_with(PASTE_START) => {
-            let end = memchr::memmem::find(bytes, PASTE_END)?;
-            Some((end + PASTE_END.len(), Some(paste(&bytes[PASTE_START.len()..end]))))
-        }
+/// The length of the key, paste or reply that `bytes` start with. `None` while more are needed.
+fn sequence_length(bytes: &[u8]) -> Option<usize> {
+    let length = match bytes {
+        [] | [ESC] | [ESC, b'[' | b']'] => return None,
+        _ if bytes.starts_with(PASTE_START) => bytes.find(PASTE_END)? + PASTE_END.len(),
         // The Linux console's F1 to F5.
-        [ESC, b'[', b'[', rest @ ..] => {
-            let number = rest.first()?.wrapping_sub(b'@');
-            Some((4, (1..=5).contains(&number).then(|| key(KeyCode::F(number).into()))))
-        }
+        [ESC, b'[', b'[', ..] => 4,
         // The old mouse report, from a terminal that lacks the newer one.
-        [ESC, b'[', b'M', rest @ ..] => {
-            let fields = rest.first_chunk::<3>()?.map(|byte| u32::from(byte.saturating_sub(32)));
-            Some((6, mouse(&fields, fields[0] & 3 == 3)))
-        }
-        // On a slow link, Escape and a chord such as `[g` arrive together.
-        [ESC, b'[', b'e'..=b'z', ..] => escape,
-        [ESC, b'[', rest @ ..] => {
-            let length = rest.iter().position(|byte| !(0x20..0x40).contains(byte))?;
-            if !(0x40..0x7f).contains(&rest[length]) {
-                return Some((2 + length, None));
-            }
-            Some((3 + length, control_sequence(&rest[..length], rest[length])))
-        }
+        [ESC, b'[', b'M', ..] => 6,
         [ESC, b']', b'0'..=b'9', ..] => {
-            let end = 2 + memchr::memchr2(0x07, ESC, &bytes[2..])?;
-            let terminator =
-                if bytes[end] == 0x07 { 1 } else { 2 * usize::from(*bytes.get(end + 1)? == b'\\') };
-            Some((end + terminator, background(&bytes[2..end])))
+            let end = 2 + bytes[2..].find_byteset([0x07, ESC])?;
+            end + if bytes[end] == 0x07 { 1 } else { 2 * usize::from(*bytes.get(end + 1)? == b'\\') }
         }
-        [ESC, b'O', letter, ..] => Some((3, control_sequence(&[], *letter))),
-        [ESC, ESC | b']', ..] => escape,
-        [ESC, rest @ ..] => {
-            let (length, plain) = plain_key(rest)?;
-            Some((
-                1 + length,
-                plain.map(|plain| key(Key::new(plain.code, plain.modifiers | KeyModifiers::ALT))),
-            ))
+        // On a slow link, Escape arrives together with the next keys, such as `[g` or `]g`.
+        [ESC, b'[', b'e'..=b'z', ..] | [ESC, ESC | b']', ..] => 1,
+        [ESC, b'[', rest @ ..] => {
+            let parameters = rest.iter().position(|byte| !(0x20..0x40).contains(byte))?;
+            2 + parameters + usize::from((0x40..0x7f).contains(&rest[parameters]))
         }
-        _ => plain_key(bytes).map(|(length, plain)| (length, plain.map(key))),
-    }
-}
-
-fn plain_key(bytes: &[u8]) -> Option<(usize, Option<Key>)> {
-    let start = &bytes[..bytes.len().min(4)];
-    match start.utf8_chunks().next()?.valid().chars().next() {
-        Some(c) => Some((c.len_utf8(), character(c))),
-        None => Some((std::str::from_utf8(start).err()?.error_len()?, None)),
-    }
-}
-
-fn character(c: char) -> Option<Key> {
-    let control = |c| Key::new(KeyCode::Char(c), KeyModifiers::CONTROL);
-    Some(match c {
-        '\r' => KeyCode::Enter.into(),
-        '\t' => KeyCode::Tab.into(),
-        '\x1b' => KeyCode::Esc.into(),
-        '\x7f' | '\x08' => KeyCode::Backspace.into(),
-        '\0' => control(' '),
-        '\x01'..='\x1f' => control(char::from(c as u8 + b'@')),
-        _ if c.is_control() => return None,
-        _ => KeyCode::Char(c).into(),
-    })
-}
-
-fn control_sequence(parameters: &[u8], letter: u8) -> Option<Decoded> {
-    let parameters = std::str::from_utf8(parameters).ok()?;
-    let numbers: Vec<u32> =
-        parameters.trim_start_matches('<').split(';').map(|n| n.parse().unwrap_or(0)).collect();
-    let held = numbers.get(1).map_or(0, |held| held.saturating_sub(1));
-    let modifiers = [(1, KeyModifiers::SHIFT), (2, KeyModifiers::ALT), (4, KeyModifiers::CONTROL)];
-    let modifiers =
-        modifiers.into_iter().filter(|(bit, _)| held & bit != 0).map(|(_, modifier)| modifier).collect();
-    let code = match (letter, numbers[0]) {
-        (b'c', _) => return Some(Decoded::Attributes),
-        (b'M' | b'm', _) if parameters.starts_with('<') => return mouse(&numbers, letter == b'm'),
-        (b'A', _) => KeyCode::Up,
-        (b'B', _) => KeyCode::Down,
-        (b'C', _) => KeyCode::Right,
-        (b'D', _) => KeyCode::Left,
-        (b'H', _) | (b'~', 1 | 7) => KeyCode::Home,
-        (b'F', _) | (b'~', 4 | 8) => KeyCode::End,
-        (b'Z', _) => KeyCode::BackTab,
-        (b'P'..=b'S', 0 | 1) => KeyCode::F(letter - b'O'),
-        (b'~', 2) => KeyCode::Insert,
-        (b'~', 3) => KeyCode::Delete,
-        (b'~', 5) => KeyCode::PageUp,
-        (b'~', 6) => KeyCode::PageDown,
-        (b'~', number @ 11..=15) => KeyCode::F(number as u8 - 10),
-        (b'~', number @ 17..=21) => KeyCode::F(number as u8 - 11),
-        (b'~', number @ 23..=24) => KeyCode::F(number as u8 - 12),
-        (b'u', number) if number > 0 => character(char::from_u32(number)?)?.code,
-        _ => return None,
+        [ESC, b'O', ..] => 3,
+        [ESC, rest @ ..] => 1 + sequence_length(rest)?,
+        _ => match bstr::decode_utf8(bytes) {
+            (Some(_), length) => length,
+            (None, _) => std::str::from_utf8(bytes).err()?.error_len()?,
+        },
     };
-    Some(key(Key::new(code, modifiers)))
+    (length <= bytes.len()).then_some(length)
 }
 
-fn mouse(fields: &[u32], released: bool) -> Option<Decoded> {
-    let &[button, column, row] = fields else { return None };
-    // Without the bits for Shift, Alt and Ctrl.
-    let kind = match button & !0b1_1100 {
-        64 => MouseEventKind::ScrollUp,
-        65 => MouseEventKind::ScrollDown,
-        0 | 3 if released => MouseEventKind::Up(MouseButton::Left),
-        0 => MouseEventKind::Down(MouseButton::Left),
-        32 => MouseEventKind::Drag(MouseButton::Left),
-        _ => return None,
-    };
-    let cell = |number: u32| u16::try_from(number.checked_sub(1)?).ok();
-    let event = MouseEvent { kind, column: cell(column)?, row: cell(row)?, modifiers: KeyModifiers::NONE };
-    Some(Decoded::Input(Input::Mouse(event)))
-}
-
-/// Reads `11;rgb:ffff/ffff/dddd`.
-fn background(reply: &[u8]) -> Option<Decoded> {
-    let (_, channels) = std::str::from_utf8(reply).ok()?.strip_prefix("11;rgb")?.split_once(':')?;
-    let mut brightness = 0.0;
-    for (digits, share) in channels.split('/').zip([0.299, 0.587, 0.114]) {
-        let level = f64::from(u16::from_str_radix(digits, 16).ok()?);
-        brightness += share * level / (16_f64.powi(digits.len().min(4) as i32) - 1.0);
+fn meaning(sequence: &[u8]) -> Option<Decoded> {
+    let key = |code, modifiers| Some(Decoded::Input(Input::Key(Key::new(code, modifiers))));
+    let mut parser = termina::Parser::default();
+    match *sequence {
+        // termina names these keys otherwise than a config does, or takes them for a reply.
+        [0x08] => return key(KeyCode::Backspace, Modifiers::NONE),
+        [ESC, 0x08] => return key(KeyCode::Backspace, Modifiers::ALT),
+        [byte @ 0x1c..=0x1f] => return key(KeyCode::Char((byte + b'@').into()), Modifiers::CONTROL),
+        [ESC, b'P'] => return key(KeyCode::Char('P'), Modifiers::ALT),
+        [ESC, b'[', b'1', b';', held, b'R'] => {
+            parser.parse(&[ESC, b'[', b'1', b'3', b';', held, b'~'], false)
+        }
+        // rxvt adds an alpha channel to its reply.
+        [ESC, b']', ..] => parser.parse(&sequence.replace("rgba:", "rgb:"), false),
+        _ => parser.parse(sequence, false),
     }
-    Some(Decoded::Background { is_light: brightness > 0.5 })
+    match parser.pop()? {
+        Event::Key(KeyEvent { code: KeyCode::Char(c), .. }) if c.is_control() => None,
+        Event::Key(event) => {
+            key(event.code, event.modifiers & (Modifiers::SHIFT | Modifiers::ALT | Modifiers::CONTROL))
+        }
+        Event::Mouse(event) => Some(Decoded::Input(Input::Mouse(event))),
+        Event::Paste(text) => Some(Decoded::Input(Input::Paste(text))),
+        Event::Csi(Csi::Device(Device::DeviceAttributes(()))) => Some(Decoded::Attributes),
+        Event::Osc(Osc::ChangeDynamicColors(DynamicColorNumber::TextBackgroundColor, colours)) => {
+            let [ColorOrQuery::Color(colour)] = colours[..] else { return None };
+            let [red, green, blue] = [colour.red, colour.green, colour.blue].map(f64::from);
+            Some(Decoded::Background { is_light: 0.299 * red + 0.587 * green + 0.114 * blue > 127.5 })
+        }
+        _ => None,
+    }
 }
 
 #[cfg(test)]
@@ -232,6 +161,7 @@ mod tests {
             ("\x1b]11;rgb:1a/1b/26\x07\x1b]10;rgb:aaaa/aaaa/aaaa\x07\x1b[12;1R\x1b[I", "dark"),
             ("\x1b[<0;5;7M\x1b[<65;1;1M\x1b[M !\"", "Down(Left)@4,6 ScrollDown@0,0 Down(Left)@0,1"),
             ("\x1b]11;rgb:aa", ""),
+            ("\x08\x1d\x1bP\x1b[1;2R\x1b]11;rgba:ff/ff/ff/ff\x07", "Backspace Ctrl-] Alt-P Shift-F3 light"),
         ] {
             for size in [1, 2, 5, 1000] {
                 let mut decoder = Decoder::default();

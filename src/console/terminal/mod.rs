@@ -13,11 +13,11 @@ use std::process::Child;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use crossterm::clipboard::CopyToClipboard;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use rustix::process::{Pid, Signal, kill_current_process_group, kill_process};
 use signal_hook::consts::{SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGWINCH};
+use termina::escape::osc::{Osc, Selection};
 
 pub use decode::Decoded;
 use decode::Decoder;
@@ -143,9 +143,7 @@ impl Terminal {
     }
 
     pub fn copy(&mut self, text: &str) {
-        let mut bytes = Vec::new();
-        _ = crossterm::queue!(bytes, CopyToClipboard::to_clipboard_from(text));
-        self.send(&bytes);
+        self.send(Osc::SetSelection(Selection::CLIPBOARD, text).to_string().as_bytes());
     }
 
     /// Stops the process until the shell continues it. With no shell to do so, the system ignores the stop.

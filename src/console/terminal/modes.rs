@@ -6,15 +6,16 @@ use std::os::fd::AsFd;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Weak};
 
-use crossterm::event::{DisableBracketedPaste, EnableBracketedPaste};
-use crossterm::style::{Attribute, SetAttribute};
-use crossterm::terminal::{DisableLineWrap, EnableLineWrap, EnterAlternateScreen, LeaveAlternateScreen};
-use crossterm::{cursor, queue};
 use rustix::termios::{OptionalActions, Termios, tcgetattr, tcsetattr};
 
 use crate::error::{Context, Error, Result};
 
-/// Buttons, drags and the wheel. crossterm's own command also asks for every movement, which floods a slow link.
+const ALTERNATE_SCREEN: &[u8] = b"\x1b[?1049h";
+/// No cursor, no line wrap, and pastes that are marked as such.
+const MODES_ON: &[u8] = b"\x1b[?25l\x1b[?7l\x1b[?2004h";
+/// Undoes the two above, and any colour.
+const MODES_OFF: &[u8] = b"\x1b[0m\x1b[?2004l\x1b[?7h\x1b[?1049l\x1b[?25h";
+/// Buttons, drags and the wheel. Asking for every movement too would flood a slow link.
 pub const MOUSE_ON: &[u8] = b"\x1b[?1000h\x1b[?1002h\x1b[?1006h";
 pub const MOUSE_OFF: &[u8] = b"\x1b[?1006l\x1b[?1002l\x1b[?1000l";
 
@@ -57,29 +58,14 @@ impl Device {
         let mut raw = self.original.clone();
         raw.make_raw();
         tcsetattr(&self.input, OptionalActions::Now, &raw)?;
-        let mut bytes = Vec::new();
-        if !self.taken.swap(true, Ordering::SeqCst) {
-            queue!(bytes, EnterAlternateScreen)?;
-        }
-        queue!(bytes, cursor::Hide, DisableLineWrap, EnableBracketedPaste)?;
-        bytes.extend(if mouse { MOUSE_ON } else { b"" });
-        (&self.output).write_all(&bytes)
+        let screen = if self.taken.swap(true, Ordering::SeqCst) { b"" } else { ALTERNATE_SCREEN };
+        (&self.output).write_all(&[screen, MODES_ON, if mouse { MOUSE_ON } else { b"" }].concat())
     }
 
     /// Failures are let pass: they mean that the terminal is gone.
     pub fn give_back(&self) {
         if self.taken.swap(false, Ordering::SeqCst) {
-            let mut bytes = MOUSE_OFF.to_vec();
-            let plain = SetAttribute(Attribute::Reset);
-            _ = queue!(
-                bytes,
-                plain,
-                DisableBracketedPaste,
-                EnableLineWrap,
-                LeaveAlternateScreen,
-                cursor::Show
-            );
-            _ = (&self.output).write_all(&bytes);
+            _ = (&self.output).write_all(&[MOUSE_OFF, MODES_OFF].concat());
             _ = tcsetattr(&self.input, OptionalActions::Now, &self.original);
         }
     }

@@ -1,11 +1,11 @@
 //! A box to type in, with readline's keys.
 
-use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::widgets::Widget;
 use ratatui_textarea::{TextArea, WrapMode};
+use termina::event::{KeyCode, Modifiers};
 
 use super::wrap;
 use crate::console::keys::{Action, Key};
@@ -50,13 +50,13 @@ impl TextBox {
     pub fn input(&mut self, input: &Input) -> bool {
         match input {
             // The text area would undo.
-            Input::Key(Key { code: KeyCode::Char('u'), modifiers: KeyModifiers::CONTROL }) => {
+            Input::Key(Key { code: KeyCode::Char('u'), modifiers: Modifiers::CONTROL }) => {
                 self.area.delete_line_by_head()
             }
             Input::Key(key) => match key.typed() {
                 Some(c) => self.area.insert_str(c.to_string()),
                 None => {
-                    let changed = self.area.input(KeyEvent::from(*key));
+                    let changed = self.area.input(editing_key(*key));
                     if self.one_line && self.area.lines().len() > 1 {
                         self.area.undo();
                     }
@@ -96,4 +96,28 @@ impl TextBox {
         let lines: Vec<String> = pasted.split('\n').map(safe).collect();
         self.area.insert_str(lines.join(if self.one_line { " " } else { "\n" }))
     }
+}
+
+/// `key` as the text area names it.
+fn editing_key(Key { code, modifiers }: Key) -> ratatui_textarea::Input {
+    use ratatui_textarea::Key as Editing;
+    let key = match code {
+        KeyCode::Char(c) => Editing::Char(c),
+        KeyCode::Backspace => Editing::Backspace,
+        KeyCode::Delete => Editing::Delete,
+        KeyCode::Enter => Editing::Enter,
+        KeyCode::Tab | KeyCode::BackTab => Editing::Tab,
+        KeyCode::Left => Editing::Left,
+        KeyCode::Right => Editing::Right,
+        KeyCode::Up => Editing::Up,
+        KeyCode::Down => Editing::Down,
+        KeyCode::Home => Editing::Home,
+        KeyCode::End => Editing::End,
+        KeyCode::PageUp => Editing::PageUp,
+        KeyCode::PageDown => Editing::PageDown,
+        _ => Editing::Null,
+    };
+    let [ctrl, alt, shift] =
+        [Modifiers::CONTROL, Modifiers::ALT, Modifiers::SHIFT].map(|one| modifiers.contains(one));
+    ratatui_textarea::Input { key, ctrl, alt, shift }
 }

@@ -4,8 +4,8 @@ mod going;
 mod judging;
 mod reading;
 
-use crossterm::event::{MouseButton, MouseEvent, MouseEventKind};
 use ratatui::layout::Position;
+use termina::event::{MouseButton, MouseEvent, MouseEventKind};
 
 use super::Review;
 use super::dialogs::{Checkout, SearchBox};
