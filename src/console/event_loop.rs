@@ -13,8 +13,8 @@ use super::theme::Look;
 use super::view::{Cx, Input, Request};
 use crate::error::Result;
 
-pub struct EventLoop {
-    terminal: Terminal,
+pub struct EventLoop<T> {
+    terminal: T,
     look: Look,
     frame: Frame,
     cx: Cx,
@@ -25,18 +25,10 @@ pub struct EventLoop {
     outcome: Option<Result<()>>,
 }
 
-impl EventLoop {
-    pub fn new(terminal: Terminal, look: Look, frame: Frame, cx: Cx) -> Self {
-        Self {
-            terminal,
-            look,
-            frame,
-            cx,
-            buffer: Buffer::default(),
-            held: VecDeque::new(),
-            printed: None,
-            outcome: None,
-        }
+impl<T: Terminal> EventLoop<T> {
+    pub fn new(terminal: T, look: Look, frame: Frame, cx: Cx) -> Self {
+        let (buffer, held) = Default::default();
+        Self { terminal, look, frame, cx, buffer, held, printed: None, outcome: None }
     }
 
     /// Runs until the console closes, and returns the text to print afterwards.

@@ -17,6 +17,8 @@ mod prompt;
 pub mod review;
 mod status;
 mod terminal;
+#[cfg(test)]
+mod tests;
 mod theme;
 mod ticket;
 mod view;
@@ -38,7 +40,7 @@ use frame::{Frame, Screen};
 use jobs::Runner;
 use keys::Keymap;
 use navigator::{Navigator, open_early};
-use terminal::Terminal;
+use terminal::{Terminal, Tty};
 use theme::Look;
 use view::Cx;
 
@@ -52,22 +54,32 @@ pub enum Start {
 
 /// Runs the console until the user closes it. A signal or a hang-up closes it with an error.
 pub fn run(desk: Desk, config: &Config, folders: &Folders, start: Start) -> Result<()> {
+    let printed = run_on(|| Tty::open(config.mouse.unwrap_or(true)), desk, config, folders, start)?;
+    if let Some(lines) = printed.filter(|text| !text.is_empty()) {
+        writeln!(std::io::stdout().lock(), "{}", text::safe_lines(&lines))?;
+    }
+    Ok(())
+}
+
+/// Returns the text to print once the terminal is restored.
+fn run_on<T: Terminal>(
+    open_terminal: impl FnOnce() -> Result<T>,
+    desk: Desk,
+    config: &Config,
+    folders: &Folders,
+    start: Start,
+) -> Result<Option<String>> {
     let opening = if let Start::Ticket(name) = &start { Some(open_early(&desk, name.clone())) } else { None };
     // A fault in these is reported before the screen is touched.
     let keys = Keymap::load(config, folders)?;
     let look = Look::new(config, folders);
     let theme = look.theme()?;
 
-    let terminal = Terminal::open(config.mouse.unwrap_or(true))?;
+    let terminal = open_terminal()?;
     let mut cx = Cx::new(desk, theme, keys, Runner::new(terminal.waker()));
     let screen: Box<dyn Screen> = match start {
         Start::Inbox | Start::Ticket(_) => Box::new(Navigator::new(opening, &mut cx)),
         Start::Diff(diff) => Box::new(DiffScreen::new(diff, &mut cx)),
     };
-    if let Some(lines) =
-        EventLoop::new(terminal, look, Frame::new(screen), cx).run()?.filter(|text| !text.is_empty())
-    {
-        writeln!(std::io::stdout().lock(), "{}", text::safe_lines(&lines))?;
-    }
-    Ok(())
+    EventLoop::new(terminal, look, Frame::new(screen), cx).run()
 }

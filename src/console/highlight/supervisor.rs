@@ -28,7 +28,10 @@ struct Task {
 }
 
 pub fn run(shared: &Shared, wake: &dyn Fn()) {
-    while let Ok(mut worker) = Worker::spawn() {
+    // The worker is this same program, which a unit test is not.
+    while !cfg!(test)
+        && let Ok(mut worker) = Worker::spawn()
+    {
         loop {
             let task = next_task(shared);
             let outcome = worker.advance(&task);

@@ -1,0 +1,218 @@
+//! The real terminal: the one place where the console waits, reads and writes.
+
+use std::io::{self, Read, Write};
+use std::os::fd::AsFd;
+use std::path::Path;
+use std::process::Child;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+use rustix::process::{Pid, Signal, kill_current_process_group, kill_process};
+use signal_hook::consts::{SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGWINCH};
+use termina::escape::osc::{Osc, Selection};
+
+use super::decode::{Decoded, Decoder};
+use super::interface::Terminal;
+use super::modes::{Device, MOUSE_OFF, MOUSE_ON};
+use super::signals::Signals;
+use super::{editor, select};
+use crate::console::paint::Painter;
+use crate::error::{Error, Result};
+
+/// What is your background, and what are you? Every terminal answers the second.
+const QUESTIONS: &[u8] = b"\x1b]11;?\x1b\\\x1b[c";
+/// For this long after asking, we stay for the replies rather than leave them to the shell or an editor.
+const REPLY_TIME: Duration = Duration::from_millis(700);
+/// Larger claims come from a broken terminal, and would only fill the memory.
+const LARGEST_SIDE: u16 = 1500;
+
+pub struct Tty {
+    device: Arc<Device>,
+    signals: Signals,
+    decoder: Decoder,
+    painter: Painter,
+    mouse: bool,
+    last_read: Instant,
+    /// Until when replies are expected.
+    replies_due: Option<Instant>,
+    /// Why the console must close.
+    ended: Option<&'static str>,
+}
+
+impl Tty {
+    pub fn open(mouse: bool) -> Result<Self> {
+        let device = Device::open()?;
+        let signals = Signals::listen()?;
+        device.take(mouse)?;
+        let term = std::env::var("TERM").unwrap_or_default();
+        let painter = Painter::new(!term.starts_with("screen") || std::env::var_os("TMUX").is_some());
+        let (decoder, last_read) = (Decoder::default(), Instant::now());
+        let mut terminal =
+            Self { device, signals, decoder, painter, mouse, last_read, replies_due: None, ended: None };
+        if term != "linux" && !term.starts_with("vt") {
+            terminal.send(QUESTIONS);
+            terminal.replies_due = Some(last_read + REPLY_TIME);
+        }
+        Ok(terminal)
+    }
+
+    fn read(&mut self, deadline: Option<Instant>) -> Vec<Decoded> {
+        let expects_reply = self.replies_due.is_some_and(|due| self.last_read < due);
+        let give_up = self.decoder.patience(expects_reply).map(|patience| self.last_read + patience);
+        let files = [self.device.input.as_fd(), self.signals.bell.as_fd()];
+        let ready = select::readable(files, deadline.into_iter().chain(give_up).min());
+        let [typed, rung] = ready.unwrap_or_default();
+        if rung {
+            self.signals.silence();
+        }
+        if !typed {
+            let is_late = ready.is_some() && give_up.is_some_and(|time| time <= Instant::now());
+            return if is_late { self.decoder.give_up() } else { Vec::new() };
+        }
+        let mut bytes = [0; 4096];
+        self.last_read = Instant::now();
+        let decoded = match (&self.device.input).read(&mut bytes) {
+            Ok(length @ 1..) => self.decoder.feed(&bytes[..length]),
+            Err(error) if matches!(error.kind(), io::ErrorKind::Interrupted | io::ErrorKind::WouldBlock) => {
+                Vec::new()
+            }
+            _ => {
+                self.ended = Some("the terminal is gone");
+                Vec::new()
+            }
+        };
+        self.replies_due.take_if(|_| decoded.contains(&Decoded::Attributes));
+        decoded
+    }
+
+    fn wait_for_editor(&mut self, mut editor: Child) -> io::Result<()> {
+        loop {
+            if let Some(status) = editor.try_wait()? {
+                return if status.success() { Ok(()) } else { Err(io::Error::other(status.to_string())) };
+            }
+            std::thread::sleep(Duration::from_millis(25));
+            let is_gone = !rustix::termios::isatty(&self.device.input);
+            if is_gone || self.signals.take(&[SIGTERM, SIGHUP]) {
+                self.ended = Some("the console was closed while the editor ran");
+                // Editors take a hang-up as the cue to save a recovery file.
+                return Ok(kill_process(Pid::from_child(&editor), Signal::HUP)?);
+            }
+        }
+    }
+
+    fn send(&mut self, bytes: &[u8]) {
+        let mut rest = bytes;
+        while !rest.is_empty() && self.ended.is_none() {
+            match (&self.device.output).write(rest) {
+                Ok(length @ 1..) => rest = &rest[length..],
+                // Another program can leave the terminal non-blocking.
+                Err(error)
+                    if matches!(error.kind(), io::ErrorKind::Interrupted | io::ErrorKind::WouldBlock) =>
+                {
+                    select::writable(self.device.output.as_fd());
+                }
+                _ => self.ended = Some("the terminal is gone"),
+            }
+        }
+    }
+
+    fn give_back(&mut self) {
+        while let Some(due) = self.replies_due.filter(|due| self.ended.is_none() && Instant::now() < *due) {
+            self.read(Some(due));
+        }
+        self.device.give_back();
+    }
+
+    fn retake(&mut self) {
+        self.signals.take(&[SIGCONT]);
+        if self.ended.is_none() && self.device.take(self.mouse).is_err() {
+            self.ended = Some("the terminal is gone");
+        }
+        self.painter.forget();
+    }
+}
+
+impl Terminal for Tty {
+    fn waker(&self) -> impl Fn() + Send + Sync + 'static {
+        self.signals.waker()
+    }
+
+    fn wait(&mut self, deadline: Option<Instant>) -> Result<Vec<Decoded>> {
+        let decoded = if self.ended.is_none() { self.read(deadline) } else { Vec::new() };
+        if self.signals.take(&[SIGTERM, SIGHUP, SIGINT, SIGQUIT]) {
+            self.ended = Some("a signal closed the console");
+        }
+        if let Some(cause) = self.ended.filter(|_| decoded.is_empty()) {
+            return Err(Error::failed(cause));
+        }
+        if self.signals.take(&[SIGCONT]) {
+            self.retake();
+        }
+        if self.signals.take(&[SIGWINCH]) {
+            self.painter.forget();
+        }
+        Ok(decoded)
+    }
+
+    fn area(&self) -> Rect {
+        match rustix::termios::tcgetwinsize(&self.device.output) {
+            Ok(size) if size.ws_col > 0 || size.ws_row > 0 => {
+                Rect::new(0, 0, size.ws_col.min(LARGEST_SIDE), size.ws_row.min(LARGEST_SIDE))
+            }
+            // A serial line, or a pseudo-terminal that nobody gave a size.
+            _ => Rect::new(0, 0, 80, 24),
+        }
+    }
+
+    fn show(&mut self, frame: &Buffer) {
+        let bytes = self.painter.paint(frame);
+        self.send(&bytes);
+    }
+
+    fn repaint(&mut self) {
+        self.painter.forget();
+    }
+
+    fn toggle_mouse(&mut self) -> bool {
+        self.mouse = !self.mouse;
+        self.send(if self.mouse { MOUSE_ON } else { MOUSE_OFF });
+        self.mouse
+    }
+
+    fn copy(&mut self, text: &str) {
+        self.send(Osc::SetSelection(Selection::CLIPBOARD, text).to_string().as_bytes());
+    }
+
+    fn suspend(&mut self) {
+        self.give_back();
+        // With no shell to continue it, the system ignores this.
+        _ = kill_current_process_group(Signal::TSTP);
+        self.retake();
+    }
+
+    fn edit(&mut self, path: &Path, line: Option<usize>) -> Result<()> {
+        let editor = editor::chosen();
+        let mut command = editor::command(&editor, path, line)?;
+        command.stdin(self.device.input.try_clone()?).stdout(self.device.output.try_clone()?);
+        self.give_back();
+        let outcome = command.spawn().and_then(|child| self.wait_for_editor(child));
+        // Those were meant for the editor.
+        self.signals.take(&[SIGINT, SIGQUIT]);
+        self.retake();
+        outcome.map_err(|error| {
+            Error::failed(format!("the editor `{editor}` failed: {error}"))
+                .hint("Set $EDITOR to the one that you use.")
+        })
+    }
+}
+
+impl Drop for Tty {
+    fn drop(&mut self) {
+        if !std::thread::panicking() {
+            self.give_back();
+        }
+        self.signals.stop_catching();
+    }
+}
