@@ -178,3 +178,39 @@ fn open_hunks(file: &FileReview) -> Vec<Run> {
     // Context lines would reach into changes that have their rationales already.
     if open == file.runs { diff::hunks(&open, file.old.len()) } else { open }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn folders_go_first_then_hunks_then_files() {
+        let shortened = |bytes| {
+            let entry = |(path, hunks): (&str, usize)| Entry {
+                path: path.into(),
+                hunks: vec![Run { old: 0..1, new: 0..1 }; hunks],
+                files: 1,
+            };
+            let mut entries = Vec::from([("a", 2), ("b", 5), ("new/x", 1), ("new/y", 1)].map(entry));
+            let folders = vec![("new".into(), vec![2, 3])];
+            let left_out = shorten(&mut entries, folders, bytes, &|entry| 10 + entry.hunks.len());
+            let kept = entries.iter().map(|entry| format!("{}:{}", entry.path, entry.hunks.len()));
+            (Vec::from_iter(kept).join(" "), left_out)
+        };
+        assert_eq!(shortened(49), ("a:2 b:5 new/x:1 new/y:1".into(), 0));
+        assert_eq!(shortened(48), ("a:2 b:5 new:0".into(), 0));
+        assert_eq!(shortened(36), ("a:2 b:0 new:0".into(), 0));
+        assert_eq!(shortened(29), ("a:0 b:0".into(), 2));
+    }
+
+    #[test]
+    fn an_entry_is_no_larger_than_its_estimate() {
+        let (path, run) = ("\"\u{1}\u{1F600}", Run { old: 10..20, new: 10..30 });
+        for count in [0, 1, 50] {
+            let hunks = vec![Hunk { header: Some(run.header()), ..Hunk::default() }; count];
+            let entry =
+                Json::of(&[Rationale { file_path: path.into(), hunks, ..Rationale::default() }]).unwrap();
+            assert!(format!("{entry:#}").len() <= indented_size(path, &vec![run.clone(); count]));
+        }
+    }
+}

@@ -22,7 +22,7 @@ pub(super) trait Request: Sized {
         }
         let faults = RefCell::default();
         let request =
-            Self::read(&Fields { members: body.members().collect(), path: String::new(), faults: &faults });
+            Self::read(&Fields { members: possible_fields(body), path: String::new(), faults: &faults });
         all_of(faults.into_inner()).map_or(Ok(request), Err)
     }
 }
@@ -177,8 +177,14 @@ impl<'a> Fields<'a> {
             return self.fault(name, "must be a JSON object");
         }
         let path = format!("{}{name}.", self.path);
-        Some(Fields { members: object.members().collect(), path, faults: self.faults })
+        Some(Fields { members: possible_fields(object), path, faults: self.faults })
     }
+}
+
+/// A field's name is a word. Keeping only such keys saves memory on a free-form object, such as a snapshot by path.
+fn possible_fields(object: &Json) -> Vec<(String, Json)> {
+    let is_word = |key: &str| key.bytes().all(|byte| byte.is_ascii_alphabetic() || b"_-".contains(&byte));
+    object.members().filter(|(key, _)| is_word(key)).collect()
 }
 
 /// Whether `key` is the camelCase `name` in any letter case, or in snake_case or kebab-case.

@@ -1,4 +1,4 @@
-//! Uploads and downloads. `artifact-*` and `attachment-*` are two names for the same files.
+//! Uploads. `artifact-*` and `attachment-*` are two names for the same files.
 
 use std::io::Read;
 
@@ -67,7 +67,7 @@ impl Description {
 }
 
 /// On these routes the protocol answers a bad session with 403.
-fn admit(db: &Db<'_>, credentials: &Credentials) -> Result<Attached> {
+pub(super) fn admit(db: &Db<'_>, credentials: &Credentials) -> Result<Attached> {
     credentials.check(db).map_err(|error| match error.kind {
         Kind::NotFound => Error { kind: Kind::Denied, ..error },
         _ => error,
@@ -87,7 +87,7 @@ impl Request for Prepare {
     }
 }
 
-fn expires_in(fields: &Fields<'_>) -> u64 {
+pub(super) fn expires_in(fields: &Fields<'_>) -> u64 {
     fields.number("expiresIn", 1..=86_400).unwrap_or(3600)
 }
 
@@ -110,35 +110,6 @@ pub(super) struct Finalize {
 impl Request for Finalize {
     fn read(fields: &Fields<'_>) -> Self {
         Self { description: Description::read(fields), storage_path: fields.text("storagePath", SHORT_TEXT) }
-    }
-}
-
-pub(super) struct DownloadUrl {
-    credentials: Credentials,
-    /// An artifact's id, or its storage path.
-    file: String,
-    expires_in: u64,
-}
-
-impl Request for DownloadUrl {
-    fn read(fields: &Fields<'_>) -> Self {
-        let names = ["artifactId", "attachmentId", "storagePath"];
-        let file = names.iter().find_map(|name| fields.optional_text(name, SHORT_TEXT));
-        let file = file
-            .or_else(|| fields.fault("artifactId", "is missing: give it, `attachmentId` or `storagePath`"));
-        Self {
-            credentials: Credentials::of_key(fields),
-            file: file.unwrap_or_default(),
-            expires_in: expires_in(fields),
-        }
-    }
-}
-
-pub(super) struct ListAttachments(Credentials, Option<String>);
-
-impl Request for ListAttachments {
-    fn read(fields: &Fields<'_>) -> Self {
-        Self(Credentials::of_key(fields), fields.optional_text("objectiveId", SHORT_TEXT))
     }
 }
 
@@ -167,12 +138,6 @@ pub(super) struct Finalized {
     ok: bool,
     artifact: ArtifactRow,
     attachment: Option<AttachmentRow>,
-}
-
-#[derive(Serialize)]
-pub(super) struct Attachments {
-    ok: bool,
-    attachments: Vec<AttachmentRow>,
 }
 
 impl Handler {
@@ -318,50 +283,8 @@ impl Handler {
         })
     }
 
-    pub(super) fn download_url(
-        &self,
-        DownloadUrl { credentials, file, expires_in }: DownloadUrl,
-    ) -> Result<Value> {
-        let storage_path = self.store.read(|db| {
-            let ticket = admit(db, &credentials)?.ticket;
-            let mut artifacts = db.artifacts_with_paths(&ticket.id)?.into_iter();
-            match artifacts.find(|(artifact, path)| artifact.id == file || path.as_ref() == Some(&file)) {
-                Some((_, Some(path))) => Ok(path),
-                Some((artifact, None)) => {
-                    Err(Error::invalid(format!("the artifact `{}` is not an uploaded file", artifact.label))
-                        .hint("`load-context` prints its content."))
-                }
-                None => {
-                    Err(Error::not_found(format!("artifact `{file}` was not found on {}", ticket.short_id))
-                        .hint("`ovr protocol attachment-list` lists the ticket's files."))
-                }
-            }
-        })?;
-        let origin = self.origin()?;
-        let signed = Signer::of(self.store.folder())?.url(&origin, Access::Get, &storage_path, expires_in)?;
-        Ok(json!({"ok": true, "signedUrl": signed.url, "storagePath": storage_path, "expiresIn": expires_in}))
-    }
-
-    pub(super) fn list_attachments(
-        &self,
-        ListAttachments(credentials, objective_id): ListAttachments,
-    ) -> Result<Attachments> {
-        self.store.read(|db| {
-            let ticket_id = admit(db, &credentials)?.ticket.id;
-            let artifacts = db.artifacts_with_paths(&ticket_id)?;
-            let wanted = artifacts
-                .iter()
-                .rev()
-                .filter(|(artifact, _)| objective_id.is_none() || artifact.objective_id == objective_id);
-            Ok(Attachments {
-                ok: true,
-                attachments: wanted.filter_map(|file| rows::attachment(&ticket_id, file)).collect(),
-            })
-        })
-    }
-
     /// Where signed URLs point.
-    fn origin(&self) -> Result<String> {
+    pub(super) fn origin(&self) -> Result<String> {
         match &self.caller {
             Caller::Http { origin } => Ok(origin.clone()),
             Caller::Direct => http::running_server(self.store.folder()).ok_or_else(|| {

@@ -8,6 +8,7 @@ mod briefing;
 mod context;
 mod create;
 mod deliver;
+mod downloads;
 mod fields;
 mod files;
 pub mod http;

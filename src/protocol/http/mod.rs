@@ -8,6 +8,7 @@ mod server;
 mod throttle;
 mod transfer;
 
+use axum::body::Bytes;
 use axum::http::StatusCode;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
@@ -19,14 +20,15 @@ pub use self::secrets::stored_token;
 pub(super) use self::secrets::{Access, Signer};
 pub use self::server::Server;
 use crate::error::{Error, Kind};
+use crate::model::Json;
 
-fn respond(status: StatusCode, body: &impl std::fmt::Display) -> Response {
-    (status, [(CONTENT_TYPE, "application/json")], body.to_string()).into_response()
+fn respond(status: StatusCode, body: impl Into<Json>) -> Response {
+    (status, [(CONTENT_TYPE, "application/json")], Bytes::from_owner(body.into())).into_response()
 }
 
 /// `ovld` prints only `error`, so that holds the hint too. Our client takes the parts.
 fn failure(status: StatusCode, error: &Error) -> Response {
-    respond(status, &json!({"error": error.to_string(), "cause": error.cause, "hint": error.hint}))
+    respond(status, json!({"error": error.to_string(), "cause": error.cause, "hint": error.hint}))
 }
 
 impl IntoResponse for Error {

@@ -84,7 +84,7 @@ impl Server {
         let router = Router::new()
             .route("/api/protocol/{*route}", any(call))
             .route("/files/{*path}", get(transfer::download).put(transfer::upload))
-            .route("/api/health", get(async || respond(StatusCode::OK, &json!({"ok": true}))))
+            .route("/api/health", get(async || respond(StatusCode::OK, json!({"ok": true}))))
             .fallback(async |uri: Uri| no_route(uri.path()))
             .with_state(self.shared);
         let served = runtime.block_on(async {
@@ -176,7 +176,7 @@ async fn call(
     let _room = shared.room.acquire_many(length as u32).await;
     let bytes = read_body(body).await?;
     let handler = shared.handler(&headers);
-    blocking(move || Ok(respond(StatusCode::OK, &handler.call(route, &parse(bytes)?)?))).await
+    blocking(move || Ok(respond(StatusCode::OK, handler.call(route, &parse(bytes)?)?))).await
 }
 
 async fn read_body(body: Body) -> Result<Vec<u8>> {

@@ -53,7 +53,7 @@ pub(super) async fn upload(
     let mut content = SyncIoBridge::new(StreamReader::new(Box::pin(chunks)));
     let (handler, length) = (shared.handler(&headers), content_length(&headers));
     blocking(move || handler.receive(&storage_path, length, &mut content)).await?;
-    Ok(respond(StatusCode::OK, &json!({"ok": true})))
+    Ok(respond(StatusCode::OK, json!({"ok": true})))
 }
 
 pub(super) async fn download(
