@@ -3,13 +3,32 @@
 use super::work::Work;
 use crate::diff;
 use crate::error::Result;
-use crate::git::{Earlier, Objects, Oid, Scan, Vault, Worktree, oid};
+use crate::git::{CheckpointLock, Earlier, Objects, Oid, Scan, Vault, Worktree, add_raw_copies, oid};
 use crate::model::{Capture, Checkpoint};
 use crate::store::Store;
 use crate::text;
 
+/// As `take_checkpoint`, with the raw copies that a revert to it needs.
+pub fn take_starting_checkpoint(
+    store: &Store,
+    worktree: &Worktree,
+    ticket_id: &str,
+    lock: &CheckpointLock,
+) -> Result<Capture> {
+    let mut capture = take_checkpoint(store, worktree, ticket_id, lock)?;
+    let first = store.read(|db| db.checkpoints(ticket_id))?.into_iter().next();
+    let baseline = first.map_or_else(|| capture.clone(), |first| first.capture);
+    add_raw_copies(worktree, store.folder(), &mut capture, &baseline)?;
+    Ok(capture)
+}
+
 /// The working tree now. A ticket's first is its baseline.
-pub fn take_checkpoint(store: &Store, worktree: &Worktree, ticket_id: &str) -> Result<Capture> {
+pub fn take_checkpoint(
+    store: &Store,
+    worktree: &Worktree,
+    ticket_id: &str,
+    _: &CheckpointLock,
+) -> Result<Capture> {
     let camera = Camera::new(store, worktree, ticket_id)?;
     with_retries(|| match camera.earlier[..] {
         [_, ..] => camera.capture(Work::since(&camera.earlier, worktree, &camera.objects, store.folder())?),
@@ -35,6 +54,7 @@ pub fn take_checkpoint_against(
     ticket_id: &str,
     base: &str,
     commit: Option<&str>,
+    _: &CheckpointLock,
 ) -> Result<Capture> {
     let camera = Camera::new(store, worktree, ticket_id)?;
     with_retries(|| {
@@ -96,8 +116,7 @@ impl<'a> Camera<'a> {
             staged,
             diff_stat: self.diff_stat(work.base, commit)?,
             not_captured: work.not_captured,
-            preexisting: None,
-            called_from: None,
+            ..Capture::default()
         })
     }
 

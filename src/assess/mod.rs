@@ -25,7 +25,7 @@ mod ticket;
 mod work;
 
 pub use assessment::{Assessment, LaterChange};
-pub use checkpoint::{take_checkpoint, take_checkpoint_against};
+pub use checkpoint::{take_checkpoint, take_checkpoint_against, take_starting_checkpoint};
 pub use comparison::{Comparison, NoDiff, Outline, Texts};
 pub use file::FileReview;
 pub use gap_list::list_gaps;

@@ -1,5 +1,6 @@
 //! `ovr prune`
 
+use std::collections::BTreeMap;
 use std::io::{BufRead, Read};
 
 use jiff::{SignedDuration, Timestamp};
@@ -7,7 +8,7 @@ use jiff::{SignedDuration, Timestamp};
 use super::output;
 use crate::config::Folders;
 use crate::error::{Error, Result};
-use crate::store::{NewEvent, Store, now};
+use crate::store::{Finished, NewEvent, Store, now};
 use crate::{git, text};
 
 #[derive(Debug, clap::Args)]
@@ -24,16 +25,14 @@ pub fn run(args: &Args, folders: &Folders) -> Result<()> {
     let store = Store::at(&folders.data);
     let finished_by =
         now().checked_sub(SignedDuration::from_hours(24 * i64::from(args.days))).unwrap_or(Timestamp::MIN);
-    let listed = store.read(|db| db.prunable(finished_by))?;
-    if listed.is_empty() {
-        return output::print(&format!(
-            "Nothing to prune: no checkpoints of tickets finished {} ago or more.",
-            text::count(args.days.into(), "day")
-        ));
-    }
-    for (id, count) in &listed {
-        let ticket = store.read(|db| db.find_ticket(id))?;
-        let count = text::count(*count, "checkpoint");
+    let (held, listed): (Vec<Finished>, Vec<Finished>) = store
+        .read(|db| db.finished_tickets(finished_by))?
+        .into_iter()
+        .partition(|each| each.held_by.is_some());
+    name_holders(&store, &held)?;
+    for Finished { ticket_id, checkpoints, .. } in &listed {
+        let ticket = store.read(|db| db.find_ticket(ticket_id))?;
+        let count = text::count(*checkpoints, "checkpoint");
         output::print(&format!(
             "{:<8} {:<9} {count:>15}  {}",
             ticket.short_id,
@@ -41,25 +40,46 @@ pub fn run(args: &Args, folders: &Folders) -> Result<()> {
             text::safe(&ticket.title)
         ))?;
     }
-    if !args.yes && !confirmed()? {
+    if !listed.is_empty() && !args.yes && !confirmed()? {
         return Err(Error::refused("nothing was pruned").hint("Answer y, or pass --yes."));
     }
-    let (dropped, kept) = store.write(|db| {
+    let dropped = store.write(|db| {
         let mut dropped = Vec::new();
         // A ticket may have been reopened while we asked.
-        for (id, _) in db.prunable(finished_by)?.iter().filter(|still| listed.contains(still)) {
-            dropped.extend(db.drop_checkpoints(id)?);
-            db.add_event(id, NewEvent::new("system", "Its checkpoints were pruned."))?;
+        for each in db.finished_tickets(finished_by)?.iter().filter(|still| listed.contains(still)) {
+            dropped.extend(db.drop_checkpoints(&each.ticket_id)?);
+            db.add_event(&each.ticket_id, NewEvent::new("system", "Its checkpoints were pruned."))?;
         }
-        let kept: Vec<_> = db.captures()?.into_iter().map(|(_, capture)| capture).collect();
-        Ok((dropped, kept))
+        Ok(dropped)
     })?;
-    let freed = git::prune(store.folder(), &dropped, &kept)?;
-    output::print(&format!(
-        "Dropped {} and freed {} KiB.",
-        text::count(dropped.len(), "checkpoint"),
-        freed.div_ceil(1024)
-    ))
+    let stored = || Ok(store.read(|db| db.captures())?.into_iter().map(|(_, capture)| capture).collect());
+    let freed = git::prune(store.folder(), &dropped, stored)?.div_ceil(1024);
+    output::print(&match (dropped.len(), freed) {
+        (0, 0) if held.is_empty() => format!(
+            "Nothing to prune: no checkpoints of tickets finished {} ago or more.",
+            text::count(args.days.into(), "day")
+        ),
+        (0, 0) => "Nothing to prune until then.".into(),
+        (count, _) => format!("Dropped {} and freed {freed} KiB.", text::count(count, "checkpoint")),
+    })
+}
+
+/// Says which unfinished tickets keep finished ones from being pruned.
+fn name_holders(store: &Store, held: &[Finished]) -> Result<()> {
+    let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
+    held.iter().flat_map(|each| &each.held_by).for_each(|holder| *counts.entry(holder).or_default() += 1);
+    for (holder, count) in counts {
+        let ticket = store.read(|db| db.find_ticket(holder))?;
+        output::print(&format!(
+            "{} \"{}\" is still in {}, and its review needs the checkpoints of {} in its worktree. \
+             Finish or cancel it to free them.",
+            ticket.short_id,
+            text::safe(&ticket.title),
+            ticket.status,
+            text::count(count, "finished ticket"),
+        ))?;
+    }
+    Ok(())
 }
 
 fn confirmed() -> Result<bool> {

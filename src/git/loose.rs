@@ -45,6 +45,20 @@ impl<'a> Loose<'a> {
         Ok(id)
     }
 
+    /// As `write` for a file of any size, which is never in memory as a whole.
+    pub fn write_file(&self, file: &Path) -> Result<Oid> {
+        let id = Oid::hash_file_ext(ObjectType::Blob, file, self.format)?;
+        if self.has(id) {
+            return Ok(id);
+        }
+        let mut file = File::open(file)?;
+        let mut blob = self.database.writer(file.metadata()?.len() as usize, ObjectType::Blob)?;
+        std::io::copy(&mut file, &mut blob)?;
+        let id = blob.finalize()?;
+        self.written.lock().unwrap_or_else(PoisonError::into_inner).push(self.file(id));
+        Ok(id)
+    }
+
     /// Syncs all that was written, and the folders that name it.
     pub fn finish(self) -> Result<()> {
         let files = self.written.into_inner().unwrap_or_else(PoisonError::into_inner);

@@ -1,49 +1,71 @@
-//! Frees the objects that no checkpoint needs any more.
+//! Frees the objects that no checkpoint needs.
 
 use std::collections::HashSet;
 use std::fs::File;
 use std::path::Path;
-use std::time::Duration;
 
-use super::vault::RECENT;
-use super::{Mode, Objects, Vault, oid};
+use super::raw::RawCopies;
+use super::vault::VAULTS;
+use super::{Mode, Objects, Oid, Vault, oid};
+use crate::config::make_private_folder;
 use crate::error::Result;
 use crate::model::Capture;
 
-/// How long a commit is spared while the command that made it may still be about to store its row.
-const GRACE: Duration = Duration::from_secs(3600);
-
-/// Sweeps the vaults of the checkpoints that were `dropped` from the store, sparing all that those in `kept`
-/// need. Returns the bytes freed. git's own `gc` would stumble over the objects that a vault only borrows.
-pub fn prune(data_folder: &Path, dropped: &[Capture], kept: &[Capture]) -> Result<u64> {
-    let mut swept = HashSet::new();
-    let vaults = dropped.iter().filter(|capture| swept.insert(&capture.vault));
-    vaults.map(|capture| sweep(&Vault::of_capture(capture, data_folder), dropped, kept)).sum()
+/// Keeps `prune` apart from a command that has written a checkpoint's objects and not yet stored its row.
+pub struct CheckpointLock {
+    _folder: File,
 }
 
-fn sweep(vault: &Vault, dropped: &[Capture], kept: &[Capture]) -> Result<u64> {
-    let Ok(lock) = File::open(&vault.folder) else { return Ok(0) };
-    lock.lock()?;
-    let roots_of = |capture: &Capture| {
-        [Some(capture.git_commit_id.clone()), Some(capture.base.clone()), capture.head_sha.clone()]
-    };
-    let mut roots: Vec<String> =
-        kept.iter().filter(|each| each.vault == vault.name).flat_map(roots_of).flatten().collect();
-    let finished: HashSet<String> = dropped.iter().flat_map(roots_of).flatten().collect();
-    for recent in std::fs::read_dir(vault.folder.join(RECENT)).into_iter().flatten().flatten() {
-        let young = recent.metadata()?.modified()?.elapsed().map_or(true, |age| age < GRACE);
-        if young && !finished.contains(&*recent.file_name().to_string_lossy()) {
-            roots.extend(std::fs::read_to_string(recent.path())?.lines().map(str::to_owned));
-        } else {
-            std::fs::remove_file(recent.path())?;
-        }
+impl CheckpointLock {
+    /// For taking checkpoints, as many at once as you like. Hold it until their rows are stored.
+    pub fn shared(data_folder: &Path) -> Result<Self> {
+        Self::take(data_folder, File::lock_shared)
     }
 
+    fn take(data_folder: &Path, lock: impl FnOnce(&File) -> std::io::Result<()>) -> Result<Self> {
+        make_private_folder(&data_folder.join(VAULTS))?;
+        let folder = File::open(data_folder.join(VAULTS))?;
+        lock(&folder)?;
+        Ok(Self { _folder: folder })
+    }
+}
+
+/// Removes all that the `stored` checkpoints do not need from their vaults, and from those of the checkpoints
+/// just `dropped`. Returns the bytes freed. git's own `gc` would stumble over the objects that a vault only borrows.
+///
+/// A vault that the store knows nothing of is left alone: a backup of the store may need it.
+pub fn prune(
+    data_folder: &Path,
+    dropped: &[Capture],
+    stored: impl FnOnce() -> Result<Vec<Capture>>,
+) -> Result<u64> {
+    let _lock = CheckpointLock::take(data_folder, File::lock)?;
+    let (stored, mut swept, mut freed) = (stored()?, HashSet::new(), 0);
+    for first in stored.iter().chain(dropped).filter(|capture| swept.insert(&capture.vault)) {
+        let vault = Vault::of_capture(first, data_folder);
+        let captures: Vec<&Capture> = stored.iter().filter(|each| each.vault == vault.name).collect();
+        freed += sweep(&vault.folder, &needed(&vault, &captures)?)?;
+    }
+    Ok(freed)
+}
+
+fn needed(vault: &Vault, captures: &[&Capture]) -> Result<HashSet<Oid>> {
     let objects = Objects::open(None, Some(vault));
-    let mut folders: Vec<_> =
-        roots.iter().filter_map(|root| objects.tree_named(Some(root)).ok()?.root).collect();
-    let mut needed: HashSet<_> =
-        roots.iter().filter_map(|root| oid(root).ok()).chain(folders.clone()).collect();
+    let (mut needed, mut folders) = (HashSet::new(), Vec::new());
+    for &capture in captures {
+        for id in [&capture.git_commit_id, &capture.base].into_iter().chain(&capture.head_sha) {
+            needed.insert(oid(id)?);
+            folders.extend(
+                objects
+                    .tree_named(Some(id))
+                    .ok()
+                    .and_then(|tree| tree.root)
+                    .filter(|&root| needed.insert(root)),
+            );
+        }
+        needed.extend(capture.raw_copies.as_deref().map(oid).transpose()?);
+        needed.extend(RawCopies::of(&objects, capture)?.0.into_values().filter_map(|entry| entry.blob));
+    }
     while let Some(folder) = folders.pop() {
         // A tree that the vault lacks is borrowed, with all below it.
         for &(mode, id) in objects.listing(Some(folder)).unwrap_or_default().values() {
@@ -52,15 +74,20 @@ fn sweep(vault: &Vault, dropped: &[Capture], kept: &[Capture]) -> Result<u64> {
             }
         }
     }
+    Ok(needed)
+}
 
+fn sweep(vault: &Path, needed: &HashSet<Oid>) -> Result<u64> {
     let mut freed = 0;
-    for prefix in std::fs::read_dir(vault.folder.join("objects"))?.flatten() {
-        for file in std::fs::read_dir(prefix.path()).into_iter().flatten().flatten() {
-            let name = format!("{}{}", prefix.file_name().display(), file.file_name().display());
-            if oid(&name).is_ok_and(|id| !needed.contains(&id)) {
-                freed += file.metadata()?.len();
-                std::fs::remove_file(file.path())?;
-            }
+    for file in ignore::WalkBuilder::new(vault.join("objects")).standard_filters(false).build().flatten() {
+        let mut parts = file.path().iter().rev().map(|part| part.to_string_lossy());
+        let (name, prefix) = (parts.next().unwrap_or_default(), parts.next().unwrap_or_default());
+        // libgit2 leaves its temporary file behind if it is killed.
+        if name.starts_with("tmp_object")
+            || file.depth() == 2 && oid(&format!("{prefix}{name}")).is_ok_and(|id| !needed.contains(&id))
+        {
+            freed += file.path().metadata()?.len();
+            std::fs::remove_file(file.path())?;
         }
     }
     Ok(freed)

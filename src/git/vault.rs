@@ -5,7 +5,6 @@
 //! repository's objects, and copies those that a review needs, so that it outlives `git gc`.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs::File;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
@@ -21,8 +20,6 @@ use crate::error::{Context, Error, Result};
 use crate::model::{Capture, RepoPath};
 
 pub(super) const VAULTS: &str = "checkpoints";
-/// A file for each new commit, naming all that it needs, so that `prune` spares it until the store has its row.
-pub(super) const RECENT: &str = "recent";
 
 #[derive(Clone, Debug)]
 pub struct Vault {
@@ -55,9 +52,7 @@ impl Vault {
 
     /// `HEAD` comes last and whole, so a vault that has it is complete. Empty folders may not survive a copy.
     fn ensure(&self) -> Result<()> {
-        ["objects", "refs", RECENT]
-            .iter()
-            .try_for_each(|name| make_private_folder(&self.folder.join(name)))?;
+        ["objects", "refs"].iter().try_for_each(|name| make_private_folder(&self.folder.join(name)))?;
         let config = match self.format {
             ObjectFormat::Sha256 => {
                 "[core]\nrepositoryformatversion = 1\n[extensions]\nobjectformat = sha256\n"
@@ -75,43 +70,58 @@ impl Vault {
         Ok(())
     }
 
+    /// Returns once all that `write` wrote is synced.
+    pub(super) fn write_objects<T>(&self, write: impl FnOnce(&Loose<'_>) -> Result<T>) -> Result<T> {
+        self.ensure()?;
+        let repository = Repository::open_bare(&self.folder)?;
+        let loose = Loose::new(repository.odb()?, self.folder.join("objects"), self.format);
+        let written = write(&loose)?;
+        loose.finish()?;
+        Ok(written)
+    }
+
     /// Stores `tree` as a commit without parents, with all that it takes to compare it with each of `others`.
     /// The same tree always gives the same commit.
     pub fn commit(&self, objects: &Objects, tree: &Tree, others: &[Option<Oid>]) -> Result<Oid> {
-        self.write(objects, tree, others).map_err(|error| Error {
-            hint: error
-                .hint
-                .or_else(|| Some("Check that the data folder is writable and its disk has space.".into())),
-            cause: format!("cannot store a checkpoint in {}: {}", self.folder.display(), error.cause),
-            kind: error.kind,
+        self.write_objects(|database| Writer { database, objects }.commit(tree, others)).map_err(|error| {
+            Error {
+                hint: error.hint.or_else(|| {
+                    Some("Check that the data folder is writable and its disk has space.".into())
+                }),
+                cause: format!("cannot store a checkpoint in {}: {}", self.folder.display(), error.cause),
+                kind: error.kind,
+            }
         })
     }
+}
 
-    fn write(&self, objects: &Objects, tree: &Tree, others: &[Option<Oid>]) -> Result<Oid> {
-        self.ensure()?;
-        let lock = File::open(&self.folder)?;
-        lock.lock_shared()?;
-        let repository = Repository::open_bare(&self.folder)?;
-        let writer = Writer {
-            database: Loose::new(repository.odb()?, self.folder.join("objects"), self.format),
-            objects,
-        };
+struct Writer<'a> {
+    database: &'a Loose<'a>,
+    objects: &'a Objects,
+}
+
+/// A path below some folder, and what is to stand there.
+type Edit<'a> = (&'a [u8], Option<(Mode, Oid)>);
+
+impl Writer<'_> {
+    fn commit(&self, tree: &Tree, others: &[Option<Oid>]) -> Result<Oid> {
+        let objects = self.objects;
         let overlay: Vec<_> = tree.overlay.iter().collect();
         let threads = crate::parallel::cores().min(overlay.len() / 64);
         let stored = crate::parallel::map(overlay.len(), threads, |index| {
             let (path, entry) = overlay[index];
             Ok((
                 path.as_bytes(),
-                entry.as_ref().map(|entry| writer.blob(entry)).transpose().context(|| path)?.flatten(),
+                entry.as_ref().map(|entry| self.blob(entry)).transpose().context(|| path)?.flatten(),
             ))
         })?;
-        let root = match writer.folder(tree.root, &stored)? {
+        let root = match self.folder(tree.root, &stored)? {
             Some(root) => root,
-            None => writer.database.write(ObjectType::Tree, &[])?,
+            None => self.database.write(ObjectType::Tree, &[])?,
         };
         let text =
             format!("tree {root}\nauthor ovr <ovr> 0 +0000\ncommitter ovr <ovr> 0 +0000\n\nCheckpoint\n");
-        let commit = writer.database.write(ObjectType::Commit, text.as_bytes())?;
+        let commit = self.database.write(ObjectType::Commit, text.as_bytes())?;
         let mut needed = vec![(root, ObjectType::Tree)];
         for &other in others.iter().collect::<BTreeSet<_>>() {
             let roots =
@@ -130,23 +140,10 @@ impl Vault {
         needed.sort_unstable_by_key(|&(id, _)| id);
         needed.dedup();
         let threads = crate::parallel::cores().min(needed.len() / 64);
-        crate::parallel::map(needed.len(), threads, |index| writer.copy(needed[index].0, needed[index].1))?;
-        writer.database.finish()?;
-        let roots: String = others.iter().flatten().chain([&commit]).map(|id| format!("{id}\n")).collect();
-        std::fs::write(self.folder.join(RECENT).join(commit.to_string()), roots)?;
+        crate::parallel::map(needed.len(), threads, |index| self.copy(needed[index].0, needed[index].1))?;
         Ok(commit)
     }
-}
 
-struct Writer<'a> {
-    database: Loose<'a>,
-    objects: &'a Objects,
-}
-
-/// A path below some folder, and what is to stand there.
-type Edit<'a> = (&'a [u8], Option<(Mode, Oid)>);
-
-impl Writer<'_> {
     /// `None` if the file has vanished.
     fn blob(&self, entry: &Entry) -> Result<Option<(Mode, Oid)>> {
         if let Content::Object(id) = entry.content {

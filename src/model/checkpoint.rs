@@ -63,6 +63,9 @@ pub struct Capture {
     /// The agent's folder, if that lay outside the worktree.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub called_from: Option<String>,
+    /// The id of the blob that lists its raw copies of files, for `revert`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub raw_copies: Option<String>,
     /// On a baseline: what was hidden or left out before the work began.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub preexisting: Option<Preexisting>,
@@ -134,7 +137,7 @@ mod tests {
         let stored = json!({
             "worktree": "/w", "plain": true, "vault": "v", "git_commit_id": "c", "head_sha": "h", "branch": "b",
             "base": "a", "incoming_commits": 2, "worktree_commits": ["w"], "commits_left_behind": 3,
-            "own_commits": ["o"], "staged": {"f": "100644 s"}, "diff_stat": "d", "called_from": "/x",
+            "own_commits": ["o"], "staged": {"f": "100644 s"}, "diff_stat": "d", "called_from": "/x", "raw_copies": "r",
             "not_captured": reasons.map(|reason| json!({"path": "p", "reason": reason})),
             "preexisting": {
                 "excludes": "e", "ignore_files": {"g": "*"}, "stamps": {"l": "1 2.3"}, "watchful": ["core.filemode"],

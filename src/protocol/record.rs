@@ -7,6 +7,7 @@ use super::session::Attached;
 use super::workspace::Workspace;
 use crate::assess::{self, Merged};
 use crate::error::Result;
+use crate::git::CheckpointLock;
 use crate::model::{Capture, Checkpoint, CheckpointKind, Json, Rationale, RecordedRationale, new_id};
 use crate::store::{Db, now};
 
@@ -57,16 +58,18 @@ pub(super) struct Observed {
     /// Indexes of those that the call added, and of those that it changed.
     added: Vec<usize>,
     changed: Vec<usize>,
+    _lock: Option<CheckpointLock>,
 }
 
 impl Handler {
     /// Captures the tree that an agent starts from. A ticket's first such checkpoint is its baseline.
     pub(super) fn observe_start(&self, workspace: Workspace, ticket_id: &str) -> Result<Observed> {
-        let capture = |worktree| assess::take_checkpoint(&self.store, worktree, ticket_id);
+        let lock = CheckpointLock::shared(self.store.folder())?;
+        let capture = |worktree| assess::take_starting_checkpoint(&self.store, worktree, ticket_id, &lock);
         let capture = workspace.worktree.as_ref().map(capture).transpose()?;
         let checkpoint =
             capture.map(|capture| Changes::default().checkpoint(capture, CheckpointKind::Objective));
-        Ok(Observed { workspace, checkpoint, ..Observed::default() })
+        Ok(Observed { workspace, checkpoint, _lock: Some(lock), ..Observed::default() })
     }
 
     /// Captures the tree as work done, and pins the call's new rationales to it.
@@ -79,10 +82,11 @@ impl Handler {
     ) -> Result<Observed> {
         let (earlier, has_baseline) =
             self.store.read(|db| Ok((db.rationales(ticket_id)?, db.has_checkpoints(ticket_id)?)))?;
+        let lock = CheckpointLock::shared(self.store.folder())?;
         // With no baseline, nobody knows what was lying around before, so all of it counts as the work.
         let capture = |worktree| match has_baseline {
-            true => assess::take_checkpoint(&self.store, worktree, ticket_id),
-            false => assess::take_checkpoint_against(&self.store, worktree, ticket_id, "HEAD", None),
+            true => assess::take_checkpoint(&self.store, worktree, ticket_id, &lock),
+            false => assess::take_checkpoint_against(&self.store, worktree, ticket_id, "HEAD", None, &lock),
         };
         let capture = workspace.worktree.as_ref().map(capture).transpose()?;
         let checkpoint = capture.map(|capture| {
@@ -98,7 +102,7 @@ impl Handler {
             checkpoint.as_ref(),
             ticket_id,
         )?;
-        Ok(Observed { workspace, checkpoint, rationales: all, added, changed })
+        Ok(Observed { workspace, checkpoint, rationales: all, added, changed, _lock: Some(lock) })
     }
 }
 

@@ -4,16 +4,25 @@ use serde_json::{Value, json};
 
 use super::fields::{Fields, Request};
 use super::limits::SHORT_TEXT;
-use super::{Handler, rows};
-use crate::error::{Error, Result};
-use crate::model::{Checkpoint, CheckpointKind, Ticket, new_id};
+use super::{Handler, rows, warn};
+use crate::error::{Context, Error, Result};
+use crate::git::{self, CheckpointLock, Worktree};
+use crate::model::{Checkpoint, CheckpointKind, Status, Ticket, new_id};
 use crate::store::{Db, NewEvent, now};
-use crate::{assess, git};
+use crate::{assess, text};
+
+/// A ticket's memo: the id of the safety checkpoint of a revert that has begun and not ended.
+const UNFINISHED: &str = "unfinished-revert";
+/// More paths than this are counted, not named.
+const MOST_NAMED: usize = 20;
 
 pub(super) struct Revert {
     target: Target,
     /// `ovld` restores the files itself, and only asks which commit to use.
     restore: bool,
+    dry_run: bool,
+    /// Go on although another ticket's work would be reverted too.
+    force: bool,
 }
 
 enum Target {
@@ -28,77 +37,153 @@ impl Request for Revert {
         Self {
             target: checkpoint.unwrap_or_else(|| Target::Objective(fields.text("objectiveId", SHORT_TEXT))),
             restore: fields.flag("restore").unwrap_or_default(),
+            dry_run: fields.flag("dryRun").unwrap_or_default(),
+            force: fields.flag("force").unwrap_or_default(),
         }
     }
 }
 
 impl Target {
-    /// The checkpoints that it may mean, oldest first.
-    fn find(&self, db: &Db<'_>) -> Result<(Option<Ticket>, Vec<Checkpoint>)> {
+    /// Its ticket, all of that ticket's checkpoints, and the index of the first one that it means.
+    fn find(&self, db: &Db<'_>) -> Result<(Ticket, Vec<Checkpoint>, usize)> {
         let ticket_id = match self {
             Self::Objective(id) => Some(db.objective_record(id)?.ticket_id),
             Self::Checkpoint(id) => db.ticket_of_checkpoint(id)?,
         };
-        let Some(ticket_id) = ticket_id else { return Ok((None, Vec::new())) };
-        let mut checkpoints = db.checkpoints(&ticket_id)?;
-        checkpoints.retain(|checkpoint| match self {
+        let checkpoints = ticket_id.as_ref().map(|id| db.checkpoints(id)).transpose()?.unwrap_or_default();
+        match ticket_id.zip(checkpoints.iter().position(|checkpoint| self.means(checkpoint))) {
+            Some((ticket_id, index)) => Ok((db.find_ticket(&ticket_id)?, checkpoints, index)),
+            None => Err(Error::not_found("there is no such checkpoint to revert to")
+                .hint("`ovr show TICKET --json` lists a ticket's checkpoints.")),
+        }
+    }
+
+    fn means(&self, checkpoint: &Checkpoint) -> bool {
+        match self {
             Self::Objective(id) => {
                 checkpoint.objective_id.as_ref().is_some_and(|own| own.eq_ignore_ascii_case(id))
             }
             Self::Checkpoint(id) => checkpoint.id == *id,
-        });
-        Ok((Some(db.find_ticket(&ticket_id)?), checkpoints))
+        }
     }
 }
 
 impl Handler {
-    pub(super) fn revert(&self, Revert { target, restore }: Revert) -> Result<Value> {
-        let (ticket, checkpoints) = self.store.read(|db| target.find(db))?;
-        let (Some(ticket), Some(first)) = (ticket, checkpoints.first()) else {
-            return Err(Error::not_found("there is no such checkpoint to revert to")
-                .hint("`ovr show TICKET --json` lists a ticket's checkpoints."));
-        };
-        let mut row = rows::checkpoint(&ticket, first);
-        if !restore {
+    pub(super) fn revert(&self, request: Revert) -> Result<Value> {
+        let lock = CheckpointLock::shared(self.store.folder())?;
+        let (ticket, checkpoints, index) = self.store.read(|db| request.target.find(db))?;
+        let target = &checkpoints[index];
+        let mut row = rows::checkpoint(&ticket, target);
+        if !request.restore && !request.dry_run {
             // Our commits are not in the client's repository; the one that it made at `attach` is.
-            if let Some(commit) = checkpoints.iter().find_map(rows::reported_commit) {
+            let meant = checkpoints.iter().filter(|checkpoint| request.target.means(checkpoint));
+            if let Some(commit) = meant.filter_map(rows::reported_commit).next() {
                 row["git_commit_id"] = commit.into();
             }
             return Ok(json!({"checkpoint": row}));
         }
 
-        let taken_in = Some(first.capture.worktree.as_path());
+        let taken_in = Some(target.capture.worktree.as_path());
         let worktree = self.workspace(&ticket.id, ticket.project_id.as_deref(), taken_in, None)?.worktree;
         let worktree = worktree.ok_or_else(|| Error::invalid("version control is off for this ticket"))?;
+        let revert = git::Revert::plan(&worktree, self.store.folder(), &checkpoints, index)?;
+        let unfinished = self.store.read(|db| db.memo(&ticket.id, UNFINISHED))?;
+        let unfinished: Option<String> = unfinished.and_then(|json| serde_json::from_str(&json).ok()?);
+
+        let mut warnings = self.other_tickets_work(&revert, target)?;
+        if !warnings.is_empty() && !request.force && !request.dry_run {
+            return Err(Error::refused(warnings.join("; "))
+                .hint("Nothing was changed. Pass --force to revert that too, or --dry-run to see all that would change."));
+        }
+        warnings.extend(
+            revert.not_restored.iter().take(MOST_NAMED).map(|each| {
+                format!("{} could not be restored, and stays as it is: {}", each.path, each.reason)
+            }),
+        );
+        let more = revert.not_restored.len().saturating_sub(MOST_NAMED);
+        warnings.extend((more > 0).then(|| format!("`restore.notRestored` lists {more} more")));
+        let stopped = unfinished.iter().filter(|&id| *id != target.id);
+        warnings.extend(stopped.map(|id| format!("an earlier revert stopped halfway. {}", undo_advice(id))));
+
+        let safety = (!request.dry_run)
+            .then(|| self.carry_out(&revert, &worktree, &lock, &ticket, target, unfinished))
+            .transpose()?;
+        let restore = json!({
+            "ref": target.id,
+            "gitCommitId": target.capture.git_commit_id,
+            "safetyRef": safety.as_ref().map(|safety| &safety.id),
+            "safetySha": safety.as_ref().map(|safety| &safety.capture.git_commit_id),
+            "dryRun": request.dry_run,
+            "written": revert.written(),
+            "removed": revert.removed(),
+            "notRestored": revert.not_restored,
+        });
+        Ok(warn(json!({"ok": true, "checkpoint": row, "restore": restore}), warnings))
+    }
+
+    /// A sentence for each other ticket whose work the revert may take away.
+    fn other_tickets_work(&self, revert: &git::Revert<'_>, target: &Checkpoint) -> Result<Vec<String>> {
+        let mut sentences = Vec::new();
+        for other in self.store.read(|db| db.others_in_worktree(&target.id))? {
+            let is_running = matches!(other.status, Some(Status::Execute | Status::Blocked));
+            // A running ticket may have edited without a checkpoint. An undo only brings back what it had then.
+            if other.is_later || is_running && target.kind != CheckpointKind::Safety {
+                let paths = revert.overlap(&other.last, is_running);
+                sentences.extend(paths.first().map(|first| {
+                    let files = text::count(paths.len(), "file");
+                    format!(
+                        "reverting changes {files} that may be the work of ticket {}, such as {first}",
+                        other.name
+                    )
+                }));
+            }
+        }
+        Ok(sentences)
+    }
+
+    /// Returns the safety checkpoint. No file is touched until that is on disk.
+    fn carry_out(
+        &self,
+        revert: &git::Revert<'_>,
+        worktree: &Worktree,
+        lock: &CheckpointLock,
+        ticket: &Ticket,
+        target: &Checkpoint,
+        unfinished: Option<String>,
+    ) -> Result<Checkpoint> {
+        let mut capture = match revert.git_can_read_the_tree() {
+            true => assess::take_checkpoint(&self.store, worktree, &ticket.id, lock)?,
+            false => target.capture.clone(),
+        };
+        revert.keep_for_undo(&mut capture).context(|| "nothing was changed")?;
         let safety = Checkpoint {
             id: new_id(),
-            objective_id: first.objective_id.clone(),
+            objective_id: target.objective_id.clone(),
             kind: CheckpointKind::Safety,
             summary: Some("Before a revert.".into()),
-            capture: assess::take_checkpoint(&self.store, &worktree, &ticket.id)?,
+            capture,
             reported: None,
             created_at: now(),
         };
-        // No file is touched until the way back is on disk.
-        self.store.write(|db| db.add_checkpoint(&ticket.id, &safety))?;
-        let undo = format!("`ovr protocol revert --checkpoint-id {}` brings back what was there.", safety.id);
-        git::revert(&worktree, self.store.folder(), &safety.capture, &first.capture)
-            .map_err(|error| Error { hint: error.hint.or_else(|| Some(undo.clone())), ..error })?;
+        let undo = undo_advice(&safety.id);
+        self.store.write(|db| {
+            db.add_checkpoint(&ticket.id, &safety)?;
+            db.set_memo(&ticket.id, UNFINISHED, &json!(unfinished.as_ref().unwrap_or(&safety.id)).to_string())
+        })?;
+        revert.apply().map_err(|error| {
+            error.hint(format!("The revert stopped halfway. Run it again to finish it. Or {undo}"))
+        })?;
 
         let summary = format!("Reverted the working tree. {undo}");
-        let payload = json!({"checkpoint_id": first.id, "safety_checkpoint_id": safety.id});
+        let payload = json!({"checkpoint_id": target.id, "safety_checkpoint_id": safety.id});
         self.store.write(|db| {
+            db.set_memo(&ticket.id, UNFINISHED, "null")?;
             db.add_event(&ticket.id, NewEvent { payload, ..NewEvent::new("system", &summary) })
         })?;
-        Ok(json!({
-            "ok": true,
-            "checkpoint": row,
-            "restore": {
-                "ref": first.id,
-                "gitCommitId": first.capture.git_commit_id,
-                "safetyRef": safety.id,
-                "safetySha": safety.capture.git_commit_id,
-            },
-        }))
+        Ok(safety)
     }
+}
+
+fn undo_advice(safety_id: &str) -> String {
+    format!("`ovr protocol revert --checkpoint-id {safety_id}` brings back what was there.")
 }

@@ -5,7 +5,18 @@ use rusqlite::{Row, params};
 use super::Db;
 use super::columns::{Columns, Json, stamp};
 use crate::error::Result;
-use crate::model::Checkpoint;
+use crate::model::{Capture, Checkpoint, Status};
+
+/// A ticket that shares a worktree with some checkpoint.
+pub struct OtherTicket {
+    /// Its short id, or the id that its Overlord server gave it.
+    pub name: String,
+    /// `None` for an Overlord ticket.
+    pub status: Option<Status>,
+    /// Its newest checkpoint there, and whether that came after the one asked about.
+    pub last: Capture,
+    pub is_later: bool,
+}
 
 impl Db<'_> {
     pub fn add_checkpoint(&self, ticket_id: &str, checkpoint: &Checkpoint) -> Result<()> {
@@ -31,6 +42,25 @@ impl Db<'_> {
     /// Oldest first.
     pub fn checkpoints(&self, ticket_id: &str) -> Result<Vec<Checkpoint>> {
         self.rows("SELECT * FROM checkpoints WHERE ticket_id = ?1 ORDER BY rowid", [ticket_id], checkpoint)
+    }
+
+    /// The other tickets, not cancelled, that have checkpoints in the worktree of this one.
+    pub fn others_in_worktree(&self, checkpoint_id: &str) -> Result<Vec<OtherTicket>> {
+        // With `max`, SQLite takes the other columns from the row that has the greatest value.
+        let sql = "SELECT max(other.rowid) > own.rowid, coalesce('1:' || sequence, other.ticket_id), status, other.capture
+                   FROM checkpoints AS own
+                   JOIN checkpoints AS other ON other.worktree = own.worktree AND other.ticket_id != own.ticket_id
+                   LEFT JOIN tickets ON tickets.id = other.ticket_id
+                   WHERE own.id = ?1 AND status IS NOT 'cancelled' AND other.kind != 'safety'
+                   GROUP BY other.ticket_id ORDER BY sequence";
+        self.rows(sql, [checkpoint_id], |row| {
+            Ok(OtherTicket {
+                is_later: row.get(0)?,
+                name: row.get(1)?,
+                status: row.parsed_or_null(2)?,
+                last: row.json(3)?,
+            })
+        })
     }
 
     /// The later checkpoints with rationales in the same worktree, each with its ticket: another, not cancelled.

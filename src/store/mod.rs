@@ -35,6 +35,7 @@ pub use files::StoredFile;
 pub use journal::Disk;
 pub use objectives::{NewObjective, ObjectiveRecord, ObjectiveState};
 pub use projects::{Project, VersionControl};
+pub use retention::Finished;
 pub use sessions::{NewSession, Session};
 pub use tickets::NewTicket;
 

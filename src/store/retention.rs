@@ -7,8 +7,15 @@ use super::columns::{Columns, stamp};
 use crate::error::Result;
 use crate::model::Capture;
 
-const FINISHED: &str =
-    "SELECT id FROM tickets WHERE status IN ('complete', 'cancelled') AND updated_at <= ?1";
+/// A complete or cancelled ticket that has checkpoints.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Finished {
+    pub ticket_id: String,
+    pub checkpoints: usize,
+    /// An unfinished ticket that began earlier in the same worktree. Its review needs these checkpoints
+    /// to mark this ticket's changes as `other-ticket`.
+    pub held_by: Option<String>,
+}
 
 impl Db<'_> {
     pub fn has_checkpoints(&self, ticket_id: &str) -> Result<bool> {
@@ -25,21 +32,21 @@ impl Db<'_> {
         self.row("SELECT ticket_id FROM checkpoints WHERE id = ?1", [id], |row| row.get(0))
     }
 
-    /// The tickets that were finished by `time` and still have checkpoints, each with how many.
-    ///
-    /// A ticket is left out while an unfinished one shared its worktree, whose review counts
-    /// this one's rationales as `other-ticket`.
-    pub fn prunable(&self, time: Timestamp) -> Result<Vec<(String, usize)>> {
-        let sql = format!(
-            "SELECT ticket_id, count(*) FROM checkpoints AS old WHERE ticket_id IN ({FINISHED})
-             GROUP BY ticket_id
-             HAVING NOT max(EXISTS (
-                 SELECT 1 FROM checkpoints AS earlier JOIN tickets ON tickets.id = earlier.ticket_id
-                 WHERE earlier.worktree = old.worktree AND earlier.rowid < old.rowid
-                   AND tickets.status NOT IN ('complete', 'cancelled')))
-             ORDER BY min(old.rowid)"
-        );
-        self.rows(&sql, [stamp(time)], |row| Ok((row.get(0)?, row.count(1)?)))
+    /// The tickets that were finished by `time` and still have checkpoints.
+    pub fn finished_tickets(&self, time: Timestamp) -> Result<Vec<Finished>> {
+        let sql = "WITH unfinished AS MATERIALIZED (
+                       SELECT worktree, ticket_id, min(checkpoints.rowid) AS first
+                       FROM checkpoints JOIN tickets ON tickets.id = ticket_id
+                       WHERE status NOT IN ('complete', 'cancelled') GROUP BY worktree, ticket_id)
+                   SELECT ticket_id, count(*), max((
+                       SELECT ticket_id FROM unfinished
+                       WHERE worktree = old.worktree AND first < old.rowid ORDER BY first LIMIT 1))
+                   FROM checkpoints AS old JOIN tickets ON tickets.id = ticket_id
+                   WHERE status IN ('complete', 'cancelled') AND updated_at <= ?1
+                   GROUP BY ticket_id ORDER BY min(old.rowid)";
+        self.rows(sql, [stamp(time)], |row| {
+            Ok(Finished { ticket_id: row.get(0)?, checkpoints: row.count(1)?, held_by: row.get(2)? })
+        })
     }
 
     /// The ticket keeps its rationales, deliveries and verdicts.

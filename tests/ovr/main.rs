@@ -13,6 +13,7 @@ mod install;
 mod overlord;
 mod protocol;
 mod repositories;
+mod revert;
 mod reviewing;
 mod stored_formats;
 mod support;

@@ -43,7 +43,8 @@ pub fn complete(mut route: Route, fields: &mut Fields, given: &Given) -> Result<
                 &["objectiveId", "checkpointId"],
                 "--objective-id or --checkpoint-id is required",
             )?;
-            fields.insert("restore".into(), true.into());
+            // A server that is too old to know `dryRun` then changes nothing.
+            fields.insert("restore".into(), (!fields.contains_key("dryRun")).into());
         }
         _ => {}
     }

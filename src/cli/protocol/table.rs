@@ -307,7 +307,14 @@ pub const COMMANDS: &[Command] = &[
         "Put the files back as they were when an objective began",
         &[&[
             OBJECTIVE.or(&["OVERLORD_OBJECTIVE_ID"]),
-            flag("checkpoint-id", "checkpointId", Text, "Restore this checkpoint instead"),
+            flag(
+                "checkpoint-id",
+                "checkpointId",
+                Text,
+                "Restore this checkpoint instead; a safety checkpoint undoes a revert",
+            ),
+            flag("dry-run", "dryRun", Switch, "List what would change, and change nothing"),
+            flag("force", "force", Switch, "Go on although another ticket's work would be reverted too"),
         ]],
     ),
     command(

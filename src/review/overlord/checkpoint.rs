@@ -10,7 +10,7 @@ use super::revisions::Revisions;
 use super::snapshot::Snapshot;
 use crate::assess::take_checkpoint_against;
 use crate::error::Result;
-use crate::git::{Objects, Vault};
+use crate::git::{CheckpointLock, Objects, Vault};
 use crate::model::{Checkpoint, CheckpointKind};
 use crate::overlord::wire;
 use crate::review::Ruling;
@@ -46,6 +46,7 @@ impl Overlord {
         snapshot: &Snapshot,
         delivery: &wire::Delivery,
         work: &Revisions,
+        lock: &CheckpointLock,
     ) -> Result<Checkpoint> {
         let id = &snapshot.mission.id;
         let number = self.store.read(|db| db.checkpoints(id))?.len() + 1;
@@ -60,6 +61,7 @@ impl Overlord {
                 id,
                 &work.base,
                 work.commit.as_deref(),
+                lock,
             )?,
             reported: None,
             created_at: now(),

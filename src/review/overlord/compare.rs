@@ -12,6 +12,7 @@ use super::snapshot::Snapshot;
 use super::{Overlord, report};
 use crate::assess::{Comparison, Remote, Scope};
 use crate::error::Result;
+use crate::git::CheckpointLock;
 use crate::model::{Checkpoint, RepoPath};
 use crate::overlord::IgnoreRules;
 use crate::text;
@@ -103,7 +104,8 @@ impl Overlord {
             unseen_commits: work.unseen_commits(began.unwrap_or(snapshot.mission.created_at))?,
         };
         let delivery = snapshot.newest_delivery().filter(|_| *scope != Scope::Live);
-        let taken = delivery.map(|delivery| self.take(snapshot, delivery, &work)).transpose()?;
+        let lock = CheckpointLock::shared(self.store.folder())?;
+        let taken = delivery.map(|delivery| self.take(snapshot, delivery, &work, &lock)).transpose()?;
         let mut checkpoints = self.store.read(|db| db.checkpoints(id))?;
         checkpoints.extend(taken.clone());
         let ends =

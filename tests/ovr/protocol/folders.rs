@@ -130,3 +130,41 @@ fn the_guide_names_only_commands_and_flags_that_exist() {
         );
     }
 }
+
+#[test]
+fn prune_frees_what_no_checkpoint_ever_held() {
+    let rig = Rig::direct();
+    let session = rig.session();
+    rig.sh("head -c 300000 /dev/urandom >data");
+    for _ in 0..3 {
+        rig.sh("echo more >>data");
+        session.deliver(&[]).fails(1, "unexplained");
+        rig.sh("echo more >>data");
+        session.call(&["update", "--summary", "So far."]).ok();
+    }
+    assert!(rig.ovr(&["prune"]).ok().stdout.contains("Dropped 0 checkpoints and freed 8"));
+    assert_eq!(
+        rig.ovr(&["coverage", "--ticket-id", &session.ticket, "--json"]).json()["files"][0]["path"],
+        "data"
+    );
+    rig.ovr(&["doctor"]).ok();
+    session.call(&["update", "--summary", "Done.", "--phase", "complete"]).ok();
+    rig.ovr(&["prune", "--days", "0", "--yes"]).ok();
+    assert_eq!(rig.sh("find ../data/checkpoints/*/objects -type f"), "");
+}
+
+#[test]
+fn prune_names_the_open_ticket_that_holds_finished_ones() {
+    let rig = Rig::direct();
+    let forgotten = rig.session();
+    for _ in 0..2 {
+        rig.session().call(&["update", "--summary", "Done.", "--phase", "complete"]).ok();
+    }
+    let said = rig.ovr(&["prune", "--days", "0", "--yes"]).ok().stdout;
+    assert!(
+        said.starts_with("1:1 \"Add retries\" is still in execute") && said.contains("2 finished tickets"),
+        "{said}"
+    );
+    forgotten.call(&["update", "--summary", "Given up.", "--phase", "cancelled"]).ok();
+    assert!(rig.ovr(&["prune", "--days", "0", "--yes"]).ok().stdout.contains("Dropped 6 checkpoints"));
+}
