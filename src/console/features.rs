@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::keys::Keymap;
 use super::terminal::editor;
-use super::theme::{Depth, Look};
+use super::theme::{Depth, ThemeChoice};
 use crate::config::{Config, Folders};
 use crate::error::Result;
 
@@ -21,7 +21,7 @@ pub struct Feature {
 /// Fails as the console would on a fault in the keys or the theme.
 pub fn check_settings(config: &Config, folders: &Folders) -> Result<()> {
     Keymap::load(config, folders)?;
-    Look::new(config, folders).theme().map(drop)
+    ThemeChoice::new(config, folders).theme().map(drop)
 }
 
 pub fn features() -> Vec<Feature> {
@@ -65,8 +65,8 @@ fn colour() -> Feature {
 fn characters() -> Feature {
     let locale = ["LC_ALL", "LC_CTYPE", "LANG"].into_iter().find_map(variable).unwrap_or_else(|| "C".into());
     let is_utf8 = locale.to_lowercase().replace('-', "").contains("utf8");
-    let advice =
-        (!is_utf8).then_some("The console draws in UTF-8. If its borders look wrong, set LANG=C.UTF-8.");
+    let advice = (!is_utf8)
+        .then_some("The console draws in UTF-8. If its borders theme_choice wrong, set LANG=C.UTF-8.");
     Feature { name: "locale", found: locale, advice }
 }
 

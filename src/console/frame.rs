@@ -18,7 +18,7 @@ pub trait Screen: View {
         Some(request)
     }
 
-    /// The groups of keys that apply behind the view's own.
+    /// The groups of keys that apply where the view's own groups do not bind a key.
     fn outer_contexts(&self) -> &'static [Context] {
         &[Context::Global]
     }
@@ -28,7 +28,7 @@ pub struct Frame {
     pub screen: Box<dyn Screen>,
     pub status: StatusLine,
     help: Option<Help>,
-    /// The start of a chord.
+    /// The keys so far of a sequence such as `]g`.
     pressed: Vec<Key>,
 }
 
@@ -45,8 +45,8 @@ impl Frame {
         [own, outer, &[Context::Always]].concat()
     }
 
-    /// Whether `input` need not wait for a screen to load: Ctrl-C, or a key that leaves and `is_first`.
-    pub fn leaves(&self, input: &Input, is_first: bool, cx: &Cx) -> bool {
+    /// Whether `input` need not wait for a screen to load: Ctrl-C, or a key that goes back and `is_first` in line.
+    pub fn skips_loading(&self, input: &Input, is_first: bool, cx: &Cx) -> bool {
         let Input::Key(key) = input else { return false };
         match cx.keys.lookup(&[Context::Global, Context::Always], &[*key]) {
             Lookup::Bound(Action::Quit | Action::Suspend) => true,
@@ -55,7 +55,7 @@ impl Frame {
         }
     }
 
-    /// Returns the action, if it is one that only the terminal's owner can do.
+    /// Returns the action, if it is one that the event loop must do, such as `Quit`.
     pub fn input(&mut self, input: &Input, cx: &mut Cx) -> Option<Action> {
         match (input, &mut self.help) {
             (Input::Key(key), _) => {
@@ -128,8 +128,8 @@ impl Frame {
         hints
     }
 
-    /// `paints_canvas` when the terminal's own colours do not suit the theme.
-    pub fn draw(&mut self, buffer: &mut Buffer, paints_canvas: bool, cx: &Cx) {
+    /// With `replaces_default_colours`, cells that have the terminal's default colours get the theme's `canvas`.
+    pub fn draw(&mut self, buffer: &mut Buffer, replaces_default_colours: bool, cx: &Cx) {
         let area = buffer.area;
         let body = Rect { height: area.height.saturating_sub(1), ..area };
         cx.highlighter.new_frame();
@@ -138,7 +138,7 @@ impl Frame {
             help.draw(draw::split_top(body, 1).1, buffer, cx);
         }
         self.status.draw(area, buffer, &self.hints(cx), cx);
-        if paints_canvas {
+        if replaces_default_colours {
             let or =
                 |own: Color, canvas: Option<Color>| canvas.filter(|_| own == Color::Reset).unwrap_or(own);
             for cell in &mut buffer.content {

@@ -24,7 +24,7 @@ impl Help {
         Self { contexts, pager: Pager::default() }
     }
 
-    /// False if the action closes it.
+    /// Scrolls. False for any other action, which closes the help.
     pub fn act(&mut self, action: Action) -> bool {
         self.pager.act(action)
     }

@@ -1,6 +1,7 @@
 //! Background work. The UI thread starts it and never waits for it.
 //!
-//! Only the latest read of a lane matters. Writes run one at a time, in order, and are never dropped.
+//! A read has a name, and cancels the earlier read of that name.
+//! Writes run one at a time, in order, and are never dropped.
 
 use std::collections::HashMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -10,7 +11,7 @@ use std::time::Instant;
 
 use crate::error::{Error, Result};
 
-/// A cancelled read runs on until it next checks. While a lane has this many, its newest read waits, so that
+/// A cancelled read runs on until it next checks. While this many of one name still run, the newest waits, so that
 /// a held key cannot pile up threads and their memory.
 const MOST_CANCELLED: usize = 3;
 
@@ -29,7 +30,7 @@ struct Shared {
     wake: Box<dyn Fn() + Send + Sync>,
     /// Its thread starts with the first write.
     writes: Mutex<Option<mpsc::Sender<Write>>>,
-    /// Each with whether it is a write's.
+    /// Each error, and whether it came from a write.
     errors: Mutex<Vec<(Error, bool)>>,
     tasks: Mutex<Vec<Weak<Task>>>,
 }
@@ -130,12 +131,12 @@ pub struct Jobs<M> {
     runner: Runner,
     sender: mpsc::Sender<(Arc<Task>, M)>,
     answers: mpsc::Receiver<(Arc<Task>, M)>,
-    lanes: HashMap<&'static str, Lane<M>>,
-    /// Cancelled reads whose threads may still run, each with its lane.
+    reads: HashMap<&'static str, Read<M>>,
+    /// Cancelled reads whose threads may still run, each with its name.
     cancelled: Vec<(&'static str, Arc<Task>)>,
 }
 
-struct Lane<M> {
+struct Read<M> {
     task: Arc<Task>,
     /// The work of `task`, until it gets its thread.
     unstarted: Option<Work<M>>,
@@ -143,7 +144,7 @@ struct Lane<M> {
     queued: Option<Work<M>>,
 }
 
-/// A running job's line back to its view.
+/// What a running job uses to reach its view.
 pub struct Job<M> {
     runner: Runner,
     sender: mpsc::Sender<(Arc<Task>, M)>,
@@ -153,41 +154,41 @@ pub struct Job<M> {
 impl<M: Send + 'static> Jobs<M> {
     pub fn new(runner: &Runner) -> Self {
         let (sender, answers) = mpsc::channel();
-        Self { runner: runner.clone(), sender, answers, lanes: HashMap::new(), cancelled: Vec::new() }
+        Self { runner: runner.clone(), sender, answers, reads: HashMap::new(), cancelled: Vec::new() }
     }
 
-    /// Starts `work` on its own thread, and cancels the lane's last read.
+    /// Starts `work` on its own thread, and cancels the last read of that name.
     /// After 200 ms the status line shows `label`, unless it is empty.
     pub fn read(
         &mut self,
-        lane: &'static str,
+        name: &'static str,
         label: &str,
         work: impl FnOnce(&Job<M>) -> Result<M> + Send + 'static,
     ) {
-        self.cancel(lane);
+        self.cancel(name);
         let task = self.runner.task(label);
-        self.lanes.insert(lane, Lane { task, unstarted: Some(Box::new(work)), queued: None });
+        self.reads.insert(name, Read { task, unstarted: Some(Box::new(work)), queued: None });
         self.start_reads();
     }
 
-    /// A quiet `read` that lets the lane's running one finish first, so that a storm of changes
-    /// neither piles up threads nor starves the screen.
-    pub fn refresh(&mut self, lane: &'static str, work: impl FnOnce(&Job<M>) -> Result<M> + Send + 'static) {
-        match self.lanes.get_mut(lane) {
-            Some(lane) => lane.queued = Some(Box::new(work)),
-            None => self.read(lane, "", work),
+    /// A `read` without a label that lets the running one finish first. Under constant changes, cancelling
+    /// each read would never update the screen.
+    pub fn refresh(&mut self, name: &'static str, work: impl FnOnce(&Job<M>) -> Result<M> + Send + 'static) {
+        match self.reads.get_mut(name) {
+            Some(read) => read.queued = Some(Box::new(work)),
+            None => self.read(name, "", work),
         }
     }
 
-    pub fn is_idle(&self, lane: &'static str) -> bool {
-        !self.lanes.contains_key(lane)
+    pub fn is_idle(&self, name: &'static str) -> bool {
+        !self.reads.contains_key(name)
     }
 
-    /// Nothing more arrives from this lane's read.
-    pub fn cancel(&mut self, lane: &'static str) {
-        if let Some(Lane { task, unstarted, .. }) = self.lanes.remove(lane) {
+    /// Nothing more arrives from the read of this name.
+    pub fn cancel(&mut self, name: &'static str) {
+        if let Some(Read { task, unstarted, .. }) = self.reads.remove(name) {
             task.stale.store(true, Ordering::Relaxed);
-            self.cancelled.extend(unstarted.is_none().then_some((lane, task)));
+            self.cancelled.extend(unstarted.is_none().then_some((name, task)));
         }
     }
 
@@ -201,14 +202,14 @@ impl<M: Send + 'static> Jobs<M> {
     /// The next answer. `View::update` calls it until there is none.
     pub fn next(&mut self) -> Option<M> {
         self.start_reads();
-        // Seen before the answers are read, so that a lane is never let go with one still on its way.
+        // Listed before the answers are taken, so that no read is forgotten while its answer is still to come.
         let finished: Vec<_> =
-            self.lanes.iter().filter(|(_, lane)| !lane.task.is_running()).map(|(name, _)| *name).collect();
+            self.reads.iter().filter(|(_, read)| !read.task.is_running()).map(|(name, _)| *name).collect();
         if let Some((_, message)) = self.answers.try_iter().find(|(task, _)| !task.is_stale()) {
             return Some(message);
         }
         for name in finished {
-            if let Some(Lane { queued: Some(work), .. }) = self.lanes.remove(name) {
+            if let Some(Read { queued: Some(work), .. }) = self.reads.remove(name) {
                 self.read(name, "", work);
             }
         }
@@ -217,11 +218,11 @@ impl<M: Send + 'static> Jobs<M> {
 
     fn start_reads(&mut self) {
         self.cancelled.retain(|(_, task)| !task.done.load(Ordering::Acquire));
-        for (name, lane) in &mut self.lanes {
+        for (name, read) in &mut self.reads {
             let has_room = self.cancelled.iter().filter(|(other, _)| other == name).count() < MOST_CANCELLED;
-            if let Some(work) = lane.unstarted.take_if(|_| has_room) {
+            if let Some(work) = read.unstarted.take_if(|_| has_room) {
                 let job =
-                    Job { runner: self.runner.clone(), sender: self.sender.clone(), task: lane.task.clone() };
+                    Job { runner: self.runner.clone(), sender: self.sender.clone(), task: read.task.clone() };
                 std::thread::spawn(move || job.run(false, work));
             }
         }
@@ -230,7 +231,7 @@ impl<M: Send + 'static> Jobs<M> {
 
 impl<M> Drop for Jobs<M> {
     fn drop(&mut self) {
-        self.lanes.values().for_each(|lane| lane.task.stale.store(true, Ordering::Relaxed));
+        self.reads.values().for_each(|read| read.task.stale.store(true, Ordering::Relaxed));
     }
 }
 
@@ -279,7 +280,7 @@ impl<M> Job<M> {
 mod tests {
     use super::*;
 
-    /// Jobs, and a channel that hears each wake.
+    /// Jobs, and a channel that receives each wake-up.
     fn jobs() -> (Jobs<u32>, mpsc::Receiver<()>) {
         let (wake, woken) = mpsc::channel();
         (Jobs::new(&Runner::new(move || _ = wake.send(()))), woken)
@@ -297,9 +298,9 @@ mod tests {
     #[test]
     fn a_newer_read_silences_the_older() {
         let (mut jobs, woken) = jobs();
-        jobs.read("lane", "", |_| Ok(1));
+        jobs.read("name", "", |_| Ok(1));
         woken.recv().unwrap();
-        jobs.read("lane", "", |_| Ok(2));
+        jobs.read("name", "", |_| Ok(2));
         assert_eq!(answer(&mut jobs, &woken), 2);
     }
 
@@ -310,7 +311,7 @@ mod tests {
         let closed = lock(&gate);
         for number in 0..250 {
             let (gate, log) = (Arc::clone(&gate), log.clone());
-            jobs.read("lane", "", move |_| Ok(gate.lock().map(|_| log.send(number)).map_or(0, |_| number)));
+            jobs.read("name", "", move |_| Ok(gate.lock().map(|_| log.send(number)).map_or(0, |_| number)));
         }
         drop((closed, log));
         assert_eq!(answer(&mut jobs, &woken), 249);
@@ -321,9 +322,9 @@ mod tests {
     fn refreshes_wait_their_turn_and_only_the_last_runs() {
         let (mut jobs, woken) = jobs();
         let (release, held) = mpsc::channel();
-        jobs.read("lane", "Loading", move |_| Ok(held.recv().unwrap()));
-        jobs.refresh("lane", |_| Ok(2));
-        jobs.refresh("lane", |_| Ok(3));
+        jobs.read("name", "Loading", move |_| Ok(held.recv().unwrap()));
+        jobs.refresh("name", |_| Ok(2));
+        jobs.refresh("name", |_| Ok(3));
         assert_eq!(jobs.runner.busy().unwrap().0, "Loading");
         release.send(1).unwrap();
         assert_eq!([answer(&mut jobs, &woken), answer(&mut jobs, &woken)], [1, 3]);

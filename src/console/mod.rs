@@ -41,7 +41,7 @@ use jobs::Runner;
 use keys::Keymap;
 use navigator::{Navigator, open_early};
 use terminal::{Terminal, Tty};
-use theme::Look;
+use theme::ThemeChoice;
 use view::Cx;
 
 /// The screen that the console opens on.
@@ -72,8 +72,8 @@ fn run_on<T: Terminal>(
     let opening = if let Start::Ticket(name) = &start { Some(open_early(&desk, name.clone())) } else { None };
     // A fault in these is reported before the screen is touched.
     let keys = Keymap::load(config, folders)?;
-    let look = Look::new(config, folders);
-    let theme = look.theme()?;
+    let theme_choice = ThemeChoice::new(config, folders);
+    let theme = theme_choice.theme()?;
 
     let terminal = open_terminal()?;
     let mut cx = Cx::new(desk, theme, keys, Runner::new(terminal.waker()));
@@ -81,5 +81,5 @@ fn run_on<T: Terminal>(
         Start::Inbox | Start::Ticket(_) => Box::new(Navigator::new(opening, &mut cx)),
         Start::Diff(diff) => Box::new(DiffScreen::new(diff, &mut cx)),
     };
-    EventLoop::new(terminal, look, Frame::new(screen), cx).run()
+    EventLoop::new(terminal, theme_choice, Frame::new(screen), cx).run()
 }

@@ -28,7 +28,7 @@ pub enum Purpose {
     },
 }
 
-/// What the user has made of a prompt.
+/// What the user chose or typed in a prompt.
 #[derive(Clone, Debug)]
 pub struct Change {
     pub purpose: Purpose,
@@ -67,7 +67,7 @@ impl Change {
 }
 
 impl Purpose {
-    /// Names the text that was typed for it and not sent.
+    /// The key under which its unsent text is stored, if it takes text.
     pub fn draft_key(&self) -> Option<String> {
         match self {
             Self::Answer(ticket) => Some(ticket.id.clone()),

@@ -12,11 +12,11 @@ use super::widgets::dialog::hint_spans;
 use super::widgets::{draw, wrap};
 use crate::error::Error;
 
-/// Work that ends sooner than this is never mentioned.
-const PATIENCE: Duration = Duration::from_millis(200);
-const SPIN: Duration = Duration::from_millis(120);
+/// Work that ends sooner than this gets no spinner.
+const SPINNER_DELAY: Duration = Duration::from_millis(200);
+const SPINNER_STEP: Duration = Duration::from_millis(120);
 const SPINNER: [&str; 8] = ["⠋", "⠙", "⠹", "⠸", "⠼", "⠴", "⠦", "⠧"];
-/// An error outlasts keys for this long, so that it is not typed away unseen.
+/// A key clears the message, but not an error this young: someone who is typing would never see it.
 const ERROR_STAYS: Duration = Duration::from_millis(800);
 const MOST_ROWS: usize = 4;
 
@@ -31,11 +31,11 @@ enum Message {
 }
 
 impl StatusLine {
-    pub fn say(&mut self, text: String) {
+    pub fn show_note(&mut self, text: String) {
         self.message = Some(Message::Note(text));
     }
 
-    pub fn complain(&mut self, error: Error) {
+    pub fn show_error(&mut self, error: Error) {
         self.message = Some(Message::Error(error, Instant::now()));
     }
 
@@ -47,7 +47,11 @@ impl StatusLine {
     /// When the spinner next moves, if anything is running.
     pub fn next_change(cx: &Cx) -> Option<Instant> {
         let (_, started) = cx.runner.busy()?;
-        Some(if started.elapsed() < PATIENCE { started + PATIENCE } else { Instant::now() + SPIN })
+        Some(if started.elapsed() < SPINNER_DELAY {
+            started + SPINNER_DELAY
+        } else {
+            Instant::now() + SPINNER_STEP
+        })
     }
 
     /// Draws on the last row of `screen`. A long message also covers the rows above it.
@@ -56,9 +60,10 @@ impl StatusLine {
         let last_rows =
             |rows: usize| draw::split_top(screen, screen.height.saturating_sub(draw::cells(rows))).1;
         let mut row = draw::padded(last_rows(1));
-        if let Some((label, started)) = cx.runner.busy().filter(|(_, started)| started.elapsed() >= PATIENCE)
+        if let Some((label, started)) =
+            cx.runner.busy().filter(|(_, started)| started.elapsed() >= SPINNER_DELAY)
         {
-            let turn = (started.elapsed().as_millis() / SPIN.as_millis()) as usize % SPINNER.len();
+            let turn = (started.elapsed().as_millis() / SPINNER_STEP.as_millis()) as usize % SPINNER.len();
             let progress =
                 [Span::styled(format!("  {} ", SPINNER[turn]), theme.accent), Span::styled(label, theme.dim)];
             row = draw::spans_right(buffer, row, &progress);
@@ -70,7 +75,7 @@ impl StatusLine {
                 wrap::labelled(Span::styled("error: ", theme.error), &error.to_string(), theme.text, width)
             }
             None => {
-                // Help is the way to all the rest, so it is the last to go.
+                // When hints do not fit, the one for help stays, since help lists all the others.
                 let (help, others): (Vec<Hint>, _) = hints.iter().partition(|hint| hint.0 == Action::Help);
                 let help = hint_spans(&help, width, &cx.keys, theme);
                 let mut spans =

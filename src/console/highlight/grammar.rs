@@ -2,13 +2,13 @@
 
 use syntect::parsing::{ParseState, Scope, ScopeStack, SyntaxReference, SyntaxSet};
 
-use super::{Syntax, Token};
+use super::token::{Syntax, Token};
 
 /// Grammars compile each pattern on first use. This touches the common ones in most languages.
 pub const WARM_UP: &str = "if (!a.b) { const c: d = e('f', 1); }\n";
 
-/// The first prefix that fits a scope decides. Operators and punctuation stay plain: every
-/// change of colour costs bytes on the wire, and theirs tell the reader little.
+/// The first prefix that fits a scope decides. Operators and punctuation stay plain: each
+/// change of colour costs bytes on a slow link, and colouring them helps the reader little.
 const ROLES: &[(&str, Syntax)] = &[
     ("comment", Syntax::Comment),
     ("meta.mapping.key", Syntax::Property),

@@ -1,4 +1,4 @@
-//! The thread that feeds the worker, a few lines at a time, and replaces it when it hangs or dies.
+//! The thread that sends the worker process a few lines at a time, and restarts it when it hangs or dies.
 
 use std::collections::HashMap;
 use std::io::{self, BufRead, BufReader, Write};
@@ -9,15 +9,16 @@ use std::time::Duration;
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
-use super::worker::{ARGUMENT, Order, Reply};
-use super::{Shared, Text, Tokens, Urgency};
+use super::cache::{Shared, Text};
+use super::token::{Tokens, Urgency};
+use super::worker::{ARGUMENT, Reply, Request};
 
 /// Longer lines stay uncoloured: they are generated, and grammars take quadratic time on them.
 const LONGEST_LINE: usize = 1000;
 /// How long one line may take, on each try. The second is for a machine that was merely busy.
-const PATIENCE: [Duration; 2] = [Duration::from_secs(1), Duration::from_secs(3)];
+const LINE_TIMEOUTS: [Duration; 2] = [Duration::from_secs(1), Duration::from_secs(3)];
 
-/// A passage to work on, as the cache had it when it was chosen.
+/// A snippet to work on, as the cache had it when it was chosen.
 struct Task {
     key: u64,
     language: String,
@@ -42,7 +43,7 @@ pub fn run(shared: &Shared, wake: &dyn Fn()) {
                 Ok(Some(tokens)) => {
                     entry.coloured.extend(tokens);
                     if entry.coloured.len() >= task.lines.len() {
-                        entry.text = Text::Spent;
+                        entry.text = Text::Finished;
                     }
                     let shown = entry.urgency == Urgency::Now || entry.coloured.len() >= entry.needed;
                     cache.trim();
@@ -51,11 +52,11 @@ pub fn run(shared: &Shared, wake: &dyn Fn()) {
                         wake();
                     }
                 }
-                Ok(None) => entry.text = Text::Spent,
+                Ok(None) => entry.text = Text::Finished,
                 Err(_) => {
                     entry.failures += 1;
-                    if entry.failures >= PATIENCE.len() || entry.urgency == Urgency::Later {
-                        entry.text = Text::Spent;
+                    if entry.failures >= LINE_TIMEOUTS.len() || entry.urgency == Urgency::Later {
+                        entry.text = Text::Finished;
                     }
                     break;
                 }
@@ -64,13 +65,13 @@ pub fn run(shared: &Shared, wake: &dyn Fn()) {
     }
 }
 
-/// Waits for the most pressing passage. One whose grammar has failed before comes last.
+/// Waits for the most urgent snippet. One whose grammar has failed before comes last.
 fn next_task(shared: &Shared) -> Task {
     let mut cache = shared.lock();
     loop {
         let unfinished = cache.wanted.iter().filter_map(|&key| {
             let entry = cache.entries.get(&key)?;
-            let open = !matches!(entry.text, Text::Spent) && entry.coloured.len() < entry.needed;
+            let open = !matches!(entry.text, Text::Finished) && entry.coloured.len() < entry.needed;
             open.then_some((key, (entry.failures, entry.urgency)))
         });
         let chosen = unfinished.min_by_key(|&(_, rank)| rank).map(|(key, _)| key);
@@ -78,7 +79,7 @@ fn next_task(shared: &Shared) -> Task {
             cache = shared.asked.wait(cache).unwrap_or_else(PoisonError::into_inner);
             continue;
         };
-        match std::mem::replace(&mut entry.text, Text::Spent) {
+        match std::mem::replace(&mut entry.text, Text::Finished) {
             Text::Read(lines) => {
                 entry.text = Text::Read(Arc::clone(&lines));
                 let (language, urgency) = (entry.language.clone(), entry.urgency);
@@ -86,14 +87,14 @@ fn next_task(shared: &Shared) -> Task {
                 return Task { key, language, urgency, lines, coloured, failures };
             }
             Text::Unread(read) => {
-                // Stays wanted while the lock is open, though there is nothing in it yet.
+                // An empty text keeps frames asking for it while the cache is unlocked.
                 entry.text = Text::Read(Arc::default());
                 drop(cache);
                 let lines = read().split_inclusive(|&byte| byte == b'\n').map(parseable).collect();
                 cache = shared.lock();
                 cache.entries.entry(key).and_modify(|entry| entry.text = Text::Read(Arc::new(lines)));
             }
-            Text::Spent => {}
+            Text::Finished => {}
         }
     }
 }
@@ -113,9 +114,9 @@ fn parseable(line: &[u8]) -> String {
 
 struct Worker {
     child: Child,
-    orders: ChildStdin,
+    requests: ChildStdin,
     replies: BufReader<ChildStdout>,
-    /// The passage that each of its parsers is in, and the next line there.
+    /// The snippet that each of its parsers is in, and the next line there.
     parsing: HashMap<Urgency, (u64, usize)>,
 }
 
@@ -128,9 +129,9 @@ impl Worker {
         // In a group of its own, it gets no Ctrl-C that was meant for an editor.
         command.arg0("ovr").arg(ARGUMENT).process_group(0);
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
-        let (orders, replies) =
+        let (requests, replies) =
             child.stdin.take().zip(child.stdout.take()).ok_or(io::ErrorKind::BrokenPipe)?;
-        Ok(Self { child, orders, replies: BufReader::new(replies), parsing: HashMap::new() })
+        Ok(Self { child, requests, replies: BufReader::new(replies), parsing: HashMap::new() })
     }
 
     /// The tokens of the task's next few lines, or `None` if it has no grammar.
@@ -144,17 +145,18 @@ impl Worker {
         let step = if task.urgency == Urgency::Now { 8 } else { 64 };
         let to = task.lines.len().min(from + step);
         let lines = task.lines.get(from..to).unwrap_or_default().to_vec();
-        let order = Order { urgency: task.urgency, start: (from == 0).then(|| task.language.clone()), lines };
-        self.orders.write_all((serde_json::to_string(&order)? + "\n").as_bytes())?;
-        let patience = PATIENCE[task.failures.min(PATIENCE.len() - 1)];
-        let replies = (from..to).map(|_| self.reply(patience)).collect::<io::Result<Vec<Reply>>>()?;
+        let request =
+            Request { urgency: task.urgency, start: (from == 0).then(|| task.language.clone()), lines };
+        self.requests.write_all((serde_json::to_string(&request)? + "\n").as_bytes())?;
+        let line_timeout = LINE_TIMEOUTS[task.failures.min(LINE_TIMEOUTS.len() - 1)];
+        let replies = (from..to).map(|_| self.reply(line_timeout)).collect::<io::Result<Vec<Reply>>>()?;
         self.parsing.insert(task.urgency, (task.key, to));
         Ok(replies.into_iter().skip(task.coloured - from).map(|reply| reply.map(Tokens::from)).collect())
     }
 
-    fn reply(&mut self, patience: Duration) -> io::Result<Reply> {
+    fn reply(&mut self, line_timeout: Duration) -> io::Result<Reply> {
         if self.replies.buffer().is_empty() {
-            let timeout = Timespec::try_from(patience).map_err(io::Error::other)?;
+            let timeout = Timespec::try_from(line_timeout).map_err(io::Error::other)?;
             let mut pipe = [PollFd::new(self.replies.get_ref(), PollFlags::IN)];
             if rustix::io::retry_on_intr(|| poll(&mut pipe, Some(&timeout)))? == 0 {
                 return Err(io::ErrorKind::TimedOut.into());

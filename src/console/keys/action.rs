@@ -7,7 +7,7 @@ pub enum Context {
     Review,
     Artifacts,
     Checkpoints,
-    /// Whatever opens, copies or saves the selected item of a tab.
+    /// The keys that open, copy or save the selected item of a tab.
     Item,
     Move,
     Tabs,

@@ -104,7 +104,7 @@ impl Keymap {
     }
 }
 
-/// Whether pressing one would stand in the way of the other.
+/// Whether one is the start of the other, so that only the shorter could ever be pressed.
 fn overlap(one: &Chord, other: &Chord) -> bool {
     one.0.starts_with(&other.0) || other.0.starts_with(&one.0)
 }

@@ -2,7 +2,7 @@
 
 use ratatui::style::Modifier;
 
-use super::grid::{COVERED, Cell, Ink, MARKS_SPACES, Pen, Symbols};
+use super::grid::{COVERED, Cell, CellStyle, Colour, Symbols, VISIBLE_ON_SPACES};
 use super::scroll::Scroll;
 
 /// Each modifier, with the codes that turn it on and off.
@@ -20,7 +20,7 @@ const LONG_RUN: usize = 10;
 
 pub struct Encoder<'a> {
     pub bytes: Vec<u8>,
-    pub pen: Pen,
+    pub style: CellStyle,
     /// Column and row, when they are certain.
     cursor: Option<(usize, usize)>,
     symbols: &'a Symbols,
@@ -28,13 +28,13 @@ pub struct Encoder<'a> {
 }
 
 impl<'a> Encoder<'a> {
-    pub fn new(pen: Pen, symbols: &'a Symbols, erases_in_colour: bool) -> Self {
-        Self { bytes: Vec::new(), pen, cursor: None, symbols, erases_in_colour }
+    pub fn new(style: CellStyle, symbols: &'a Symbols, erases_in_colour: bool) -> Self {
+        Self { bytes: Vec::new(), style, cursor: None, symbols, erases_in_colour }
     }
 
-    /// By deleting or inserting lines, which more terminals know than scroll-up and scroll-down.
+    /// Scrolls by deleting or inserting lines, which more terminals support than scroll-up and scroll-down.
     pub fn scroll(&mut self, scroll: &Scroll) {
-        self.take_pen(Cell::EMPTY);
+        self.set_style(Cell::EMPTY);
         self.bytes.extend(b"\x1b[");
         number(&mut self.bytes, scroll.rows.start + 1);
         self.bytes.push(b';');
@@ -52,9 +52,9 @@ impl<'a> Encoder<'a> {
         let mut next = 0;
         while let Some(x) = (next..new.len()).find(differs) {
             let cell = new[x];
-            self.reach(x, y, new);
-            self.take_pen(cell);
-            let erasable = cell.is_blank() && (self.erases_in_colour || cell.pen.bg == Ink::DEFAULT);
+            self.move_or_rewrite_to(x, y, new);
+            self.set_style(cell);
+            let erasable = cell.is_blank() && (self.erases_in_colour || cell.style.bg == Colour::DEFAULT);
             let run = if erasable { new[x..].iter().take_while(|other| **other == cell).count() } else { 0 };
             // A coloured last cell is written, or tmux would leave the erased ones out of its copies.
             let run = run.min(new.len() - x - usize::from(cell != Cell::EMPTY));
@@ -71,7 +71,7 @@ impl<'a> Encoder<'a> {
         }
     }
 
-    /// Returns its width.
+    /// Writes one cell, and returns its width.
     fn write(&mut self, cell: Cell, x: usize, y: usize, row_width: usize) -> usize {
         let ascii = [cell.glyph as u8];
         let (text, width) =
@@ -83,9 +83,9 @@ impl<'a> Encoder<'a> {
     }
 
     /// Gets to column `x`, by writing the cells on the way again if that is shorter than a move.
-    fn reach(&mut self, x: usize, y: usize, row: &[Cell]) {
+    fn move_or_rewrite_to(&mut self, x: usize, y: usize, row: &[Cell]) {
         if let Some((from, _)) = self.cursor.filter(|&(from, at)| at == y && from <= x && x - from <= 3)
-            && row[from..x].iter().all(|cell| (32..127).contains(&cell.glyph) && self.suits(*cell))
+            && row[from..x].iter().all(|cell| (32..127).contains(&cell.glyph) && self.has_style_for(*cell))
         {
             self.bytes.extend(row[from..x].iter().map(|cell| cell.glyph as u8));
             self.cursor = Some((x, y));
@@ -123,36 +123,42 @@ impl<'a> Encoder<'a> {
     }
 
     /// A blank needs only the right background.
-    fn suits(&self, cell: Cell) -> bool {
-        self.pen == cell.pen
-            || cell.is_blank() && self.pen.bg == cell.pen.bg && !self.pen.modifiers.intersects(MARKS_SPACES)
+    fn has_style_for(&self, cell: Cell) -> bool {
+        self.style == cell.style
+            || cell.is_blank()
+                && self.style.bg == cell.style.bg
+                && !self.style.modifiers.intersects(VISIBLE_ON_SPACES)
     }
 
-    fn take_pen(&mut self, cell: Cell) {
-        if self.suits(cell) {
+    fn set_style(&mut self, cell: Cell) {
+        if self.has_style_for(cell) {
             return;
         }
-        let kept = Pen { bg: cell.pen.bg, modifiers: self.pen.modifiers - MARKS_SPACES, ..self.pen };
-        let wanted = if cell.is_blank() { kept } else { cell.pen };
-        let changes = codes(self.pen, wanted);
-        let afresh = codes(Pen::default(), cell.pen);
+        let kept = CellStyle {
+            bg: cell.style.bg,
+            modifiers: self.style.modifiers - VISIBLE_ON_SPACES,
+            ..self.style
+        };
+        let wanted = if cell.is_blank() { kept } else { cell.style };
+        let changes = codes(self.style, wanted);
+        let from_reset = codes(CellStyle::default(), cell.style);
         self.bytes.extend(b"\x1b[");
-        if afresh.is_empty() {
-            self.pen = cell.pen;
-        } else if afresh.len() + 1 < changes.len() {
+        if from_reset.is_empty() {
+            self.style = cell.style;
+        } else if from_reset.len() + 1 < changes.len() {
             self.bytes.push(b'0');
-            self.bytes.extend(afresh);
-            self.pen = cell.pen;
+            self.bytes.extend(from_reset);
+            self.style = cell.style;
         } else {
             self.bytes.extend(&changes[1..]);
-            self.pen = wanted;
+            self.style = wanted;
         }
         self.bytes.push(b'm');
     }
 }
 
-/// The codes that lead from one pen to another, each after a semicolon.
-fn codes(from: Pen, to: Pen) -> Vec<u8> {
+/// The codes that lead from one style to another, each after a semicolon.
+fn codes(from: CellStyle, to: CellStyle) -> Vec<u8> {
     let mut codes = Vec::with_capacity(48);
     let mut push = |parts: &[u8]| {
         for part in parts {
@@ -160,24 +166,24 @@ fn codes(from: Pen, to: Pen) -> Vec<u8> {
             number(&mut codes, usize::from(*part));
         }
     };
-    let mut held = from.modifiers;
+    let mut active = from.modifiers;
     for (modifier, _, off) in MODIFIERS {
-        if held.contains(modifier) && !to.modifiers.contains(modifier) {
+        if active.contains(modifier) && !to.modifiers.contains(modifier) {
             push(&[off]);
-            held -= if WEIGHTS.contains(modifier) { WEIGHTS } else { modifier };
+            active -= if WEIGHTS.contains(modifier) { WEIGHTS } else { modifier };
         }
     }
-    for (_, on, _) in MODIFIERS.iter().filter(|(modifier, ..)| (to.modifiers - held).contains(*modifier)) {
+    for (_, on, _) in MODIFIERS.iter().filter(|(modifier, ..)| (to.modifiers - active).contains(*modifier)) {
         push(&[*on]);
     }
-    for (_, ink, base) in
+    for (_, colour, base) in
         [(from.fg, to.fg, 30), (from.bg, to.bg, 40)].into_iter().filter(|(from, to, _)| from != to)
     {
-        match ink.0.to_be_bytes() {
-            [Ink::NUMBERED, .., number @ 0..8] => push(&[base + number]),
-            [Ink::NUMBERED, .., number @ 8..16] => push(&[base + 52 + number]),
-            [Ink::NUMBERED, .., number] => push(&[base + 8, 5, number]),
-            [Ink::RGB, red, green, blue] => push(&[base + 8, 2, red, green, blue]),
+        match colour.0.to_be_bytes() {
+            [Colour::NUMBERED, .., number @ 0..8] => push(&[base + number]),
+            [Colour::NUMBERED, .., number @ 8..16] => push(&[base + 52 + number]),
+            [Colour::NUMBERED, .., number] => push(&[base + 8, 5, number]),
+            [Colour::RGB, red, green, blue] => push(&[base + 8, 2, red, green, blue]),
             _ => push(&[base + 9]),
         }
     }

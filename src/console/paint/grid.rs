@@ -1,4 +1,4 @@
-//! A screen in a form that is quick to compare, and holds only what the eye can tell apart.
+//! A screen in a form that is quick to compare, with invisible differences, such as the text colour of a space, removed.
 
 use std::collections::HashMap;
 
@@ -7,23 +7,23 @@ use ratatui::style::{Color, Modifier};
 use unicode_width::UnicodeWidthStr;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Pen {
-    pub fg: Ink,
-    pub bg: Ink,
+pub struct CellStyle {
+    pub fg: Colour,
+    pub bg: Colour,
     pub modifiers: Modifier,
 }
 
-/// A colour in one word: the default, a number, or red, green and blue.
+/// A colour packed into 32 bits: the default, a number, or red, green and blue.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Ink(pub u32);
+pub struct Colour(pub u32);
 
-impl Ink {
+impl Colour {
     pub const DEFAULT: Self = Self(0);
     pub const NUMBERED: u8 = 1;
     pub const RGB: u8 = 2;
 }
 
-impl From<Color> for Ink {
+impl From<Color> for Colour {
     /// Themes make no other kinds of colour.
     fn from(colour: Color) -> Self {
         Self(u32::from_be_bytes(match colour {
@@ -38,7 +38,7 @@ impl From<Color> for Ink {
 pub struct Cell {
     /// An ASCII character, `COVERED`, or a number from `Symbols`.
     pub glyph: u32,
-    pub pen: Pen,
+    pub style: CellStyle,
 }
 
 /// The glyph of a cell that the wide character to its left covers.
@@ -47,16 +47,18 @@ const SPACE: u32 = b' ' as u32;
 const FIRST_SYMBOL: u32 = 128;
 
 /// The modifiers that show on a space.
-pub const MARKS_SPACES: Modifier =
+pub const VISIBLE_ON_SPACES: Modifier =
     Modifier::UNDERLINED.union(Modifier::REVERSED).union(Modifier::CROSSED_OUT);
 
 impl Cell {
-    pub const EMPTY: Self =
-        Self { glyph: SPACE, pen: Pen { fg: Ink::DEFAULT, bg: Ink::DEFAULT, modifiers: Modifier::empty() } };
+    pub const EMPTY: Self = Self {
+        glyph: SPACE,
+        style: CellStyle { fg: Colour::DEFAULT, bg: Colour::DEFAULT, modifiers: Modifier::empty() },
+    };
 
     /// It shows nothing but its background.
     pub fn is_blank(self) -> bool {
-        self.glyph == SPACE && self.pen.modifiers.is_empty()
+        self.glyph == SPACE && self.style.modifiers.is_empty()
     }
 }
 
@@ -80,7 +82,7 @@ impl Symbols {
         if let Some(number) = self.numbers.get(symbol) {
             return *number;
         }
-        // The last guard: whatever a screen puts in a cell, it cannot drive the terminal.
+        // Whatever a screen puts in a cell, no control character reaches the terminal.
         if symbol.contains(char::is_control) || symbol.width() == 0 {
             return u32::from(b'?');
         }
@@ -111,17 +113,17 @@ impl Grid {
             while let Some(cell) = row.get(x) {
                 let mut glyph = symbols.number(cell.symbol());
                 let mut cover = symbols.get(glyph).map_or(1, |(_, width)| width);
-                // A wide character gives way to the edge, and to whatever was drawn over its right half.
+                // A wide character becomes a space if it would cross the edge, or its right half was drawn over.
                 if row.get(x + 1..x + cover).is_none_or(|rest| rest.iter().any(|cell| cell.symbol() != " ")) {
                     (glyph, cover) = (SPACE, 1);
                 }
-                let pen = if glyph == SPACE && !cell.modifier.intersects(MARKS_SPACES) {
-                    Pen { bg: cell.bg.into(), ..Pen::default() }
+                let style = if glyph == SPACE && !cell.modifier.intersects(VISIBLE_ON_SPACES) {
+                    CellStyle { bg: cell.bg.into(), ..CellStyle::default() }
                 } else {
-                    Pen { fg: cell.fg.into(), bg: cell.bg.into(), modifiers: cell.modifier }
+                    CellStyle { fg: cell.fg.into(), bg: cell.bg.into(), modifiers: cell.modifier }
                 };
-                cells.push(Cell { glyph, pen });
-                cells.extend(std::iter::repeat_n(Cell { glyph: COVERED, pen }, cover - 1));
+                cells.push(Cell { glyph, style });
+                cells.extend(std::iter::repeat_n(Cell { glyph: COVERED, style }, cover - 1));
                 x += cover;
             }
         }

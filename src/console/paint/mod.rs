@@ -9,10 +9,10 @@ mod tests;
 use ratatui::buffer::Buffer;
 
 use encode::Encoder;
-use grid::{Cell, Grid, Pen, Symbols};
+use grid::{Cell, CellStyle, Grid, Symbols};
 use scroll::Scroll;
 
-/// A terminal that knows these shows all that lies between them at once.
+/// A synchronised update: a terminal that supports it shows the whole frame at once, without flicker.
 const BEGIN_UPDATE: &[u8] = b"\x1b[?2026h";
 const END_UPDATE: &[u8] = b"\x1b[?2026l";
 const CLEAR: &[u8] = b"\x1b[m\x1b[2J";
@@ -20,19 +20,19 @@ const CLEAR: &[u8] = b"\x1b[m\x1b[2J";
 pub struct Painter {
     /// What the terminal shows, if we know.
     shown: Option<Grid>,
-    pen: Pen,
+    style: CellStyle,
     symbols: Symbols,
-    /// Erasing fills with the pen's background, as it does everywhere but in GNU screen.
+    /// Erasing fills with the current background, as it does everywhere but in GNU screen.
     erases_in_colour: bool,
 }
 
 impl Painter {
     pub fn new(erases_in_colour: bool) -> Self {
-        Self { shown: None, pen: Pen::default(), symbols: Symbols::default(), erases_in_colour }
+        Self { shown: None, style: CellStyle::default(), symbols: Symbols::default(), erases_in_colour }
     }
 
     /// Something else has drawn on the terminal, so the next frame is painted whole.
-    pub fn forget(&mut self) {
+    pub fn invalidate(&mut self) {
         self.shown = None;
     }
 
@@ -43,7 +43,7 @@ impl Painter {
         let (start, scroll) = match &known {
             Some(old) => (&[][..], Scroll::find(old, &new)),
             None => {
-                self.pen = Pen::default();
+                self.style = CellStyle::default();
                 (CLEAR, None)
             }
         };
@@ -51,8 +51,8 @@ impl Painter {
         let scrolled = scroll.map(|scroll| self.encode(&old, &new, Some(&scroll), usize::MAX));
         let to_beat = scrolled.as_ref().map_or(usize::MAX, |(bytes, _)| bytes.len());
         let plain = self.encode(&old, &new, None, to_beat);
-        let (bytes, pen) = scrolled.filter(|_| plain.0.len() > to_beat).unwrap_or(plain);
-        self.pen = pen;
+        let (bytes, style) = scrolled.filter(|_| plain.0.len() > to_beat).unwrap_or(plain);
+        self.style = style;
         self.shown = Some(new);
         if start.is_empty() && bytes.is_empty() {
             bytes
@@ -61,9 +61,9 @@ impl Painter {
         }
     }
 
-    /// The bytes and the pen that they leave. It gives up once it is past `limit`.
-    fn encode(&self, old: &Grid, new: &Grid, scroll: Option<&Scroll>, limit: usize) -> (Vec<u8>, Pen) {
-        let mut encoder = Encoder::new(self.pen, &self.symbols, self.erases_in_colour);
+    /// The bytes, and the style that the terminal has after them. It stops early past `limit` bytes.
+    fn encode(&self, old: &Grid, new: &Grid, scroll: Option<&Scroll>, limit: usize) -> (Vec<u8>, CellStyle) {
+        let mut encoder = Encoder::new(self.style, &self.symbols, self.erases_in_colour);
         let empty = vec![Cell::EMPTY; new.width];
         if let Some(scroll) = scroll {
             encoder.scroll(scroll);
@@ -75,6 +75,6 @@ impl Painter {
                 break;
             }
         }
-        (encoder.bytes, encoder.pen)
+        (encoder.bytes, encoder.style)
     }
 }

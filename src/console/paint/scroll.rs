@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::grid::{Cell, Grid};
 
-/// Rows are compared in strips, so that text can be seen to move beside a panel that stays.
+/// Rows are compared in strips of this many cells, so that scrolled text is found even beside a fixed panel.
 const STRIP: usize = 8;
 /// A scroll must save about this many cells to be worth trying.
 const WORTHWHILE: i32 = 16;
@@ -41,7 +41,7 @@ impl Scroll {
         let mut best = (WORTHWHILE, None);
         for distance in 1..rows.len() {
             for by in [distance as isize, -(distance as isize)] {
-                // The run of neighbouring rows that gains most.
+                // Finds the run of neighbouring rows for which this scroll saves most.
                 let (mut first, mut gain) = (0, 0);
                 for upper in 0..rows.len() - distance {
                     let (to, from) =
@@ -72,9 +72,9 @@ struct Strip {
 impl Strip {
     fn of(cells: &[Cell]) -> Self {
         let mix = |hash: u64, word: u64| (hash.rotate_left(23) ^ word).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-        let hash = cells.iter().fold(0, |hash, Cell { glyph, pen }| {
-            let hash = mix(hash, u64::from(*glyph) << 16 | u64::from(pen.modifiers.bits()));
-            mix(hash, u64::from(pen.fg.0) << 32 | u64::from(pen.bg.0))
+        let hash = cells.iter().fold(0, |hash, Cell { glyph, style }| {
+            let hash = mix(hash, u64::from(*glyph) << 16 | u64::from(style.modifiers.bits()));
+            mix(hash, u64::from(style.fg.0) << 32 | u64::from(style.bg.0))
         });
         Self { hash, weight: 1 + cells.iter().filter(|cell| !cell.is_blank()).count() as i32 }
     }

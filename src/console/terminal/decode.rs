@@ -24,7 +24,7 @@ pub enum Decoded {
     Background {
         is_light: bool,
     },
-    /// The reply to the last of our questions. No other follows it.
+    /// The device attributes, which are the terminal's last reply.
     Attributes,
 }
 
@@ -46,7 +46,7 @@ impl Decoder {
     }
 
     /// How long to wait for the rest of an unfinished sequence, if there is one.
-    pub fn patience(&self, expects_reply: bool) -> Option<Duration> {
+    pub fn timeout(&self, expects_reply: bool) -> Option<Duration> {
         Some(Duration::from_millis(match &self.unread[..] {
             [] => return None,
             [ESC] | [ESC, _] if expects_reply => 250,
@@ -56,8 +56,8 @@ impl Decoder {
         }))
     }
 
-    /// The rest never came: a lone Escape was a key, and half a sequence is dropped.
-    pub fn give_up(&mut self) -> Vec<Decoded> {
+    /// Called when `timeout` has passed: a lone Escape was a key, and half a sequence is dropped.
+    pub fn flush(&mut self) -> Vec<Decoded> {
         let unread = std::mem::take(&mut self.unread);
         match &unread[..] {
             paste if paste.starts_with(PASTE_START) => Vec::from_iter(meaning(&[paste, PASTE_END].concat())),
@@ -167,7 +167,7 @@ mod tests {
                 let mut decoder = Decoder::default();
                 let mut decoded: Vec<_> =
                     bytes.as_bytes().chunks(size).flat_map(|part| decoder.feed(part)).collect();
-                decoded.extend(decoder.give_up());
+                decoded.extend(decoder.flush());
                 assert_eq!(names(&decoded), meaning, "{bytes:?} in parts of {size}");
             }
         }
@@ -182,8 +182,8 @@ mod tests {
             let byte =
                 |_| if random.u8(..5) == 0 { random.u8(..) } else { likely[random.usize(..likely.len())] };
             decoder.feed(&(0..10).map(byte).collect::<Vec<_>>());
-            decoder.give_up();
-            decoder.give_up();
+            decoder.flush();
+            decoder.flush();
             assert_eq!(names(&decoder.feed(b"q")), "q");
         }
     }

@@ -1,4 +1,4 @@
-//! Taking the terminal over, and giving it back as it was.
+//! Setting the terminal's modes for the console, and restoring them.
 
 use std::fs::File;
 use std::io::{self, IsTerminal, Write};
@@ -23,7 +23,7 @@ pub struct Device {
     pub input: File,
     pub output: File,
     original: Termios,
-    taken: AtomicBool,
+    is_set_up: AtomicBool,
 }
 
 impl Device {
@@ -47,24 +47,24 @@ impl Device {
         };
         let open = || -> io::Result<Self> {
             let input = file(&stdin)?;
-            Ok(Self { original: tcgetattr(&input)?, input, output: file(&stdout)?, taken: false.into() })
+            Ok(Self { original: tcgetattr(&input)?, input, output: file(&stdout)?, is_set_up: false.into() })
         };
         let device = Arc::new(open().context(|| "cannot open the terminal")?);
-        guard_against_panics(Arc::downgrade(&device));
+        restore_on_panic(Arc::downgrade(&device));
         Ok(device)
     }
 
-    pub fn take(&self, mouse: bool) -> io::Result<()> {
+    pub fn set_up(&self, mouse: bool) -> io::Result<()> {
         let mut raw = self.original.clone();
         raw.make_raw();
         tcsetattr(&self.input, OptionalActions::Now, &raw)?;
-        let screen = if self.taken.swap(true, Ordering::SeqCst) { b"" } else { ALTERNATE_SCREEN };
+        let screen = if self.is_set_up.swap(true, Ordering::SeqCst) { b"" } else { ALTERNATE_SCREEN };
         (&self.output).write_all(&[screen, MODES_ON, if mouse { MOUSE_ON } else { b"" }].concat())
     }
 
-    /// Failures are let pass: they mean that the terminal is gone.
-    pub fn give_back(&self) {
-        if self.taken.swap(false, Ordering::SeqCst) {
+    /// Failures are ignored: they mean that the terminal is gone.
+    pub fn restore(&self) {
+        if self.is_set_up.swap(false, Ordering::SeqCst) {
             _ = (&self.output).write_all(&[MOUSE_OFF, MODES_OFF].concat());
             _ = tcsetattr(&self.input, OptionalActions::Now, &self.original);
         }
@@ -73,19 +73,19 @@ impl Device {
 
 impl Drop for Device {
     fn drop(&mut self) {
-        self.give_back();
+        self.restore();
     }
 }
 
-/// A panic on this thread gives the terminal back before it is reported. One on another thread
+/// A panic on this thread restores the terminal before it is reported. One on another thread
 /// prints nothing over the screen: its job reports it in the status line.
-fn guard_against_panics(device: Weak<Device>) {
+fn restore_on_panic(device: Weak<Device>) {
     let ui_thread = std::thread::current().id();
     let report = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| match device.upgrade() {
         Some(_) if std::thread::current().id() != ui_thread => {}
         Some(device) => {
-            device.give_back();
+            device.restore();
             report(panic);
         }
         None => report(panic),
@@ -105,7 +105,7 @@ mod tests {
     fn only_a_panic_of_the_ui_thread_is_printed_and_on_a_restored_terminal() {
         if std::env::var_os("OVR_TEST_IN_PTY").is_some() {
             let device = Device::open().unwrap();
-            device.take(true).unwrap();
+            device.set_up(true).unwrap();
             std::thread::spawn(|| panic!("in a worker")).join().unwrap_err();
             (&device.output).write_all(b"still drawing").unwrap();
             panic!("in the loop");

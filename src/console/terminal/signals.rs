@@ -8,35 +8,35 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use signal_hook::consts::{SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGWINCH};
 
 pub struct Signals {
-    /// Readable when there is something to look at.
-    pub bell: UnixStream,
-    rope: Arc<UnixStream>,
+    /// Becomes readable after a signal or a call of `waker`.
+    pub wake_reader: UnixStream,
+    wake_writer: Arc<UnixStream>,
     raised: Vec<(i32, Arc<AtomicBool>)>,
 }
 
 impl Signals {
     pub fn listen() -> io::Result<Self> {
-        let (bell, rope) = UnixStream::pair()?;
-        bell.set_nonblocking(true)?;
-        rope.set_nonblocking(true)?;
+        let (wake_reader, wake_writer) = UnixStream::pair()?;
+        wake_reader.set_nonblocking(true)?;
+        wake_writer.set_nonblocking(true)?;
         let mut raised = Vec::new();
         for signal in [SIGTERM, SIGHUP, SIGINT, SIGQUIT, SIGWINCH, SIGCONT] {
             let flag = Arc::default();
             signal_hook::flag::register(signal, Arc::clone(&flag))?;
-            signal_hook::low_level::pipe::register(signal, rope.try_clone()?)?;
+            signal_hook::low_level::pipe::register(signal, wake_writer.try_clone()?)?;
             raised.push((signal, flag));
         }
-        Ok(Self { bell, rope: Arc::new(rope), raised })
+        Ok(Self { wake_reader, wake_writer: Arc::new(wake_writer), raised })
     }
 
     pub fn waker(&self) -> impl Fn() + Send + Sync + use<> {
-        let rope = Arc::clone(&self.rope);
-        // A full socket will wake the loop just as well.
-        move || _ = (&*rope).write(&[0])
+        let wake_writer = Arc::clone(&self.wake_writer);
+        // If the socket is full, the loop is about to wake anyway.
+        move || _ = (&*wake_writer).write(&[0])
     }
 
-    pub fn silence(&self) {
-        while (&self.bell).read(&mut [0; 512]).is_ok_and(|length| length == 512) {}
+    pub fn clear_wakes(&self) {
+        while (&self.wake_reader).read(&mut [0; 512]).is_ok_and(|length| length == 512) {}
     }
 
     /// Whether any of `signals` has come since the last time it was asked for.

@@ -21,11 +21,12 @@ use super::{editor, select};
 use crate::console::paint::Painter;
 use crate::error::{Error, Result};
 
-/// What is your background, and what are you? Every terminal answers the second.
-const QUESTIONS: &[u8] = b"\x1b]11;?\x1b\\\x1b[c";
-/// For this long after asking, we stay for the replies rather than leave them to the shell or an editor.
+/// Asks for the background colour, then for the device attributes. Every terminal answers the second,
+/// so that reply means that no other will come.
+const QUERIES: &[u8] = b"\x1b]11;?\x1b\\\x1b[c";
+/// For this long after asking, the console waits for the replies before it lets a shell or an editor read them.
 const REPLY_TIME: Duration = Duration::from_millis(700);
-/// Larger claims come from a broken terminal, and would only fill the memory.
+/// Only a broken terminal reports more rows or columns, and drawing them would fill the memory.
 const LARGEST_SIDE: u16 = 1500;
 
 pub struct Tty {
@@ -35,41 +36,47 @@ pub struct Tty {
     painter: Painter,
     mouse: bool,
     last_read: Instant,
-    /// Until when replies are expected.
-    replies_due: Option<Instant>,
-    /// Why the console must close.
-    ended: Option<&'static str>,
+    reply_deadline: Option<Instant>,
+    close_reason: Option<&'static str>,
 }
 
 impl Tty {
     pub fn open(mouse: bool) -> Result<Self> {
         let device = Device::open()?;
         let signals = Signals::listen()?;
-        device.take(mouse)?;
+        device.set_up(mouse)?;
         let term = std::env::var("TERM").unwrap_or_default();
         let painter = Painter::new(!term.starts_with("screen") || std::env::var_os("TMUX").is_some());
         let (decoder, last_read) = (Decoder::default(), Instant::now());
-        let mut terminal =
-            Self { device, signals, decoder, painter, mouse, last_read, replies_due: None, ended: None };
+        let mut terminal = Self {
+            device,
+            signals,
+            decoder,
+            painter,
+            mouse,
+            last_read,
+            reply_deadline: None,
+            close_reason: None,
+        };
         if term != "linux" && !term.starts_with("vt") {
-            terminal.send(QUESTIONS);
-            terminal.replies_due = Some(last_read + REPLY_TIME);
+            terminal.send(QUERIES);
+            terminal.reply_deadline = Some(last_read + REPLY_TIME);
         }
         Ok(terminal)
     }
 
     fn read(&mut self, deadline: Option<Instant>) -> Vec<Decoded> {
-        let expects_reply = self.replies_due.is_some_and(|due| self.last_read < due);
-        let give_up = self.decoder.patience(expects_reply).map(|patience| self.last_read + patience);
-        let files = [self.device.input.as_fd(), self.signals.bell.as_fd()];
-        let ready = select::readable(files, deadline.into_iter().chain(give_up).min());
-        let [typed, rung] = ready.unwrap_or_default();
-        if rung {
-            self.signals.silence();
+        let expects_reply = self.reply_deadline.is_some_and(|due| self.last_read < due);
+        let flush_at = self.decoder.timeout(expects_reply).map(|timeout| self.last_read + timeout);
+        let files = [self.device.input.as_fd(), self.signals.wake_reader.as_fd()];
+        let ready = select::readable(files, deadline.into_iter().chain(flush_at).min());
+        let [typed, woken] = ready.unwrap_or_default();
+        if woken {
+            self.signals.clear_wakes();
         }
         if !typed {
-            let is_late = ready.is_some() && give_up.is_some_and(|time| time <= Instant::now());
-            return if is_late { self.decoder.give_up() } else { Vec::new() };
+            let is_late = ready.is_some() && flush_at.is_some_and(|time| time <= Instant::now());
+            return if is_late { self.decoder.flush() } else { Vec::new() };
         }
         let mut bytes = [0; 4096];
         self.last_read = Instant::now();
@@ -79,11 +86,11 @@ impl Tty {
                 Vec::new()
             }
             _ => {
-                self.ended = Some("the terminal is gone");
+                self.close_reason = Some("the terminal is gone");
                 Vec::new()
             }
         };
-        self.replies_due.take_if(|_| decoded.contains(&Decoded::Attributes));
+        self.reply_deadline.take_if(|_| decoded.contains(&Decoded::Attributes));
         decoded
     }
 
@@ -95,8 +102,8 @@ impl Tty {
             std::thread::sleep(Duration::from_millis(25));
             let is_gone = !rustix::termios::isatty(&self.device.input);
             if is_gone || self.signals.take(&[SIGTERM, SIGHUP]) {
-                self.ended = Some("the console was closed while the editor ran");
-                // Editors take a hang-up as the cue to save a recovery file.
+                self.close_reason = Some("the console was closed while the editor ran");
+                // On SIGHUP, editors save a recovery file.
                 return Ok(kill_process(Pid::from_child(&editor), Signal::HUP)?);
             }
         }
@@ -104,7 +111,7 @@ impl Tty {
 
     fn send(&mut self, bytes: &[u8]) {
         let mut rest = bytes;
-        while !rest.is_empty() && self.ended.is_none() {
+        while !rest.is_empty() && self.close_reason.is_none() {
             match (&self.device.output).write(rest) {
                 Ok(length @ 1..) => rest = &rest[length..],
                 // Another program can leave the terminal non-blocking.
@@ -113,24 +120,26 @@ impl Tty {
                 {
                     select::writable(self.device.output.as_fd());
                 }
-                _ => self.ended = Some("the terminal is gone"),
+                _ => self.close_reason = Some("the terminal is gone"),
             }
         }
     }
 
-    fn give_back(&mut self) {
-        while let Some(due) = self.replies_due.filter(|due| self.ended.is_none() && Instant::now() < *due) {
+    fn restore(&mut self) {
+        while let Some(due) =
+            self.reply_deadline.filter(|due| self.close_reason.is_none() && Instant::now() < *due)
+        {
             self.read(Some(due));
         }
-        self.device.give_back();
+        self.device.restore();
     }
 
-    fn retake(&mut self) {
+    fn resume(&mut self) {
         self.signals.take(&[SIGCONT]);
-        if self.ended.is_none() && self.device.take(self.mouse).is_err() {
-            self.ended = Some("the terminal is gone");
+        if self.close_reason.is_none() && self.device.set_up(self.mouse).is_err() {
+            self.close_reason = Some("the terminal is gone");
         }
-        self.painter.forget();
+        self.painter.invalidate();
     }
 }
 
@@ -140,18 +149,18 @@ impl Terminal for Tty {
     }
 
     fn wait(&mut self, deadline: Option<Instant>) -> Result<Vec<Decoded>> {
-        let decoded = if self.ended.is_none() { self.read(deadline) } else { Vec::new() };
+        let decoded = if self.close_reason.is_none() { self.read(deadline) } else { Vec::new() };
         if self.signals.take(&[SIGTERM, SIGHUP, SIGINT, SIGQUIT]) {
-            self.ended = Some("a signal closed the console");
+            self.close_reason = Some("a signal closed the console");
         }
-        if let Some(cause) = self.ended.filter(|_| decoded.is_empty()) {
+        if let Some(cause) = self.close_reason.filter(|_| decoded.is_empty()) {
             return Err(Error::failed(cause));
         }
         if self.signals.take(&[SIGCONT]) {
-            self.retake();
+            self.resume();
         }
         if self.signals.take(&[SIGWINCH]) {
-            self.painter.forget();
+            self.painter.invalidate();
         }
         Ok(decoded)
     }
@@ -172,7 +181,7 @@ impl Terminal for Tty {
     }
 
     fn repaint(&mut self) {
-        self.painter.forget();
+        self.painter.invalidate();
     }
 
     fn toggle_mouse(&mut self) -> bool {
@@ -186,21 +195,21 @@ impl Terminal for Tty {
     }
 
     fn suspend(&mut self) {
-        self.give_back();
+        self.restore();
         // With no shell to continue it, the system ignores this.
         _ = kill_current_process_group(Signal::TSTP);
-        self.retake();
+        self.resume();
     }
 
     fn edit(&mut self, path: &Path, line: Option<usize>) -> Result<()> {
         let editor = editor::chosen();
         let mut command = editor::command(&editor, path, line)?;
         command.stdin(self.device.input.try_clone()?).stdout(self.device.output.try_clone()?);
-        self.give_back();
+        self.restore();
         let outcome = command.spawn().and_then(|child| self.wait_for_editor(child));
-        // Those were meant for the editor.
+        // Ctrl-C and Ctrl-\ were meant for the editor.
         self.signals.take(&[SIGINT, SIGQUIT]);
-        self.retake();
+        self.resume();
         outcome.map_err(|error| {
             Error::failed(format!("the editor `{editor}` failed: {error}"))
                 .hint("Set $EDITOR to the one that you use.")
@@ -211,7 +220,7 @@ impl Terminal for Tty {
 impl Drop for Tty {
     fn drop(&mut self) {
         if !std::thread::panicking() {
-            self.give_back();
+            self.restore();
         }
         self.signals.stop_catching();
     }

@@ -31,7 +31,7 @@ const ANSI: [[u8; 3]; 16] = [
 ];
 
 impl Depth {
-    /// What the environment promises. It never claims more than that.
+    /// The depth that the environment variables state; 16 colours when they say nothing.
     pub fn detect(variable: impl Fn(&str) -> Option<String>) -> Self {
         let value = |name| variable(name).unwrap_or_default();
         let term = value("TERM");

@@ -7,7 +7,8 @@ use ratatui::style::{Color, Modifier, Style};
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::{Depth, Theme};
+use super::depth::Depth;
+use super::roles::Theme;
 use crate::config::TomlFile;
 use crate::console::keys::nearest;
 use crate::error::{Error, Result};
@@ -30,12 +31,12 @@ type RoleTable = fn(&Layer) -> &Table;
 struct Layer {
     inherits: Option<Spanned<String>>,
     light: Option<bool>,
-    /// Each name has one or more colours, the richest first.
+    /// Each name has one or more colours, the one that needs most colour depth first.
     palette: Table,
     roles: Table,
-    /// Replaces `roles` with 16 colours or none.
+    /// Overrides `roles` on a terminal with 16 colours or none.
     roles_16: Table,
-    /// Replaces both with no colours.
+    /// Overrides both on a terminal with no colours.
     roles_mono: Table,
 }
 
@@ -58,7 +59,7 @@ impl Themes<'_> {
             }
         }
         let mut theme = Theme::default();
-        // Each table in turn, so that a role chosen for few colours outlives an heir's rich one.
+        // Table by table, so that an inherited style for few colours wins over a later theme's full-colour one.
         let tables: [(Depth, RoleTable); 3] = [
             (Depth::True, |layer| &layer.roles),
             (Depth::Ansi, |layer| &layer.roles_16),
@@ -83,7 +84,7 @@ impl Themes<'_> {
         Ok(theme)
     }
 
-    /// The theme and its ancestors, oldest first. Every line of descent ends at the built-in `dark`.
+    /// The theme and its ancestors, oldest first. Every theme inherits from the built-in `dark` in the end.
     fn layers(self, name: &str) -> Result<Vec<(TomlFile, Layer)>> {
         let mut layers: Vec<(TomlFile, Layer)> = Vec::new();
         let mut name = name.to_owned();
@@ -116,7 +117,7 @@ impl Themes<'_> {
         }
     }
 
-    /// A file whose name differs in letter case will do, unless the theme is a built-in one as it is spelt.
+    /// The user's file for a theme. Letter case is ignored, unless `name` is exactly that of a built-in theme.
     fn own_file(self, name: &str) -> PathBuf {
         let wanted = format!("{name}.toml");
         let exact = self.folder.join(&wanted);
@@ -144,7 +145,7 @@ impl Themes<'_> {
         let mut style = Style::new();
         let mut words = words.split_whitespace();
         while let Some(word) = words.next() {
-            // A palette may have a colour called `Dim`.
+            // The palette is asked first, since it may have a colour called `Dim`.
             let keyword = if palette.contains_key(word) { word.into() } else { word.to_lowercase() };
             style = match &*keyword {
                 "bold" => style.add_modifier(Modifier::BOLD),
@@ -160,7 +161,8 @@ impl Themes<'_> {
     }
 }
 
-/// The name as spelt comes first, then any case. Only a lower-case name hides a plain colour spelt otherwise.
+/// Looks `word` up exactly, then in any letter case. Only a lower-case palette name overrides a standard colour
+/// that is written in another case.
 fn in_palette(palette: &BTreeMap<&str, Color>, word: &str) -> Option<Color> {
     let is_meant =
         |name: &str| name.eq_ignore_ascii_case(word) && colour(word).is_err() || name == word.to_lowercase();

@@ -7,7 +7,7 @@ use ratatui::text::Span;
 use super::draw;
 use crate::console::theme::Theme;
 
-/// The title keeps this many cells before any fact does.
+/// Facts are dropped until the title has this many cells.
 const LEAST_TITLE: usize = 24;
 
 /// A title on the left and facts on the right. When there is no room, the first facts go first.

@@ -4,7 +4,7 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
-use super::{List, Pager, draw};
+use super::{draw, list::List, pager::Pager};
 use crate::console::keys::Action;
 use crate::console::theme::Theme;
 use crate::console::view::Input;
@@ -20,7 +20,7 @@ pub struct Browser {
 }
 
 impl Browser {
-    /// Lines move in the pane that has the focus. Pages turn in the details, where the long text is.
+    /// Up and Down act on the pane that has the focus. The page keys scroll the details, where the long text is.
     pub fn act(&mut self, action: Action, length: usize) -> bool {
         match action {
             Action::SwitchPane | Action::Open => self.in_details = !self.in_details,

@@ -28,7 +28,7 @@ pub fn open(
     let height = draw::cells(height.saturating_add(2)).min(area.height);
     let outside =
         Rect::new(area.x + (area.width - width) / 2, area.y + (area.height - height) / 2, width, height);
-    // The margin sets it off, and removes any wide character that its left edge would cut in two.
+    // A blank margin separates it from the screen, and removes any wide character that its edge would cut.
     let margin = Rect { x: outside.x.saturating_sub(1), width: width.saturating_add(2), ..outside };
     draw::clear(buffer, margin.intersection(area));
     let inside =

@@ -1,4 +1,4 @@
-//! Drawing that clips instead of panicking, and shows what a terminal would obey or hide.
+//! Drawing that clips instead of panicking, and makes control and invisible characters visible.
 
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Margin, Rect};

@@ -33,12 +33,12 @@ pub fn distance(action: Action, height: u16) -> Option<isize> {
 }
 
 impl List {
-    /// Follows a `Move` action; false for any other.
+    /// Handles a `Move` action; false for any other.
     pub fn act(&mut self, action: Action, length: usize) -> bool {
         distance(action, self.area.height).map(|rows| self.step(rows, length)).is_some()
     }
 
-    /// Follows the wheel and clicks. True for a click on the item that was already selected.
+    /// Handles the wheel and clicks. True for a click on the item that was already selected.
     pub fn input(&mut self, input: &Input, length: usize) -> bool {
         if let Some((_, rows)) = input.wheel().filter(|(at, _)| self.contains(*at)) {
             self.step(rows.signum(), length);

@@ -200,7 +200,7 @@ impl Page {
     }
 }
 
-/// Columns two cells apart, under a ruled head. The widest give way first, and their cells wrap.
+/// Columns two cells apart, with a line under the headings. The widest are narrowed first, and their cells wrap.
 fn table(cells: &[Vec<Spans>], room: usize, theme: &Theme) -> Vec<Line<'static>> {
     let widest =
         |column: usize| cells.iter().filter_map(|row| row.get(column)).map(|cell| draw::width(cell)).max();

@@ -1,4 +1,4 @@
-//! Pieces that screens share. Each takes foreign text as it comes and fits any area, even an empty one.
+//! Pieces that screens share. Each makes text from agents and files safe to draw, and fits any area, even an empty one.
 
 pub mod bars;
 mod browser;

@@ -29,12 +29,12 @@ impl Pager {
         self.lines.len() > self.area.height.into()
     }
 
-    /// Follows a `Move` action; false for any other.
+    /// Handles a `Move` action; false for any other.
     pub fn act(&mut self, action: Action) -> bool {
         list::distance(action, self.area.height).map(|rows| self.scroll(rows)).is_some()
     }
 
-    /// Follows the wheel.
+    /// Handles the wheel.
     pub fn input(&mut self, input: &Input) {
         if let Some((_, rows)) = input.wheel().filter(|(at, _)| self.area.contains(*at)) {
             self.scroll(rows);

@@ -49,7 +49,7 @@ impl TextBox {
     /// True if the text changed.
     pub fn input(&mut self, input: &Input) -> bool {
         match input {
-            // The text area would undo.
+            // In readline this deletes to the start of the line; the text area would undo instead.
             Input::Key(Key { code: KeyCode::Char('u'), modifiers: Modifiers::CONTROL }) => {
                 self.area.delete_line_by_head()
             }
@@ -68,7 +68,7 @@ impl TextBox {
         }
     }
 
-    /// Follows `NewLine`. True if the text changed.
+    /// Handles `NewLine`. True if the text changed.
     pub fn act(&mut self, action: Action) -> bool {
         action == Action::NewLine && !self.one_line && self.area.insert_str("\n")
     }

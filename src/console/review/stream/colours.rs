@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::console::highlight::{Passage, Tokens, Urgency, key};
+use crate::console::highlight::{Snippet, Tokens, Urgency, key};
 use crate::console::review::code::words::{self, Emphasis, Marks};
 use crate::console::review::layout::{Layout, Scene, Text};
 use crate::model::Side;
@@ -22,8 +22,8 @@ pub fn tokens(layout: &Layout, index: usize, side: Side, line: usize, scene: Sce
     let stretch = stretches.get(stretches.partition_point(|stretch| stretch.end <= line))?;
     let first = line - line.checked_sub(stretch.start)? % COLOURED_TOGETHER;
     let near = first..stretch.end.min(first + COLOURED_TOGETHER);
-    let passage =
-        |urgency, read| Passage { language: text.file.review.path.to_string(), urgency, text: read };
+    let snippet =
+        |urgency, read| Snippet { language: text.file.review.path.to_string(), urgency, text: read };
     let exact = || {
         highlighter.line(key((text.file.stamp, side)), line, || {
             let (file, comparison) = (text.file.clone(), Arc::clone(&scene.dossier.shown().comparison));
@@ -36,13 +36,13 @@ pub fn tokens(layout: &Layout, index: usize, side: Side, line: usize, scene: Sce
                     .collect::<Vec<_>>()
                     .concat()
             };
-            passage(Urgency::Later, Box::new(read))
+            snippet(Urgency::Later, Box::new(read))
         })
     };
     (first > 0 && line < DEEPEST_FULL_PARSE).then(exact).flatten().or_else(|| {
         highlighter.line(key((text.file.stamp, side, &near)), line - first, || {
             let lines = near.clone().map(|line| text.raw(side, line)).collect::<Vec<_>>().concat();
-            passage(Urgency::Now, Box::new(move || lines))
+            snippet(Urgency::Now, Box::new(move || lines))
         })
     })
 }

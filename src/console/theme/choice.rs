@@ -3,11 +3,13 @@
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::{Depth, Theme, Themes};
+use super::depth::Depth;
+use super::file::Themes;
+use super::roles::Theme;
 use crate::config::{Config, Folders, TomlFile};
 use crate::error::{Error, Kind, Result};
 
-pub struct Look {
+pub struct ThemeChoice {
     folders: Folders,
     depth: Depth,
     /// `None` to follow the terminal.
@@ -15,7 +17,7 @@ pub struct Look {
     terminal_is_light: Option<bool>,
 }
 
-impl Look {
+impl ThemeChoice {
     pub fn new(config: &Config, folders: &Folders) -> Self {
         let variable = |name: &str| std::env::var(name).ok();
         let chosen = variable("OVR_THEME").filter(|name| !name.is_empty()).or_else(|| config.theme.clone());
@@ -23,7 +25,7 @@ impl Look {
             folders: folders.clone(),
             depth: Depth::detect(variable),
             chosen: chosen.filter(|name| !name.eq_ignore_ascii_case("auto")),
-            // Some terminals put their colours' numbers here, which saves a first frame in the wrong theme.
+            // Some terminals state their background here, so that even the first frame has the right theme.
             terminal_is_light: variable("COLORFGBG")
                 .map(|pair| pair.ends_with(";7") || pair.ends_with(";15")),
         }
@@ -33,12 +35,12 @@ impl Look {
         let is_light = self.terminal_is_light == Some(true);
         let name = self.chosen.as_deref().unwrap_or(if is_light { "light" } else { "dark" });
         let themes = Themes { folder: &self.folders.config.join("themes"), depth: self.depth };
-        let theme = themes.load(name).map_err(|error| self.placed(&error, name).unwrap_or(error))?;
+        let theme = themes.load(name).map_err(|error| self.at_config_line(&error, name).unwrap_or(error))?;
         Ok(Theme { id: usize::from(is_light), ..theme })
     }
 
     /// The error at its line of the config, if the config names a theme that does not exist.
-    fn placed(&self, error: &Error, name: &str) -> Option<Error> {
+    fn at_config_line(&self, error: &Error, name: &str) -> Option<Error> {
         #[derive(Deserialize)]
         struct Choice {
             theme: Spanned<String>,
@@ -49,8 +51,8 @@ impl Look {
         Some(Error { hint: error.hint.clone(), ..file.fault(theme.span().start, &error.cause) })
     }
 
-    /// Takes in the terminal's reply. True if that changes the theme.
-    pub fn learn(&mut self, is_light: bool) -> bool {
+    /// Records the terminal's reply about its background. True if that changes the theme.
+    pub fn set_background(&mut self, is_light: bool) -> bool {
         self.terminal_is_light.replace(is_light).unwrap_or(false) != is_light && self.chosen.is_none()
     }
 
