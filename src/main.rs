@@ -8,6 +8,7 @@ mod coverage;
 mod demo;
 mod diff;
 mod error;
+mod formatting;
 mod git;
 mod model;
 mod overlord;

@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 
 use super::claim::{Then, distance};
-use super::{Card, Claim, Parts, Placed, Reach, Subject, Witness, layout};
+use super::{Card, Claim, Parts, Placed, Reach, Subject, Witness};
 use crate::diff::{LineMap, Lines, Run};
 use crate::error::Result;
+use crate::formatting;
 
 /// What is known of one line of the subject. It matters only if the line is a changed one.
 #[derive(Clone, Debug, Default)]
@@ -89,7 +90,7 @@ impl<'a> Passage<'a> {
         let only_layout = if later.runs.is_empty() || witness.text.is_empty() || new.is_empty() {
             vec![false; later.runs.len()]
         } else {
-            layout::only_layout(subject.path, &text, subject.new, &later.runs)
+            formatting::only_layout(subject.path, &text, subject.new, &later.runs)
         };
         let then = Then { back: diff.reversed(), diff, from_head };
         let (base, base_to_old) = (Lines::new(witness.base), LineMap::between(witness.base, old)?);

@@ -6,7 +6,6 @@
 mod carry;
 mod claim;
 mod header;
-mod layout;
 mod spans;
 #[cfg(test)]
 mod tests;

@@ -5,8 +5,9 @@ use std::ops::Range;
 
 use super::carry::{Evidence, Findings};
 use super::claim::distance;
-use super::{Card, FileCoverage, Parts, Placed, Span, State, Subject, layout};
+use super::{Card, FileCoverage, Parts, Placed, Span, State, Subject};
 use crate::diff::{LineMap, Run};
+use crate::formatting;
 
 /// A state, and the rationales behind it, newest first.
 type Label = (State, Vec<usize>);
@@ -19,7 +20,7 @@ pub(super) fn conclude(subject: &Subject<'_>, mut findings: Findings<'_>) -> Fil
     let settled =
         |run: &Run| all_explained(&run.old, &findings.old) && all_explained(&run.new, &findings.new);
     let only_layout = if subject.on_both_sides && !subject.runs.iter().all(settled) {
-        layout::only_layout(subject.path, subject.old, subject.new, subject.runs)
+        formatting::only_layout(subject.path, subject.old, subject.new, subject.runs)
     } else {
         vec![false; subject.runs.len()]
     };

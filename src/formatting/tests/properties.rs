@@ -1,7 +1,7 @@
 //! What holds for any input, tried on seeded random ones.
 
 use super::{REFORMATTED, verdicts};
-use crate::coverage::layout::{Format, is_filler, tokens};
+use crate::formatting::{Format, is_filler, tokens};
 
 /// Programs whose meaning is known by construction: layout is what lies between the pieces.
 #[test]
