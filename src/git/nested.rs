@@ -31,6 +31,11 @@ impl Nested {
         }
         let listed = match Git::new(folder).args(status::COMMAND).bytes() {
             Ok(listed) => listed,
+            Err(error)
+                if error.cause.contains("cannot change to") && disk::says_absent(error.cause.as_bytes()) =>
+            {
+                return Ok(Self::None);
+            }
             Err(error) => {
                 return match Worktree::look_at(folder)? {
                     Found::Refused(_) => Ok(Self::Refused),

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use git2::{ObjectFormat, Oid};
 
 use super::run::{Git, No, failure};
-use super::{Vault, Version, oid};
+use super::{Vault, Version, disk, oid};
 use crate::error::{Context, Error, Result};
 use crate::model::Capture;
 
@@ -65,6 +65,12 @@ impl Worktree {
                         .hint(format!("If you trust it, run: {}", command.trim())),
                 )),
                 None if said.contains("not a git repository") || !folder.is_dir() => Ok(Found::OutsideGit),
+                // The folder was gone when git started, though it is back now.
+                None if disk::says_absent(output.stderr.trim_ascii_end())
+                    && said.contains("cannot change to") =>
+                {
+                    Ok(Found::OutsideGit)
+                }
                 None if said.contains("must be run in a work tree") => Ok(Found::Refused(
                     Error::invalid(format!("{} has no working tree", folder.display()))
                         .hint("Run ovr in a checkout."),

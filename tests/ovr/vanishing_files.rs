@@ -44,6 +44,18 @@ fn they_are_absent_from_coverage() {
 }
 
 #[test]
+fn a_nested_repository_that_comes_and_goes_is_absent() {
+    let sandbox = Sandbox::new();
+    sandbox.sh("git init -q tmp; echo x >>a/f");
+    let script =
+        r#"case $2 in */tmp) mv tmp ../away; "$git" "$@"; code=$?; mv ../away tmp; exit $code ;; esac"#;
+    let path = sandbox.path_with_git(script);
+    let found = Outcome::of(sandbox.command(binary()).args(["coverage", "--json"]).env("PATH", path)).json();
+    assert_eq!(report::files(&found), ["a/f modified unexplained"]);
+    assert_eq!(report::not_captured(&found), [""; 0]);
+}
+
+#[test]
 fn a_rename_whose_new_name_vanishes_is_a_deletion() {
     let sandbox = Sandbox::new();
     sandbox.sh("mv a/f tmp");
