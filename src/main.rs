@@ -10,6 +10,7 @@ mod diff;
 mod error;
 mod formatting;
 mod git;
+mod http;
 mod model;
 mod overlord;
 mod parallel;

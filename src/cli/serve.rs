@@ -5,7 +5,8 @@ use std::net::{SocketAddr, ToSocketAddrs};
 use super::output;
 use crate::config::Folders;
 use crate::error::Result;
-use crate::protocol::http::{Server, stored_token};
+use crate::http::Server;
+use crate::protocol::secrets::stored_token;
 use crate::store::Store;
 
 #[derive(Debug, clap::Args)]

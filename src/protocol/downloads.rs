@@ -6,9 +6,9 @@ use serde_json::{Value, json};
 use super::Handler;
 use super::fields::{Fields, Request};
 use super::files::{admit, expires_in};
-use super::http::{Access, Signer};
 use super::limits::SHORT_TEXT;
 use super::rows::{self, AttachmentRow};
+use super::secrets::{Access, Signer};
 use super::session::Credentials;
 use crate::error::{Error, Result};
 

@@ -6,11 +6,11 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::fields::{Fields, Request};
-use super::http::{self, Access, Signer};
 use super::limits::{FILE_BYTES, SHORT_TEXT, file_too_large};
 use super::rows::{self, ArtifactRow, AttachmentRow, ORGANIZATION};
+use super::secrets::{Access, Signer};
 use super::session::{Attached, Credentials};
-use super::{Caller, Handler};
+use super::{Caller, Handler, presence};
 use crate::error::{Error, Kind, Result};
 use crate::model::{ArtifactFile, Json};
 use crate::store::{Db, NewArtifact, NewEvent, Upload, now};
@@ -196,12 +196,7 @@ impl Handler {
     }
 
     /// Takes the bytes of a reserved upload. `length` is what the sender says is coming.
-    pub(super) fn receive(
-        &self,
-        storage_path: &str,
-        length: Option<u64>,
-        content: &mut dyn Read,
-    ) -> Result<()> {
+    pub fn receive(&self, storage_path: &str, length: Option<u64>, content: &mut dyn Read) -> Result<()> {
         let upload = self
             .store
             .read(|db| db.upload(storage_path))?
@@ -287,7 +282,7 @@ impl Handler {
     pub(super) fn origin(&self) -> Result<String> {
         match &self.caller {
             Caller::Http { origin } => Ok(origin.clone()),
-            Caller::Direct => http::running_server(self.store.folder()).ok_or_else(|| {
+            Caller::Direct => presence::running_server(self.store.folder()).ok_or_else(|| {
                 Error::failed("this command returns a URL, but no server is running")
                     .hint("Start one with `ovr serve`. `artifact-upload-file` needs none.")
             }),

@@ -11,8 +11,8 @@ mod deliver;
 mod downloads;
 mod fields;
 mod files;
-pub mod http;
 pub mod limits;
+pub mod presence;
 mod progress;
 mod prompt;
 mod record;
@@ -20,6 +20,7 @@ mod refusal;
 mod revert;
 mod rows;
 mod search;
+pub mod secrets;
 mod session;
 mod workspace;
 

@@ -18,8 +18,8 @@ use self::table::{COMMANDS, Command, UPLOAD_FILE};
 use super::output;
 use crate::config::Folders;
 use crate::error::{Error, Kind, Result};
+use crate::http::Client;
 use crate::model::Json;
-use crate::protocol::http::Client;
 use crate::protocol::{Caller, Handler, Route, Transport};
 use crate::store::Store;
 

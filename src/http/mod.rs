@@ -2,8 +2,6 @@
 
 mod client;
 mod connections;
-mod presence;
-mod secrets;
 mod server;
 mod throttle;
 mod transfer;
@@ -15,9 +13,6 @@ use axum::response::{IntoResponse, Response};
 use serde_json::json;
 
 pub use self::client::Client;
-pub(super) use self::presence::running_server;
-pub use self::secrets::stored_token;
-pub(super) use self::secrets::{Access, Signer};
 pub use self::server::Server;
 use crate::error::{Error, Kind};
 use crate::model::Json;

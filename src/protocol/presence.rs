@@ -13,7 +13,7 @@ use crate::config::make_private_folder;
 use crate::error::{Context, Result};
 
 /// Says that a server runs at `origin`, until the result is dropped.
-pub(super) fn announce(data: &Path, origin: &str) -> Result<NamedTempFile> {
+pub fn announce(data: &Path, origin: &str) -> Result<NamedTempFile> {
     let folder = data.join("servers");
     make_private_folder(&folder)?;
     let write = || {

@@ -18,8 +18,9 @@ use serde_json::json;
 use tokio_util::io::{ReaderStream, StreamReader, SyncIoBridge};
 
 use super::server::{SILENCE, Shared, content_length};
-use super::{Access, blocking, respond};
+use super::{blocking, respond};
 use crate::error::{Error, Result};
+use crate::protocol::secrets::Access;
 
 type Signature = Query<HashMap<String, String>>;
 

@@ -17,11 +17,12 @@ use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::Semaphore;
 
 use super::throttle::Throttle;
-use super::{Signer, blocking, connections, failure, presence, respond, transfer};
+use super::{blocking, connections, failure, respond, transfer};
 use crate::error::{Context, Error, Result};
 use crate::model::Json;
 use crate::protocol::limits::{self, BODY_BYTES};
-use crate::protocol::{Caller, Handler, Route, Transport};
+use crate::protocol::secrets::Signer;
+use crate::protocol::{Caller, Handler, Route, Transport, presence};
 use crate::store::Store;
 
 /// A client that sends nothing for this long has gone.
