@@ -1,6 +1,7 @@
 //! `ovr`: review and approve what coding agents deliver. `docs/architecture.md` maps the modules.
 
 mod assess;
+mod attribution;
 mod cli;
 mod config;
 mod console;

@@ -3,6 +3,7 @@
 use super::history::{History, Stretch};
 use super::work::{origin, untracked_in};
 use super::{Comparison, LaterChange};
+use crate::attribution::classify_commits;
 use crate::coverage::State;
 use crate::error::{Error, Result};
 use crate::git::Earlier;
@@ -47,7 +48,8 @@ impl Delivered {
             Some(tip) => worktree.merge_base(tip, scan.head.as_slice())? != Some(tip),
             None => false,
         };
-        let incoming = worktree.incoming(objects, &origin, if elsewhere { branch } else { scan.head })?;
+        let incoming =
+            classify_commits(worktree, objects, &origin, if elsewhere { branch } else { scan.head })?;
         let old = incoming.replay(worktree, objects, &delivered, &scan.tree)?;
         let mut not_captured = scan.settle(objects, &old, before)?;
         not_captured.extend(scan.newly_ignored(objects, &base, before)?.into_iter().filter(|_| !elsewhere));

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::moment::{Moment, Standing};
 use super::resolve::{Orphan, Resolved, Resolver};
-use crate::coverage::{self, Claim, FileCoverage, Header, Parts, Reach, Subject, Witness};
+use crate::coverage::{self, Claim, FileAtCheckpoint, FileCoverage, Header, Parts, Reach, Subject};
 use crate::error::Result;
 use crate::git::{Change, Entry, Loaded, Objects, Tree, unless_missing};
 use crate::model::{RecordedRationale, RepoPath};
@@ -155,7 +155,7 @@ impl Testimony {
                     && one.mode.map(|mode| mode.is_file()) == other.mode.map(|mode| mode.is_file())
             };
             let foreign = matches!(moment.standing, Standing::OtherTicket(..));
-            Witness {
+            FileAtCheckpoint {
                 base: text(base),
                 text: text(tree),
                 head: head.as_ref().map(text),

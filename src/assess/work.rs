@@ -3,15 +3,16 @@
 use std::path::Path;
 
 use super::elsewhere::Elsewhere;
+use crate::attribution::{ClassifiedCommits, WorkStart, classify_commits};
 use crate::error::Result;
-use crate::git::{Earlier, Incoming, Objects, Oid, Origin, Scan, Tree, Vault, Worktree, oid, unless_missing};
+use crate::git::{Earlier, Objects, Oid, Scan, Tree, Vault, Worktree, oid, unless_missing};
 use crate::model::{Checkpoint, NotCaptured, Preexisting, RepoPath, Uncaptured};
 
 pub(super) struct Work {
     pub scan: Scan,
     /// A commit: the baseline, replayed onto the commits that came in since.
     pub base: Oid,
-    pub incoming: Incoming,
+    pub incoming: ClassifiedCommits,
     left_behind: usize,
     pub not_captured: Vec<NotCaptured>,
 }
@@ -30,8 +31,8 @@ impl Work {
         let before = first.preexisting.as_ref();
         let earlier = Earlier { untracked: untracked_in(objects, &tree, origin.head)?, before };
         let scan = worktree.scan(objects, &earlier, data_folder)?;
-        let incoming = worktree.incoming(objects, &origin, scan.head)?;
-        let base = match incoming.count() {
+        let incoming = classify_commits(worktree, objects, &origin, scan.head)?;
+        let base = match incoming.incoming.len() {
             0 => start,
             _ => Vault::of_capture(first, data_folder).commit(
                 objects,
@@ -60,7 +61,7 @@ impl Work {
     }
 
     pub fn new(scan: Scan, base: Oid) -> Self {
-        Self { scan, base, incoming: Incoming::default(), left_behind: 0, not_captured: Vec::new() }
+        Self { scan, base, incoming: ClassifiedCommits::default(), left_behind: 0, not_captured: Vec::new() }
     }
 
     pub fn against(
@@ -74,20 +75,20 @@ impl Work {
     }
 
     pub fn elsewhere(&self) -> Elsewhere {
-        let next_door = self.incoming.next_door.iter().map(Oid::to_string).collect();
-        Elsewhere { incoming: self.incoming.count(), next_door, left_behind: self.left_behind }
+        let next_door = self.incoming.from_other_worktrees.iter().map(Oid::to_string).collect();
+        Elsewhere { incoming: self.incoming.incoming.len(), next_door, left_behind: self.left_behind }
     }
 }
 
 /// Checkpoint `index` as the start of further work.
-pub(super) fn origin(checkpoints: &[Checkpoint], index: usize) -> Result<Origin> {
+pub(super) fn origin(checkpoints: &[Checkpoint], index: usize) -> Result<WorkStart> {
     let own = checkpoints
         .iter()
         .flat_map(|each| &each.capture.own_commits)
         .map(|id| oid(id))
         .collect::<Result<_>>()?;
     let Checkpoint { capture, created_at, .. } = &checkpoints[index];
-    Ok(Origin { head: capture.head_sha.as_deref().map(oid).transpose()?, at: *created_at, own })
+    Ok(WorkStart { head: capture.head_sha.as_deref().map(oid).transpose()?, at: *created_at, own })
 }
 
 /// The files of a checkpoint's tree that the commit beneath it lacks.

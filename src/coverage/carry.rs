@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 
 use super::claim::{Then, distance};
-use super::{Card, Claim, Parts, Placed, Reach, Subject, Witness};
+use super::{Card, Claim, FileAtCheckpoint, Parts, Placed, Reach, Subject};
 use crate::diff::{LineMap, Lines, Run};
 use crate::error::Result;
 use crate::formatting;
@@ -73,7 +73,7 @@ struct Passage<'a> {
 }
 
 impl<'a> Passage<'a> {
-    fn new(subject: &Subject<'_>, witness: &Witness<'a>) -> Result<Self> {
+    fn new(subject: &Subject<'_>, witness: &FileAtCheckpoint<'a>) -> Result<Self> {
         let (old, new) = (subject.old.bytes(), subject.new.bytes());
         let diff = if witness.base == old && witness.text == new {
             LineMap { runs: subject.runs.to_vec() }
@@ -143,7 +143,7 @@ impl<'a> Findings<'a> {
         }
     }
 
-    pub fn hear(&mut self, witness: &Witness<'_>) -> Result<()> {
+    pub fn hear(&mut self, witness: &FileAtCheckpoint<'_>) -> Result<()> {
         let passage = Passage::new(self.subject, witness)?;
         let mut claimed = Vec::new();
         for claim in &witness.claims {
@@ -173,7 +173,12 @@ impl<'a> Findings<'a> {
     }
 
     /// The lines that a claim has in its own checkpoint. It also gets its card.
-    fn place(&mut self, witness: &Witness<'_>, claim: &Claim<'_>, passage: &Passage<'_>) -> Vec<Run> {
+    fn place(
+        &mut self,
+        witness: &FileAtCheckpoint<'_>,
+        claim: &Claim<'_>,
+        passage: &Passage<'_>,
+    ) -> Vec<Run> {
         let mut card = Card { rationale: claim.rationale, placed: Placed::None, span: None, missed_hunks: 0 };
         let (mut lines, mut regions) = (Vec::new(), Vec::new());
         if let Reach::Hunks(headers) = claim.reach {
@@ -214,7 +219,7 @@ impl<'a> Findings<'a> {
     /// A formatter that runs after a rationale takes nothing away from it, and adds nothing to it.
     fn relay(
         &mut self,
-        witness: &Witness<'_>,
+        witness: &FileAtCheckpoint<'_>,
         passage: &Passage<'_>,
         edit: &Run,
         claimed: &[(&Claim<'_>, Vec<Run>)],
@@ -270,7 +275,7 @@ impl<'a> Findings<'a> {
 }
 
 impl Evidence {
-    fn explain(&mut self, witness: &Witness<'_>, rationale: usize) {
+    fn explain(&mut self, witness: &FileAtCheckpoint<'_>, rationale: usize) {
         if witness.foreign { self.other_ticket = true } else { self.explained_by.push(rationale) }
     }
 }

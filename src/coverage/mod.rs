@@ -37,7 +37,7 @@ pub struct Parts {
 }
 
 /// The file at one checkpoint, and the rationales that were recorded there.
-pub struct Witness<'a> {
+pub struct FileAtCheckpoint<'a> {
     /// What that checkpoint was compared with.
     pub base: &'a [u8],
     pub text: &'a [u8],
@@ -66,7 +66,7 @@ pub enum Reach {
 }
 
 /// `witnesses` are oldest first.
-pub fn cover(subject: &Subject<'_>, witnesses: &[Witness<'_>]) -> Result<FileCoverage> {
+pub fn cover(subject: &Subject<'_>, witnesses: &[FileAtCheckpoint<'_>]) -> Result<FileCoverage> {
     let mut findings = carry::Findings::new(subject);
     witnesses.iter().try_for_each(|witness| findings.hear(witness))?;
     Ok(spans::conclude(subject, findings))

@@ -22,14 +22,15 @@ fn covered_from(base: &str, head: Option<&str>, said: &[Said<'_>], last: &str) -
         lineless: Parts::default(),
     };
     let reaches: Vec<Reach> = said.iter().map(|(_, headers)| reach(headers)).collect();
-    let witnesses = said.iter().zip(&reaches).enumerate().map(|(rationale, ((text, _), reach))| Witness {
-        base: base.as_bytes(),
-        text: text.as_bytes(),
-        head: head.map(str::as_bytes),
-        shows: Parts::default(),
-        foreign: false,
-        claims: vec![Claim { rationale, reach }],
-    });
+    let witnesses =
+        said.iter().zip(&reaches).enumerate().map(|(rationale, ((text, _), reach))| FileAtCheckpoint {
+            base: base.as_bytes(),
+            text: text.as_bytes(),
+            head: head.map(str::as_bytes),
+            shows: Parts::default(),
+            foreign: false,
+            claims: vec![Claim { rationale, reach }],
+        });
     cover(&subject, &witnesses.collect::<Vec<_>>()).unwrap()
 }
 

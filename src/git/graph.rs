@@ -6,12 +6,12 @@ use super::run::{No, not_understood};
 use super::{Worktree, disk, oid};
 use crate::error::{Error, Result};
 
-pub(super) struct Commit {
+pub struct Commit {
     pub id: Oid,
     pub parents: Vec<Oid>,
 }
 
-pub(super) struct Ref {
+pub struct Ref {
     pub name: String,
     pub id: Oid,
     pub is_checked_out: bool,
@@ -30,17 +30,12 @@ impl Worktree {
     }
 
     /// The commits of `tips` that none of `without` has, parents first. `None` if the repository no longer has one of them.
-    pub(super) fn commits(&self, tips: &[Oid], without: &[Oid]) -> Result<Option<Vec<Commit>>> {
+    pub fn commits(&self, tips: &[Oid], without: &[Oid]) -> Result<Option<Vec<Commit>>> {
         self.rev_list(&["--topo-order", "--reverse"], tips, without)
     }
 
     /// As `git rev-list` lists them with `options`, from those of `tips` and `without` that the repository still has.
-    pub(super) fn known_commits(
-        &self,
-        options: &[&str],
-        tips: &[Oid],
-        without: &[Oid],
-    ) -> Result<Vec<Commit>> {
+    pub fn known_commits(&self, options: &[&str], tips: &[Oid], without: &[Oid]) -> Result<Vec<Commit>> {
         self.rev_list(&[options, &["--ignore-missing"]].concat(), tips, without)?.ok_or_else(|| {
             Error::failed("the repository lacks a commit of its history").hint("Run `git fsck`.")
         })
@@ -62,7 +57,7 @@ impl Worktree {
     }
 
     /// What the last fetch brought from another repository. git logs a merge of `FETCH_HEAD` by its bare id.
-    pub(super) fn last_fetched(&self) -> Result<Vec<Oid>> {
+    pub fn last_fetched(&self) -> Result<Vec<Oid>> {
         let listed = disk::optional_text(&self.git_dir.join("FETCH_HEAD"))?;
         let lines = listed.lines().filter(|line| !line.ends_with(" of .") && !line.ends_with("\t."));
         // A fetch that is under way may have written half a line.
@@ -70,7 +65,7 @@ impl Worktree {
     }
 
     /// The refs below each of `folders`.
-    pub(super) fn refs(&self, folders: &[&str]) -> Result<Vec<Ref>> {
+    pub fn refs(&self, folders: &[&str]) -> Result<Vec<Ref>> {
         let git = self.git(&["for-each-ref", "--format=%(objectname):%(HEAD):%(refname):%(symref)"]);
         let one = |line: &str| {
             let [id, mark, name, target] = line.split(':').collect::<Vec<_>>()[..] else {
@@ -80,5 +75,33 @@ impl Worktree {
             Ok(Ref { name: name.to_owned(), id: oid(id)?, is_checked_out, is_alias })
         };
         git.args(folders).text()?.lines().map(one).collect()
+    }
+
+    /// The commits that a merge in progress is merging.
+    pub fn merge_heads(&self) -> Result<Vec<Oid>> {
+        disk::optional_text(&self.git_dir.join("MERGE_HEAD"))?.lines().map(oid).collect()
+    }
+
+    /// The parent of the newest (up to ten) commits that only this branch has, which an amend or a rebase may drop.
+    pub fn beneath_unshared(&self, head: Oid) -> Result<Option<Oid>> {
+        const MOST: &str = "--max-count=10";
+        let refs = self.refs(&["refs/heads", "refs/remotes"])?;
+        let others: Vec<Oid> = refs.iter().filter(|each| !each.is_checked_out).map(|each| each.id).collect();
+        let oldest = self.known_commits(&["--first-parent", MOST], &[head], &others)?.pop();
+        Ok(oldest.map(|oldest| oldest.parents.first().copied().unwrap_or(oldest.id)))
+    }
+
+    /// Whether a merge or a rebase is in progress, so that `HEAD` does not hold its result yet.
+    pub(super) fn is_midway(&self) -> bool {
+        ["MERGE_HEAD", "rebase-merge", "rebase-apply"].iter().any(|name| self.git_dir.join(name).exists())
+    }
+
+    /// How many commits the work started with on `branch`, and `head` lacks after a switch to another branch.
+    pub fn left_behind(&self, branch: &str, began_on: Oid, head: Oid) -> Result<usize> {
+        let Some(tip) = self.find(&format!("refs/heads/{branch}"))?.filter(|_| !self.is_midway()) else {
+            return Ok(0);
+        };
+        let Some(kept) = self.merge_base(tip, &[began_on])? else { return Ok(0) };
+        Ok(self.known_commits(&[], &[kept], &[head])?.len())
     }
 }

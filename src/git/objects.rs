@@ -25,7 +25,7 @@ pub struct Objects {
     listings: Mutex<HashMap<Oid, Arc<Listing>>>,
 }
 
-pub(super) struct Header {
+pub struct Header {
     pub parents: Vec<Oid>,
     /// When it was committed.
     pub second: i64,
@@ -102,7 +102,7 @@ impl Objects {
         Ok(Tree::at(oid(String::from_utf8_lossy(first_line).trim_start_matches("tree "))?))
     }
 
-    pub(super) fn commit(&self, id: Oid) -> Result<Header> {
+    pub fn commit(&self, id: Oid) -> Result<Header> {
         let text = self.read(id, ObjectType::Commit)?;
         let text = String::from_utf8_lossy(&text);
         let fields = |name: &'static str| {

@@ -29,13 +29,7 @@ impl Objects {
         Ok(replayed)
     }
 
-    pub(super) fn merge_file(
-        &self,
-        old: &Entry,
-        ours: &Entry,
-        new: &Entry,
-        favor: FileFavor,
-    ) -> Result<Entry> {
+    pub fn merge_file(&self, old: &Entry, ours: &Entry, new: &Entry, favor: FileFavor) -> Result<Entry> {
         let sides = [self.load(Some(old))?, self.load(Some(ours))?, self.load(Some(new))?];
         if !sides.iter().all(|side| side.is_text()) {
             return Ok(ours.clone());

@@ -158,7 +158,7 @@ pub(super) fn failure(output: &Output) -> Error {
 }
 
 /// For output that is not what was asked for. Skipping it could hide a change.
-pub(super) fn not_understood(line: &[u8], command: &str) -> Error {
+pub fn not_understood(line: &[u8], command: &str) -> Error {
     Error::failed(format!("cannot understand `{}` from git {command}", String::from_utf8_lossy(line)))
         .hint("Report it, with the output of `git --version`.")
 }

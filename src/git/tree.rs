@@ -66,6 +66,10 @@ pub(super) enum Content {
 }
 
 impl Entry {
+    pub fn empty(mode: Mode) -> Self {
+        Self { mode, content: Content::Memory([].into()) }
+    }
+
     pub(super) fn object(mode: Mode, id: Oid) -> Self {
         Self { mode, content: Content::Object(id) }
     }
@@ -178,7 +182,7 @@ impl Objects {
         Ok(changes)
     }
 
-    pub(super) fn alike(&self, one: Option<&Entry>, other: Option<&Entry>) -> Result<bool> {
+    pub fn alike(&self, one: Option<&Entry>, other: Option<&Entry>) -> Result<bool> {
         Ok(match one.zip(other) {
             None => one.is_none() && other.is_none(),
             Some((one, other)) if one.mode != other.mode => false,

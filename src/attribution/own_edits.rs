@@ -1,22 +1,22 @@
-//! Foreign commits that hold some of the work's own edits: a squash with additions, or a bot's amendment.
+//! Takes the agent's edits out of an incoming commit that mixes them with others', such as a squash with
+//! additions. Otherwise those edits would join the base and escape review.
 
 use std::collections::{HashMap, HashSet};
 
 use git2::{FileFavor, Oid};
 
-use super::tree::Content;
-use super::{Change, Entry, Objects, Tree, Worktree, unless_missing};
 use crate::diff::{self, Lines};
 use crate::error::Result;
+use crate::git::{Change, Entry, Objects, Tree, Worktree, unless_missing};
 use crate::model::RepoPath;
 
-/// How many of the newest own commits before a foreign one may be the tip that was pushed.
+/// How many of the newest own commits are tried as the tip that was pushed and then squashed.
 const TIPS_TRIED: usize = 5;
 
-pub(super) struct Sieve<'a> {
+pub(super) struct OwnEditFilter<'a> {
     worktree: &'a Worktree,
     objects: &'a Objects,
-    /// Newest first, each with its time.
+    /// Own commits, newest first, each with its time.
     own: Vec<(Oid, i64)>,
     /// The files that those changed, each with whether it was there before.
     paths: HashMap<RepoPath, bool>,
@@ -24,21 +24,21 @@ pub(super) struct Sieve<'a> {
     now: &'a Tree,
 }
 
-impl<'a> Sieve<'a> {
+impl<'a> OwnEditFilter<'a> {
     pub fn new(worktree: &'a Worktree, objects: &'a Objects, own: &[Oid], now: &'a Tree) -> Result<Self> {
-        let mut sieve = Self { worktree, objects, own: Vec::new(), paths: HashMap::new(), now };
+        let mut filter = Self { worktree, objects, own: Vec::new(), paths: HashMap::new(), now };
         for &id in own {
             let Some(header) = unless_missing(objects.commit(id))? else { continue };
-            sieve.own.push((id, header.second));
+            filter.own.push((id, header.second));
             if let [parent] = header.parents[..] {
                 let changes = unless_missing(objects.changes_between(Some(parent), id))?.unwrap_or_default();
-                sieve.paths.extend(changes.into_iter().map(|change| (change.path, change.old.is_some())));
+                filter.paths.extend(changes.into_iter().map(|change| (change.path, change.old.is_some())));
             }
         }
-        Ok(sieve)
+        Ok(filter)
     }
 
-    /// The tree of `commit` without the work's edits; `None` if it brought none.
+    /// The tree of `commit` without the work's edits; `None` if it holds none.
     pub fn without_own(&self, commit: Oid, parent: Oid) -> Result<Option<Tree>> {
         let (objects, second) = (self.objects, self.objects.commit(commit)?.second);
         let tips: Vec<Oid> =
@@ -59,7 +59,7 @@ impl<'a> Sieve<'a> {
 
         let mut tree = None;
         for tip in tips {
-            // If one stands on the other, neither can have come back as the other.
+            // If one is an ancestor of the other, `commit` is no copy of `tip`.
             let fork = self.worktree.merge_base(tip, &[commit])?.filter(|fork| ![tip, commit].contains(fork));
             let Some(fork) = fork else { continue };
             for ours in objects.pair_renames(objects.changes_between(Some(fork), tip)?)? {
@@ -72,7 +72,7 @@ impl<'a> Sieve<'a> {
                 };
                 for index in 0..theirs.len() {
                     if is_about_it(&theirs[index])
-                        && let Some(rest) = self.rest_of(&theirs[index], &ours)?
+                        && let Some(rest) = self.subtract(&theirs[index], &ours)?
                     {
                         let change = theirs.remove(index);
                         let tree = match &mut tree {
@@ -90,12 +90,13 @@ impl<'a> Sieve<'a> {
         Ok(tree)
     }
 
-    /// The file after `theirs`, less `ours`; `None` if `theirs` does not hold it. An edit that the working tree
-    /// no longer has stays in, or taking it out again would not show.
-    fn rest_of(&self, theirs: &Change, ours: &Change) -> Result<Option<Option<Entry>>> {
+    /// The file with `theirs` applied but not `ours`; `None` if `theirs` does not contain `ours`. An edit that the
+    /// agent has since undone is not subtracted, so that the review shows the undoing.
+    fn subtract(&self, theirs: &Change, ours: &Change) -> Result<Option<Option<Entry>>> {
         let objects = self.objects;
         let now = objects.entry(self.now, &theirs.path)?;
-        let (Some(own), Some(their)) = (Edit::of(objects, ours)?, Edit::of(objects, theirs)?) else {
+        let (Some(own), Some(their)) = (ChangedLines::of(objects, ours)?, ChangedLines::of(objects, theirs)?)
+        else {
             let is_same = theirs.path == ours.path
                 && objects.alike(theirs.new.as_ref(), ours.new.as_ref())?
                 && objects.alike(now.as_ref(), ours.new.as_ref())?;
@@ -103,33 +104,33 @@ impl<'a> Sieve<'a> {
         };
         let now = objects.load(now.as_ref())?;
         let now: HashSet<&[u8]> = lines(now.text()).collect();
-        let is_standing = |(is_added, line): &Changed| now.contains(&line[..]) == *is_added;
-        let shared: Vec<&Changed> = own.telling.intersection(&their.telling).collect();
-        if !own.telling.is_empty() && !shared.iter().copied().any(is_standing) {
+        let still_holds = |(is_added, line): &ChangedLine| now.contains(&line[..]) == *is_added;
+        let shared: Vec<&ChangedLine> = own.distinctive.intersection(&their.distinctive).collect();
+        if !own.distinctive.is_empty() && !shared.iter().copied().any(still_holds) {
             return Ok(None);
         }
-        if own.all == their.all && !own.telling.is_empty() {
+        if own.all == their.all && !own.distinctive.is_empty() {
             return Ok(Some(theirs.old.clone()));
         }
         let is_whole = own.all.iter().all(|(line, count)| their.all.get(line) >= Some(count));
         if let (true, Some(after), Some(file)) = (is_whole, &ours.new, &theirs.new) {
-            let empty = Entry { mode: file.mode, content: Content::Memory([].into()) };
+            let empty = Entry::empty(file.mode);
             let rest =
                 objects.merge_file(after, file, ours.old.as_ref().unwrap_or(&empty), FileFavor::Ours)?;
             // Where the edits touch, the merge has left ours in.
-            let left = Edit::of(objects, &Change { new: Some(rest.clone()), ..theirs.clone() })?;
-            if left.is_none_or(|left| left.telling.is_disjoint(&own.telling)) {
+            let left = ChangedLines::of(objects, &Change { new: Some(rest.clone()), ..theirs.clone() })?;
+            if left.is_none_or(|left| left.distinctive.is_disjoint(&own.distinctive)) {
                 return Ok((!objects.alike(Some(&rest), Some(file))?).then_some(Some(rest)));
             }
         }
-        // Where the two cannot be parted, all of it is reviewed. Two edits of one line share its removal, so
-        // removed lines tell only if the work added none, and has kept all that theirs did.
-        let added = |edit: &Edit| edit.telling.iter().filter(|line| line.0).count();
+        // The edits cannot be separated, so both are reviewed if they are mostly the agent's. Shared removals
+        // are weak evidence (any two edits of a line remove it), and count only if the agent added nothing.
+        let added = |edit: &ChangedLines| edit.distinctive.iter().filter(|line| line.0).count();
         let is_mostly_own = match (added(&own), shared.iter().filter(|line| line.0).count()) {
             (0, _) => {
                 !shared.is_empty()
-                    && shared.len() == own.telling.len()
-                    && their.telling.iter().all(is_standing)
+                    && shared.len() == own.distinctive.len()
+                    && their.distinctive.iter().all(still_holds)
             }
             (by_us, by_both) => by_both > 0 && by_both * 2 >= by_us.min(added(&their)),
         };
@@ -138,21 +139,21 @@ impl<'a> Sieve<'a> {
 }
 
 /// A line, with whether it was added.
-type Changed = (bool, Vec<u8>);
+type ChangedLine = (bool, Vec<u8>);
 
-struct Edit {
-    all: HashMap<Changed, usize>,
-    /// The lines with a word in them that the other side has nowhere.
-    telling: HashSet<Changed>,
+struct ChangedLines {
+    all: HashMap<ChangedLine, usize>,
+    /// The changed lines that contain a word, and occur nowhere in the file's other version.
+    distinctive: HashSet<ChangedLine>,
 }
 
-impl Edit {
+impl ChangedLines {
     /// `None` for a deletion, and for a change without lines.
     fn of(objects: &Objects, change: &Change) -> Result<Option<Self>> {
         let sides = objects.sides(change)?;
         let texts = sides.each_ref().map(|side| side.text());
         let runs = diff::runs(texts[0], texts[1])?;
-        let mut edit = Self { all: HashMap::new(), telling: HashSet::new() };
+        let mut edit = Self { all: HashMap::new(), distinctive: HashSet::new() };
         for is_added in [false, true] {
             let (side, other) = (Lines::new(texts[usize::from(is_added)]), texts[usize::from(!is_added)]);
             let other: HashSet<&[u8]> = lines(other).collect();
@@ -160,7 +161,7 @@ impl Edit {
                 for line in lines(side.slice(if is_added { &run.new } else { &run.old }.clone())) {
                     *edit.all.entry((is_added, line.to_vec())).or_default() += 1;
                     let has_word = line.iter().any(|byte| byte.is_ascii_alphanumeric() || !byte.is_ascii());
-                    edit.telling
+                    edit.distinctive
                         .extend((has_word && !other.contains(line)).then(|| (is_added, line.to_vec())));
                 }
             }
