@@ -6,18 +6,20 @@ use super::glimpse::first_told;
 use super::history::History;
 use super::{Comparison, NoDiff, Scope};
 use crate::error::Result;
-use crate::model::{Checkpoint, Delivery, RecordedRationale, Status, TicketDetail};
+use crate::model::{Checkpoint, Delivery, RecordedRationale, TicketDetail};
 use crate::store::{Store, VersionControl};
 
 const SKIPPED_CHECK: &str = "The agent delivered with --skip-file-change-check.";
 
 impl Comparison {
     pub fn of_ticket(store: &Arc<Store>, shown: &TicketDetail, scope: &Scope) -> Result<Self> {
-        let TicketDetail { ticket, checkpoints, deliveries, .. } = shown;
+        let TicketDetail { ticket, checkpoints, .. } = shown;
         let rationales = Arc::clone(&shown.rationales);
-        let delivery = deliveries.last().filter(|_| {
-            *scope != Scope::Live && (*scope != Scope::Current || ticket.status != Status::Execute)
-        });
+        let delivery = match scope {
+            Scope::Live => None,
+            Scope::Current => shown.delivery_under_review().ok(),
+            _ => shown.delivery_to_judge().ok(),
+        };
         let delivered = delivery.as_ref().map(|delivery| delivery.checkpoint_id.as_deref());
         if checkpoints.is_empty() || delivered == Some(None) {
             let project = ticket.project_id.as_ref().map(|id| store.read(|db| db.project(id))).transpose()?;
@@ -45,7 +47,7 @@ impl Comparison {
 
     /// The first file of `Scope::Current`, if that is a delivery.
     pub fn glimpse_of_ticket(store: &Arc<Store>, shown: &TicketDetail) -> Option<Self> {
-        let delivery = shown.deliveries.last().filter(|_| shown.ticket.status != Status::Execute)?;
+        let delivery = shown.delivery_under_review().ok()?;
         let (path, about_it) = first_told(&shown.rationales, &shown.checkpoints.last()?.capture.worktree)?;
         let history = History::with(store, shown.checkpoints.clone(), about_it, None);
         let mut glimpse = history.one_file_at(delivery.checkpoint_id.as_deref()?, &path).ok()?;

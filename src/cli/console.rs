@@ -4,13 +4,13 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, mpsc};
 
-use super::source::{Choice, Setting, worktree_here};
+use super::source::{Setup, SourceFlags, worktree_here};
 use crate::assess::Range;
 use crate::config::Folders;
 use crate::console::{self, Compare, DiffStart, Glimpse, Start};
 use crate::demo::Demo;
 use crate::error::Result;
-use crate::review::Desk;
+use crate::review::Reviewer;
 
 #[derive(Debug, clap::Args)]
 pub struct ReviewArgs {
@@ -30,16 +30,16 @@ pub struct DiffArgs {
     print_comments: bool,
 }
 
-pub fn open(choice: Choice, start: Start) -> Result<()> {
-    let Setting { desk, config, folders } = choice.open()?;
-    console::run(desk, &config, &folders, start)
+pub fn open(flags: SourceFlags, start: Start) -> Result<()> {
+    let Setup { reviewer, config, folders } = flags.open()?;
+    console::run(reviewer, &config, &folders, start)
 }
 
 pub fn diff(args: DiffArgs) -> Result<()> {
     let DiffArgs { range, rationales, print_comments } = args;
-    let Setting { desk, config, folders } = Choice::LOCAL.open()?;
+    let Setup { reviewer, config, folders } = SourceFlags::LOCAL.open()?;
     let worktree = worktree_here()?;
-    let review = Desk::review_of_folder(&worktree.root, range.as_deref());
+    let review = Reviewer::review_of_folder(&worktree.root, range.as_deref());
     let project = worktree.root.file_name().unwrap_or_default().display();
     let title = format!("{project} · {}", range.as_deref().unwrap_or("working tree"));
     let first_rationales = rationales.first().cloned();
@@ -52,7 +52,7 @@ pub fn diff(args: DiffArgs) -> Result<()> {
     let (compare, glimpse) = start_comparing(range);
     let first_file = first_rationales.and_then(|file| first_named_in(&file));
     let start = DiffStart { compare, glimpse, review, title, first_file, print_comments };
-    console::run(desk, &config, &folders, Start::Diff(start))
+    console::run(reviewer, &config, &folders, Start::Diff(start))
 }
 
 /// A glance at the top of a rationale file, for a guess that may well be wrong. A pipe can be read only once.
@@ -83,7 +83,7 @@ pub fn demo() -> Result<()> {
     let config_folder = Folders::find()?.config;
     let demo = Demo::make()?;
     std::env::set_current_dir(&demo.project)?;
-    let Setting { desk, config, folders } =
-        Choice::LOCAL.open_in(Folders { data: demo.data.clone(), config: config_folder })?;
-    console::run(desk, &config, &folders, Start::Inbox)
+    let Setup { reviewer, config, folders } =
+        SourceFlags::LOCAL.open_in(Folders { data: demo.data.clone(), config: config_folder })?;
+    console::run(reviewer, &config, &folders, Start::Inbox)
 }

@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::path::PathBuf;
 
 use super::output;
-use super::source::{Choice, worktree_here};
+use super::source::{SourceFlags, worktree_here};
 use crate::assess::{Assessment, Gap, Range, Scope};
 use crate::config::Folders;
 use crate::error::{Error, Result};
@@ -32,10 +32,10 @@ pub struct Args {
     json: bool,
 }
 
-pub fn run(args: &Args, choice: Choice) -> Result<()> {
+pub fn run(args: &Args, flags: SourceFlags) -> Result<()> {
     let comparison = match &args.ticket_id {
         Some(name) => {
-            let source = choice.open()?.desk.source;
+            let source = flags.open()?.reviewer.source;
             source.comparison(&source.open(name)?, if args.live { &Scope::Live } else { &Scope::Current })?
         }
         None => {

@@ -6,7 +6,7 @@ use std::path::Path;
 use rustix::fs::Access;
 
 use super::output;
-use super::source::Choice;
+use super::source::SourceFlags;
 use crate::assess::tickets_with_damaged_checkpoints;
 use crate::config::{Config, Folders, SourceKind};
 use crate::error::{Context, Error, Result};
@@ -49,12 +49,12 @@ impl Report {
     }
 }
 
-pub fn run(choice: Choice) -> Result<()> {
+pub fn run(flags: SourceFlags) -> Result<()> {
     let folders = Folders::find()?;
     let here = std::env::current_dir().context(|| "cannot open the current folder")?;
     let store = Store::at(&folders.data);
     let config = Config::load(&folders);
-    let kind = choice.kind(&config.clone().unwrap_or_default());
+    let kind = flags.kind(&config.clone().unwrap_or_default());
     let login = Login::find(&Surroundings::of(&here));
 
     let mut report = Report::default();

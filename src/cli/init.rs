@@ -3,7 +3,7 @@
 use super::output;
 use crate::config::Folders;
 use crate::error::{Context, Result};
-use crate::model::Status;
+
 use crate::protocol;
 use crate::store::{Store, VersionControl};
 use crate::text;
@@ -24,7 +24,7 @@ pub fn run(folders: &Folders) -> Result<()> {
     store.read(|db| {
         for ticket in db.tickets()? {
             if ticket.project_id.as_ref() == Some(&project.id)
-                && ticket.status == Status::Execute
+                && ticket.status.is_being_worked_on()
                 && !db.has_checkpoints(&ticket.id)?
             {
                 output::note(&format!(

@@ -2,22 +2,21 @@
 
 use std::io::{Write, stdout};
 
-use clap::CommandFactory;
 use clap_complete::Shell;
 
-use super::{Cli, output};
+use super::output;
 use crate::error::Result;
 
-pub fn completions(shell: Shell) -> Result<()> {
+pub fn completions(shell: Shell, mut root: clap::Command) -> Result<()> {
     // The generator panics on a closed pipe, so it writes to memory.
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut Cli::command(), "ovr", &mut script);
+    clap_complete::generate(shell, &mut root, "ovr", &mut script);
     Ok(stdout().lock().write_all(&script)?)
 }
 
 /// One page, with a section for each command.
-pub fn man() -> Result<()> {
-    let mut root = Cli::command().disable_help_subcommand(true);
+pub fn man(root: clap::Command) -> Result<()> {
+    let mut root = root.disable_help_subcommand(true);
     root.build();
     let page = clap_mangen::Man::new(root.clone());
     let mut roff = Vec::new();

@@ -17,7 +17,7 @@ mod workflow;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::config::Folders;
 use crate::console::Start;
@@ -30,7 +30,7 @@ struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
     #[command(flatten)]
-    source: source::Choice,
+    source: source::SourceFlags,
 }
 
 #[derive(Debug, Subcommand)]
@@ -109,8 +109,8 @@ fn dispatch(cli: Cli) -> Result<()> {
         Some(Command::AgentGuide) => output::print(crate::protocol::GUIDE.trim_end()),
         Some(Command::Doctor) => doctor::run(cli.source),
         Some(Command::Workflow(command)) => workflow::run(command),
-        Some(Command::Completions { shell }) => install::completions(shell),
-        Some(Command::Man) => install::man(),
+        Some(Command::Completions { shell }) => install::completions(shell, Cli::command()),
+        Some(Command::Man) => install::man(Cli::command()),
         Some(Command::Notices) => install::notices(),
     }
 }

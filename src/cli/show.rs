@@ -1,7 +1,7 @@
 //! `ovr show`.
 
 use super::output;
-use super::source::Choice;
+use super::source::SourceFlags;
 use crate::error::Result;
 use crate::model::TicketDetail;
 use crate::text::{self, safe};
@@ -15,8 +15,8 @@ pub struct Args {
     json: bool,
 }
 
-pub fn run(args: &Args, choice: Choice) -> Result<()> {
-    let detail = choice.open()?.desk.source.open(&args.ticket)?;
+pub fn run(args: &Args, flags: SourceFlags) -> Result<()> {
+    let detail = flags.open()?.reviewer.source.open(&args.ticket)?;
     if args.json { output::print_json(&detail) } else { output::print(&plain(&detail)) }
 }
 

@@ -6,11 +6,11 @@ use std::sync::Arc;
 use crate::config::{Config, Folders, SourceKind};
 use crate::error::{Context, Error, Result};
 use crate::git::Worktree;
-use crate::review::{Desk, Local, Overlord, Source};
+use crate::review::{Overlord, Reviewer};
 use crate::store::Store;
 
 #[derive(Clone, Copy, Debug, clap::Args)]
-pub struct Choice {
+pub struct SourceFlags {
     /// Use the tickets of an Overlord server, with the login of `ovld`
     #[arg(long, global = true, display_order = 900)]
     overlord: bool,
@@ -19,13 +19,13 @@ pub struct Choice {
     local: bool,
 }
 
-pub struct Setting {
-    pub desk: Desk,
+pub struct Setup {
+    pub reviewer: Reviewer,
     pub config: Config,
     pub folders: Folders,
 }
 
-impl Choice {
+impl SourceFlags {
     pub const LOCAL: Self = Self { overlord: false, local: true };
 
     pub fn kind(self, config: &Config) -> SourceKind {
@@ -36,18 +36,21 @@ impl Choice {
         }
     }
 
-    pub fn open(self) -> Result<Setting> {
+    pub fn open(self) -> Result<Setup> {
         self.open_in(Folders::find()?)
     }
 
-    pub fn open_in(self, folders: Folders) -> Result<Setting> {
+    pub fn open_in(self, folders: Folders) -> Result<Setup> {
         let config = Config::load(&folders)?;
         let store = Arc::new(Store::at(&folders.data));
-        let source: Arc<dyn Source> = match self.kind(&config) {
-            SourceKind::Local => Arc::new(Local { store: store.clone() }),
-            SourceKind::Overlord => Arc::new(Overlord::connect(store.clone(), &std::env::current_dir()?)?),
+        let reviewer = match self.kind(&config) {
+            SourceKind::Local => Reviewer::local(store),
+            SourceKind::Overlord => Reviewer {
+                source: Arc::new(Overlord::connect(store.clone(), &std::env::current_dir()?)?),
+                store,
+            },
         };
-        Ok(Setting { desk: Desk { source, store }, config, folders })
+        Ok(Setup { reviewer, config, folders })
     }
 }
 

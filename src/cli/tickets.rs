@@ -1,7 +1,7 @@
 //! `ovr tickets`.
 
 use super::output;
-use super::source::Choice;
+use super::source::SourceFlags;
 use crate::error::Result;
 use crate::model::{Status, Ticket};
 use crate::text;
@@ -16,8 +16,8 @@ pub struct Args {
     json: bool,
 }
 
-pub fn run(args: &Args, choice: Choice) -> Result<()> {
-    let mut list = choice.open()?.desk.source.tickets()?;
+pub fn run(args: &Args, flags: SourceFlags) -> Result<()> {
+    let mut list = flags.open()?.reviewer.source.tickets()?;
     list.tickets.retain(|ticket| args.status.is_empty() || args.status.contains(&ticket.status));
     list.notices.iter().for_each(|notice| output::note(&format!("note: {}", text::safe(notice))));
     if args.json {

@@ -1,11 +1,11 @@
 //! `ovr approve` and `ovr send-back`.
 
 use super::output;
-use super::source::Choice;
+use super::source::SourceFlags;
 use crate::assess::Scope;
 use crate::error::{Error, Kind, Result};
 use crate::model::TicketDetail;
-use crate::review::{Desk, delivery_to_judge};
+use crate::review::{OpenGaps, Reviewer};
 use crate::text;
 
 #[derive(Debug, clap::Args)]
@@ -30,9 +30,9 @@ pub struct ApproveArgs {
 }
 
 impl Args {
-    fn open(&self, desk: &Desk) -> Result<TicketDetail> {
-        let shown = desk.source.open(&self.ticket)?;
-        let newest = &delivery_to_judge(&shown)?.id;
+    fn open(&self, reviewer: &Reviewer) -> Result<TicketDetail> {
+        let shown = reviewer.source.open(&self.ticket)?;
+        let newest = &shown.delivery_to_judge()?.id;
         if self.delivery.as_ref().is_some_and(|seen| seen != newest) {
             let cause = format!("the newest delivery of {} is {newest}", shown.ticket.short_id);
             return Err(Error::refused(cause).hint("Review that one."));
@@ -41,25 +41,23 @@ impl Args {
     }
 }
 
-pub fn approve(args: ApproveArgs, choice: Choice) -> Result<()> {
-    let desk = choice.open()?.desk;
-    let shown = args.verdict.open(&desk)?;
-    let comparison = desk.source.comparison(&shown, &Scope::Delivered)?;
+pub fn approve(args: ApproveArgs, flags: SourceFlags) -> Result<()> {
+    let reviewer = flags.open()?.reviewer;
+    let shown = args.verdict.open(&reviewer)?;
+    let comparison = reviewer.source.comparison(&shown, &Scope::Delivered)?;
     let assessment = comparison.assess()?;
     for gate in comparison.folder.iter().flat_map(|folder| crate::workflow::gate_warnings(folder)) {
         output::note(&format!("warning: {}", text::safe(gate)));
     }
     assessment.notices.iter().for_each(|notice| output::note(&format!("note: {}", text::safe(notice))));
-    let verdict = desk.approve(&shown, &assessment, args.accept_gaps, args.verdict.message)?;
+    let open_gaps = if args.accept_gaps { OpenGaps::AcceptAll } else { OpenGaps::Refuse };
+    let verdict = reviewer.approve(&shown, (&comparison, &assessment), open_gaps, args.verdict.message)?;
     let accepted = match verdict.accepted_gaps.len() {
         0 => String::new(),
         gaps => format!(", with {} accepted", text::count(gaps, "gap")),
     };
-    output::print(&format!(
-        "Approved {}, round {}{accepted}.",
-        text::safe(&shown.ticket.short_id),
-        shown.deliveries.len()
-    ))
+    let (short_id, round) = (text::safe(&shown.ticket.short_id), shown.deliveries.len());
+    output::print(&format!("Approved {short_id}, round {round}{accepted}."))
 }
 
 /// Keeps the message of a send-back that failed, for a second try without `-m`.
@@ -67,21 +65,21 @@ fn unsent_memo(shown: &TicketDetail) -> String {
     format!("unsent-message:{}", shown.deliveries.len())
 }
 
-pub fn send_back(args: Args, choice: Choice) -> Result<()> {
-    let desk = choice.open()?.desk;
-    let shown = args.open(&desk)?;
-    let comparison = desk.source.comparison(&shown, &Scope::Delivered)?;
+pub fn send_back(args: Args, flags: SourceFlags) -> Result<()> {
+    let reviewer = flags.open()?.reviewer;
+    let shown = args.open(&reviewer)?;
+    let comparison = reviewer.source.comparison(&shown, &Scope::Delivered)?;
     let id = &shown.ticket.id;
-    let unsent = desk.memo::<Option<String>>(id, &unsent_memo(&shown))?.flatten();
+    let unsent = reviewer.memo::<Option<String>>(id, &unsent_memo(&shown))?.flatten();
     let message = args.message.or(unsent);
-    let feedback = desk.feedback(id, message.as_deref().unwrap_or_default(), &comparison)?;
+    let feedback = reviewer.feedback(id, message.as_deref().unwrap_or_default(), &comparison)?;
     if feedback.text.is_empty() {
         return Err(Error::invalid("there is nothing to send: no message and no open comment")
             .hint("Say what to change with -m TEXT."));
     }
-    let sent = desk.send_back(&shown, message.clone(), &feedback);
+    let sent = reviewer.send_back(&shown, message.clone(), &feedback);
     let unsent = message.filter(|_| sent.as_ref().is_err_and(|error| error.kind != Kind::Refused));
-    let kept = desk.set_memo(id, &unsent_memo(&shown), &unsent);
+    let kept = reviewer.set_memo(id, &unsent_memo(&shown), &unsent);
     sent.and(kept)?;
     let comments = text::count(feedback.comments.len(), "comment");
     output::print(&format!("Sent {} back, with {comments}.", text::safe(&shown.ticket.short_id)))

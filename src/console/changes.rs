@@ -6,7 +6,7 @@ use super::keys::Action;
 use super::prompt::{Change, Outcome, Prompt, Purpose};
 use super::view::{Cx, Request};
 use crate::error::{Error, Result};
-use crate::model::{Ticket, Verdict, VerdictKind};
+use crate::model::{Ticket, TicketDetail, Verdict, VerdictKind};
 
 pub struct Changes {
     jobs: Jobs<Message>,
@@ -51,13 +51,15 @@ impl Changes {
             Outcome::Edited(change) => return self.keep_draft(change),
             Outcome::Dismissed => {}
             Outcome::Done(change) => {
-                let (desk, failures, key) = (cx.desk.clone(), cx.runner.clone(), change.purpose.draft_key());
+                let (reviewer, failures, key) =
+                    (cx.reviewer.clone(), cx.runner.clone(), change.purpose.draft_key());
                 key.iter().for_each(|key| self.drafts.withhold(key));
                 self.jobs.write("Saving", move || {
-                    let outcome =
-                        change.apply(&*desk.source).inspect_err(|error| failures.write_failed(error.clone()));
+                    let outcome = change
+                        .apply(&*reviewer.source)
+                        .inspect_err(|error| failures.write_failed(error.clone()));
                     if let Some(key) = key.filter(|_| outcome.is_ok()) {
-                        Drafts::discard(&desk, &key).unwrap_or_else(|error| failures.write_failed(error));
+                        Drafts::discard(&reviewer, &key).unwrap_or_else(|error| failures.write_failed(error));
                     }
                     Ok(Message::Applied(Box::new(change), outcome))
                 });
@@ -81,15 +83,16 @@ impl Changes {
         self.verdicts.push((ticket, verdict));
     }
 
-    /// Undoes the last verdict given here; failing that, `otherwise`.
-    pub fn undo(&mut self, otherwise: Option<(Ticket, Verdict)>, cx: &mut Cx) {
-        let Some((ticket, verdict)) = self.verdicts.pop().or(otherwise) else {
+    /// Undoes the last verdict given here; failing that, the standing verdict of the `open` ticket.
+    pub fn undo(&mut self, open: Option<&TicketDetail>, cx: &mut Cx) {
+        let standing = || Some((open?.ticket.clone(), open?.standing_verdict()?.clone()));
+        let Some((ticket, verdict)) = self.verdicts.pop().or_else(standing) else {
             let error = Error::refused("there is no verdict to undo");
             return cx.complain(error.hint("To undo an earlier one, open its ticket first."));
         };
-        let desk = cx.desk.clone();
+        let reviewer = cx.reviewer.clone();
         self.jobs.write("Undoing", move || {
-            desk.undo(&ticket.id, &verdict).map(|()| Message::Undone(Box::new(ticket)))
+            reviewer.undo(&ticket.id, &verdict).map(|()| Message::Undone(Box::new(ticket)))
         });
     }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::jobs::Jobs;
 use super::view::Cx;
 use crate::error::Result;
-use crate::review::Desk;
+use crate::review::Reviewer;
 
 /// They belong to no review, so they are kept under a name that none has.
 const OWNER: &str = "console";
@@ -16,17 +16,17 @@ type Texts = BTreeMap<String, String>;
 
 pub struct Drafts {
     texts: Texts,
-    desk: Desk,
+    reviewer: Reviewer,
     /// The stored texts; `None` after a write.
     jobs: Jobs<Option<Texts>>,
 }
 
 impl Drafts {
     pub fn new(cx: &Cx) -> Self {
-        let (desk, mut jobs) = (cx.desk.clone(), cx.jobs());
+        let (reviewer, mut jobs) = (cx.reviewer.clone(), cx.jobs());
         // A store that cannot be read is reported by the screen that needs it.
-        jobs.read("stored", "", move |_| Ok(desk.memo(OWNER, MEMO).unwrap_or_default()));
-        Self { texts: Texts::new(), desk: cx.desk.clone(), jobs }
+        jobs.read("stored", "", move |_| Ok(reviewer.memo(OWNER, MEMO).unwrap_or_default()));
+        Self { texts: Texts::new(), reviewer: cx.reviewer.clone(), jobs }
     }
 
     pub fn text(&self, key: &str) -> &str {
@@ -36,8 +36,8 @@ impl Drafts {
     pub fn keep(&mut self, key: String, text: String) {
         if self.text(&key) != text {
             self.texts.insert(key.clone(), text.clone());
-            let desk = self.desk.clone();
-            self.jobs.write("", move || store(&desk, &key, &text).map(|()| None));
+            let reviewer = self.reviewer.clone();
+            self.jobs.write("", move || store(&reviewer, &key, &text).map(|()| None));
         }
     }
 
@@ -46,8 +46,8 @@ impl Drafts {
         self.texts.remove(key);
     }
 
-    pub fn discard(desk: &Desk, key: &str) -> Result<()> {
-        store(desk, key, "")
+    pub fn discard(reviewer: &Reviewer, key: &str) -> Result<()> {
+        store(reviewer, key, "")
     }
 
     /// True once, when the texts of an earlier run have arrived.
@@ -61,9 +61,9 @@ impl Drafts {
 }
 
 /// Changes one text only, since another console may hold others.
-fn store(desk: &Desk, key: &str, text: &str) -> Result<()> {
-    let mut texts: Texts = desk.memo(OWNER, MEMO)?.unwrap_or_default();
+fn store(reviewer: &Reviewer, key: &str, text: &str) -> Result<()> {
+    let mut texts: Texts = reviewer.memo(OWNER, MEMO)?.unwrap_or_default();
     texts.insert(key.into(), text.into());
     texts.retain(|_, text| !text.trim().is_empty());
-    desk.set_memo(OWNER, MEMO, &texts)
+    reviewer.set_memo(OWNER, MEMO, &texts)
 }

@@ -32,7 +32,7 @@ pub use review::{Compare, DiffStart, Glimpse};
 
 use crate::config::{Config, Folders};
 use crate::error::Result;
-use crate::review::Desk;
+use crate::review::Reviewer;
 use crate::text;
 use diff_screen::DiffScreen;
 use event_loop::EventLoop;
@@ -53,8 +53,8 @@ pub enum Start {
 }
 
 /// Runs the console until the user closes it. A signal or a hang-up closes it with an error.
-pub fn run(desk: Desk, config: &Config, folders: &Folders, start: Start) -> Result<()> {
-    let printed = run_on(|| Tty::open(config.mouse.unwrap_or(true)), desk, config, folders, start)?;
+pub fn run(reviewer: Reviewer, config: &Config, folders: &Folders, start: Start) -> Result<()> {
+    let printed = run_on(|| Tty::open(config.mouse.unwrap_or(true)), reviewer, config, folders, start)?;
     if let Some(lines) = printed.filter(|text| !text.is_empty()) {
         writeln!(std::io::stdout().lock(), "{}", text::safe_lines(&lines))?;
     }
@@ -64,19 +64,20 @@ pub fn run(desk: Desk, config: &Config, folders: &Folders, start: Start) -> Resu
 /// Returns the text to print once the terminal is restored.
 fn run_on<T: Terminal>(
     open_terminal: impl FnOnce() -> Result<T>,
-    desk: Desk,
+    reviewer: Reviewer,
     config: &Config,
     folders: &Folders,
     start: Start,
 ) -> Result<Option<String>> {
-    let opening = if let Start::Ticket(name) = &start { Some(open_early(&desk, name.clone())) } else { None };
+    let opening =
+        if let Start::Ticket(name) = &start { Some(open_early(&reviewer, name.clone())) } else { None };
     // A fault in these is reported before the screen is touched.
     let keys = Keymap::load(config, folders)?;
     let theme_choice = ThemeChoice::new(config, folders);
     let theme = theme_choice.theme()?;
 
     let terminal = open_terminal()?;
-    let mut cx = Cx::new(desk, theme, keys, Runner::new(terminal.waker()));
+    let mut cx = Cx::new(reviewer, theme, keys, Runner::new(terminal.waker()));
     let screen: Box<dyn Screen> = match start {
         Start::Inbox | Start::Ticket(_) => Box::new(Navigator::new(opening, &mut cx)),
         Start::Diff(diff) => Box::new(DiffScreen::new(diff, &mut cx)),

@@ -19,7 +19,7 @@ use super::view::{Cx, Hint, Input, Request, View};
 use super::widgets::{bars, draw};
 use crate::error::{Error, Result};
 use crate::model::{TicketDetail, Verdict, VerdictKind};
-use crate::review::{Desk, Signal};
+use crate::review::{Reviewer, Signal};
 
 const OPENING: &str = "Opening the ticket";
 
@@ -56,8 +56,8 @@ enum Message {
 }
 
 /// Starts to read a ticket while the console is still being set up.
-pub fn open_early(desk: &Desk, name: String) -> JoinHandle<Result<TicketDetail>> {
-    let source = Arc::clone(&desk.source);
+pub fn open_early(reviewer: &Reviewer, name: String) -> JoinHandle<Result<TicketDetail>> {
+    let source = Arc::clone(&reviewer.source);
     std::thread::spawn(move || source.open(&name))
 }
 
@@ -85,7 +85,7 @@ impl Navigator {
             }
             None => navigator.inbox.reload(cx),
         }
-        let source = cx.desk.source.clone();
+        let source = cx.reviewer.source.clone();
         navigator.jobs.read("watch", "", move |job| {
             source.watch(&mut |signal| match signal {
                 Signal::Quiet => !job.is_stale(),
@@ -111,7 +111,7 @@ impl Navigator {
 
     fn open(&mut self, name: String, cx: &mut Cx) {
         self.turn_to(Page::Opening { is_first: false }, cx);
-        let source = cx.desk.source.clone();
+        let source = cx.reviewer.source.clone();
         self.jobs.read("ticket", OPENING, move |job| {
             job.after_writes();
             Ok(Message::Opened(source.open(&name).map(Some)))
@@ -123,7 +123,7 @@ impl Navigator {
         let judged = Arc::clone(screen.detail());
         self.changes.judged(judged.ticket.clone(), verdict.clone(), cx);
         self.turn_to(Page::Opening { is_first: false }, cx);
-        let source = cx.desk.source.clone();
+        let source = cx.reviewer.source.clone();
         self.jobs.read("ticket", "Opening the next ticket", move |job| {
             if verdict.kind == VerdictKind::SendBack
                 && let Some(agent) = source.launchable_agent(&judged)
@@ -173,7 +173,7 @@ impl Navigator {
             Page::Opening { .. } => return,
             Page::Ticket(screen) => screen.detail().ticket.id.clone(),
         };
-        let source = cx.desk.source.clone();
+        let source = cx.reviewer.source.clone();
         self.jobs.refresh("ticket", move |_| source.reload(&id).map(Message::Reloaded));
     }
 
@@ -238,13 +238,7 @@ impl View for Navigator {
                 self.is_direct = false;
                 self.turn_to(Page::Inbox, cx);
             }
-            Action::UndoVerdict => {
-                let standing = |detail: &Arc<TicketDetail>| {
-                    let verdict = detail.verdicts.iter().rfind(|verdict| verdict.undone_at.is_none())?;
-                    Some((detail.ticket.clone(), verdict.clone()))
-                };
-                self.changes.undo(open.and_then(standing), cx);
-            }
+            Action::UndoVerdict => self.changes.undo(open.map(|detail| &**detail), cx),
             _ => {
                 return self.changes.act(
                     action,

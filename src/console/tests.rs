@@ -10,7 +10,7 @@ use ratatui::layout::Rect;
 use super::terminal::{Decoded, Decoder, Terminal};
 use super::*;
 use crate::error::Error;
-use crate::review::Local;
+
 use crate::store::{NewObjective, NewTicket, Store};
 
 /// Each step waits until its first text is on the screen, and then types its second.
@@ -64,12 +64,12 @@ fn play(scripts: &[Steps<'_>]) {
         store.write(|db| db.create_ticket(ticket)).unwrap();
     }
     store.write(|db| db.set_question(&db.find_ticket("1:1")?.id, "Postgres or SQLite?")).unwrap();
-    let desk = Desk { source: Arc::new(Local { store: store.clone() }), store };
+    let reviewer = Reviewer::local(store);
     for steps in scripts {
         let mut terminal =
             Scripted { steps, screen: Buffer::empty(Rect::new(0, 0, 80, 24)), wakes: mpsc::channel() };
         let (config, folders) = (Config::default(), Folders::at(folder.path()));
-        let ended = run_on(|| Ok(&mut terminal), desk.clone(), &config, &folders, Start::Inbox);
+        let ended = run_on(|| Ok(&mut terminal), reviewer.clone(), &config, &folders, Start::Inbox);
         assert_eq!(ended.unwrap_err().cause, "the terminal is gone");
     }
 }

@@ -15,7 +15,7 @@ use super::theme::Theme;
 use crate::assess::Scope;
 use crate::error::Error;
 use crate::model::{TicketDetail, Verdict};
-pub use crate::review::Desk;
+pub use crate::review::Reviewer;
 
 /// Each turn of the loop gives a view its input, calls `update`, and then `draw` if it is showing.
 /// None of these may wait for git, the store or the network.
@@ -132,7 +132,7 @@ pub enum Request {
 
 /// What every view is handed.
 pub struct Cx {
-    pub desk: Desk,
+    pub reviewer: Reviewer,
     pub theme: Arc<Theme>,
     pub keys: Keymap,
     pub runner: Runner,
@@ -143,11 +143,11 @@ pub struct Cx {
 }
 
 impl Cx {
-    pub fn new(desk: Desk, theme: Theme, keys: Keymap, runner: Runner) -> Self {
+    pub fn new(reviewer: Reviewer, theme: Theme, keys: Keymap, runner: Runner) -> Self {
         let waker = runner.clone();
         let highlighter = Highlighter::start(move || waker.wake());
         Self {
-            desk,
+            reviewer,
             theme: Arc::new(theme),
             keys,
             runner,

@@ -11,7 +11,7 @@ use super::Step;
 use crate::assess::Scope;
 use crate::error::{Context, Error, Result};
 use crate::model::{AnchorLines, Side};
-use crate::review::{Desk, Local, new_comment};
+use crate::review::{Reviewer, new_comment};
 use crate::store::Store;
 
 pub(super) struct Stage {
@@ -105,12 +105,16 @@ impl Stage {
 
     fn comment(&mut self, path: &str, line: usize, body: &str) -> Result<()> {
         let store = Arc::new(Store::at(&self.data));
-        let desk = Desk { source: Arc::new(Local { store: store.clone() }), store };
-        let shown = desk.source.open(&self.ticket)?;
+        let reviewer = Reviewer::local(store);
+        let shown = reviewer.source.open(&self.ticket)?;
         let lines = AnchorLines { side: Side::New, first: line, last: line };
         let mut comment = new_comment(path.into(), Some(lines), None, shown.ticket.round);
         comment.body = body.to_owned();
-        desk.save_comment(&shown.ticket.id, &comment, &desk.source.comparison(&shown, &Scope::Delivered)?)?;
+        reviewer.save_comment(
+            &shown.ticket.id,
+            &comment,
+            &reviewer.source.comparison(&shown, &Scope::Delivered)?,
+        )?;
         self.last_comment = comment.id;
         Ok(())
     }

@@ -2,6 +2,7 @@
 
 mod lines;
 mod map;
+pub mod moved;
 
 use std::ops::Range;
 

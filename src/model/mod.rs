@@ -4,6 +4,7 @@ mod checkpoint;
 mod json;
 mod json_size;
 mod json_tokens;
+mod life_cycle;
 mod listing;
 mod notes;
 mod path;
@@ -11,11 +12,13 @@ mod rationale;
 mod rationale_file;
 mod ticket;
 mod validate;
+mod words;
 
 pub use checkpoint::*;
 pub use json::*;
 pub use json_size::*;
 pub use json_tokens::JsonLine;
+pub use life_cycle::LifeCycle;
 pub use listing::*;
 pub use notes::*;
 pub use path::*;
@@ -23,46 +26,4 @@ pub use rationale::*;
 pub use rationale_file::*;
 pub use ticket::*;
 pub use validate::*;
-
-/// An enum whose variants have fixed words, the same in JSON, flags and the store.
-macro_rules! words {
-    ($(#[$meta:meta])* $name:ident, $noun:literal { $($(#[$variant_meta:meta])* $variant:ident = $word:literal),+ $(,)? }) => {
-        $(#[$meta])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
-        pub enum $name {
-            $($(#[$variant_meta])* #[serde(rename = $word)] $variant),+
-        }
-
-        impl $name {
-            pub const ALL: &[Self] = &[$(Self::$variant),+];
-
-            pub fn word(self) -> &'static str {
-                match self {
-                    $(Self::$variant => $word),+
-                }
-            }
-        }
-
-        impl std::fmt::Display for $name {
-            fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-                out.pad(self.word())
-            }
-        }
-
-        impl std::str::FromStr for $name {
-            type Err = $crate::error::Error;
-
-            fn from_str(word: &str) -> $crate::error::Result<Self> {
-                Self::ALL.iter().copied().find(|known| known.word().eq_ignore_ascii_case(word.trim())).ok_or_else(|| {
-                    $crate::error::Error::invalid(format!("unknown {} `{word}`", $noun))
-                        .hint(format!("Use one of: {}.", [$($word),+].join(", ")))
-                })
-            }
-        }
-    };
-}
-pub(crate) use words;
-
-pub fn new_id() -> String {
-    uuid::Uuid::new_v4().to_string()
-}
+pub(crate) use words::words;

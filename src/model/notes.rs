@@ -53,9 +53,9 @@ pub struct Reply {
     pub created_at: Timestamp,
 }
 
-words!(VerdictKind, "verdict" { Approve = "approve", SendBack = "send-back" });
+words!(#[derive(Default)] VerdictKind, "verdict" { Approve = "approve", #[default] SendBack = "send-back" });
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Verdict {
     pub id: String,
     pub kind: VerdictKind,

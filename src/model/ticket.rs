@@ -14,6 +14,10 @@ words!(Status, "status" {
 
 words!(Priority, "priority" { Low = "low", Medium = "medium", High = "high", Urgent = "urgent" });
 
+pub fn new_id() -> String {
+    uuid::Uuid::new_v4().to_string()
+}
+
 /// A ticket as the inbox lists it.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Ticket {

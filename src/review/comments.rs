@@ -2,7 +2,7 @@
 
 use sha2::{Digest, Sha256};
 
-use super::Desk;
+use super::Reviewer;
 use crate::assess::{Comparison, Texts};
 use crate::diff::{LineMap, Lines};
 use crate::error::Result;
@@ -40,7 +40,7 @@ pub fn new_comment(
     }
 }
 
-impl Desk {
+impl Reviewer {
     /// Stores a comment's words and whether it is resolved. The first call also pins it to its code as
     /// `shown` has it, so it can be called for every key that is typed. No words remove it.
     pub fn save_comment(&self, review: &str, comment: &Comment, shown: &Comparison) -> Result<()> {
@@ -75,7 +75,8 @@ impl Desk {
         let file = shown.find(&anchor.path);
         let path = file.map_or(&anchor.path, |file| &shown.outline[file].path).clone();
         let unmoved = Located { file, path, lines: anchor.lines, code_changed: false };
-        let Some(then) = self.look(|db| anchor.text_id.as_ref().map_or(Ok(None), |id| db.text(id)))? else {
+        let Some(then) = self.read_store(|db| anchor.text_id.as_ref().map_or(Ok(None), |id| db.text(id)))?
+        else {
             return Ok(unmoved);
         };
         let texts = match file {

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::{Desk, Feedback, FeedbackRow, Located};
+use super::{Feedback, FeedbackRow, Located, Reviewer};
 use crate::assess::Comparison;
 use crate::error::Result;
 use crate::model::{Comment, Side};
@@ -12,7 +12,7 @@ use crate::text;
 const QUOTED_LINES: usize = 30;
 const QUOTED_CELLS: usize = 400;
 
-impl Desk {
+impl Reviewer {
     /// `Feedback::compose` for a review's stored comments, at their places in `shown`.
     pub fn feedback(&self, review: &str, message: &str, shown: &Comparison) -> Result<Feedback> {
         let comments = self.notes(review)?.comments;

@@ -1,14 +1,17 @@
 //! What a reviewer does, whichever source the tickets come from.
 
 mod comments;
-mod desk;
 mod feedback;
 mod local;
+mod memo;
 mod overlord;
+mod reviewer;
 mod source;
+mod verdicts;
 
 pub use comments::{Located, new_comment};
-pub use desk::{Desk, Notes, delivery_to_judge, reviewer};
 pub use local::Local;
 pub use overlord::Overlord;
+pub use reviewer::{Notes, Reviewer};
 pub use source::*;
+pub use verdicts::OpenGaps;

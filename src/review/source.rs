@@ -1,26 +1,22 @@
+//! Where tickets come from: the local store, or an Overlord server. Every call may block.
+
 use std::io::Read;
 use std::path::Path;
 
 use crate::assess::{Comparison, Scope};
-use crate::error::Result;
-use crate::model::{AcceptedGap, ArtifactFile, Priority, Status, Ticket, TicketDetail, Verdict};
+use crate::error::{Error, Result};
+use crate::model::{
+    AcceptedGap, ArtifactFile, Priority, Status, Ticket, TicketDetail, Verdict, VerdictKind, new_id,
+};
+use crate::store;
 
-/// Where tickets come from: the local store, or an Overlord server. Every call may block.
-pub trait Source: Send + Sync {
-    /// What to call it on screen.
+pub trait Source: ReadTickets + GiveVerdicts + EditTickets + OptionalFeatures + Send + Sync {}
+
+pub trait ReadTickets {
+    /// What to call the source on screen.
     fn name(&self) -> String;
 
     fn tickets(&self) -> Result<TicketList>;
-
-    /// The `count` tickets that the inbox lists first, if this source has them much sooner than all.
-    fn top_tickets(&self, _count: u32) -> Result<Option<Vec<Ticket>>> {
-        Ok(None)
-    }
-
-    /// The newest delivery's summary, for a source whose list leaves it out. It opens nothing.
-    fn summary(&self, _ticket_id: &str) -> Result<Option<String>> {
-        Ok(None)
-    }
 
     /// A ticket that the user opened, by UUID or short id. A server may note it as seen.
     fn open(&self, name: &str) -> Result<TicketDetail>;
@@ -31,20 +27,25 @@ pub trait Source: Send + Sync {
     /// The changes to review. A ticket that can have no diff gives a comparison that says why.
     fn comparison(&self, ticket: &TicketDetail, scope: &Scope) -> Result<Comparison>;
 
-    /// The first file of `Scope::Current` alone, if that can be had much sooner than the whole.
-    fn glimpse(&self, _ticket: &TicketDetail) -> Option<Comparison> {
-        None
-    }
+    fn read_file(&self, file: &ArtifactFile) -> Result<Box<dyn Read + Send>>;
 
-    /// Refused if `ruling` names another delivery than the newest.
-    fn approve(&self, ruling: &Ruling) -> Result<Verdict>;
+    /// Reports changes until `listen` returns false. It is called about twice a second even
+    /// when nothing happened, so that it can stop.
+    fn watch(&self, listen: &mut dyn FnMut(Signal) -> bool);
+}
 
-    /// Adds `feedback` as an objective. Refused as `approve` is; safe to repeat after a failure.
-    fn send_back(&self, ruling: &Ruling, feedback: &Feedback) -> Result<Verdict>;
+/// Each method asks `model::LifeCycle` just before it writes, and is safe to repeat after a failure.
+pub trait GiveVerdicts {
+    fn approve(&self, request: &VerdictRequest) -> Result<Verdict>;
 
-    /// Takes a verdict back, unless an agent has already acted on it.
+    /// Adds `feedback` as an objective.
+    fn send_back(&self, request: &VerdictRequest, feedback: &Feedback) -> Result<Verdict>;
+
+    /// Refused once an agent has acted on the verdict.
     fn undo(&self, ticket_id: &str, verdict_id: &str) -> Result<()>;
+}
 
+pub trait EditTickets {
     fn set_status(&self, ticket_id: &str, status: Status) -> Result<()>;
 
     fn set_priority(&self, ticket_id: &str, priority: Priority) -> Result<()>;
@@ -53,21 +54,40 @@ pub trait Source: Send + Sync {
 
     /// Makes a draft ticket and returns its id. With no project named, the source picks one.
     fn create(&self, project_id: Option<&str>, objective: &str) -> Result<String>;
+}
 
-    fn read_file(&self, file: &ArtifactFile) -> Result<Box<dyn Read + Send>>;
+/// What only some sources can do. Each default is the answer of a source that cannot.
+pub trait OptionalFeatures {
+    /// The `count` tickets that the inbox lists first, if they load much sooner than all.
+    fn top_tickets(&self, _count: u32) -> Result<Option<Vec<Ticket>>> {
+        Ok(None)
+    }
 
-    /// The agent that `launch` would start after a send-back, if this source can start one.
-    fn launchable_agent(&self, ticket: &TicketDetail) -> Option<String>;
+    /// The newest delivery's summary, if the list of tickets leaves it out. It has no side effects.
+    fn summary(&self, _ticket_id: &str) -> Result<Option<String>> {
+        Ok(None)
+    }
 
-    /// Starts the agent on the objective that a send-back added. Never called unasked.
-    fn launch(&self, ticket_id: &str, verdict: &Verdict) -> Result<()>;
+    /// A comparison of the first file of `Scope::Current` alone, if that loads much sooner than the whole.
+    fn early_file(&self, _ticket: &TicketDetail) -> Option<Comparison> {
+        None
+    }
+
+    /// The agent that `launch` would start after a send-back.
+    fn launchable_agent(&self, _ticket: &TicketDetail) -> Option<String> {
+        None
+    }
+
+    /// Starts the agent on the objective that a send-back added. Only the user decides to call it.
+    fn launch(&self, _ticket_id: &str, _verdict: &Verdict) -> Result<()> {
+        Err(Error::refused("ovr starts no agents here")
+            .hint("The agent's next `attach` picks the feedback up."))
+    }
 
     /// Names the checkout of a ticket whose comparison asked for one.
-    fn use_folder(&self, ticket: &TicketDetail, folder: &Path) -> Result<()>;
-
-    /// Reports changes until `listen` returns false. It is called about twice a second even
-    /// when nothing happened, so that it can stop.
-    fn watch(&self, listen: &mut dyn FnMut(Signal) -> bool);
+    fn use_folder(&self, _ticket: &TicketDetail, _folder: &Path) -> Result<()> {
+        Err(Error::refused("this ticket's folder is the one in which its agent attached"))
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -90,7 +110,7 @@ pub enum Signal {
 
 /// A verdict as the reviewer gives it.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Ruling {
+pub struct VerdictRequest {
     pub ticket_id: String,
     /// The delivery that was shown.
     pub delivery_id: String,
@@ -99,6 +119,29 @@ pub struct Ruling {
     pub reviewer: String,
     pub message: Option<String>,
     pub accepted_gaps: Vec<AcceptedGap>,
+}
+
+impl VerdictRequest {
+    pub fn verdict(&self, kind: VerdictKind, objective_id: Option<String>) -> Verdict {
+        Verdict {
+            id: new_id(),
+            kind,
+            reviewer: self.reviewer.clone(),
+            delivery_id: self.delivery_id.clone(),
+            tree: self.tree.clone(),
+            message: self.message.clone(),
+            accepted_gaps: self.accepted_gaps.clone(),
+            objective_id,
+            undone_at: None,
+            created_at: store::now(),
+        }
+    }
+}
+
+/// The name on verdicts, answers and status changes.
+pub(super) fn reviewer_name() -> String {
+    let named = |variable: &str| std::env::var(variable).ok().filter(|name| !name.trim().is_empty());
+    ["OVR_REVIEWER", "USER", "LOGNAME"].into_iter().find_map(named).unwrap_or_else(|| "reviewer".into())
 }
 
 /// What goes back to the agent, as one text and as rows.

@@ -184,9 +184,8 @@ fn title_of(objective: &NewObjective) -> String {
 
 /// By position: looking sixteen columns up by name would double the time that a large inbox takes.
 pub(super) fn ticket(row: &Row<'_>) -> rusqlite::Result<Ticket> {
-    let status = row.parsed(3)?;
-    let question =
-        row.get::<_, Option<String>>(9)?.filter(|_| !matches!(status, Status::Complete | Status::Cancelled));
+    let status: Status = row.parsed(3)?;
+    let question = row.get::<_, Option<String>>(9)?.filter(|_| !status.is_closed());
     let waiting = question.is_some() || status == Status::Review;
     Ok(Ticket {
         id: row.get(0)?,

@@ -170,6 +170,22 @@ fn rounds_add_up() {
 }
 
 #[test]
+fn a_ticket_that_was_sent_back_is_not_approved_until_it_is_delivered_again() {
+    let sandbox = Sandbox::new();
+    let agent = sandbox.start("Work");
+    sandbox.sh("echo x >>a/f");
+    agent.deliver(&[rationale("X", "a/f", &[])]).ok();
+    sandbox.ovr(&["send-back", "1:1", "-m", "More."]).ok();
+    sandbox.ovr(&["approve", "1:1"]).fails(1, "it was sent back, and is being worked on");
+    let agent = sandbox.attach(&agent.ticket);
+    sandbox.sh("echo y >>b/g");
+    sandbox.ovr(&["approve", "1:1", "--accept-gaps"]).fails(1, "it was sent back, and is being worked on");
+    assert_eq!(sandbox.ovr(&["show", "1:1", "--json"]).json()["ticket"]["status"], "execute");
+    agent.deliver(&[rationale("Y", "b/g", &[])]).ok();
+    sandbox.ovr(&["approve", "1:1"]).ok();
+}
+
+#[test]
 fn plain_output_shows_what_a_terminal_would_obey() {
     let sandbox = Sandbox::new();
     let agent = sandbox.start("Title \x1b[2J\u{202E}");

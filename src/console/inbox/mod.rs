@@ -77,7 +77,7 @@ impl Inbox {
     }
 
     pub fn reload(&mut self, cx: &Cx) {
-        let source = cx.desk.source.clone();
+        let source = cx.reviewer.source.clone();
         let is_first = self.is_loading() && self.jobs.is_idle("tickets");
         let load = move |job: &Job<_>| {
             job.after_writes();

@@ -19,7 +19,7 @@ impl Inbox {
         let (filters, mut rest) = draw::split_top(rest, 1);
         let title = [
             Span::styled("Inbox", theme.strong),
-            Span::styled(format!("  {}", cx.desk.source.name()), theme.dim),
+            Span::styled(format!("  {}", cx.reviewer.source.name()), theme.dim),
         ];
         bars::header(buffer, header, &title, &self.headline(theme), theme);
         self.draw_filters(filters, buffer, cx);

@@ -38,7 +38,7 @@ impl Summaries {
         let delivery = (ticket.id.clone(), ticket.round);
         ticket.summary = self.known.get(&delivery).cloned();
         if ticket.summary.is_none() && self.asked.replace(delivery.clone()).as_ref() != Some(&delivery) {
-            let source = cx.desk.source.clone();
+            let source = cx.reviewer.source.clone();
             self.jobs.read("summary", "", move |job| {
                 std::thread::sleep(REST);
                 // Opening the ticket will say what is wrong; a preview just goes without.

@@ -207,7 +207,7 @@ impl Changes {
         let unwatched = |root: &PathBuf| self.follows_tree && self.watched.as_ref() != Some(root);
         let Some(root) = self.comparison.folder.clone().filter(unwatched) else { return };
         self.watched = Some(root.clone());
-        let data = cx.desk.store.folder().to_owned();
+        let data = cx.reviewer.store.folder().to_owned();
         self.jobs.read("watch", "", move |job| {
             let mut first = true;
             crate::git::watch(&root, &data, &mut |changed| match (changed, std::mem::take(&mut first)) {

@@ -27,8 +27,8 @@ pub struct Part {
 impl Dossier {
     pub fn open(subject: Subject, cx: &Cx) -> Self {
         let whole = Changes::load(
-            subject.compare(Scope::Current, &cx.desk),
-            Some(subject.glimpse(&cx.desk)),
+            subject.compare(Scope::Current, &cx.reviewer),
+            Some(subject.glimpse(&cx.reviewer)),
             true,
             cx,
         );
@@ -40,17 +40,17 @@ impl Dossier {
 
     /// Another delivery is the subject now, so nothing that was worked out still holds.
     pub fn start_over(&mut self, cx: &Cx) {
-        self.whole = Changes::load(self.subject.compare(Scope::Current, &cx.desk), None, true, cx);
+        self.whole = Changes::load(self.subject.compare(Scope::Current, &cx.reviewer), None, true, cx);
         self.show_round(cx);
     }
 
     /// The subject has more rationales or checkpoints now.
     pub fn compare_again(&mut self, cx: &Cx) {
-        self.whole.reload(self.subject.compare(Scope::Current, &cx.desk));
+        self.whole.reload(self.subject.compare(Scope::Current, &cx.reviewer));
         if let Some(part) =
             self.part.as_mut().filter(|part| part.scope == Scope::Live || part.scope == Scope::SinceDelivery)
         {
-            part.changes.reload(self.subject.compare(part.scope.clone(), &cx.desk));
+            part.changes.reload(self.subject.compare(part.scope.clone(), &cx.reviewer));
         }
     }
 
@@ -74,7 +74,12 @@ impl Dossier {
         self.part = name.map(|name| {
             let follows_tree = !matches!(scope, Scope::Between { .. });
             Part {
-                changes: Changes::load(self.subject.compare(scope.clone(), &cx.desk), None, follows_tree, cx),
+                changes: Changes::load(
+                    self.subject.compare(scope.clone(), &cx.reviewer),
+                    None,
+                    follows_tree,
+                    cx,
+                ),
                 scope,
                 name,
             }
@@ -127,7 +132,7 @@ impl Dossier {
     pub fn keep_progress(&mut self) {
         if let Some(delivery) = self.subject.delivery().map(|delivery| delivery.id.clone()) {
             let files = self.files_read(&self.whole);
-            self.notebook.write(move |desk, ticket| desk.set_files_read(ticket, &delivery, files));
+            self.notebook.write(move |reviewer, ticket| reviewer.set_files_read(ticket, &delivery, files));
         }
     }
 

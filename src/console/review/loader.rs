@@ -7,10 +7,11 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant, SystemTime};
 
 use super::changes::{File, Findings, Moved};
-use super::code::moved::{self, Block, Move, Place};
+
 use super::subject::{Compare, Glimpse};
 use crate::assess::{Assessment, Comparison, FileReview, FileStatus, Outline};
 use crate::console::jobs::Job;
+use crate::diff::moved::{self, Block, Move, Place};
 use crate::diff::{Excerpt, Run};
 use crate::error::{Error, Result};
 use crate::model::Side;

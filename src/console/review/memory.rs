@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::stream::Bookmark;
 use crate::error::Result;
-use crate::review::Desk;
+use crate::review::Reviewer;
 
 /// The view is the reader's, so it is kept under a name that no review has.
 const EVERY_REVIEW: &str = "console";
@@ -32,18 +32,18 @@ pub struct Position {
     pub bookmark: Option<Bookmark>,
 }
 
-pub fn recall(desk: &Desk, review: &str) -> Result<(Option<Options>, Option<Position>)> {
-    Ok((desk.memo(EVERY_REVIEW, OPTIONS)?, desk.memo(review, POSITION)?))
+pub fn recall(reviewer: &Reviewer, review: &str) -> Result<(Option<Options>, Option<Position>)> {
+    Ok((reviewer.memo(EVERY_REVIEW, OPTIONS)?, reviewer.memo(review, POSITION)?))
 }
 
 impl Options {
-    pub fn keep(self, desk: &Desk) -> Result<()> {
-        desk.set_memo(EVERY_REVIEW, OPTIONS, &self)
+    pub fn keep(self, reviewer: &Reviewer) -> Result<()> {
+        reviewer.set_memo(EVERY_REVIEW, OPTIONS, &self)
     }
 }
 
 impl Position {
-    pub fn keep(&self, desk: &Desk, review: &str) -> Result<()> {
-        desk.set_memo(review, POSITION, self)
+    pub fn keep(&self, reviewer: &Reviewer, review: &str) -> Result<()> {
+        reviewer.set_memo(review, POSITION, self)
     }
 }

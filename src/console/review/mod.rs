@@ -76,11 +76,11 @@ impl Review {
     }
 
     fn open(subject: Subject, cx: &Cx) -> Self {
-        let (desk, review) = (cx.desk.clone(), subject.review());
+        let (reviewer, review) = (cx.reviewer.clone(), subject.review());
         let (dossier, mut jobs) = (Dossier::open(subject, cx), cx.jobs());
         jobs.read("memory", "", move |job| {
             job.after_writes();
-            memory::recall(&desk, &review).map(|(options, position)| Message::Recalled(options, position))
+            memory::recall(&reviewer, &review).map(|(options, position)| Message::Recalled(options, position))
         });
         let (stream, sidebar, focus, options) = Default::default();
         Self {
@@ -254,7 +254,7 @@ impl View for Review {
             Position { delivery: self.delivery_id(), everything, bookmark: self.stream.bookmark() };
         // A glance leaves nothing behind.
         if position.bookmark.is_some() || everything {
-            self.dossier.notebook.write(move |desk, review| position.keep(desk, review));
+            self.dossier.notebook.write(move |reviewer, review| position.keep(reviewer, review));
         }
         // Marks from an earlier round count too, though none was made in this one.
         if self.dossier.whole.findings.is_some() && self.dossier.files_read(&self.dossier.whole) > 0 {
@@ -262,7 +262,7 @@ impl View for Review {
         }
         if let Subject::Diff(DiffStart { print_comments: true, review, .. }) = &self.dossier.subject {
             cx.runner.flush();
-            match dialogs::compose(&cx.desk, review, &self.dossier.whole.comparison) {
+            match dialogs::compose(&cx.reviewer, review, &self.dossier.whole.comparison) {
                 Ok((_, feedback)) => cx.request(Request::PrintOnExit(feedback.text)),
                 Err(error) => cx.request(Request::Fail(error)),
             }

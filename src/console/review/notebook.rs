@@ -9,7 +9,7 @@ use crate::console::jobs::Jobs;
 use crate::console::view::Cx;
 use crate::error::Result;
 use crate::model::{Comment, Mark};
-use crate::review::{Desk, Located, Notes};
+use crate::review::{Located, Notes, Reviewer};
 
 enum Message {
     /// What the store held after this many edits.
@@ -19,7 +19,7 @@ enum Message {
 
 pub struct Notebook {
     review: String,
-    desk: Desk,
+    reviewer: Reviewer,
     notes: Notes,
     /// Where each comment stands in `shown`, by its id.
     places: HashMap<String, Located>,
@@ -31,8 +31,15 @@ pub struct Notebook {
 impl Notebook {
     pub fn open(review: String, cx: &Cx) -> Self {
         let (notes, places) = Default::default();
-        let mut notebook =
-            Self { review, desk: cx.desk.clone(), notes, places, shown: None, edits: 0, jobs: cx.jobs() };
+        let mut notebook = Self {
+            review,
+            reviewer: cx.reviewer.clone(),
+            notes,
+            places,
+            shown: None,
+            edits: 0,
+            jobs: cx.jobs(),
+        };
         notebook.reload();
         notebook
     }
@@ -44,15 +51,15 @@ impl Notebook {
     }
 
     pub fn reload(&mut self) {
-        let (desk, review, shown, edits) =
-            (self.desk.clone(), self.review.clone(), self.shown.clone(), self.edits);
+        let (reviewer, review, shown, edits) =
+            (self.reviewer.clone(), self.review.clone(), self.shown.clone(), self.edits);
         self.jobs.read("notes", "", move |job| {
             job.after_writes();
-            let notes = desk.notes(&review)?;
+            let notes = reviewer.notes(&review)?;
             let place = |comment: &Comment| {
                 // A comment whose file cannot be read just now still shows, where it was written.
                 let (path, lines) = (comment.anchor.path.clone(), comment.anchor.lines);
-                let place = desk.locate(comment, shown.as_ref()?).unwrap_or(Located {
+                let place = reviewer.locate(comment, shown.as_ref()?).unwrap_or(Located {
                     path,
                     lines,
                     ..Located::default()
@@ -97,7 +104,7 @@ impl Notebook {
         for key in &keys {
             _ = if on { marks.insert(key.clone()) } else { marks.remove(key) };
         }
-        self.write(move |desk, review| desk.mark(review, mark, &keys, on));
+        self.write(move |reviewer, review| reviewer.mark(review, mark, &keys, on));
     }
 
     /// Each comment that has found its place, oldest first.
@@ -128,13 +135,13 @@ impl Notebook {
         }
         self.notes.comments.retain(|kept| !kept.body.trim().is_empty());
         let shown = Arc::clone(shown);
-        self.write(move |desk, review| desk.save_comment(review, &comment, &shown));
+        self.write(move |reviewer, review| reviewer.save_comment(review, &comment, &shown));
     }
 
     /// Runs a write about this review after all earlier ones.
-    pub fn write(&mut self, work: impl FnOnce(&Desk, &str) -> Result<()> + Send + 'static) {
+    pub fn write(&mut self, work: impl FnOnce(&Reviewer, &str) -> Result<()> + Send + 'static) {
         self.edits += 1;
-        let (desk, review) = (self.desk.clone(), self.review.clone());
-        self.jobs.write("", move || work(&desk, &review).map(|()| Message::Saved));
+        let (reviewer, review) = (self.reviewer.clone(), self.review.clone());
+        self.jobs.write("", move || work(&reviewer, &review).map(|()| Message::Saved));
     }
 }

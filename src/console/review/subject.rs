@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use crate::assess::{Comparison, Scope};
 use crate::error::Result;
-use crate::model::{Delivery, Status, TicketDetail};
-use crate::review::Desk;
+use crate::model::{Delivery, TicketDetail};
+use crate::review::Reviewer;
 
 /// Makes a comparison afresh. It blocks.
 pub type Compare = Arc<dyn Fn() -> Result<Comparison> + Send + Sync>;
@@ -51,7 +51,7 @@ impl Subject {
 
     /// The delivery on show. There is none while the agent works.
     pub fn delivery(&self) -> Option<&Delivery> {
-        self.ticket().filter(|detail| detail.ticket.status != Status::Execute)?.deliveries.last()
+        self.ticket()?.delivery_under_review().ok()
     }
 
     pub fn likely_first_file(&self) -> Option<&str> {
@@ -63,11 +63,11 @@ impl Subject {
         }
     }
 
-    pub fn glimpse(&self, desk: &Desk) -> Glimpse {
+    pub fn glimpse(&self, reviewer: &Reviewer) -> Glimpse {
         match self {
             Self::Ticket(detail) => {
-                let (detail, source) = (Arc::clone(detail), Arc::clone(&desk.source));
-                Arc::new(move || source.glimpse(&detail))
+                let (detail, source) = (Arc::clone(detail), Arc::clone(&reviewer.source));
+                Arc::new(move || source.early_file(&detail))
             }
             Self::Diff(start) => Arc::clone(&start.glimpse),
         }
@@ -77,10 +77,10 @@ impl Subject {
         self.ticket().map_or(0, |detail| detail.deliveries.len())
     }
 
-    pub fn compare(&self, scope: Scope, desk: &Desk) -> Compare {
+    pub fn compare(&self, scope: Scope, reviewer: &Reviewer) -> Compare {
         match self {
             Self::Ticket(detail) => {
-                let (detail, source) = (Arc::clone(detail), Arc::clone(&desk.source));
+                let (detail, source) = (Arc::clone(detail), Arc::clone(&reviewer.source));
                 Arc::new(move || source.comparison(&detail, &scope))
             }
             Self::Diff(start) => Arc::clone(&start.compare),
@@ -90,7 +90,7 @@ impl Subject {
     /// What the newest delivery changed since the last verdict, and the round that that verdict was on.
     pub fn since_verdict(&self) -> Option<(Scope, usize)> {
         let (detail, newest) = self.ticket().zip(self.delivery())?;
-        let verdict = detail.verdicts.iter().rfind(|verdict| verdict.undone_at.is_none())?;
+        let verdict = detail.standing_verdict()?;
         let judged = detail.deliveries.iter().find(|delivery| delivery.id == verdict.delivery_id)?;
         let (from, to) = judged.checkpoint_id.clone().zip(newest.checkpoint_id.clone())?;
         (judged.id != newest.id).then_some((Scope::Between { from, to }, judged.round))

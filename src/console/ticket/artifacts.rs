@@ -63,7 +63,7 @@ impl ArtifactsTab {
 
     fn save(&mut self, cx: &Cx) {
         if let Some((artifact, path)) = self.saving.take_if(|(_, path)| !path.text().trim().is_empty()) {
-            let (source, path) = (cx.desk.source.clone(), path.text());
+            let (source, path) = (cx.reviewer.source.clone(), path.text());
             self.jobs.write("Saving the file", move || {
                 files::save(&*source, &artifact, path.trim()).map(Message::Saved)
             });
@@ -214,7 +214,7 @@ impl View for ArtifactsTab {
             self.preview = Preview { of: id, ..Preview::default() };
             self.jobs.cancel("preview");
             if let Some(file) = file {
-                let source = cx.desk.source.clone();
+                let source = cx.reviewer.source.clone();
                 let safe = |bytes: Vec<u8>| bytes.lines().map(text::safe).collect::<Vec<_>>().join("\n");
                 self.jobs.read("preview", "Reading the file", move |_| {
                     Ok(Message::Previewed(files::preview(&*source, &file).map(|bytes| bytes.map(safe))))

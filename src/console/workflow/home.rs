@@ -31,7 +31,7 @@ impl WorkflowHome {
             _ if self.root.is_some() => {}
             (Some(last), _) => self.root = Some(last.capture.worktree.clone()).filter(in_use),
             (None, Some(id)) => {
-                let store = cx.desk.store.clone();
+                let store = cx.reviewer.store.clone();
                 // A server's project is not in the store, which may not even exist.
                 self.lookups.read("root", "", move |_| {
                     let project =

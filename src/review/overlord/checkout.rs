@@ -3,13 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use super::Overlord;
-use super::memo::{keep, recall};
 use super::revisions::Revisions;
 use super::snapshot::Snapshot;
 use crate::assess::NoDiff;
 use crate::error::{Context, Error, Result};
 use crate::git::{Found, Worktree};
 use crate::overlord::{Baseline, ProjectLink, wire};
+use crate::review::memo;
 
 /// The folder that the user named, kept for the ticket and as a last resort for its project.
 const NAMED: &str = "overlord-folder";
@@ -50,7 +50,7 @@ impl Snapshot {
 
 impl Overlord {
     pub(super) fn find_work(&self, snapshot: &Snapshot) -> Result<Result<Revisions, NoDiff>> {
-        let named = self.store.read(|db| recall::<PathBuf>(db, &snapshot.mission.id, NAMED))?;
+        let named = self.store.read(|db| memo::read::<PathBuf>(db, &snapshot.mission.id, NAMED))?;
         let named = usable(named.as_deref())?;
         let (checkouts, trouble) = self.checkouts(snapshot)?;
         let Some(branch) = snapshot.branch() else {
@@ -90,7 +90,7 @@ impl Overlord {
     fn checkouts(&self, snapshot: &Snapshot) -> Result<(Vec<Worktree>, Option<Error>)> {
         let remembered = self
             .store
-            .read(|db| recall::<PathBuf>(db, &snapshot.mission.project_id, &snapshot.folder_memo()))?;
+            .read(|db| memo::read::<PathBuf>(db, &snapshot.mission.project_id, &snapshot.folder_memo()))?;
         let paths = resource_paths(snapshot).map(|folder| (folder, true));
         let (mut found, mut trouble) = (Vec::new(), None);
         for (folder, from_server) in
@@ -130,8 +130,8 @@ impl Overlord {
                 .hint("Name the checkout in which the agent worked.")
         })?;
         self.store.write(|db| {
-            keep(db, &snapshot.mission.id, NAMED, &worktree.root)?;
-            keep(db, &snapshot.mission.project_id, &snapshot.folder_memo(), &worktree.root)
+            memo::write(db, &snapshot.mission.id, NAMED, &worktree.root)?;
+            memo::write(db, &snapshot.mission.project_id, &snapshot.folder_memo(), &worktree.root)
         })
     }
 }

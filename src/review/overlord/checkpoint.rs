@@ -5,7 +5,6 @@ use std::sync::atomic::Ordering;
 use serde::{Deserialize, Serialize};
 
 use super::Overlord;
-use super::memo::{keep, recall};
 use super::revisions::Revisions;
 use super::snapshot::Snapshot;
 use crate::assess::take_checkpoint_against;
@@ -13,13 +12,14 @@ use crate::error::Result;
 use crate::git::{CheckpointLock, Objects, Vault};
 use crate::model::{Checkpoint, CheckpointKind};
 use crate::overlord::wire;
-use crate::review::Ruling;
+use crate::review::VerdictRequest;
+use crate::review::memo;
 use crate::store::now;
 
 /// What was true of the checkout when a checkpoint was taken. It outlasts the checkout.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub(super) struct Setting {
+pub(super) struct CheckoutFacts {
     /// What is compared with what, as a sentence.
     pub compared: String,
     /// `.overlordignore` in the base.
@@ -41,7 +41,7 @@ fn memo_name(checkpoint: &Checkpoint) -> String {
 
 impl Overlord {
     /// It is not stored yet.
-    pub(super) fn take(
+    pub(super) fn take_checkpoint(
         &self,
         snapshot: &Snapshot,
         delivery: &wire::Delivery,
@@ -69,17 +69,17 @@ impl Overlord {
     }
 
     /// Says whether it was stored: another `ovr` may have been quicker.
-    pub(super) fn keep_checkpoint(
+    pub(super) fn store_checkpoint(
         &self,
         mission_id: &str,
         checkpoint: &Checkpoint,
-        setting: &Setting,
+        facts: &CheckoutFacts,
     ) -> Result<bool> {
         let stored = self.store.write(|db| {
             let is_first = db.checkpoints(mission_id)?.iter().all(|other| other.id != checkpoint.id);
             if is_first {
                 db.add_checkpoint(mission_id, checkpoint)?;
-                keep(db, mission_id, &memo_name(checkpoint), setting)?;
+                memo::write(db, mission_id, &memo_name(checkpoint), facts)?;
             }
             Ok(is_first)
         })?;
@@ -87,15 +87,15 @@ impl Overlord {
         Ok(stored)
     }
 
-    pub(super) fn setting_of(&self, mission_id: &str, checkpoint: &Checkpoint) -> Result<Setting> {
-        Ok(self.store.read(|db| recall(db, mission_id, &memo_name(checkpoint)))?.unwrap_or_default())
+    pub(super) fn facts_of(&self, mission_id: &str, checkpoint: &Checkpoint) -> Result<CheckoutFacts> {
+        Ok(self.store.read(|db| memo::read(db, mission_id, &memo_name(checkpoint)))?.unwrap_or_default())
     }
 
     /// A checkpoint's commit means nothing on another machine, but anyone can check its tree's id.
-    pub(super) fn tree_id(&self, ruling: &Ruling) -> Option<String> {
-        let checkpoints = self.store.read(|db| db.checkpoints(&ruling.ticket_id)).ok()?;
+    pub(super) fn tree_id(&self, request: &VerdictRequest) -> Option<String> {
+        let checkpoints = self.store.read(|db| db.checkpoints(&request.ticket_id)).ok()?;
         let vault = Vault::of_capture(&checkpoints.first()?.capture, self.store.folder());
-        let tree = Objects::open(None, Some(&vault)).tree_named(ruling.tree.as_deref()).ok()?;
+        let tree = Objects::open(None, Some(&vault)).tree_named(request.tree.as_deref()).ok()?;
         Some(tree.root?.to_string())
     }
 }

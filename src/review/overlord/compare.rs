@@ -5,30 +5,33 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use jiff::tz::TimeZone;
 
-use super::checkpoint::{Setting, checkpoint_of};
-use super::detail::{cut_off, rationales};
+use super::checkpoint::{CheckoutFacts, checkpoint_of};
+use super::detail::{cut_off, rationales, status_of};
 use super::revisions::Revisions;
 use super::snapshot::Snapshot;
 use super::{Overlord, report};
 use crate::assess::{Comparison, Remote, Scope};
 use crate::error::Result;
 use crate::git::CheckpointLock;
-use crate::model::{Checkpoint, RepoPath};
+use crate::model::{Checkpoint, RepoPath, first_lines};
 use crate::overlord::IgnoreRules;
 use crate::text;
 
+/// About how long the list of paths in one notice may be.
+const NOTICE_BYTES: usize = 500;
+
 /// The two ends of a comparison: a delivery's checkpoint, the work as it is now, or both.
-struct Ends<'a> {
+struct ComparisonInput<'a> {
     checkpoints: Vec<Checkpoint>,
     delivered: Option<Checkpoint>,
     work: Option<&'a Revisions>,
-    setting: Setting,
+    facts: CheckoutFacts,
 }
 
 impl Snapshot {
     /// The working tree may hold more than the newest delivery.
     fn is_being_worked_on(&self) -> bool {
-        self.mission.status_type == "execute"
+        status_of(&self.mission).is_being_worked_on()
             || self.objectives.iter().any(|objective| objective.is_running())
     }
 
@@ -50,7 +53,7 @@ impl Overlord {
         };
         let checkpoints = self.store.read(|db| db.checkpoints(&snapshot.mission.id))?;
         if again || checkpoint_of(&checkpoints, &delivery.id).is_none() {
-            self.compare_anew(snapshot, &Scope::Delivered)?;
+            self.compare_checkout(snapshot, &Scope::Delivered)?;
         }
         Ok(())
     }
@@ -60,7 +63,7 @@ impl Overlord {
         let scope = match (scope, snapshot.newest_delivery()) {
             (Scope::Between { .. }, _) => scope,
             (_, None) => &Scope::Live,
-            (Scope::Current, _) if snapshot.mission.status_type == "execute" => &Scope::Live,
+            (Scope::Current, _) if status_of(&snapshot.mission).is_being_worked_on() => &Scope::Live,
             _ => scope,
         };
         let checkpoints = self.store.read(|db| db.checkpoints(id))?;
@@ -73,7 +76,7 @@ impl Overlord {
         let Some(kept) = kept.cloned() else {
             let is_stale = snapshot.branch_read_at.as_ref() != delivery_id;
             let snapshot = if is_stale { self.read_branch(&snapshot)? } else { snapshot };
-            return self.compare_anew(&snapshot, scope);
+            return self.compare_checkout(&snapshot, scope);
         };
         // Later changes are looked for where the checkpoint was taken, as long as that place is there.
         let place = &kept.capture.worktree;
@@ -82,49 +85,54 @@ impl Overlord {
                 || work.commit.is_none() && snapshot.branch().is_some()
                 || !place.is_dir()
         });
-        let setting = self.setting_of(id, &kept)?;
+        let facts = self.facts_of(id, &kept)?;
         self.build(
             &snapshot,
-            Ends { checkpoints, delivered: Some(kept), work: work.as_ref(), setting },
+            ComparisonInput { checkpoints, delivered: Some(kept), work: work.as_ref(), facts },
             scope,
         )
     }
 
     /// From the checkout as it is now. For a delivery, that becomes its checkpoint.
-    fn compare_anew(&self, snapshot: &Snapshot, scope: &Scope) -> Result<Comparison> {
+    fn compare_checkout(&self, snapshot: &Snapshot, scope: &Scope) -> Result<Comparison> {
         let id = &snapshot.mission.id;
         let work = match self.find_work(snapshot)? {
             Ok(work) => work,
             Err(no_diff) => return Ok(Comparison::without_diff(no_diff, rationales(snapshot, &[]).into())),
         };
         let began = self.first_baseline(snapshot, Some(&work))?.map(|baseline| baseline.captured_at);
-        let setting = Setting {
+        let facts = CheckoutFacts {
             compared: work.words.clone(),
             ignore_rules: work.file_in_base(IgnoreRules::FILE)?,
             unseen_commits: work.unseen_commits(began.unwrap_or(snapshot.mission.created_at))?,
         };
         let delivery = snapshot.newest_delivery().filter(|_| *scope != Scope::Live);
         let lock = CheckpointLock::shared(self.store.folder())?;
-        let taken = delivery.map(|delivery| self.take(snapshot, delivery, &work, &lock)).transpose()?;
+        let taken =
+            delivery.map(|delivery| self.take_checkpoint(snapshot, delivery, &work, &lock)).transpose()?;
         let mut checkpoints = self.store.read(|db| db.checkpoints(id))?;
         checkpoints.extend(taken.clone());
-        let ends =
-            Ends { checkpoints, delivered: taken.clone(), work: Some(&work), setting: setting.clone() };
-        let comparison = self.build(snapshot, ends, scope)?;
+        let input = ComparisonInput {
+            checkpoints,
+            delivered: taken.clone(),
+            work: Some(&work),
+            facts: facts.clone(),
+        };
+        let comparison = self.build(snapshot, input, scope)?;
         // One that lacks the work, or holds later work, must not stand for the delivery for ever.
-        let is_true = !snapshot.is_being_worked_on() && !misses_the_work(&comparison, snapshot);
-        match taken.filter(|_| is_true) {
-            Some(taken) if !self.keep_checkpoint(id, &taken, &setting)? => self.compare(id, scope),
+        let is_faithful = !snapshot.is_being_worked_on() && !misses_the_work(&comparison, snapshot);
+        match taken.filter(|_| is_faithful) {
+            Some(taken) if !self.store_checkpoint(id, &taken, &facts)? => self.compare(id, scope),
             _ => Ok(comparison),
         }
     }
 
-    fn build(&self, snapshot: &Snapshot, ends: Ends<'_>, scope: &Scope) -> Result<Comparison> {
-        let Ends { checkpoints, delivered, work, setting } = ends;
-        let rules = IgnoreRules::parse(&setting.ignore_rules);
-        let mut said = rationales(snapshot, &checkpoints);
+    fn build(&self, snapshot: &Snapshot, input: ComparisonInput<'_>, scope: &Scope) -> Result<Comparison> {
+        let ComparisonInput { checkpoints, delivered, work, facts } = input;
+        let rules = IgnoreRules::parse(&facts.ignore_rules);
+        let mut explained = rationales(snapshot, &checkpoints);
         // One about a file that is left out would pass for an orphan.
-        said.retain(|recorded| !rules.hides(&(*recorded.rationale.file_path).into()));
+        explained.retain(|recorded| !rules.hides(&(*recorded.rationale.file_path).into()));
         let hidden = Arc::new(Mutex::new(BTreeSet::new()));
         let noted = Arc::clone(&hidden);
         let leave_out = move |path: &RepoPath| {
@@ -136,7 +144,7 @@ impl Overlord {
         };
         let basis = basis(delivered.as_ref(), checkpoints.first());
         let remote = Remote {
-            rationales: said,
+            rationales: explained,
             checkpoints,
             delivered: delivered.as_ref().map(|checkpoint| checkpoint.id.clone()),
             live: work.map(|work| (work.worktree.clone(), work.base.clone())),
@@ -146,9 +154,9 @@ impl Overlord {
         };
         let mut comparison = Comparison::of_overlord(&self.store, remote, scope)?;
         let hidden = hidden.lock().unwrap_or_else(PoisonError::into_inner).clone();
-        comparison.notices.splice(0..0, notices(snapshot, basis, &setting, &hidden));
+        comparison.notices.splice(0..0, notices(snapshot, basis, &facts, &hidden));
         if !matches!(scope, Scope::Between { .. } | Scope::SinceDelivery) {
-            comparison.unknown = why_unknown(&comparison, snapshot, &setting).or(comparison.unknown.take());
+            comparison.unknown = why_unknown(&comparison, snapshot, &facts).or(comparison.unknown.take());
         }
         if let Some(baseline) = self.first_baseline(snapshot, work)? {
             baseline.label(&mut comparison)?;
@@ -165,19 +173,19 @@ fn misses_the_work(comparison: &Comparison, snapshot: &Snapshot) -> bool {
     }
 }
 
-fn why_unknown(comparison: &Comparison, snapshot: &Snapshot, setting: &Setting) -> Option<String> {
+fn why_unknown(comparison: &Comparison, snapshot: &Snapshot, facts: &CheckoutFacts) -> Option<String> {
     if let Some(cause) = &snapshot.changes_missing {
         Some(format!("The rationales were not read: {cause}."))
     } else if misses_the_work(comparison, snapshot) {
         Some("None of the files that the agent named has changed here: its work may be committed, or elsewhere.".into())
-    } else if comparison.outline.is_empty() && setting.unseen_commits > 0 {
+    } else if comparison.outline.is_empty() && facts.unseen_commits > 0 {
         Some("Nothing is uncommitted here, but the agent may have committed its work.".into())
     } else {
         None
     }
 }
 
-/// What the coverage rests on, and from when drift can be told.
+/// What the coverage rests on, and from when drift can be reported.
 fn basis(delivered: Option<&Checkpoint>, first: Option<&Checkpoint>) -> String {
     let time = |of: &Checkpoint| {
         of.created_at.to_zoned_datetime(TimeZone::system()).strftime("%F %R %Z").to_string()
@@ -197,22 +205,22 @@ fn basis(delivered: Option<&Checkpoint>, first: Option<&Checkpoint>) -> String {
 fn notices(
     snapshot: &Snapshot,
     basis: String,
-    setting: &Setting,
+    facts: &CheckoutFacts,
     hidden: &BTreeSet<RepoPath>,
 ) -> Vec<String> {
-    let mut notices = vec![basis, setting.compared.clone()];
+    let mut notices = vec![basis, facts.compared.clone()];
     if snapshot.changes.paths_only {
         notices.push(
             "This server keeps no rationales, only a list of touched files. Listed is not explained.".into(),
         );
     }
-    if setting.unseen_commits > 0 {
-        let commits = text::count(setting.unseen_commits, "commit");
+    if facts.unseen_commits > 0 {
+        let commits = text::count(facts.unseen_commits, "commit");
         notices.push(format!("Not in this diff: {commits} made here since the work began."));
     }
     if !hidden.is_empty() {
-        let paths: Vec<_> = hidden.iter().map(RepoPath::to_string).collect();
-        let files = text::count(paths.len(), "changed file");
+        let paths = first_lines(hidden.iter().map(RepoPath::to_string), NOTICE_BYTES);
+        let files = text::count(hidden.len(), "changed file");
         notices.push(format!("{} left out {files}: {}.", IgnoreRules::FILE, paths.join(", ")));
     }
     notices.extend(cut_off(&snapshot.changes.list, "file changes"));

@@ -5,7 +5,6 @@ use std::collections::BTreeSet;
 use serde_json::{Value, json};
 
 use super::checkpoint::checkpoint_of;
-use super::memo::recall;
 use super::snapshot::{Snapshot, open_question};
 use super::{Overlord, report};
 use crate::error::Result;
@@ -14,6 +13,7 @@ use crate::model::{
     RecordedRationale, Status, Ticket, TicketDetail, Verdict,
 };
 use crate::overlord::{Rows, wire};
+use crate::review::memo;
 
 impl Overlord {
     pub(super) fn detail(&self, snapshot: &Snapshot) -> Result<TicketDetail> {
@@ -21,12 +21,12 @@ impl Overlord {
         let id = &*mission.id;
         let mut ticket = ticket(mission, &snapshot.project.name);
         snapshot.add_delivery_to(&mut ticket);
-        if !matches!(ticket.status, Status::Complete | Status::Cancelled) {
+        if !ticket.status.is_closed() {
             add_question(&mut ticket, open_question(&snapshot.events.rows));
         }
         let (checkpoints, comments, verdicts) = self.store.read(|db| {
             if let Some(delivery) = snapshot.newest_delivery() {
-                ticket.files_read = recall(db, id, &format!("files-read:{}", delivery.id))?.unwrap_or(0);
+                ticket.files_read = memo::read(db, id, &memo::files_read(&delivery.id))?.unwrap_or(0);
             }
             Ok((db.checkpoints(id)?, db.comments(id)?, db.verdicts(id)?))
         })?;
@@ -50,13 +50,17 @@ fn known_status(word: &str) -> Option<Status> {
     if word == "next" { Some(Status::Draft) } else { word.parse().ok() }
 }
 
+pub(super) fn status_of(mission: &wire::Mission) -> Status {
+    known_status(&mission.status_type).unwrap_or(Status::Draft)
+}
+
 fn known_priority(word: Option<&str>) -> Option<Priority> {
     word.filter(|&word| word != "normal").map_or(Some(Priority::Medium), |word| word.parse().ok())
 }
 
 /// What a list's row says.
 pub(super) fn ticket(mission: &wire::Mission, project: &str) -> Ticket {
-    let status = known_status(&mission.status_type).unwrap_or(Status::Draft);
+    let status = status_of(mission);
     Ticket {
         id: mission.id.clone(),
         short_id: mission.display_id.clone(),

@@ -4,13 +4,13 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::Overlord;
-use super::memo::{keep, recall};
 use super::revisions::Revisions;
 use super::snapshot::Snapshot;
 use crate::assess::Comparison;
 use crate::error::Result;
 use crate::model::RepoPath;
 use crate::overlord::{Baseline, DirtyFile};
+use crate::review::memo;
 
 const MEMO: &str = "overlord-dirty";
 
@@ -30,7 +30,7 @@ impl Overlord {
         work: Option<&Revisions>,
     ) -> Result<Option<DirtyBefore>> {
         let id = &snapshot.mission.id;
-        if let Some(kept) = self.store.read(|db| recall(db, id, MEMO))? {
+        if let Some(kept) = self.store.read(|db| memo::read(db, id, MEMO))? {
             return Ok(Some(kept));
         }
         let Some(Baseline { captured_at, files }) =
@@ -42,7 +42,7 @@ impl Overlord {
             snapshot.events.rows.iter().filter(|event| matches!(&*event.kind, "update" | "ask" | "delivery"));
         let is_late = reports.any(|event| event.created_at < captured_at);
         let dirty = DirtyBefore { captured_at, files, is_late };
-        self.store.write(|db| keep(db, id, MEMO, &dirty))?;
+        self.store.write(|db| memo::write(db, id, MEMO, &dirty))?;
         Ok(Some(dirty))
     }
 }

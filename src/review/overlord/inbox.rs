@@ -4,12 +4,12 @@ use std::cmp::Reverse;
 
 use super::Overlord;
 use super::detail::{self, cut_off};
-use super::memo::recall;
 use super::snapshot::open_question;
 use crate::error::{Error, Result};
 use crate::model::Ticket;
 use crate::overlord::{Reply, Rows, each, wire};
 use crate::review::TicketList;
+use crate::review::memo;
 
 /// A list does not hold a question's words. Those of the newest few, which head the inbox, are fetched.
 const QUESTIONS_READ: usize = 8;
@@ -37,7 +37,7 @@ impl Overlord {
                     ));
                 }
             }
-            let rows = self.known().lists.get(&project.id).cloned().unwrap_or_default();
+            let rows = self.cache().lists.get(&project.id).cloned().unwrap_or_default();
             missions
                 .extend(rows.into_iter().map(|mission| (detail::ticket(&mission, &project.name), mission)));
         }
@@ -52,14 +52,15 @@ impl Overlord {
     /// A summary is in no list, but a ticket that was opened has given us its own.
     fn add_what_was_opened(&self, missions: &mut [(Ticket, wire::Mission)]) -> Result<()> {
         for (ticket, mission) in missions {
-            let snapshot = self.known().snapshots.get(&mission.id).cloned();
+            let snapshot = self.cache().snapshots.get(&mission.id).cloned();
             let current =
                 |seen: &wire::Mission| seen.completed_objective_count == mission.completed_objective_count;
             if let Some(snapshot) = snapshot.filter(|snapshot| current(&snapshot.mission)) {
                 snapshot.add_delivery_to(ticket);
                 if let Some(delivery) = snapshot.newest_delivery() {
-                    let name = format!("files-read:{}", delivery.id);
-                    ticket.files_read = self.store.read(|db| recall(db, &mission.id, &name))?.unwrap_or(0);
+                    let name = memo::files_read(&delivery.id);
+                    ticket.files_read =
+                        self.store.read(|db| memo::read(db, &mission.id, &name))?.unwrap_or(0);
                 }
             }
         }
@@ -83,13 +84,13 @@ impl Overlord {
 
     pub(super) fn read_projects(&self) -> Result<Vec<wire::Project>> {
         let projects = self.client.projects().map_err(|fault| self.client.explain(fault))?;
-        self.known().projects = Some(projects.clone());
+        self.cache().projects = Some(projects.clone());
         Ok(projects)
     }
 
     /// As last read, or read now.
     pub(super) fn projects(&self) -> Result<Vec<wire::Project>> {
-        let known = self.known().projects.clone();
+        let known = self.cache().projects.clone();
         known.map_or_else(|| self.read_projects(), Ok)
     }
 
@@ -101,7 +102,7 @@ impl Overlord {
         }
         for (project, rows) in projects.iter().zip(&replies) {
             if let Ok(rows) = rows {
-                self.known().lists.insert(project.id.clone(), rows.rows.clone());
+                self.cache().lists.insert(project.id.clone(), rows.rows.clone());
             }
         }
         Ok(projects.into_iter().zip(replies).collect())
@@ -137,7 +138,7 @@ impl Overlord {
 
     /// A mission as it was last seen.
     pub(super) fn listed(&self, id: &str) -> Result<wire::Mission> {
-        let known = self.known();
+        let known = self.cache();
         let opened = known.snapshots.get(id).map(|snapshot| &snapshot.mission);
         let seen =
             opened.or_else(|| known.lists.values().flatten().find(|mission| mission.id == id)).cloned();

@@ -1,17 +1,9 @@
-//! Reads all of one mission, with as few requests in a row as the API allows.
+//! All that the server has on one mission, which is Overlord's word for a ticket.
 
-use std::sync::Arc;
-
-use super::Overlord;
-use crate::error::Result;
 use crate::model::Ticket;
-use crate::overlord::{FileChanges, Reply, Rows, wire};
-use crate::parallel::both;
+use crate::overlord::{FileChanges, Rows, wire};
 
-/// How many of the newest deliveries' objectives a later server is asked about one by one.
-const OBJECTIVES_ASKED: usize = 8;
-
-/// One mission as the server last told it. Its lists are newest first.
+/// One mission as the server last sent it. Its lists are newest first.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Snapshot {
     pub mission: wire::Mission,
@@ -64,116 +56,4 @@ impl Snapshot {
 pub(super) fn open_question(newest_first: &[wire::Event]) -> Option<&wire::Event> {
     let closing = ["ask", "answer", "user_follow_up", "delivery"];
     newest_first.iter().find(|event| closing.contains(&&*event.kind)).filter(|event| event.kind == "ask")
-}
-
-impl Overlord {
-    /// For a mission that the user opened: the only caller of the detail route, with `read_branch`.
-    pub(super) fn read_opened(&self, name: &str) -> Result<Arc<Snapshot>> {
-        let name = name.trim();
-        // Any other word might be the name of a route.
-        let direct = name.contains([':', '-']).then_some(name);
-        let (projects, detail) =
-            both(|| self.projects(), || direct.map(|name| self.client.open_mission(name)));
-        match detail {
-            Some(Ok(mission)) => self.read_parts(&mission, true, || Ok(mission.clone())),
-            Some(Err(fault)) if !matches!(fault.status, Some(404 | 409)) => {
-                Err(projects.err().unwrap_or_else(|| self.client.explain(fault)))
-            }
-            _ => {
-                let listed = self.search(projects?, name)?;
-                self.read_parts(&listed, true, || Ok(self.client.open_mission(&listed.id)?))
-            }
-        }
-    }
-
-    /// Has no side effect on the server.
-    pub(super) fn read_again(&self, id: &str) -> Result<Arc<Snapshot>> {
-        let seen = self.listed(id)?;
-        self.read_parts(&seen, false, || {
-            Ok(wire::Mission { branch: seen.branch.clone(), ..self.current(&seen)? })
-        })
-    }
-
-    /// A branch may have been made since the mission was opened, and only its detail tells.
-    pub(super) fn read_branch(&self, snapshot: &Snapshot) -> Result<Arc<Snapshot>> {
-        let mut fresh = snapshot.clone();
-        fresh.mission.branch = self.client.open_mission(&snapshot.mission.id)?.branch;
-        fresh.branch_read_at = snapshot.newest_delivery().map(|delivery| delivery.id.clone());
-        Ok(self.remember(fresh))
-    }
-
-    /// As last read, or read now.
-    pub(super) fn snapshot(&self, id: &str) -> Result<Arc<Snapshot>> {
-        let known = self.known().snapshots.get(id).cloned();
-        known.map_or_else(|| self.read_again(id), Ok)
-    }
-
-    fn remember(&self, snapshot: Snapshot) -> Arc<Snapshot> {
-        let (snapshot, mut known) = (Arc::new(snapshot), self.known());
-        let mission = &snapshot.mission;
-        if !mission.statuses.is_empty() {
-            known.statuses.insert(mission.project_id.clone(), mission.statuses.clone());
-        }
-        known.snapshots.insert(mission.id.clone(), Arc::clone(&snapshot));
-        snapshot
-    }
-
-    fn read_parts(
-        &self,
-        seen: &wire::Mission,
-        opened: bool,
-        mission: impl FnOnce() -> Result<wire::Mission> + Send,
-    ) -> Result<Arc<Snapshot>> {
-        let (client, id) = (&self.client, &*seen.id);
-        let before = self.known().snapshots.get(id).cloned().unwrap_or_default();
-        let resources = || match opened || before.resources.is_empty() {
-            true => client.resources(&seen.project_id),
-            false => Ok(before.resources.clone()),
-        };
-        let needed = || both(mission, || both(|| client.objectives(id), || client.deliveries(id)));
-        let told = || both(|| client.file_changes(id), || both(|| client.events(id), || client.context(id)));
-        let kept = || both(resources, || both(|| client.artifacts(id), || client.attachments(id)));
-        let ((mission, (objectives, deliveries)), (told, kept)) = both(needed, || both(told, kept));
-        let ((mut changes, (events, context)), (resources, (artifacts, attachments))) = (told, kept);
-        let (mission, objectives, deliveries) = (mission?, objectives?, deliveries?);
-
-        let newest = deliveries.rows.first().map(|delivery| delivery.id.clone());
-        let is_new = newest.as_ref() != before.newest_delivery().map(|delivery| &delivery.id);
-        if let Ok(changes) = &mut changes {
-            let mut ids: Vec<_> =
-                deliveries.rows.iter().filter_map(|row| row.objective_id.as_deref()).collect();
-            ids.dedup();
-            ids.truncate(OBJECTIVES_ASKED);
-            client.complete_file_changes(id, &ids, changes);
-        }
-        let changes_missing = (changes.as_ref().err())
-            .filter(|_| is_new || before.changes_missing.is_some())
-            .map(|fault| fault.cause().to_owned());
-        let project =
-            self.known().projects.iter().flatten().find(|row| row.id == mission.project_id).cloned();
-        let mut faults = Vec::new();
-        Ok(self.remember(Snapshot {
-            project: project.unwrap_or_default(),
-            resources: or_earlier(resources, &before.resources, "project's folders", &mut faults),
-            changes: or_earlier(changes, &before.changes, "rationales", &mut faults),
-            events: or_earlier(events, &before.events, "events", &mut faults),
-            artifacts: or_earlier(artifacts, &before.artifacts, "artifacts", &mut faults),
-            attachments: or_earlier(attachments, &before.attachments, "attachments", &mut faults),
-            context: or_earlier(context, &before.context, "context keys", &mut faults),
-            branch_read_at: if opened { newest } else { before.branch_read_at.clone() },
-            mission,
-            objectives,
-            deliveries,
-            changes_missing,
-            faults,
-        }))
-    }
-}
-
-/// A part that fails does not take the rest of the ticket with it.
-fn or_earlier<T: Clone>(reply: Reply<T>, earlier: &T, name: &str, faults: &mut Vec<String>) -> T {
-    reply.unwrap_or_else(|fault| {
-        faults.push(format!("The {name} were not read: {}.", fault.cause().trim_end_matches('.')));
-        earlier.clone()
-    })
 }

@@ -18,7 +18,7 @@ const BETWEEN_BLIND_POLLS: Duration = Duration::from_secs(15);
 impl Overlord {
     pub(super) fn follow(&self, listen: &mut dyn FnMut(Signal) -> bool) {
         let stream = Stream::follow(&self.client);
-        let (mut polled, mut told) = (Instant::now(), Instant::now());
+        let (mut polled, mut signalled) = (Instant::now(), Instant::now());
         let (mut changed, mut lost) = (false, None);
         loop {
             let was_lost = lost.clone();
@@ -26,18 +26,18 @@ impl Overlord {
                 match live {
                     Live::Anything => (changed, lost) = (true, None),
                     Live::Changes(changes) => {
-                        changed |= changes.iter().any(|change| self.concerns_us(change))
+                        changed |= changes.iter().any(|change| self.is_in_our_projects(change))
                     }
                     Live::Lost(reason) => lost = Some(format!("{reason}; trying again")),
                 }
             }
             let due = match lost {
-                Some(_) => told.elapsed() >= BETWEEN_BLIND_POLLS,
-                None => changed && told.elapsed() >= BETWEEN_CHANGES,
+                Some(_) => signalled.elapsed() >= BETWEEN_BLIND_POLLS,
+                None => changed && signalled.elapsed() >= BETWEEN_CHANGES,
             };
             let reload = self.changed.swap(false, Ordering::Relaxed) || due;
             let signal = if reload {
-                (changed, told, polled) = (false, Instant::now(), Instant::now());
+                (changed, signalled, polled) = (false, Instant::now(), Instant::now());
                 Signal::Changed
             } else if polled.elapsed() >= BETWEEN_POLLS {
                 polled = Instant::now();
@@ -45,7 +45,7 @@ impl Overlord {
             } else {
                 Signal::Quiet
             };
-            // `Changed` also means that the stream is back, so a loss that lasts is told again.
+            // `Changed` also means that the stream is back, so a loss that lasts is signalled again.
             let loss = lost.clone().filter(|_| reload || lost != was_lost).map(Signal::Lost);
             if !std::iter::once(signal).chain(loss).all(&mut *listen) {
                 return;
@@ -54,8 +54,8 @@ impl Overlord {
     }
 
     /// An old server's feed holds every workspace's changes, and not only ours.
-    fn concerns_us(&self, change: &wire::Change) -> bool {
-        match (&change.project_id, &self.known().projects) {
+    fn is_in_our_projects(&self, change: &wire::Change) -> bool {
+        match (&change.project_id, &self.cache().projects) {
             _ if change.entity_type == "project" => true,
             (Some(id), Some(projects)) => projects.iter().any(|project| &project.id == id),
             (id, _) => id.is_some(),

@@ -167,6 +167,17 @@ fn only_the_bases_overlordignore_counts_and_what_it_hides_is_listed() {
 }
 
 #[test]
+fn a_long_list_of_hidden_files_is_cut_short() {
+    let (_fake, team) = start(Form::Old);
+    team.sandbox.write(".overlordignore", "*.gen\n");
+    team.sandbox.commit();
+    (100..300).for_each(|number| team.sandbox.write(format!("schema{number}.gen"), "x"));
+    let coverage = team.delivered().coverage();
+    says(&coverage["notices"], "left out 200 changed files: schema100.gen, ");
+    says(&coverage["notices"], "schema138.gen, and 161 more.");
+}
+
+#[test]
 fn files_that_were_dirty_before_are_labelled_and_stay_gaps() {
     let (_fake, team) = start(Form::Old);
     let sandbox = &team.sandbox;

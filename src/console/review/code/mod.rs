@@ -1,5 +1,4 @@
 //! What is worked out about lines of code before they are drawn. Nothing here knows the screen.
 
-pub mod moved;
 pub mod words;
 pub mod wrap;

@@ -10,8 +10,7 @@ use crate::console::review::layout::{About, Body, Layout};
 use crate::console::review::sidebar::Focus;
 use crate::console::review::{Message, Review};
 use crate::console::view::Cx;
-use crate::error::Error;
-use crate::model::{AnchorLines, Comment, Mark, RepoPath, Side, Status};
+use crate::model::{AnchorLines, Comment, Mark, RepoPath, Side};
 use crate::review::new_comment;
 
 impl Review {
@@ -142,20 +141,12 @@ impl Review {
     }
 
     pub(super) fn give_verdict(&mut self, action: Action, cx: &mut Cx) {
-        let subject = &self.dossier.subject;
-        match subject.ticket() {
+        let ticket = self.dossier.subject.ticket();
+        if let Some(Err(error)) = ticket.map(|detail| detail.delivery_under_review()) {
+            return cx.complain(error);
+        }
+        match ticket {
             None if action == Action::Approve => cx.say("There is no ticket to approve here."),
-            Some(detail) if subject.delivery().is_none() => {
-                let why = if detail.ticket.status == Status::Execute {
-                    "is still being worked on"
-                } else {
-                    "has no delivery yet"
-                };
-                cx.complain(
-                    Error::refused(format!("{} {why}", detail.ticket.short_id))
-                        .hint("Wait for the agent to deliver."),
-                );
-            }
             Some(detail) if action == Action::Approve => {
                 self.dialog = Some(Box::new(Approval::new(Arc::clone(detail), &self.dossier, cx)))
             }
@@ -167,11 +158,11 @@ impl Review {
     }
 
     pub(super) fn copy_comments(&mut self, cx: &Cx) {
-        let (desk, review, whole) =
-            (cx.desk.clone(), self.dossier.subject.review(), Arc::clone(&self.dossier.whole.comparison));
+        let (reviewer, review, whole) =
+            (cx.reviewer.clone(), self.dossier.subject.review(), Arc::clone(&self.dossier.whole.comparison));
         self.jobs.read("copy", "Writing the message", move |job| {
             job.after_writes();
-            Ok(Message::Copy(dialogs::compose(&desk, &review, &whole)?.1))
+            Ok(Message::Copy(dialogs::compose(&reviewer, &review, &whole)?.1))
         });
     }
 }

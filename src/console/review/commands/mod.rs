@@ -62,7 +62,7 @@ impl Review {
             Action::Back if self.focus != Focus::Stream => self.focus = Focus::Stream,
             Action::Back => return self.stream.clear_selection() || self.search.take().is_some(),
             Action::Redraw => {
-                self.dossier.whole.reload(self.dossier.subject.compare(Scope::Current, &cx.desk));
+                self.dossier.whole.reload(self.dossier.subject.compare(Scope::Current, &cx.reviewer));
                 self.dossier.notebook.reload();
                 return false;
             }
@@ -106,7 +106,7 @@ impl Review {
 
     fn keep_options(&mut self, options: Options) {
         self.options = options;
-        self.dossier.notebook.write(move |desk, _| options.keep(desk));
+        self.dossier.notebook.write(move |reviewer, _| options.keep(reviewer));
     }
 
     fn toggle_round(&mut self, cx: &mut Cx) {

@@ -9,7 +9,7 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
 use super::{Dialog, Outcome};
-use crate::assess::{Assessment, Comparison, Gap};
+use crate::assess::Gap;
 use crate::console::jobs::Jobs;
 use crate::console::keys::{Action, Context};
 use crate::console::review::changes::Findings;
@@ -18,9 +18,9 @@ use crate::console::review::signs;
 use crate::console::theme::Theme;
 use crate::console::view::{Cx, Hint, Input, Request};
 use crate::console::widgets::{Pager, dialog, wrap};
-use crate::error::{Error, Result};
+use crate::error::Error;
 use crate::model::{TicketDetail, Verdict};
-use crate::review::Desk;
+use crate::review::OpenGaps;
 use crate::text;
 
 /// Unread files beyond this many are only counted. Gaps are always listed in full.
@@ -88,13 +88,13 @@ impl Approval {
             }
             Some(listed) => {
                 self.sending = true;
-                let (desk, ticket, comparison) =
-                    (cx.desk.clone(), Arc::clone(&self.ticket), Arc::clone(&dossier.whole.comparison));
+                let (reviewer, ticket, comparison) =
+                    (cx.reviewer.clone(), Arc::clone(&self.ticket), Arc::clone(&dossier.whole.comparison));
                 let runner = cx.runner.clone();
                 self.jobs.write("Approving", move || {
-                    Ok(approve(&desk, &ticket, &comparison, &listed.assessment)
-                        .map_err(|error| runner.write_failed(error))
-                        .ok())
+                    let shown = (&*comparison, &*listed.assessment);
+                    let verdict = reviewer.approve(&ticket, shown, OpenGaps::AcceptListed, None);
+                    Ok(verdict.map_err(|error| runner.write_failed(error)).ok())
                 });
             }
         }
@@ -194,20 +194,6 @@ impl Approval {
     }
 }
 
-/// The working tree may have changed a moment ago, before the panel could show it.
-fn approve(
-    desk: &Desk,
-    ticket: &TicketDetail,
-    comparison: &Comparison,
-    listed: &Assessment,
-) -> Result<Verdict> {
-    if comparison.since_delivery()?.iter().any(|change| !listed.since_delivery.contains(change)) {
-        return Err(Error::refused("nothing was approved: the working tree has just changed")
-            .hint("Look at the gaps again."));
-    }
-    desk.approve(ticket, listed, true, None)
-}
-
 /// Not the gap's key, which changes with its content: a log that grows would be new for ever.
 fn identity(gap: &Gap) -> String {
     format!("{} {}", gap.kind, gap.place())
@@ -254,7 +240,7 @@ impl Dialog for Approval {
 
     fn update(&mut self, dossier: &mut Dossier, cx: &mut Cx) -> Outcome {
         let newest = dossier.subject.delivery().map(|delivery| &delivery.id);
-        self.outdated |= newest != self.ticket.deliveries.last().map(|delivery| &delivery.id);
+        self.outdated |= newest != self.ticket.delivery_to_judge().ok().map(|delivery| &delivery.id);
         self.gates = self.gate_check.next().or(self.gates.take());
         match self.jobs.next() {
             Some(Some(verdict)) => {

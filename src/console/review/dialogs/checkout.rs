@@ -44,7 +44,8 @@ impl Dialog for Checkout {
         match (action, dossier.subject.ticket()) {
             (Action::LeaveText, _) => return Outcome::Closed,
             (Action::Submit, Some(ticket)) if !self.path().as_os_str().is_empty() => {
-                let (source, ticket, path) = (Arc::clone(&cx.desk.source), Arc::clone(ticket), self.path());
+                let (source, ticket, path) =
+                    (Arc::clone(&cx.reviewer.source), Arc::clone(ticket), self.path());
                 self.jobs.write("Checking the folder", move || {
                     source.use_folder(&ticket, &std::path::absolute(path)?)
                 });
@@ -60,7 +61,7 @@ impl Dialog for Checkout {
 
     fn update(&mut self, dossier: &mut Dossier, cx: &mut Cx) -> Outcome {
         self.jobs.next().map_or(Outcome::Open, |()| {
-            dossier.whole.reload(dossier.subject.compare(Scope::Current, &cx.desk));
+            dossier.whole.reload(dossier.subject.compare(Scope::Current, &cx.reviewer));
             Outcome::Closed
         })
     }

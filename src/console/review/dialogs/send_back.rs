@@ -16,7 +16,7 @@ use crate::console::view::{Cx, Hint, Input, Request};
 use crate::console::widgets::{Pager, TextBox, dialog, draw, wrap};
 use crate::error::Result;
 use crate::model::{TicketDetail, Verdict};
-use crate::review::{Desk, Feedback};
+use crate::review::{Feedback, Reviewer};
 use crate::text;
 
 /// The memo that keeps the reviewer's own words until they are sent.
@@ -44,9 +44,9 @@ pub struct SendBack {
 }
 
 /// Everything that a review has to say: its draft message, and the text that that makes with the comments.
-pub fn compose(desk: &Desk, review: &str, comparison: &Comparison) -> Result<(String, Feedback)> {
-    let draft: String = desk.memo(review, DRAFT)?.unwrap_or_default();
-    let feedback = desk.feedback(review, &draft, comparison)?;
+pub fn compose(reviewer: &Reviewer, review: &str, comparison: &Comparison) -> Result<(String, Feedback)> {
+    let draft: String = reviewer.memo(review, DRAFT)?.unwrap_or_default();
+    let feedback = reviewer.feedback(review, &draft, comparison)?;
     Ok((draft, feedback))
 }
 
@@ -71,37 +71,41 @@ impl SendBack {
             jobs: cx.jobs(),
         };
         // Queued as a write, so that it is read before any key can store another.
-        let (desk, review) = (cx.desk.clone(), dossier.subject.review());
-        dialog.jobs.write("", move || Ok(Message::Recalled(desk.memo(&review, DRAFT)?.unwrap_or_default())));
+        let (reviewer, review) = (cx.reviewer.clone(), dossier.subject.review());
+        dialog
+            .jobs
+            .write("", move || Ok(Message::Recalled(reviewer.memo(&review, DRAFT)?.unwrap_or_default())));
         dialog.refresh(dossier, cx);
         dialog
     }
 
     fn refresh(&mut self, dossier: &Dossier, cx: &Cx) {
-        let (desk, review, comparison) =
-            (cx.desk.clone(), dossier.subject.review(), Arc::clone(&self.comparison));
+        let (reviewer, review, comparison) =
+            (cx.reviewer.clone(), dossier.subject.review(), Arc::clone(&self.comparison));
         self.jobs.read("preview", "Writing the message", move |job| {
             job.after_writes();
-            compose(&desk, &review, &comparison).map(|(_, feedback)| Message::Previewed(feedback))
+            compose(&reviewer, &review, &comparison).map(|(_, feedback)| Message::Previewed(feedback))
         });
     }
 
     fn save_draft(&mut self, dossier: &mut Dossier) {
         let draft = self.draft.text();
-        dossier.notebook.write(move |desk, review| desk.set_memo(review, DRAFT, &draft));
+        dossier.notebook.write(move |reviewer, review| reviewer.set_memo(review, DRAFT, &draft));
     }
 
     fn confirm(&mut self, dossier: &Dossier, cx: &Cx) {
-        let (desk, review, comparison) =
-            (cx.desk.clone(), dossier.subject.review(), Arc::clone(&self.comparison));
+        let (reviewer, review, comparison) =
+            (cx.reviewer.clone(), dossier.subject.review(), Arc::clone(&self.comparison));
         let Some(ticket) = self.ticket.clone() else {
-            return self.jobs.write("", move || Ok(Message::Copy(compose(&desk, &review, &comparison)?.1)));
+            return self
+                .jobs
+                .write("", move || Ok(Message::Copy(compose(&reviewer, &review, &comparison)?.1)));
         };
         self.sending = true;
         let send = move || {
-            let (draft, feedback) = compose(&desk, &review, &comparison)?;
-            let verdict = desk.send_back(&ticket, Some(draft), &feedback)?;
-            desk.set_memo(&review, DRAFT, &"")?;
+            let (draft, feedback) = compose(&reviewer, &review, &comparison)?;
+            let verdict = reviewer.send_back(&ticket, Some(draft), &feedback)?;
+            reviewer.set_memo(&review, DRAFT, &"")?;
             Ok(Message::Sent(verdict))
         };
         let runner = cx.runner.clone();

@@ -1,13 +1,14 @@
-//! Statuses, answers, new tickets and launches.
+//! Changes to a mission other than verdicts: status, priority, answers, and new missions.
 
 use serde_json::json;
 
 use super::Overlord;
 use super::snapshot::open_question;
 use crate::error::{Context, Error, Result};
-use crate::model::{Status, Verdict};
+use crate::model::{Priority, Status};
 use crate::overlord::{ProjectLink, wire};
 use crate::parallel::both;
+use crate::review::EditTickets;
 
 /// An agent that attaches is shown only this many of a mission's oldest events.
 const EVENTS_SHOWN_TO_AGENTS: usize = 100;
@@ -15,7 +16,7 @@ const EVENTS_SHOWN_TO_AGENTS: usize = 100;
 impl Overlord {
     /// Names are editable and ids differ between workspaces, so a status is chosen by its type.
     pub(super) fn status_id(&self, mission: &wire::Mission, status: Status) -> Result<String> {
-        let known = self.known().statuses.get(&mission.project_id).cloned();
+        let known = self.cache().statuses.get(&mission.project_id).cloned();
         let statuses = known.map_or_else(|| self.client.statuses(mission), Ok)?;
         let of_type = statuses.iter().filter(|row| row.kind == status.word());
         of_type.min_by_key(|row| (!row.is_default, row.position)).map(|row| row.id.clone()).ok_or_else(|| {
@@ -27,10 +28,22 @@ impl Overlord {
     pub(super) fn move_to(&self, mission_id: &str, status_id: &str) -> Result<()> {
         let moved = self.client.change_mission(mission_id, &json!({"statusId": status_id}));
         // The board may have been edited since we read it.
-        Ok(moved.map(drop).inspect_err(|_| self.known().statuses.clear())?)
+        Ok(moved.map(drop).inspect_err(|_| self.cache().statuses.clear())?)
+    }
+}
+
+impl EditTickets for Overlord {
+    fn set_status(&self, id: &str, status: Status) -> Result<()> {
+        self.move_to(id, &self.status_id(&self.listed(id)?, status)?)
     }
 
-    pub(super) fn answer_question(&self, id: &str, answer: &str) -> Result<()> {
+    fn set_priority(&self, id: &str, priority: Priority) -> Result<()> {
+        let word = if priority == Priority::Medium { "normal" } else { priority.word() };
+        Ok(self.client.change_mission(id, &json!({"priority": word})).map(drop)?)
+    }
+
+    fn answer(&self, id: &str, answer: &str) -> Result<()> {
+        let answer = answer.trim();
         if answer.is_empty() {
             return Err(Error::invalid("the answer is empty").hint("Write one first."));
         }
@@ -50,7 +63,7 @@ impl Overlord {
                     self.client.note(id, question.objective_id.as_deref(), answer, &turn)?;
                 }
             }
-            // An earlier try got this far.
+            // An earlier try sent the answer, and may have failed to move the ticket.
             None if was_sent => {}
             None => {
                 return Err(Error::refused(format!("{} has no open question", mission.display_id))
@@ -64,7 +77,7 @@ impl Overlord {
         Ok(())
     }
 
-    pub(super) fn create_mission(&self, project_id: Option<&str>, objective: &str) -> Result<String> {
+    fn create(&self, project_id: Option<&str>, objective: &str) -> Result<String> {
         let projects = self.projects()?;
         let here = ProjectLink::find(&self.folder, "/".as_ref()).map(|link| link.project_id);
         let only = projects.first().filter(|_| projects.len() == 1).map(|project| &*project.id);
@@ -72,24 +85,6 @@ impl Overlord {
             Error::invalid("it is not clear which project the ticket is for")
                 .hint("Select a ticket of that project first, or start ovr in its checkout.")
         })?;
-        Ok(self.client.create_mission(project, objective)?.id)
-    }
-
-    pub(super) fn launch_agent(&self, id: &str, verdict: &Verdict) -> Result<()> {
-        let snapshot = self.read_again(id)?;
-        let feedback = snapshot.objectives.iter().find(|row| Some(&row.id) == verdict.objective_id.as_ref());
-        let feedback = feedback.filter(|objective| !objective.is_blank()).ok_or_else(|| {
-            Error::refused("there is no feedback to launch an agent on").hint("Send the ticket back first.")
-        })?;
-        let like = match (&feedback.assigned_agent, snapshot.worked_on()) {
-            (None, Some(earlier)) => earlier,
-            _ => feedback,
-        };
-        let agent = like.assigned_agent.clone().or_else(|| snapshot.agent()).ok_or_else(|| {
-            Error::invalid("no agent is assigned to this ticket").hint("Launch one from Overlord's web page.")
-        })?;
-        self.client
-            .launch(&feedback.id, &agent, like)
-            .context(|| format!("the feedback is on the ticket, but {agent} was not launched"))
+        Ok(self.client.create_mission(project, objective.trim())?.id)
     }
 }

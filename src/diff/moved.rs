@@ -1,15 +1,14 @@
 //! Finds blocks that were removed in one place and added in another.
 
 use std::collections::HashMap;
+use std::hash::{BuildHasher, RandomState};
 use std::ops::Range;
 
-use crate::console::highlight::key;
-
-/// Shorter or emptier blocks match by accident.
+/// A block with fewer lines or letters than this would match by accident.
 const FEWEST_LINES: usize = 3;
 const FEWEST_LETTERS: usize = 20;
 
-/// One side of a run of changes.
+/// The removed lines, or the added lines, of one run of changes.
 pub struct Block<'a> {
     pub file: usize,
     pub run: usize,
@@ -32,7 +31,10 @@ pub struct Move {
 
 /// Each removed line is matched once at most, so a copy is not a move.
 pub fn find<'a>(removed: &[Block<'a>], added: impl Iterator<Item = Block<'a>>) -> Vec<Move> {
-    let fingerprint = |lines: &[&[u8]]| lines.iter().fold(0, |sum, line| key((sum, line.trim_ascii_start())));
+    let hasher = RandomState::new();
+    let fingerprint = |lines: &[&[u8]]| {
+        lines.iter().fold(0u64, |sum, line| hasher.hash_one((sum, line.trim_ascii_start())))
+    };
     let mut starts: HashMap<u64, Vec<(usize, usize)>> = HashMap::new();
     for (block, Block { lines, .. }) in removed.iter().enumerate().rev() {
         for (line, window) in lines.windows(FEWEST_LINES).enumerate().rev() {

@@ -1,0 +1,80 @@
+//! Reading from the server as a `Source`, and what only a server can do.
+
+use std::io::Read;
+use std::path::Path;
+
+use super::Overlord;
+use crate::assess::{Comparison, Scope};
+use crate::error::{Context, Error, Result};
+use crate::model::{ArtifactFile, TicketDetail, Verdict};
+use crate::review::{OptionalFeatures, ReadTickets, Signal, Source, TicketList};
+
+impl Source for Overlord {}
+
+impl ReadTickets for Overlord {
+    fn name(&self) -> String {
+        let url = &self.client.login().url;
+        format!("Overlord at {}", url.split_once("://").map_or(&**url, |(_, place)| place))
+    }
+
+    fn tickets(&self) -> Result<TicketList> {
+        self.inbox()
+    }
+
+    fn open(&self, name: &str) -> Result<TicketDetail> {
+        let snapshot = self.read_opened(name)?;
+        // A failure here is reported later, by the comparison, in place of the diff.
+        _ = self.checkpoint_delivery(&snapshot, false);
+        self.detail(&snapshot)
+    }
+
+    fn reload(&self, ticket_id: &str) -> Result<TicketDetail> {
+        self.detail(&*self.read_again(ticket_id)?)
+    }
+
+    fn comparison(&self, ticket: &TicketDetail, scope: &Scope) -> Result<Comparison> {
+        self.compare(&ticket.ticket.id, scope)
+    }
+
+    fn read_file(&self, file: &ArtifactFile) -> Result<Box<dyn Read + Send>> {
+        Ok(Box::new(self.client.download(&file.location)?))
+    }
+
+    fn watch(&self, listen: &mut dyn FnMut(Signal) -> bool) {
+        self.follow(listen);
+    }
+}
+
+impl OptionalFeatures for Overlord {
+    fn summary(&self, ticket_id: &str) -> Result<Option<String>> {
+        Ok(self.client.deliveries(ticket_id)?.rows.into_iter().next().map(|newest| newest.summary))
+    }
+
+    fn launchable_agent(&self, ticket: &TicketDetail) -> Option<String> {
+        self.cache().snapshots.get(&ticket.ticket.id)?.agent()
+    }
+
+    fn use_folder(&self, ticket: &TicketDetail, folder: &Path) -> Result<()> {
+        let snapshot = self.snapshot(&ticket.ticket.id)?;
+        self.name_folder(&snapshot, folder)?;
+        self.checkpoint_delivery(&snapshot, true)
+    }
+
+    fn launch(&self, id: &str, verdict: &Verdict) -> Result<()> {
+        let snapshot = self.read_again(id)?;
+        let feedback = snapshot.objectives.iter().find(|row| Some(&row.id) == verdict.objective_id.as_ref());
+        let feedback = feedback.filter(|objective| !objective.is_blank()).ok_or_else(|| {
+            Error::refused("there is no feedback to launch an agent on").hint("Send the ticket back first.")
+        })?;
+        let like = match (&feedback.assigned_agent, snapshot.worked_on()) {
+            (None, Some(earlier)) => earlier,
+            _ => feedback,
+        };
+        let agent = like.assigned_agent.clone().or_else(|| snapshot.agent()).ok_or_else(|| {
+            Error::invalid("no agent is assigned to this ticket").hint("Launch one from Overlord's web page.")
+        })?;
+        self.client
+            .launch(&feedback.id, &agent, like)
+            .context(|| format!("the feedback is on the ticket, but {agent} was not launched"))
+    }
+}
