@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, mpsc};
 use super::source::{Setup, SourceFlags, worktree_here};
 use crate::assess::Range;
 use crate::config::Folders;
-use crate::console::{self, Compare, DiffStart, Glimpse, Start};
+use crate::console::{self, Compare, DiffStart, EarlyFile, Start};
 use crate::demo::Demo;
 use crate::error::Result;
 use crate::review::Reviewer;
@@ -49,13 +49,13 @@ pub fn diff(args: DiffArgs) -> Result<()> {
         rationale_files: rationales,
         data_folder: folders.data.clone(),
     });
-    let (compare, glimpse) = start_comparing(range);
+    let (compare, early_file) = start_comparing(range);
     let first_file = first_rationales.and_then(|file| first_named_in(&file));
-    let start = DiffStart { compare, glimpse, review, title, first_file, print_comments };
+    let start = DiffStart { compare, early_file, review, title, first_file, print_comments };
     console::run(reviewer, &config, &folders, Start::Diff(start))
 }
 
-/// A glance at the top of a rationale file, for a guess that may well be wrong. A pipe can be read only once.
+/// Guesses the first file to be shown from the top of a rationale file. Skips pipes, which read only once.
 fn first_named_in(file: &Path) -> Option<String> {
     let mut top = Vec::new();
     std::fs::File::open(Some(file).filter(|file| file.is_file())?)
@@ -67,15 +67,15 @@ fn first_named_in(file: &Path) -> Option<String> {
 }
 
 /// The first comparison gets under way at once: git then runs while the console starts.
-fn start_comparing(range: Arc<Range>) -> (Compare, Glimpse) {
-    let ((sender, glimpses), early) = (mpsc::channel(), Arc::clone(&range));
+fn start_comparing(range: Arc<Range>) -> (Compare, EarlyFile) {
+    let ((sender, early_files), early) = (mpsc::channel(), Arc::clone(&range));
     let first = Mutex::new(Some(std::thread::spawn(move || early.compare(Some(sender)))));
     let compare = move || {
         let first = first.lock().ok().and_then(|mut first| first.take());
         first.and_then(|running| running.join().ok()).unwrap_or_else(|| range.compare(None))
     };
-    let glimpses = Mutex::new(glimpses);
-    (Arc::new(compare), Arc::new(move || glimpses.lock().ok()?.recv().ok()))
+    let early_files = Mutex::new(early_files);
+    (Arc::new(compare), Arc::new(move || early_files.lock().ok()?.recv().ok()))
 }
 
 /// The user's theme and keys apply; the user's store is never opened.

@@ -107,7 +107,7 @@ fn overlord(report: &mut Report, login: Result<Login>, here: &Path) {
     let login = client.login();
     report.needed("source", Ok(format!("Overlord at {}, named by {}", login.url, login.url_origin)));
     report.needed("login", token(login));
-    // A narrow token may read projects and not this.
+    // A token with few scopes may read projects but not `meta`, so a failure of `meta` is ignored.
     let (meta, projects) =
         both(|| client.meta(), || client.projects().map_err(|fault| client.explain(fault)));
     let seen = projects.clone().and_then(|projects| {

@@ -64,7 +64,7 @@ pub fn run(args: &Args, folders: &Folders) -> Result<()> {
     })
 }
 
-/// Says which unfinished tickets keep finished ones from being pruned.
+/// Prints which unfinished tickets keep finished ones from being pruned.
 fn name_holders(store: &Store, held: &[Finished]) -> Result<()> {
     let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
     held.iter().flat_map(|each| &each.held_by).for_each(|holder| *counts.entry(holder).or_default() += 1);

@@ -3,7 +3,7 @@
 use super::output;
 use super::source::SourceFlags;
 use crate::error::Result;
-use crate::model::TicketDetail;
+use crate::model::{Rationale, Tally, TicketDetail};
 use crate::text::{self, safe};
 
 #[derive(Debug, clap::Args)]
@@ -20,7 +20,7 @@ pub fn run(args: &Args, flags: SourceFlags) -> Result<()> {
     if args.json { output::print_json(&detail) } else { output::print(&plain(&detail)) }
 }
 
-/// A heading on a line of its own, and a body. Every line of the body is indented, so that none passes for a heading.
+/// A heading and a body. Every line of the body is indented, so that an agent's text cannot imitate a heading.
 type Item = (String, String);
 
 fn section(title: &str, items: impl Iterator<Item = Item>) -> String {
@@ -40,36 +40,26 @@ fn plain(detail: &TicketDetail) -> String {
     let mut facts =
         vec![ticket.status.to_string(), format!("{} priority", ticket.priority), ticket.project.clone()];
     facts.extend(ticket.agent.clone());
-    facts.extend(ticket.tally.map(|tally| {
-        format!(
-            "{} +{} -{}, {}",
-            text::count(tally.files, "file"),
-            tally.added,
-            tally.removed,
-            text::count(tally.gaps, "gap")
-        )
-    }));
-    let objectives = detail
-        .objectives
-        .iter()
-        .zip(1..)
-        .map(|(each, n)| (format!("{n}. {}", each.state), each.objective.clone()));
+    if let Some(Tally { files, added, removed, gaps }) = ticket.tally {
+        facts.push(format!(
+            "{} +{added} -{removed}, {}",
+            text::count(files, "file"),
+            text::count(gaps, "gap")
+        ));
+    }
+    let objectives = detail.objectives.iter().zip(1..);
+    let objectives = objectives.map(|(each, n)| (format!("{n}. {}", each.state), each.objective.clone()));
     let deliveries = detail.deliveries.iter().map(|each| {
         let skipped = if each.skipped_check { ", with --skip-file-change-check" } else { "" };
-        let report = each
-            .report
-            .iter()
-            .flat_map(|part| part.items.iter().map(|item| format!("\n{}: {item}", part.title)));
-        (
-            format!("Round {}, {}{skipped}", each.round, time(each.created_at)),
-            each.summary.clone() + &report.collect::<String>(),
-        )
+        let mut body = each.summary.clone();
+        for part in &each.report {
+            body.extend(part.items.iter().map(|item| format!("\n{}: {item}", part.title)));
+        }
+        (format!("Round {}, {}{skipped}", each.round, time(each.created_at)), body)
     });
-    let rationales = detail.rationales.iter().map(|each| &each.rationale).map(|said| {
-        (
-            format!("{}: {}", said.file_path, said.label),
-            format!("What    {}\nWhy     {}\nImpact  {}", said.summary, said.why, said.impact),
-        )
+    let rationales = detail.rationales.iter().map(|each| {
+        let Rationale { file_path, label, summary, why, impact, .. } = &each.rationale;
+        (format!("{file_path}: {label}"), format!("What    {summary}\nWhy     {why}\nImpact  {impact}"))
     });
     let current = detail
         .context
@@ -85,16 +75,10 @@ fn plain(detail: &TicketDetail) -> String {
         )
     });
     let checkpoints = detail.checkpoints.iter().map(|each| {
-        (
-            format!(
-                "{}  {:.10}  {:<9}  {}",
-                time(each.created_at),
-                each.capture.git_commit_id,
-                each.kind,
-                each.capture.diff_stat
-            ),
-            String::new(),
-        )
+        let (taken, capture) = (time(each.created_at), &each.capture);
+        let heading =
+            format!("{taken}  {:.10}  {:<9}  {}", capture.git_commit_id, each.kind, capture.diff_stat);
+        (heading, String::new())
     });
     let comments = detail.comments.iter().map(|each| {
         let line = each.anchor.lines.map(|lines| format!(":{}", lines.first)).unwrap_or_default();

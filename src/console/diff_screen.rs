@@ -6,7 +6,7 @@ use ratatui::text::Span;
 
 use super::frame::Screen;
 use super::keys::{Action, Context};
-use super::review::{DiffStart, Review};
+use super::review::{DiffStart, Review, Subject};
 use super::view::{Cx, Hint, Input, View};
 use super::widgets::{bars, draw};
 
@@ -17,7 +17,7 @@ pub struct DiffScreen {
 
 impl DiffScreen {
     pub fn new(start: DiffStart, cx: &mut Cx) -> Self {
-        Self { title: start.title.clone(), review: Review::of_diff(start, cx) }
+        Self { title: start.title.clone(), review: Review::open(Subject::Diff(start), cx) }
     }
 }
 

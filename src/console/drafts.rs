@@ -7,7 +7,7 @@ use super::view::Cx;
 use crate::error::Result;
 use crate::review::Reviewer;
 
-/// They belong to no review, so they are kept under a name that none has.
+/// Drafts belong to no review, so their memo has an owner of its own.
 const OWNER: &str = "console";
 const MEMO: &str = "drafts";
 
@@ -41,7 +41,7 @@ impl Drafts {
         }
     }
 
-    /// Stops offering a text that is on its way. It stays stored until `discard`.
+    /// Stops offering a text that is being sent. It stays in the store until `discard`, in case sending fails.
     pub fn withhold(&mut self, key: &str) {
         self.texts.remove(key);
     }

@@ -122,7 +122,7 @@ impl<T: Terminal> EventLoop<T> {
         for request in std::mem::take(&mut self.cx.requests) {
             match self.frame.screen.serve(request, &mut self.cx) {
                 Some(Request::Say(text)) => self.frame.status.show_note(text),
-                Some(Request::Complain(error)) => self.frame.status.show_error(error),
+                Some(Request::ShowError(error)) => self.frame.status.show_error(error),
                 Some(Request::Copy(text)) => self.terminal.copy(&text),
                 Some(Request::Edit { path, line }) => {
                     self.terminal

@@ -1,4 +1,4 @@
-//! What the console would find if it started here, told without touching the screen.
+//! What the terminal and the environment support, for `ovr doctor`. Nothing here touches the screen.
 
 use std::path::Path;
 
@@ -65,13 +65,13 @@ fn colour() -> Feature {
 fn characters() -> Feature {
     let locale = ["LC_ALL", "LC_CTYPE", "LANG"].into_iter().find_map(variable).unwrap_or_else(|| "C".into());
     let is_utf8 = locale.to_lowercase().replace('-', "").contains("utf8");
-    let advice = (!is_utf8)
-        .then_some("The console draws in UTF-8. If its borders theme_choice wrong, set LANG=C.UTF-8.");
+    let advice =
+        (!is_utf8).then_some("The console draws in UTF-8. If its borders look wrong, set LANG=C.UTF-8.");
     Feature { name: "locale", found: locale, advice }
 }
 
 fn clipboard() -> Feature {
-    // No terminal says whether it took a copy.
+    // Terminals do not confirm a copy, so this is a guess.
     let (found, advice) = match (variable("TMUX"), variable("TERM").as_deref()) {
         (Some(_), _) => {
             ("OSC 52, through tmux", Some("If a copy does not arrive, run `tmux set -g set-clipboard on`."))

@@ -13,7 +13,7 @@ use super::widgets::draw;
 
 /// A view that fills the console.
 pub trait Screen: View {
-    /// Does what was asked, or hands the request on.
+    /// Handles the request, or returns it for the event loop to handle.
     fn serve(&mut self, request: Request, _cx: &mut Cx) -> Option<Request> {
         Some(request)
     }

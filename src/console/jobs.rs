@@ -15,8 +15,8 @@ use crate::error::{Error, Result};
 /// a held key cannot pile up threads and their memory.
 const MOST_CANCELLED: usize = 3;
 
-type Write = Box<dyn FnOnce() + Send>;
-type Work<M> = Box<dyn FnOnce(&Job<M>) -> Result<M> + Send>;
+type WriteFn = Box<dyn FnOnce() + Send>;
+type ReadFn<M> = Box<dyn FnOnce(&Job<M>) -> Result<M> + Send>;
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
@@ -29,7 +29,7 @@ pub struct Runner(Arc<Shared>);
 struct Shared {
     wake: Box<dyn Fn() + Send + Sync>,
     /// Its thread starts with the first write.
-    writes: Mutex<Option<mpsc::Sender<Write>>>,
+    writes: Mutex<Option<mpsc::Sender<WriteFn>>>,
     /// Each error, and whether it came from a write.
     errors: Mutex<Vec<(Error, bool)>>,
     tasks: Mutex<Vec<Weak<Task>>>,
@@ -55,13 +55,8 @@ impl Task {
 
 impl Runner {
     pub fn new(wake: impl Fn() + Send + Sync + 'static) -> Self {
-        let wake = Box::new(wake);
-        Self(Arc::new(Shared {
-            wake,
-            writes: Mutex::default(),
-            errors: Mutex::default(),
-            tasks: Mutex::default(),
-        }))
+        let (writes, errors, tasks) = Default::default();
+        Self(Arc::new(Shared { wake: Box::new(wake), writes, errors, tasks }))
     }
 
     /// Makes the loop update and draw. Any thread may call it.
@@ -112,10 +107,10 @@ impl Runner {
         task
     }
 
-    fn queue(&self, write: Write) {
+    fn queue(&self, write: WriteFn) {
         let mut writes = lock(&self.0.writes);
         let writes = writes.get_or_insert_with(|| {
-            let (sender, queue) = mpsc::channel::<Write>();
+            let (sender, queue) = mpsc::channel::<WriteFn>();
             std::thread::spawn(move || queue.into_iter().for_each(|write| write()));
             sender
         });
@@ -139,9 +134,9 @@ pub struct Jobs<M> {
 struct Read<M> {
     task: Arc<Task>,
     /// The work of `task`, until it gets its thread.
-    unstarted: Option<Work<M>>,
+    unstarted: Option<ReadFn<M>>,
     /// A refresh to start once `task` is done.
-    queued: Option<Work<M>>,
+    queued: Option<ReadFn<M>>,
 }
 
 /// What a running job uses to reach its view.
@@ -199,6 +194,12 @@ impl<M: Send + 'static> Jobs<M> {
         self.runner.queue(Box::new(move || job.run(true, |_| work())));
     }
 
+    /// A `write` whose view must also learn of a failure: it then gets `failed`.
+    pub fn try_write(&self, label: &str, work: impl FnOnce() -> Result<M> + Send + 'static, failed: M) {
+        let runner = self.runner.clone();
+        self.write(label, move || Ok(work().map_err(|error| runner.write_failed(error)).unwrap_or(failed)));
+    }
+
     /// The next answer. `View::update` calls it until there is none.
     pub fn next(&mut self) -> Option<M> {
         self.start_reads();
@@ -236,7 +237,7 @@ impl<M> Drop for Jobs<M> {
 }
 
 impl<M> Job<M> {
-    /// Sends an answer ahead of the last one. False once nobody wants it.
+    /// Sends an intermediate answer. False if the job was cancelled.
     pub fn send(&self, message: M) -> bool {
         let wanted = !self.is_stale() && self.sender.send((self.task.clone(), message)).is_ok();
         if wanted {

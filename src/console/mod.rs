@@ -1,6 +1,5 @@
 //! The terminal console: one event loop, and screens that each own their state.
 
-mod changes;
 mod diff_screen;
 mod drafts;
 mod event_loop;
@@ -21,6 +20,7 @@ mod terminal;
 mod tests;
 mod theme;
 mod ticket;
+mod ticket_editor;
 mod view;
 mod widgets;
 mod workflow;
@@ -28,7 +28,7 @@ mod workflow;
 use std::io::Write;
 
 pub use features::{Feature, check_settings, features};
-pub use review::{Compare, DiffStart, Glimpse};
+pub use review::{Compare, DiffStart, EarlyFile};
 
 use crate::config::{Config, Folders};
 use crate::error::Result;

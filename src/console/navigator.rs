@@ -1,4 +1,4 @@
-//! The way between the inbox and tickets, and keeping whichever is showing up to date.
+//! Switches between the inbox and tickets, and reloads whichever is showing when the source changes.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -8,13 +8,13 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::text::Span;
 
-use super::changes::Changes;
 use super::frame::Screen;
 use super::inbox::{Group, Inbox, Listing};
 use super::jobs::Jobs;
 use super::keys::{Action, Context};
 use super::prompt::Purpose;
 use super::ticket::TicketScreen;
+use super::ticket_editor::TicketEditor;
 use super::view::{Cx, Hint, Input, Request, View};
 use super::widgets::{bars, draw};
 use crate::error::{Error, Result};
@@ -27,13 +27,13 @@ pub struct Navigator {
     jobs: Jobs<Message>,
     inbox: Inbox,
     page: Page,
-    changes: Changes,
+    editor: TicketEditor,
     /// The console was opened on a ticket and the user never asked for the inbox, so closing quits.
     is_direct: bool,
     /// The tab on which each ticket was left, by its id and round.
     tabs: HashMap<(String, usize), usize>,
     /// Something changed while a ticket was being opened.
-    is_behind: bool,
+    needs_reload: bool,
     /// Why changes are not arriving.
     lost: Option<String>,
 }
@@ -68,15 +68,15 @@ impl Navigator {
             jobs: cx.jobs(),
             inbox: Inbox::new(cx),
             page: Page::Inbox,
-            changes: Changes::new(cx),
+            editor: TicketEditor::new(cx),
             is_direct: ticket.is_some(),
             tabs: HashMap::new(),
-            is_behind: false,
+            needs_reload: false,
             lost: None,
         };
         match ticket {
             Some(opening) => {
-                navigator.turn_to(Page::Opening { is_first: true }, cx);
+                navigator.switch_to(Page::Opening { is_first: true }, cx);
                 navigator.jobs.read("ticket", OPENING, move |_| {
                     let detail =
                         opening.join().unwrap_or_else(|_| Err(Error::failed("opening the ticket crashed")));
@@ -96,7 +96,7 @@ impl Navigator {
         navigator
     }
 
-    fn turn_to(&mut self, page: Page, cx: &mut Cx) {
+    fn switch_to(&mut self, page: Page, cx: &mut Cx) {
         self.jobs.cancel("ticket");
         if let Page::Ticket(mut screen) = std::mem::replace(&mut self.page, page) {
             screen.leave(cx);
@@ -110,7 +110,7 @@ impl Navigator {
     }
 
     fn open(&mut self, name: String, cx: &mut Cx) {
-        self.turn_to(Page::Opening { is_first: false }, cx);
+        self.switch_to(Page::Opening { is_first: false }, cx);
         let source = cx.reviewer.source.clone();
         self.jobs.read("ticket", OPENING, move |job| {
             job.after_writes();
@@ -121,8 +121,8 @@ impl Navigator {
     fn open_next(&mut self, verdict: Verdict, cx: &mut Cx) {
         let Page::Ticket(screen) = &self.page else { return };
         let judged = Arc::clone(screen.detail());
-        self.changes.judged(judged.ticket.clone(), verdict.clone(), cx);
-        self.turn_to(Page::Opening { is_first: false }, cx);
+        self.editor.verdict_given(judged.ticket.clone(), verdict.clone(), cx);
+        self.switch_to(Page::Opening { is_first: false }, cx);
         let source = cx.reviewer.source.clone();
         self.jobs.read("ticket", "Opening the next ticket", move |job| {
             if verdict.kind == VerdictKind::SendBack
@@ -154,7 +154,7 @@ impl Navigator {
                 self.page = Page::Ticket(Box::new(TicketScreen::new(Arc::new(detail), tab, cx)));
                 cx.needs_layout = true;
             }
-            Ok(None) => self.turn_to(Page::Inbox, cx),
+            Ok(None) => self.switch_to(Page::Inbox, cx),
             Err(error) => self.failed_to_open(error, cx),
         }
     }
@@ -163,8 +163,8 @@ impl Navigator {
         if let Page::Opening { is_first: true } = self.page {
             return cx.request(Request::Fail(error));
         }
-        cx.complain(error);
-        self.turn_to(Page::Inbox, cx);
+        cx.show_error(error);
+        self.switch_to(Page::Inbox, cx);
     }
 
     fn reload(&mut self, cx: &Cx) {
@@ -177,11 +177,11 @@ impl Navigator {
         self.jobs.refresh("ticket", move |_| source.reload(&id).map(Message::Reloaded));
     }
 
-    fn heard(&mut self, signal: Signal, cx: &Cx) {
+    fn on_signal(&mut self, signal: Signal, cx: &Cx) {
         match signal {
             Signal::Changed => {
                 self.lost = None;
-                self.is_behind = matches!(self.page, Page::Opening { .. });
+                self.needs_reload = matches!(self.page, Page::Opening { .. });
                 self.reload(cx);
             }
             Signal::Poll if matches!(self.page, Page::Ticket(_)) => self.reload(cx),
@@ -209,23 +209,23 @@ impl Navigator {
 
 impl View for Navigator {
     fn contexts(&self) -> &'static [Context] {
-        match &self.changes.prompt {
+        match &self.editor.prompt {
             Some(prompt) => prompt.contexts(),
             None => self.view().map_or(&[], View::contexts),
         }
     }
 
     fn hints(&self) -> Vec<Hint> {
-        self.view().filter(|_| self.changes.prompt.is_none()).map(View::hints).unwrap_or_default()
+        self.view().filter(|_| self.editor.prompt.is_none()).map(View::hints).unwrap_or_default()
     }
 
     fn is_loading(&self) -> bool {
-        self.changes.prompt.is_none() && self.view().is_none_or(View::is_loading)
+        self.editor.prompt.is_none() && self.view().is_none_or(View::is_loading)
     }
 
     fn act(&mut self, action: Action, cx: &mut Cx) -> bool {
-        if let Some(outcome) = self.changes.prompt.as_mut().map(|prompt| prompt.act(action)) {
-            self.changes.settle(outcome, cx);
+        if let Some(outcome) = self.editor.prompt.as_mut().map(|prompt| prompt.act(action)) {
+            self.editor.handle_outcome(outcome, cx);
             return true;
         }
         if self.view_mut().is_some_and(|view| view.act(action, cx)) {
@@ -236,23 +236,20 @@ impl View for Navigator {
             Action::Close if self.is_direct || matches!(self.page, Page::Inbox) => return false,
             Action::Back | Action::Close => {
                 self.is_direct = false;
-                self.turn_to(Page::Inbox, cx);
+                self.switch_to(Page::Inbox, cx);
             }
-            Action::UndoVerdict => self.changes.undo(open.map(|detail| &**detail), cx),
+            Action::UndoVerdict => self.editor.undo(open.map(|detail| &**detail), cx),
             _ => {
-                return self.changes.act(
-                    action,
-                    open.map(|detail| &detail.ticket).or(self.inbox.selected()),
-                    cx,
-                );
+                let ticket = open.map(|detail| &detail.ticket).or(self.inbox.selected());
+                return self.editor.act(action, ticket, cx);
             }
         }
         true
     }
 
     fn input(&mut self, input: &Input, cx: &mut Cx) {
-        if let Some(outcome) = self.changes.prompt.as_mut().map(|prompt| prompt.input(input)) {
-            self.changes.settle(outcome, cx);
+        if let Some(outcome) = self.editor.prompt.as_mut().map(|prompt| prompt.input(input)) {
+            self.editor.handle_outcome(outcome, cx);
         } else if let Some(view) = self.view_mut() {
             view.input(input, cx);
         }
@@ -263,7 +260,7 @@ impl View for Navigator {
             match (message, &mut self.page) {
                 (Message::Opened(detail), _) => {
                     self.opened(detail, cx);
-                    if std::mem::take(&mut self.is_behind) {
+                    if std::mem::take(&mut self.needs_reload) {
                         self.reload(cx);
                     }
                 }
@@ -271,11 +268,11 @@ impl View for Navigator {
                     screen.ticket_changed(&Arc::new(detail), cx);
                 }
                 (Message::Reloaded(_), _) => {}
-                (Message::Offer(purpose), _) => self.changes.ask(purpose),
-                (Message::Signal(signal), _) => self.heard(signal, cx),
+                (Message::Offer(purpose), _) => self.editor.ask(purpose),
+                (Message::Signal(signal), _) => self.on_signal(signal, cx),
             }
         }
-        if let Some(created) = self.changes.update(cx) {
+        if let Some(created) = self.editor.update(cx) {
             self.inbox.select_soon(created);
         }
         self.inbox.update(cx);
@@ -287,18 +284,15 @@ impl View for Navigator {
     fn draw(&mut self, mut area: Rect, buffer: &mut Buffer, cx: &Cx) {
         if let Some(reason) = &self.lost {
             let (above, row) = draw::split_top(area, area.height.saturating_sub(1));
-            draw::spans(
-                buffer,
-                draw::padded(row),
-                &[Span::styled(format!("! Not up to date: {reason}"), cx.theme.warning)],
-            );
+            let warning = Span::styled(format!("! Not up to date: {reason}"), cx.theme.warning);
+            draw::spans(buffer, draw::padded(row), &[warning]);
             area = above;
         }
         match self.view_mut() {
             Some(view) => view.draw(area, buffer, cx),
             None => bars::header(buffer, draw::row(area, 0), &[], &[], &cx.theme),
         }
-        if let Some(prompt) = &mut self.changes.prompt {
+        if let Some(prompt) = &mut self.editor.prompt {
             prompt.draw(area, buffer, cx);
         }
     }
@@ -312,7 +306,7 @@ impl Screen for Navigator {
     fn serve(&mut self, request: Request, cx: &mut Cx) -> Option<Request> {
         match (request, &mut self.page) {
             (Request::OpenTicket(name), _) => self.open(name, cx),
-            (Request::Judged(verdict), _) => self.open_next(verdict, cx),
+            (Request::VerdictGiven(verdict), _) => self.open_next(verdict, cx),
             (Request::Reload, _) => self.reload(cx),
             (Request::ShowChanges(scope), Page::Ticket(screen)) => screen.show_changes(scope, cx),
             (request, _) => return Some(request),

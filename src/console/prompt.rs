@@ -1,4 +1,4 @@
-//! The small dialogs that change a ticket, from the inbox or from the ticket itself.
+//! The small dialogs that edit a ticket, from the inbox or from the ticket itself.
 
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
@@ -30,17 +30,17 @@ pub enum Purpose {
 
 /// What the user chose or typed in a prompt.
 #[derive(Clone, Debug)]
-pub struct Change {
+pub struct Edit {
     pub purpose: Purpose,
     /// The chosen word, or the typed text.
     pub text: String,
 }
 
-impl Change {
-    /// Makes the change. Returns what to say, and the id of a ticket that it created.
+impl Edit {
+    /// Makes the edit. Returns a message for the status line, and the id of the ticket if it created one.
     pub fn apply(&self, source: &dyn Source) -> Result<(String, Option<String>)> {
         let text = self.text.trim();
-        let said = match &self.purpose {
+        let message = match &self.purpose {
             Purpose::Status(ticket) => {
                 source.set_status(&ticket.id, text.parse()?)?;
                 format!("Moved {} to {text}.", ticket.short_id)
@@ -62,7 +62,7 @@ impl Change {
                 format!("Started {agent} on {}.", ticket.short_id)
             }
         };
-        Ok((said, None))
+        Ok((message, None))
     }
 }
 
@@ -107,9 +107,9 @@ enum Body {
 pub enum Outcome {
     Open,
     /// Still open, with other text.
-    Edited(Change),
+    Edited(Edit),
     Dismissed,
-    Done(Change),
+    Done(Edit),
 }
 
 impl Prompt {
@@ -154,12 +154,12 @@ impl Prompt {
             (Action::Cancel | Action::LeaveText, _) => return Outcome::Dismissed,
             (Action::Submit, Body::Text(text_box)) if text_box.text().trim().is_empty() => {}
             (Action::Submit | Action::Confirm, _) | (Action::Choose, Body::Menu(..)) => {
-                return Outcome::Done(self.change());
+                return Outcome::Done(self.edit());
             }
             (_, Body::Menu(words, list)) => _ = list.act(action, words.len()),
             (_, Body::Text(text_box)) => {
                 if text_box.act(action) {
-                    return Outcome::Edited(self.change());
+                    return Outcome::Edited(self.edit());
                 }
             }
             (_, Body::Question) => {}
@@ -177,12 +177,12 @@ impl Prompt {
                 let numbered =
                     numbered.filter(|index| *index < words.len()).inspect(|index| list.selected = *index);
                 if list.input(input, words.len()) || numbered.is_some() {
-                    return Outcome::Done(self.change());
+                    return Outcome::Done(self.edit());
                 }
             }
             Body::Text(text_box) => {
                 if text_box.input(input) {
-                    return Outcome::Edited(self.change());
+                    return Outcome::Edited(self.edit());
                 }
             }
             Body::Question => {}
@@ -190,13 +190,13 @@ impl Prompt {
         Outcome::Open
     }
 
-    pub fn change(&self) -> Change {
+    pub fn edit(&self) -> Edit {
         let text = match &self.body {
             Body::Menu(words, list) => words[list.selected].into(),
             Body::Text(text_box) => text_box.text(),
             Body::Question => String::new(),
         };
-        Change { purpose: self.purpose.clone(), text }
+        Edit { purpose: self.purpose.clone(), text }
     }
 
     pub fn draw(&mut self, area: Rect, buffer: &mut Buffer, cx: &Cx) {

@@ -1,4 +1,4 @@
-//! What a screen or a tab is to the frame around it, and what the frame offers in return.
+//! The `View` trait of screens and tabs, and the services that the frame gives them.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -15,7 +15,7 @@ use super::theme::Theme;
 use crate::assess::Scope;
 use crate::error::Error;
 use crate::model::{TicketDetail, Verdict};
-pub use crate::review::Reviewer;
+use crate::review::Reviewer;
 
 /// Each turn of the loop gives a view its input, calls `update`, and then `draw` if it is showing.
 /// None of these may wait for git, the store or the network.
@@ -27,7 +27,7 @@ pub trait View {
     /// What the footer offers now, most useful first. The frame adds help.
     fn hints(&self) -> Vec<Hint>;
 
-    /// While it is, keys other than those that leave wait for it, so that typing ahead works.
+    /// While true, keys are queued, so that typing ahead works. Keys that quit or go back are not.
     fn is_loading(&self) -> bool {
         false
     }
@@ -56,7 +56,7 @@ pub trait View {
     fn leave(&mut self, _cx: &mut Cx) {}
 }
 
-/// An action in the footer, under the table's word for it or another.
+/// An action in the footer, and its label.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Hint(pub Action, pub &'static str);
 
@@ -66,7 +66,7 @@ impl From<Action> for Hint {
     }
 }
 
-/// Hints under the table's words.
+/// Hints with the default labels from the action table.
 pub fn hints(actions: &[Action]) -> Vec<Hint> {
     actions.iter().copied().map(Hint::from).collect()
 }
@@ -103,13 +103,13 @@ impl Input {
     }
 }
 
-/// What a view asks of the frame. It is done when the view returns.
+/// What a view asks the frame to do once the view's method has returned.
 #[derive(Debug)]
 pub enum Request {
     /// Text for the status line, until the next key.
     Say(String),
     /// An error for the status line. It ends nothing.
-    Complain(Error),
+    ShowError(Error),
     /// Puts text on the clipboard, by OSC 52.
     Copy(String),
     /// Hands the terminal to `$VISUAL` or `$EDITOR`. `update` follows when it returns.
@@ -121,7 +121,7 @@ pub enum Request {
     /// Shows these changes on the Review tab.
     ShowChanges(Scope),
     /// A verdict on the open ticket was stored: the frame offers undo and opens the next ticket.
-    Judged(Verdict),
+    VerdictGiven(Verdict),
     /// Forgets the input that waits for the screen to load.
     DropHeldInput,
     /// Loads the inbox and the open ticket again.
@@ -138,7 +138,7 @@ pub struct Cx {
     pub runner: Runner,
     pub highlighter: Highlighter,
     pub(super) requests: Vec<Request>,
-    /// Another view has come up, and must learn its size before the next key of a burst.
+    /// The view has changed. It must be drawn, to learn its size, before it gets the next queued key.
     pub(super) needs_layout: bool,
 }
 
@@ -169,8 +169,13 @@ impl Cx {
         self.request(Request::Say(text.into()));
     }
 
-    pub fn complain(&mut self, error: Error) {
-        self.request(Request::Complain(error));
+    /// Says "`fact` Press KEY `purpose`.", with the user's key for `action`.
+    pub fn say_press(&mut self, fact: &str, action: Action, purpose: &str) {
+        self.say(format!("{fact} Press {} {purpose}.", self.keys.name(action)));
+    }
+
+    pub fn show_error(&mut self, error: Error) {
+        self.request(Request::ShowError(error));
     }
 
     /// Copies `text`, and says that `what` was copied.

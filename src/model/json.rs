@@ -114,7 +114,7 @@ impl Json {
         std::iter::from_fn(move || children.next().zip(children.next()))
     }
 
-    /// `text` is a slice of this value's own.
+    /// `text` must be a slice of `self.text()`.
     fn part(&self, text: &str) -> Self {
         let start = text.as_ptr().addr() - self.shared.as_ptr().addr();
         Self { shared: self.shared.clone(), range: start..start + text.len() }

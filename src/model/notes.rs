@@ -34,7 +34,7 @@ pub struct Anchor {
     pub card: Option<String>,
     /// The code as it was when the comment was written.
     pub quote: String,
-    /// Names the stored text of the file that `lines` count in, so that the comment can follow its code.
+    /// The id of the stored copy of the file that `lines` refer to, so that the comment can follow its code.
     pub text_id: Option<String>,
 }
 

@@ -42,5 +42,5 @@ pub struct RecordedRationale {
     pub created_at: Timestamp,
 }
 
-/// Those of one review, oldest first. There may be thousands, so all that show them share one list.
+/// A review's rationales, oldest first. There may be thousands, so the list is shared instead of copied.
 pub type Rationales = std::sync::Arc<[RecordedRationale]>;

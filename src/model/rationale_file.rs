@@ -99,7 +99,7 @@ impl<'a> JsonFile<'a> {
         Ok(Self { origin, text: text::decode(bytes).context(|| origin)? })
     }
 
-    /// The text of each value. After a broken one, it goes on only if the next line is a value of its own.
+    /// The text of each value. After a syntax error it continues only if the file looks like JSON Lines.
     fn values(&self, faults: &mut Vec<String>) -> Vec<&str> {
         let mut values = Vec::new();
         for mut rest in self.stretches() {

@@ -10,7 +10,7 @@ const LONGEST_LABEL: usize = 1_000;
 const LONGEST_PATH: usize = 32_768;
 const LONGEST_TEXT: usize = 20_000;
 pub const MOST_HUNKS: usize = 10_000;
-/// More would only bury the first.
+/// The size of the list of faults. A longer one would hide the first fault.
 const FAULT_BYTES: usize = 10_000;
 /// Finding a fault's place is slow, and no more than these fit in `FAULT_BYTES`.
 const MOST_PLACES: usize = 400;
@@ -34,7 +34,7 @@ pub fn parse_rationales(json: &Json, origin: &str) -> Result<Vec<Rationale>> {
 #[derive(Default)]
 pub(super) struct Reader {
     rationales: Vec<Rationale>,
-    /// How many entries were seen, sound or not.
+    /// How many entries were seen, valid or not.
     seen: usize,
     pub faults: Vec<String>,
 }
@@ -195,7 +195,7 @@ impl<'a> Entry<'a> {
         read.filter_map(|hunk| hunk.map_err(|fault| self.faults.push(fault)).ok()).collect()
     }
 
-    /// It has no label or impact, and its ranges count from 1 and include both ends.
+    /// An annotation in a sidecar file. It has no label or impact. Its ranges count from 1 and include both ends.
     fn annotation(&mut self, path: &str, file_summary: &str) -> Rationale {
         let summary = self.text("summary", LONGEST_TEXT);
         let mut side = |name: &str| {

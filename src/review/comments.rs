@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::model::{Anchor, AnchorLines, Comment, RepoPath, Side, new_id};
 use crate::store;
 
-/// Where a comment stands in one comparison.
+/// Where a comment is in one comparison.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Located {
     /// An index into the outline; `None` if its file is not among the changes.
@@ -21,7 +21,14 @@ pub struct Located {
     pub code_changed: bool,
 }
 
-/// A comment with no words yet. It costs no I/O; saving it adds the quote.
+impl Located {
+    /// Where the comment was written, for when it cannot be followed.
+    pub fn as_written(comment: &Comment) -> Self {
+        Self { path: comment.anchor.path.clone(), lines: comment.anchor.lines, ..Self::default() }
+    }
+}
+
+/// A comment with an empty body. It reads nothing: `save_comment` adds the quoted code.
 pub fn new_comment(
     path: RepoPath,
     lines: Option<AnchorLines>,
@@ -41,17 +48,17 @@ pub fn new_comment(
 }
 
 impl Reviewer {
-    /// Stores a comment's words and whether it is resolved. The first call also pins it to its code as
-    /// `shown` has it, so it can be called for every key that is typed. No words remove it.
+    /// Stores a comment's body and whether it is resolved; an empty body deletes it. Only the first call
+    /// reads and stores the code that `shown` has there, so this is cheap enough for every keystroke.
     pub fn save_comment(&self, review: &str, comment: &Comment, shown: &Comparison) -> Result<()> {
         if comment.body.trim().is_empty() {
-            return self.delete_comment(&comment.id);
+            return self.store.write(|db| db.delete_comment(&comment.id));
         }
         if self.store.write(|db| db.update_comment(comment))? {
             return Ok(());
         }
         let mut comment = comment.clone();
-        // Words are worth keeping even if their code cannot be read just now.
+        // The comment is saved even if its file cannot be read just now.
         let texts = shown.find(&comment.anchor.path).and_then(|file| shown.texts(file).ok());
         let text = texts.as_ref().map(|texts| side(texts, comment.anchor.lines));
         if let Some((text, lines)) = text.zip(comment.anchor.lines) {
@@ -63,10 +70,6 @@ impl Reviewer {
             comment.anchor.text_id.iter().zip(text).try_for_each(|(id, text)| db.keep_text(id, text))?;
             db.add_comment(review, &comment)
         })
-    }
-
-    pub fn delete_comment(&self, id: &str) -> Result<()> {
-        self.store.write(|db| db.delete_comment(id))
     }
 
     /// Follows a comment from the text that it was written on to the text that `shown` has.
@@ -89,7 +92,7 @@ impl Reviewer {
         };
         let (followed, mut code_changed) = follow(&then, side(&texts, anchor.lines), lines)?;
         if lines.side == Side::Old {
-            // A removed line is in question until it comes back. A later round's old side never had it.
+            // Removed lines count as changed once they are restored. A later round's old side lacks them.
             let back = !follow(&then, &texts.new, lines)?.1;
             if code_changed || back {
                 let (followed, _) = follow(&then, &texts.new, AnchorLines { side: Side::New, ..lines })?;
@@ -113,7 +116,7 @@ fn follow(then: &[u8], now: &[u8], lines: AnchorLines) -> Result<(Option<AnchorL
     let quoted = then.slice(before.clone());
     let (mut after, mut changed) = (after.clone(), quoted != now.slice(after));
     if changed && quoted.trim_ascii().len() >= 8 {
-        // Code that moved as a block is a deletion to the diff.
+        // The diff shows moved code as deleted, so look for the quote's only other place.
         let places = |text: &Lines<'_>| -> Vec<usize> {
             (0..text.len()).filter(|&line| text.slice(line..line + before.len()) == quoted).take(2).collect()
         };

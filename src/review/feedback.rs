@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::model::{Comment, Side};
 use crate::text;
 
-/// A quote is a reminder; the agent has the file.
+/// Quotes are cut short, since the agent can read the file.
 const QUOTED_LINES: usize = 30;
 const QUOTED_CELLS: usize = 400;
 
@@ -67,7 +67,7 @@ fn paragraph(row: &FeedbackRow, number: usize) -> String {
     if let Some(card) = &row.card {
         _ = write!(out, " (on the rationale \"{}\")", text::safe(card));
     }
-    // Each quoted line has its own mark, so that code cannot pass for the reviewer's words.
+    // Each quoted line gets its own `>`, so that code cannot be mistaken for the reviewer's words.
     for line in row.quote.lines().take(QUOTED_LINES) {
         _ = write!(out, "\n   > {}", text::cut(&text::safe(line), QUOTED_CELLS));
     }

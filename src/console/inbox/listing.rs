@@ -60,7 +60,7 @@ pub enum Row {
 pub struct Listing {
     pub tickets: Vec<Ticket>,
     pub notices: Vec<String>,
-    /// Only the top has come so far, so nothing can be counted yet.
+    /// Only the first tickets have loaded, so counts would be wrong.
     pub is_partial: bool,
     /// What the filter searches, for each ticket.
     haystacks: Vec<String>,

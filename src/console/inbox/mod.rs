@@ -259,7 +259,7 @@ impl View for Inbox {
                     self.relist(listing);
                 }
                 Err(error) if self.failure.as_ref() == Some(&error) => {}
-                Err(error) => cx.complain(self.failure.insert(error).clone()),
+                Err(error) => cx.show_error(self.failure.insert(error).clone()),
             }
         }
     }

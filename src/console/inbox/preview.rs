@@ -27,42 +27,27 @@ pub fn draw(ticket: &Ticket, area: Rect, buffer: &mut Buffer, cx: &Cx) {
     let mut facts = vec![ticket.project.clone(), format!("{} priority", ticket.priority)];
     facts.extend(ticket.agent.clone());
     facts.extend((ticket.round > 0).then(|| format!("round {}", ticket.round)));
-    facts.extend(
-        ticket
-            .tally
-            .iter()
-            .flat_map(|tally| [text::count(tally.files, "file"), text::count(tally.gaps, "gap")]),
-    );
+    if let Some(tally) = ticket.tally {
+        facts.extend([text::count(tally.files, "file"), text::count(tally.gaps, "gap")]);
+    }
     let status = Span::styled(ticket.status.word(), theme.status(ticket.status));
     let mut lines =
         vec![Line::from(vec![status, Span::styled(format!(" · {}", facts.join(" · ")), theme.dim)])];
     if let Some(question) = &ticket.question {
-        lines.extend(wrap::labelled(
-            Span::styled("? ", theme.warning),
-            &start(question),
-            theme.warning,
-            width,
-        ));
+        let sign = Span::styled("? ", theme.warning);
+        lines.extend(wrap::labelled(sign, &start(question), theme.warning, width));
     }
+    let advice = |text: String| Line::from(Span::styled(text, theme.dim));
+    let (answer, open) = (cx.keys.name(Action::Answer), cx.keys.name(Action::Open));
     match (&ticket.summary, ticket.status) {
         (Some(summary), _) => lines.extend(markdown::render(&start(summary), width, theme)),
-        (None, _) if ticket.question.is_some() => {
-            lines.push(
-                Span::styled(format!("Press {} to answer.", cx.keys.name(Action::Answer)), theme.dim).into(),
-            );
-        }
+        (None, _) if ticket.question.is_some() => lines.push(advice(format!("Press {answer} to answer."))),
         (None, Status::Draft) => {
             let next =
                 format!("An agent starts on it with: ovr protocol attach --ticket-id {}", ticket.short_id);
             lines.extend(wrap::text(&next, theme.dim, width));
         }
-        (None, _) => lines.push(
-            Span::styled(
-                format!("No summary here. Press {} to open it.", cx.keys.name(Action::Open)),
-                theme.dim,
-            )
-            .into(),
-        ),
+        (None, _) => lines.push(advice(format!("No summary here. Press {open} to open it."))),
     }
     draw::lines(buffer, inside, &lines);
     if lines.len() > inside.height.into() {

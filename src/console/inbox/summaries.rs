@@ -7,8 +7,8 @@ use crate::console::jobs::Jobs;
 use crate::console::view::Cx;
 use crate::model::Ticket;
 
-/// A row that the cursor only passes over is not asked for.
-const REST: Duration = Duration::from_millis(120);
+/// The wait before a request, so that scrolling past a row sends none.
+const DELAY: Duration = Duration::from_millis(120);
 
 /// A ticket's id and round.
 type Delivery = (String, usize);
@@ -30,7 +30,7 @@ impl Summaries {
         }
     }
 
-    /// `ticket` with its summary, once that has come.
+    /// Adds the summary to `ticket` if it has loaded, and otherwise starts loading it.
     pub fn fill(&mut self, mut ticket: Ticket, cx: &Cx) -> Ticket {
         if ticket.summary.is_some() || ticket.round == 0 {
             return ticket;
@@ -40,8 +40,8 @@ impl Summaries {
         if ticket.summary.is_none() && self.asked.replace(delivery.clone()).as_ref() != Some(&delivery) {
             let source = cx.reviewer.source.clone();
             self.jobs.read("summary", "", move |job| {
-                std::thread::sleep(REST);
-                // Opening the ticket will say what is wrong; a preview just goes without.
+                std::thread::sleep(DELAY);
+                // An error is ignored here, and reported when the ticket is opened.
                 let summary = if job.is_stale() { None } else { source.summary(&delivery.0).ok().flatten() };
                 Ok((delivery, summary))
             });

@@ -16,10 +16,10 @@ const PROJECT: usize = 2;
 const TITLE: usize = 3;
 const AGENT: usize = 4;
 const PRIORITY: usize = 5;
-/// Columns from here on are numbers, and stand to the right.
+/// Columns from here on are numbers, and are aligned right.
 const NUMBERS: usize = 6;
-/// The columns that a very narrow screen does without, in turn.
-const SPARED: [usize; 8] = [AGENT, 7, 8, PROJECT, 10, 6, PRIORITY, 9];
+/// The order in which columns are dropped on a narrow screen.
+const DROPPED_FIRST: [usize; 8] = [AGENT, 7, 8, PROJECT, 10, 6, PRIORITY, 9];
 const LEAST_TITLE: usize = 16;
 
 pub type Cells = [Vec<Span<'static>>; 11];
@@ -35,7 +35,7 @@ pub fn cells(ticket: &Ticket, now: Timestamp, theme: &Theme) -> Cells {
         vec![added, Span::styled(format!(" -{}", short(tally.removed)), loud(theme.removed_sign))]
     });
     let gaps = match tally {
-        // Not knowing is never shown as none.
+        // An unknown count must not look like zero.
         None if ticket.round > 0 => one("?", theme.dim),
         None => Vec::new(),
         Some(tally) if tally.gaps == 0 => one("0", loud(theme.good)),
@@ -67,7 +67,7 @@ fn short(number: usize) -> String {
     if number < 10_000 { number.to_string() } else { format!("{}k", number / 1000) }
 }
 
-/// Column widths. What each wants only grows, so that scrolling does not shake the table.
+/// Column widths. `wanted` only grows, so that columns do not jump while scrolling.
 #[derive(Debug)]
 pub struct Table {
     wanted: [usize; 11],
@@ -96,7 +96,7 @@ impl Table {
         let used = |widths: &[usize]| {
             widths.iter().filter(|width| **width > 0).map(|width| width + gap).sum::<usize>()
         };
-        for column in SPARED {
+        for column in DROPPED_FIRST {
             if used(&self.widths) + LEAST_TITLE > width {
                 self.widths[column] = 0;
             }

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::changes::File;
-use super::dossier::Dossier;
+use super::compared::File;
+use super::content::Content;
 use crate::assess::{Comparison, Role};
 use crate::console::jobs::Jobs;
 use crate::console::view::Cx;
@@ -13,7 +13,7 @@ use crate::diff::Excerpt;
 use crate::error::Error;
 
 pub struct Folds {
-    /// Where the reader overruled the default. Both go by the file's stamp, so a change undoes them.
+    /// The reader's own folds. Both maps are keyed by `File::version`, so an edit to the file resets them.
     chosen: HashMap<u64, bool>,
     expanded: HashMap<u64, Expanded>,
     jobs: Jobs<(u64, Arc<[Excerpt; 2]>)>,
@@ -32,32 +32,32 @@ impl Folds {
         Self { chosen: HashMap::new(), expanded: HashMap::new(), jobs: cx.jobs() }
     }
 
-    pub fn is_folded(&self, file: &File, dossier: &Dossier) -> bool {
+    pub fn is_folded(&self, file: &File, content: &Content) -> bool {
         let by_default = || {
             let discussed = || {
-                dossier.notebook.comments().any(|(comment, at)| {
+                content.notes.comments().any(|(comment, at)| {
                     at.path == file.review.path
                         && !comment.resolved
-                        && comment.round < dossier.subject.round()
+                        && comment.round < content.subject.round()
                 })
             };
-            (file.review.role == Role::Generated || dossier.notebook.has_read_all(file)) && !discussed()
+            (file.review.role == Role::Generated || content.notes.has_read_all(file)) && !discussed()
         };
-        self.chosen.get(&file.stamp).copied().unwrap_or_else(by_default)
+        self.chosen.get(&file.version).copied().unwrap_or_else(by_default)
     }
 
     pub fn fold(&mut self, file: &File, folded: bool) {
-        self.chosen.insert(file.stamp, folded);
+        self.chosen.insert(file.version, folded);
     }
 
     pub fn whole_text(&self, file: &File) -> Option<Arc<[Excerpt; 2]>> {
-        self.expanded.get(&file.stamp)?.whole.clone()
+        self.expanded.get(&file.version)?.whole.clone()
     }
 
     /// The old side's unchanged lines that show besides the usual context.
     pub fn revealed(&self, file: &File) -> &[Range<usize>] {
         self.expanded
-            .get(&file.stamp)
+            .get(&file.version)
             .filter(|expanded| expanded.whole.is_some())
             .map_or(&[], |expanded| &expanded.lines)
     }
@@ -70,7 +70,7 @@ impl Folds {
         file: &File,
         lines: impl IntoIterator<Item = Range<usize>>,
     ) {
-        let expanded = self.expanded.entry(file.stamp).or_default();
+        let expanded = self.expanded.entry(file.version).or_default();
         expanded.lines.extend(lines);
         if expanded.whole.is_none() {
             let (comparison, file) = (Arc::clone(comparison), file.clone());
@@ -78,17 +78,17 @@ impl Folds {
                 let whole = file.whole_text(&comparison, index)?.ok_or_else(|| {
                     Error::failed(format!("{} has just changed", file.review.path)).hint("Try again.")
                 })?;
-                Ok((file.stamp, Arc::new([Excerpt::whole(&whole.old), Excerpt::whole(&whole.new)])))
+                Ok((file.version, Arc::new([Excerpt::whole(&whole.old), Excerpt::whole(&whole.new)])))
             });
         }
     }
 
     /// Back to the usual context.
     pub fn conceal(&mut self, file: &File) {
-        self.expanded.remove(&file.stamp);
+        self.expanded.remove(&file.version);
     }
 
-    /// The stamps of the files that show more than their hunks.
+    /// The versions of the files that show more than their hunks.
     pub fn expanded_files(&self) -> impl Iterator<Item = u64> {
         self.expanded.keys().copied()
     }
@@ -96,8 +96,8 @@ impl Folds {
     /// True if a file's text has arrived.
     pub fn update(&mut self) -> bool {
         let mut arrived = false;
-        while let Some((stamp, whole)) = self.jobs.next() {
-            self.expanded.entry(stamp).and_modify(|expanded| expanded.whole = Some(whole));
+        while let Some((version, whole)) = self.jobs.next() {
+            self.expanded.entry(version).and_modify(|expanded| expanded.whole = Some(whole));
             arrived = true;
         }
         arrived

@@ -1,4 +1,4 @@
-//! The background work behind `Changes`.
+//! The background work behind `ComparisonState`.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -6,9 +6,9 @@ use std::os::unix::fs::MetadataExt;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant, SystemTime};
 
-use super::changes::{File, Findings, Moved};
+use super::compared::{File, Findings, Moved};
 
-use super::subject::{Compare, Glimpse};
+use super::subject::{Compare, EarlyFile};
 use crate::assess::{Assessment, Comparison, FileReview, FileStatus, Outline};
 use crate::console::jobs::Job;
 use crate::diff::moved::{self, Block, Move, Place};
@@ -22,32 +22,32 @@ const EAGER_FILES: usize = 3;
 const BATCH_TIME: Duration = Duration::from_millis(60);
 
 pub enum Message {
-    Glimpsed(Arc<Comparison>, File),
+    EarlyFile(Arc<Comparison>, File),
     Outlined(Arc<Comparison>, Vec<(usize, File)>),
     Files(Vec<(usize, File)>),
     Found(Arc<Findings>),
-    Replaced(Loaded),
+    Replaced(Replacement),
     Failed(Error),
-    /// From now on, changes in the working tree are heard of.
+    /// The watch on the working tree has started.
     Watching,
     TreeChanged,
     Nothing,
 }
 
-pub struct Loaded {
+pub struct Replacement {
     pub comparison: Arc<Comparison>,
     pub files: Vec<Option<File>>,
     pub findings: Arc<Findings>,
 }
 
 /// What has not gone to the screen yet.
-struct Outbox {
+struct Unsent {
     outline: Option<Arc<Comparison>>,
     files: Vec<(usize, File)>,
     sent: Instant,
 }
 
-impl Outbox {
+impl Unsent {
     fn send(&mut self, job: &Job<Message>) {
         let files = std::mem::take(&mut self.files);
         job.send(match self.outline.take() {
@@ -59,40 +59,40 @@ impl Outbox {
 }
 
 /// Sends each piece as soon as it is known.
-pub fn stream(compare: &Compare, glimpse: Option<Glimpse>, job: &Job<Message>) -> Message {
-    let glimpsed = glimpse.and_then(|glimpse| {
-        let comparison = glimpse()?;
+pub fn stream(compare: &Compare, early_file: Option<EarlyFile>, job: &Job<Message>) -> Message {
+    let early = early_file.and_then(|early_file| {
+        let comparison = early_file()?;
         let file = File::new(Arc::new(comparison.review(0).ok()?), &comparison);
-        Some(Message::Glimpsed(Arc::new(comparison), file))
+        Some(Message::EarlyFile(Arc::new(comparison), file))
     });
-    let glimpsed = glimpsed.is_some_and(|message| job.send(message));
-    // The thread that draws it has often been woken on this very core.
+    let early = early.is_some_and(|message| job.send(message));
+    // Lets the UI thread draw the early file: it is often woken on this same core.
     std::thread::yield_now();
     let comparison = match compare() {
         Ok(comparison) => Arc::new(comparison),
         Err(error) => return Message::Failed(error),
     };
-    let mut outbox =
-        Outbox { outline: Some(Arc::clone(&comparison)), files: Vec::new(), sent: Instant::now() };
-    // After a glimpse the outline waits for its first file, so that the screen does not go blank in between.
-    if !glimpsed {
-        outbox.send(job);
+    let mut unsent =
+        Unsent { outline: Some(Arc::clone(&comparison)), files: Vec::new(), sent: Instant::now() };
+    // After an early file, the outline is sent with the first file, so that the screen does not go blank.
+    if !early {
+        unsent.send(job);
     }
-    let outbox = Mutex::new(outbox);
+    let unsent = Mutex::new(unsent);
     let assessed = comparison.assess_with(threads(), &|index, review| {
         let file = File::new(Arc::clone(review), &comparison);
-        let mut outbox = outbox.lock().unwrap_or_else(PoisonError::into_inner);
-        outbox.files.push((index, file));
+        let mut unsent = unsent.lock().unwrap_or_else(PoisonError::into_inner);
+        unsent.files.push((index, file));
         let is_due = index < EAGER_FILES
             || index + 1 == comparison.outline.len()
-            || outbox.sent.elapsed() > BATCH_TIME;
-        if is_due && (index == 0 || outbox.outline.is_none()) {
+            || unsent.sent.elapsed() > BATCH_TIME;
+        if is_due && (index == 0 || unsent.outline.is_none()) {
             job.progress(format!("Comparing file {} of {}", index + 1, comparison.outline.len()));
-            outbox.send(job);
+            unsent.send(job);
         }
         !job.is_stale()
     });
-    outbox.into_inner().unwrap_or_else(PoisonError::into_inner).send(job);
+    unsent.into_inner().unwrap_or_else(PoisonError::into_inner).send(job);
     match assessed {
         Ok(assessment) => Message::Found(findings(assessment, &comparison)),
         Err(error) => {
@@ -107,9 +107,9 @@ pub fn stream(compare: &Compare, glimpse: Option<Glimpse>, job: &Job<Message>) -
     }
 }
 
-/// Works everything out before any of it is shown. A file that is as `known` has it is held only once.
+/// Compares everything before any of it is shown. Unchanged files share their memory with `known`.
 pub fn replacement(compare: &Compare, known: &[File], job: &Job<Message>) -> Message {
-    let load = || -> Result<Loaded> {
+    let load = || -> Result<Replacement> {
         let comparison = Arc::new(compare()?);
         let known: HashMap<_, _> = known.iter().map(|file| (&file.review.path, &file.review)).collect();
         let assessment = comparison.assess_with(threads(), &|_, review| {
@@ -120,13 +120,13 @@ pub fn replacement(compare: &Compare, known: &[File], job: &Job<Message>) -> Mes
         })?;
         let file = |review: &Arc<FileReview>| Some(File::new(Arc::clone(review), &comparison));
         let files = assessment.files.iter().map(file).collect();
-        Ok(Loaded { files, findings: findings(assessment, &comparison), comparison })
+        Ok(Replacement { files, findings: findings(assessment, &comparison), comparison })
     };
     load().map_or_else(Message::Failed, Message::Replaced)
 }
 
 /// Whether the working tree changed between `began` and the start of the watch, without diffing it all again.
-pub fn catch_up(compare: &Compare, shown: &Comparison, began: SystemTime) -> Message {
+pub fn check_missed_changes(compare: &Compare, shown: &Comparison, began: SystemTime) -> Message {
     // File times are as coarse as two seconds.
     let since =
         began.duration_since(SystemTime::UNIX_EPOCH).map_or(0, |time| time.as_secs().saturating_sub(2));
@@ -137,9 +137,9 @@ pub fn catch_up(compare: &Compare, shown: &Comparison, began: SystemTime) -> Mes
             !found.is_dir() && found.ctime().unsigned_abs() < since
         })
     };
-    let quiet =
+    let is_same =
         shown.outline.iter().all(untouched) && compare().is_ok_and(|again| same_outline(shown, &again));
-    if quiet { Message::Nothing } else { Message::TreeChanged }
+    if is_same { Message::Nothing } else { Message::TreeChanged }
 }
 
 /// Whether two comparisons agree in all that is known before any file is read.
@@ -153,7 +153,7 @@ pub fn same_outline(one: &Comparison, other: &Comparison) -> bool {
         && said.eq(said_again)
 }
 
-/// A delivery's files never change, but what has happened since does.
+/// Updates only the changes made since the delivery, since the delivered files cannot change.
 pub fn recheck(comparison: &Comparison, earlier: &Findings) -> Message {
     comparison.since_delivery().map_or_else(Message::Failed, |since_delivery| {
         let assessment = Arc::new(Assessment { since_delivery, ..Assessment::clone(&earlier.assessment) });
@@ -203,12 +203,8 @@ fn blocks<'a>(
     files.iter().enumerate().flat_map(move |(file, review)| {
         review.runs.iter().enumerate().map(move |(run, lines)| {
             let (text, lines) = side(review, lines);
-            Block {
-                file,
-                run,
-                first_line: lines.start,
-                lines: lines.clone().filter_map(|line| text.line(line)).collect(),
-            }
+            let (first_line, lines) = (lines.start, lines.clone().filter_map(|line| text.line(line)));
+            Block { file, run, first_line, lines: lines.collect() }
         })
     })
 }

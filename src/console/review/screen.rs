@@ -1,40 +1,39 @@
-//! Divides the screen, and words its header and footer.
+//! Divides the screen, and makes the text of its header and footer.
 
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::text::Span;
 
 use super::Review;
-use super::layout::{About, Body, Scene, Shape};
+use super::layout::{About, Body, Inputs, Shape};
 use super::sidebar::Focus;
+use super::stream::Frame;
 use crate::console::keys::Action;
 use crate::console::theme::Theme;
 use crate::console::view::{Cx, Hint, hints};
 use crate::console::widgets::draw;
 use crate::text;
 
-/// From this many columns up, cards stand beside their hunks.
+/// From this many columns up, cards go beside their hunks.
 const CARDS_BESIDE_FROM: u16 = 120;
-/// Side by side, they do so only if that leaves this much for the code.
+/// In the split view, cards go beside their hunks only if this many columns remain for the code.
 const SPLIT_CODE_WIDTH: u16 = 130;
 /// Below this many columns, the sidebar shows only while it has the focus.
 const SIDEBAR_FROM: u16 = 70;
 
 impl Review {
     pub(super) fn draw_screen(&mut self, area: Rect, buffer: &mut Buffer, cx: &Cx) {
-        if let Some(file) = self
-            .dossier
-            .subject
-            .likely_first_file()
-            .filter(|_| self.dossier.shown().files.is_empty() && !self.dossier.shown().outlined)
+        let shown = self.content.shown();
+        if shown.files.is_empty()
+            && !shown.outlined
+            && let Some(file) = self.content.subject.likely_first_file()
         {
             cx.highlighter.warm_up(file);
         }
         let beside = area.width >= CARDS_BESIDE_FROM;
+        let is_hidden = self.options.hide_sidebar || area.width < SIDEBAR_FROM;
         let sidebar_width = match () {
-            () if self.focus == Focus::Stream && (self.options.hide_sidebar || area.width < SIDEBAR_FROM) => {
-                0
-            }
+            () if is_hidden && self.focus == Focus::Stream => 0,
             () if beside => (area.width / 5 + 2).clamp(28, 44),
             () => (area.width * 3 / 10).clamp(26, 30),
         };
@@ -53,43 +52,33 @@ impl Review {
         let (main, dock) = draw::split_top(main, main.height.saturating_sub(draw::cells(docked)));
 
         let typed = self.dialog.as_ref().and_then(|dialog| dialog.pattern());
-        let scene = Scene { dossier: &self.dossier, folds: &self.folds, cx };
+        let inputs = Inputs { content: &self.content, folds: &self.folds, cx };
+        let pattern = typed.as_ref().or(self.search.as_ref());
         self.stream.draw(
             main,
             buffer,
             shape,
-            typed.as_ref().or(self.search.as_ref()),
-            self.focus == Focus::Stream,
-            scene,
+            Frame { inputs, pattern, focused: self.focus == Focus::Stream },
         );
-        self.sidebar.draw(
-            sidebar,
-            buffer,
-            self.stream.section().file(),
-            self.focus,
-            &self.dossier,
-            &cx.theme,
-        );
+        self.sidebar.draw(sidebar, buffer, self.stream.section().file(), self.focus, inputs);
         if let Some(dialog) = &mut self.dialog {
-            dialog.draw(if docked > 0 { dock } else { area }, buffer, &self.dossier, cx);
+            dialog.draw(if docked > 0 { dock } else { area }, buffer, &self.content, cx);
         }
     }
 
     pub(super) fn facts(&self, theme: &Theme) -> Vec<Span<'static>> {
-        let (dossier, shown) = (&self.dossier, self.dossier.shown());
+        let (content, shown) = (&self.content, self.content.shown());
         let mut facts = Vec::new();
-        let comments = dossier.notebook.open_comments().count();
+        let comments = content.notes.open_comments().count();
         facts.extend((comments > 0).then(|| Span::styled(text::count(comments, "comment"), theme.comment)));
         if shown.outlined && !shown.files.is_empty() {
-            facts.push(Span::styled(
-                format!("{} of {} read", dossier.files_read(shown), shown.files.len()),
-                theme.dim,
-            ));
+            let read = format!("{} of {} read", content.files_read(shown), shown.files.len());
+            facts.push(Span::styled(read, theme.dim));
         }
         facts.extend(self.options.hide_whitespace.then(|| Span::styled("whitespace hidden", theme.warning)));
-        facts.extend(dossier.part.as_ref().map(|part| Span::styled(part.name.clone(), theme.accent)));
-        facts.push(match (&dossier.whole.findings, dossier.open_gaps().count()) {
-            (None, _) if dossier.whole.failure.is_some() => Span::styled("gaps not known", theme.error),
+        facts.extend(content.part.as_ref().map(|part| Span::styled(part.name.clone(), theme.accent)));
+        facts.push(match (&content.whole.findings, content.open_gaps().count()) {
+            (None, _) if content.whole.failure.is_some() => Span::styled("gaps not known", theme.error),
             (None, _) => Span::styled("checking for gaps…", theme.dim),
             (Some(findings), 0) if findings.gaps.is_empty() => Span::styled("no gaps", theme.good),
             (Some(findings), 0) => {
@@ -102,7 +91,7 @@ impl Review {
 
     /// What applies to the row under the cursor comes first.
     pub(super) fn footer(&self) -> Vec<Hint> {
-        let has_gaps = !self.dossier.whole.gaps().is_empty();
+        let has_gaps = !self.content.whole.gaps().is_empty();
         let on_gap = [Hint(Action::Settle, "accept"), Action::AskToExplain.into()];
         let mut offered = match (self.focus, self.stream.row()) {
             (Focus::Files, _) => vec![Hint(Action::OpenRow, "go there"), Action::NextPane.into()],
@@ -127,16 +116,15 @@ impl Review {
         offered.extend(self.search.as_ref().map(|_| Hint::from(Action::NextMatch)));
         offered.extend(has_gaps.then(|| Hint::from(Action::NextGap)));
         offered.extend(hints(&[Action::MarkRead, Action::Comment]));
-        match self.dossier.subject.ticket() {
-            Some(_) if self.dossier.subject.delivery().is_none() => {}
+        match self.content.subject.ticket() {
+            Some(_) if self.content.subject.delivery().is_none() => {}
             Some(_) => offered.extend(hints(&[Action::Approve, Action::SendBack])),
             None => offered.extend([Action::CopyComments.into(), Hint(Action::Close, "quit")]),
         }
-        if self.dossier.part.is_some() || self.dossier.subject.since_verdict().is_some() {
-            offered.push(Hint(
-                Action::ToggleRound,
-                if self.dossier.part.is_some() { "everything" } else { "this round" },
-            ));
+        if self.content.part.is_some() {
+            offered.push(Hint(Action::ToggleRound, "everything"));
+        } else if self.content.subject.since_verdict().is_some() {
+            offered.push(Hint(Action::ToggleRound, "this round"));
         }
         offered.extend(hints(&[Action::NextFile, Action::Search]));
         offered

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use bstr::ByteSlice;
 
-use super::changes::File;
-use super::dossier::Dossier;
+use super::compared::File;
+use super::content::Content;
 use super::layout::{Body, Layout};
 use crate::diff::hunks;
 use crate::model::Side;
@@ -27,7 +27,7 @@ impl Pattern {
         if !self.any_case {
             return find(line);
         }
-        // The few letters whose small form has another length would shift every offset.
+        // A few letters change their length in lower case, which would shift every offset.
         let small = Some(line.to_lowercase()).filter(|small| small.len() == line.len());
         find(&small.unwrap_or_else(|| line.to_ascii_lowercase()))
     }
@@ -44,17 +44,19 @@ impl Pattern {
     }
 
     /// Whether a file may have a match, without laying it out.
-    pub fn may_be_in(&self, file: &File, dossier: &Dossier) -> bool {
+    pub fn may_be_in(&self, file: &File, content: &Content) -> bool {
         let review = &file.review;
         let in_lines = hunks(&review.runs, review.old.len()).into_iter().any(|hunk| {
             let old = hunk.old.filter_map(|line| review.old.line(line));
             old.chain(hunk.new.filter_map(|line| review.new.line(line))).any(|line| self.is_in(line))
         });
         let in_cards = review.coverage.cards.iter().any(|card| {
-            let said = &dossier.shown().comparison.rationales[card.rationale].rationale;
-            [&said.label, &said.summary, &said.why, &said.impact].into_iter().any(|words| self.is_in(words))
+            let rationale = &content.shown().comparison.rationales[card.rationale].rationale;
+            [&rationale.label, &rationale.summary, &rationale.why, &rationale.impact]
+                .into_iter()
+                .any(|words| self.is_in(words))
         });
-        let mut comments = dossier.notebook.comments().filter(|(_, at)| at.path == review.path);
+        let mut comments = content.notes.comments().filter(|(_, at)| at.path == review.path);
         in_lines
             || in_cards
             || self.is_in(review.path.as_bytes())

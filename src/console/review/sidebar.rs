@@ -4,7 +4,8 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect};
 use ratatui::text::Span;
 
-use super::dossier::Dossier;
+use super::content::Content;
+use super::layout::Inputs;
 use super::signs;
 use crate::assess::{Gap, GapKind};
 use crate::console::theme::Theme;
@@ -40,23 +41,18 @@ impl Sidebar {
         buffer: &mut Buffer,
         file: Option<usize>,
         focus: Focus,
-        dossier: &Dossier,
-        theme: &Theme,
+        inputs: Inputs<'_>,
     ) {
+        let (content, theme) = (inputs.content, &*inputs.cx.theme);
         let height = usize::from(area.height);
-        let gaps = dossier.whole.gaps().iter().take(height);
-        let gap_rows: usize = gaps.map(|gap| GapEntry::new(gap, area.width, dossier, theme).rows).sum();
-        let for_files = dossier.shown().files.len().max(1) + 2;
+        let gaps = content.whole.gaps().iter().take(height);
+        let gap_rows: usize = gaps.map(|gap| GapEntry::new(gap, area.width, content, theme).rows).sum();
+        let for_files = content.shown().files.len().max(1) + 2;
         let for_gaps = (gap_rows.max(1) + 2).min((height * 2 / 5).max(height.saturating_sub(for_files)));
         let (upper, lower) = draw::split_top(area, draw::cells(for_files.min(height - for_gaps)));
-        self.draw_files(upper, buffer, file, focus == Focus::Files, dossier, theme);
-        self.draw_gaps(
-            draw::split_top(lower, draw::cells(for_gaps)).0,
-            buffer,
-            focus == Focus::Gaps,
-            dossier,
-            theme,
-        );
+        self.draw_files(upper, buffer, file, focus == Focus::Files, inputs);
+        let lower = draw::split_top(lower, draw::cells(for_gaps)).0;
+        self.draw_gaps(lower, buffer, focus == Focus::Gaps, inputs);
     }
 
     pub fn gap_at(&self, position: Position) -> Option<usize> {
@@ -69,31 +65,25 @@ impl Sidebar {
         buffer: &mut Buffer,
         file: Option<usize>,
         focused: bool,
-        dossier: &Dossier,
-        theme: &Theme,
+        inputs: Inputs<'_>,
     ) {
-        let shown = dossier.shown();
+        let (content, theme) = (inputs.content, &*inputs.cx.theme);
+        let shown = content.shown();
         let count = if shown.outlined { format!(" {}", shown.files.len()) } else { " …".into() };
         let inside = panel(area, buffer, "Files", Span::styled(count, theme.dim), focused, theme);
         self.files.selected = file.unwrap_or(self.files.selected);
         for (index, row) in self.files.rows(inside, shown.files.len()) {
-            draw_file(draw::padded(row), buffer, index, dossier, theme);
+            draw_file(draw::padded(row), buffer, index, content, theme);
             if file == Some(index) {
                 select(row, buffer, focused, theme);
             }
         }
     }
 
-    fn draw_gaps(
-        &mut self,
-        area: Rect,
-        buffer: &mut Buffer,
-        focused: bool,
-        dossier: &Dossier,
-        theme: &Theme,
-    ) {
-        let (gaps, open) = (dossier.whole.gaps(), dossier.open_gaps().count());
-        let (count, style, instead) = match (&dossier.whole.findings, &dossier.whole.failure) {
+    fn draw_gaps(&mut self, area: Rect, buffer: &mut Buffer, focused: bool, inputs: Inputs<'_>) {
+        let (content, theme) = (inputs.content, &*inputs.cx.theme);
+        let (gaps, open) = (content.whole.gaps(), content.open_gaps().count());
+        let (count, style, instead) = match (&content.whole.findings, &content.whole.failure) {
             (None, Some(_)) => (" ?".into(), theme.error, "Not known"),
             (None, None) => (" …".into(), theme.dim, "Still checking…"),
             _ if open < gaps.len() => (format!(" {open} of {} open", gaps.len()), theme.dim, ""),
@@ -103,9 +93,9 @@ impl Sidebar {
         let mut inside = panel(area, buffer, "Gaps", Span::styled(count, style), focused, theme);
         draw::put(buffer, draw::padded(inside), instead, theme.dim);
 
-        // The list scrolls as if each gap took one row; taller ones then push the first few out.
+        // `List` assumes one row for each gap, so scroll further if two-row entries hide the selected one.
         let mut first = self.gaps.rows(inside, gaps.len()).next().map_or(0, |(index, _)| index);
-        let entry_of = |gap: &Gap| GapEntry::new(gap, area.width, dossier, theme);
+        let entry_of = |gap: &Gap| GapEntry::new(gap, area.width, content, theme);
         let selected = self.gaps.selected;
         while first < selected
             && gaps[first..=selected].iter().map(|gap| entry_of(gap).rows).sum::<usize>()
@@ -128,12 +118,8 @@ impl Sidebar {
 }
 
 fn panel(area: Rect, buffer: &mut Buffer, name: &str, count: Span<'_>, focused: bool, theme: &Theme) -> Rect {
-    draw::panel(
-        buffer,
-        area,
-        &[Span::styled(name, theme.title), count],
-        if focused { theme.border_focused } else { theme.border },
-    )
+    let border = if focused { theme.border_focused } else { theme.border };
+    draw::panel(buffer, area, &[Span::styled(name, theme.title), count], border)
 }
 
 fn select(area: Rect, buffer: &mut Buffer, focused: bool, theme: &Theme) {
@@ -153,9 +139,9 @@ struct GapEntry {
 }
 
 impl GapEntry {
-    fn new(gap: &Gap, panel_width: u16, dossier: &Dossier, theme: &Theme) -> Self {
+    fn new(gap: &Gap, panel_width: u16, content: &Content, theme: &Theme) -> Self {
         let place = if gap.kind == GapKind::Unknown { "coverage".into() } else { text::safe(gap.place()) };
-        let ((glyph, style), word, place_style) = if dossier.notebook.has_accepted(gap) {
+        let ((glyph, style), word, place_style) = if content.notes.has_accepted(gap) {
             ((signs::ACCEPTED, theme.dim), "accepted", theme.dim)
         } else {
             (signs::gap_sign(gap.kind, theme), gap.kind.word(), theme.text)
@@ -172,58 +158,45 @@ impl GapEntry {
     fn draw(self, area: Rect, buffer: &mut Buffer, theme: &Theme) {
         let (beside, below) =
             if self.rows == 1 { (vec![self.kind], Vec::new()) } else { (Vec::new(), vec![self.kind]) };
-        draw_entry(area, buffer, self.sign, self.place, beside, theme);
+        draw_entry(area, buffer, [self.sign, self.place], &beside, theme);
         draw::spans_right(buffer, draw::row(area, 1), &below);
     }
 }
 
-fn draw_file(area: Rect, buffer: &mut Buffer, index: usize, dossier: &Dossier, theme: &Theme) {
-    let shown = dossier.shown();
+fn draw_file(area: Rect, buffer: &mut Buffer, index: usize, content: &Content, theme: &Theme) {
+    let shown = content.shown();
     let path = text::safe(shown.comparison.outline[index].path.as_bytes());
-    let Some(file) = shown.file(index) else {
-        return draw_entry(
-            area,
-            buffer,
-            Span::styled("…", theme.dim),
-            Span::styled(path, theme.dim),
-            Vec::new(),
-            theme,
-        );
+    let (sign, style, facts) = match shown.file(index) {
+        None => (Span::styled("…", theme.dim), theme.dim, Vec::new()),
+        Some(file) => {
+            let state = file.review.coverage.state;
+            let sign = Span::styled(signs::state_glyph(state), theme.state(state));
+            if content.notes.has_read_all(file) {
+                (sign, theme.dim, vec![Span::styled(" read", theme.dim)])
+            } else {
+                // One colour for the counts sends less to the terminal: every scroll repaints this column.
+                let counts = signs::line_counts(&file.review, theme).into_iter();
+                (sign, theme.text, counts.map(|count| count.style(theme.dim)).collect())
+            }
+        }
     };
-    let state = file.review.coverage.state;
-    let sign = Span::styled(signs::state_glyph(state), theme.state(state));
-    if dossier.notebook.has_read_all(file) {
-        draw_entry(
-            area,
-            buffer,
-            sign,
-            Span::styled(path, theme.dim),
-            vec![Span::styled(" read", theme.dim)],
-            theme,
-        );
-    } else {
-        // One colour for the counts: this column is repainted on every scroll.
-        let counts =
-            signs::line_counts(&file.review, theme).into_iter().map(|count| count.style(theme.dim)).collect();
-        draw_entry(area, buffer, sign, Span::styled(path, theme.text), counts, theme);
-    }
+    draw_entry(area, buffer, [sign, Span::styled(path, style)], &facts, theme);
 }
 
 /// When room is short the folders go first, then the `facts`, and the base name last.
 fn draw_entry(
     area: Rect,
     buffer: &mut Buffer,
-    sign: Span<'_>,
-    path: Span<'_>,
-    facts: Vec<Span<'_>>,
+    [sign, path]: [Span<'_>; 2],
+    facts: &[Span<'_>],
     theme: &Theme,
 ) {
     let name = base_name(&path.content);
     let mut rest = draw::split_left(draw::spans(buffer, area, &[sign]), 1).1;
-    if text::width(name) + draw::width(&facts) <= rest.width.into() {
-        rest = draw::spans_right(buffer, rest, &facts);
+    if text::width(name) + draw::width(facts) <= rest.width.into() {
+        rest = draw::spans_right(buffer, rest, facts);
     }
-    // Names come first, so that the eye can run down them.
+    // The base name comes before its folders, so that the names line up.
     let shown = Span::styled(text::cut_middle(name, rest.width.into()), path.style);
     let rest = draw::split_left(draw::spans(buffer, rest, &[shown]), 1).1;
     let folders = path.content[..path.content.len() - name.len()].trim_end_matches('/');

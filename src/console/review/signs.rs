@@ -21,7 +21,7 @@ pub fn state_glyph(state: State) -> &'static str {
     }
 }
 
-/// What stands beside each changed line. Explained lines hang from their card by a bar.
+/// The glyph beside each changed line. Explained lines get a bar that leads to their card.
 pub fn line_glyph(state: State) -> &'static str {
     if state == State::Explained { "┃" } else { state_glyph(state) }
 }

@@ -10,15 +10,15 @@ use crate::review::Reviewer;
 /// Makes a comparison afresh. It blocks.
 pub type Compare = Arc<dyn Fn() -> Result<Comparison> + Send + Sync>;
 
-/// Waits for a comparison of the first file alone, if one can be had sooner than the whole.
-pub type Glimpse = Arc<dyn Fn() -> Option<Comparison> + Send + Sync>;
+/// Waits for the early file: a comparison of the first file alone, shown while the rest loads.
+pub type EarlyFile = Arc<dyn Fn() -> Option<Comparison> + Send + Sync>;
 
 /// What `ovr diff` opens.
 #[derive(Clone)]
 pub struct DiffStart {
     /// Called again whenever the working tree changes under it.
     pub compare: Compare,
-    pub glimpse: Glimpse,
+    pub early_file: EarlyFile,
     /// Where its marks and comments are kept.
     pub review: String,
     pub title: String,
@@ -49,7 +49,7 @@ impl Subject {
         }
     }
 
-    /// The delivery on show. There is none while the agent works.
+    /// The delivery under review. There is none while the agent works.
     pub fn delivery(&self) -> Option<&Delivery> {
         self.ticket()?.delivery_under_review().ok()
     }
@@ -63,13 +63,13 @@ impl Subject {
         }
     }
 
-    pub fn glimpse(&self, reviewer: &Reviewer) -> Glimpse {
+    pub fn early_file(&self, reviewer: &Reviewer) -> EarlyFile {
         match self {
             Self::Ticket(detail) => {
                 let (detail, source) = (Arc::clone(detail), Arc::clone(&reviewer.source));
                 Arc::new(move || source.early_file(&detail))
             }
-            Self::Diff(start) => Arc::clone(&start.glimpse),
+            Self::Diff(start) => Arc::clone(&start.early_file),
         }
     }
 

@@ -9,7 +9,7 @@ use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
 use super::files;
-use super::reading::heading;
+use super::text_tab::heading;
 use crate::console::highlight::Tokens;
 use crate::console::jobs::Jobs;
 use crate::console::keys::{Action, Context};
@@ -76,7 +76,7 @@ fn address(artifact: &Artifact) -> Option<&str> {
     artifact.uri.as_deref().or(artifact.content.as_deref().filter(|_| artifact.kind == "url")).map(str::trim)
 }
 
-/// An artifact's own text, in the manner of its type.
+/// An artifact's text, formatted for its type.
 pub fn content(artifact: &Artifact, width: usize, theme: &Theme) -> Vec<Line<'static>> {
     let text = artifact.content.as_deref().unwrap_or_default();
     let is_markdown =
@@ -190,10 +190,7 @@ impl View for ArtifactsTab {
             Action::CopyItem => match (address(artifact), &artifact.content, &self.preview.text) {
                 (Some(address), ..) => cx.copy("the URL", address),
                 (_, Some(text), _) | (.., Some(Ok(Some(text)))) => cx.copy("the text", text),
-                _ => cx.say(format!(
-                    "There is no text to copy. Press {} to save it.",
-                    cx.keys.name(Action::SaveFile)
-                )),
+                _ => cx.say_press("There is no text to copy.", Action::SaveFile, "to save it"),
             },
             _ => return self.browser.act(action, self.detail.artifacts.len()),
         }
@@ -216,7 +213,7 @@ impl View for ArtifactsTab {
             if let Some(file) = file {
                 let source = cx.reviewer.source.clone();
                 let safe = |bytes: Vec<u8>| bytes.lines().map(text::safe).collect::<Vec<_>>().join("\n");
-                self.jobs.read("preview", "Reading the file", move |_| {
+                self.jobs.read("preview", "TextTab the file", move |_| {
                     Ok(Message::Previewed(files::preview(&*source, &file).map(|bytes| bytes.map(safe))))
                 });
             }

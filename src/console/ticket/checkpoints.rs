@@ -1,4 +1,4 @@
-//! The Checkpoints tab: the working tree at each moment, and the way to the diff between any two.
+//! The Checkpoints tab: lists the checkpoints, and opens the diff between any two.
 
 use std::sync::Arc;
 
@@ -6,7 +6,7 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
-use super::reading::heading;
+use super::text_tab::heading;
 use crate::assess::Scope;
 use crate::console::keys::{Action, Context};
 use crate::console::theme::Theme;

@@ -7,7 +7,7 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
-use super::reading::heading;
+use super::text_tab::heading;
 use crate::console::keys::{Action, Context};
 use crate::console::theme::Theme;
 use crate::console::view::{Cx, Hint, Input, View};

@@ -19,7 +19,7 @@ pub fn preview(source: &dyn Source, file: &ArtifactFile) -> Result<Option<Vec<u8
     Ok(Some(bytes).filter(|bytes| !bytes.contains(&0) && !bytes.starts_with(b"%PDF-")))
 }
 
-/// A name to offer. The agent chose the original, so it gets no say in the folder and cannot hide the file.
+/// A file name to offer. The agent chose the original, so folders and leading dots are removed.
 pub fn suggested_name(artifact: &Artifact) -> String {
     let name = artifact
         .file

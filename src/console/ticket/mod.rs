@@ -4,9 +4,9 @@ mod artifacts;
 mod checkpoints;
 mod context;
 mod files;
-mod reading;
 mod summary;
 mod test_results;
+mod text_tab;
 mod timeline;
 
 use std::sync::Arc;
@@ -16,25 +16,25 @@ use ratatui::layout::Rect;
 use ratatui::text::Span;
 
 use super::keys::{Action, Context};
-use super::review::Review;
+use super::review::{Review, Subject};
 use super::theme::Theme;
 use super::view::{Cx, Hint, Input, View};
 use super::widgets::{bars, draw};
 use super::workflow::{WorkflowHome, WorkflowTab};
 use crate::assess::Scope;
 use crate::model::{Status, TicketDetail};
-use reading::Reading;
 use test_results::TestResults;
+use text_tab::TextTab;
 
 type Make = fn(Arc<TicketDetail>, &mut Cx) -> Box<dyn View>;
 
 /// The tabs after Review. Each is made when it is first shown.
 const TABS: &[(Action, &str, Make)] = &[
-    (Action::SummaryTab, "Summary", |detail, _| Box::new(Reading::new(detail, summary::lay_out))),
+    (Action::SummaryTab, "Summary", |detail, _| Box::new(TextTab::new(detail, summary::lay_out))),
     (Action::ContextTab, "Context", |detail, _| Box::new(context::ContextTab::new(detail))),
     (Action::ArtifactsTab, "Artifacts", |detail, cx| Box::new(artifacts::ArtifactsTab::new(detail, cx))),
     (Action::CheckpointsTab, "Checkpoints", |detail, _| Box::new(checkpoints::CheckpointsTab::new(detail))),
-    (Action::TimelineTab, "Timeline", |detail, _| Box::new(Reading::new(detail, timeline::lay_out))),
+    (Action::TimelineTab, "Timeline", |detail, _| Box::new(TextTab::new(detail, timeline::lay_out))),
 ];
 const SUMMARY: usize = 1;
 /// It comes last, and only in a project that has workflow files.
@@ -56,7 +56,7 @@ impl TicketScreen {
     pub fn new(detail: Arc<TicketDetail>, tab: Option<usize>, cx: &mut Cx) -> Self {
         let is_unstarted = detail.ticket.status == Status::Draft && detail.deliveries.is_empty();
         let mut screen = Self {
-            review: Review::of_ticket(Arc::clone(&detail), cx),
+            review: Review::open(Subject::Ticket(Arc::clone(&detail)), cx),
             tests: TestResults::of_newest_delivery(&detail),
             workflow: WorkflowHome::new(&detail, cx),
             detail,

@@ -3,7 +3,7 @@
 use ratatui::text::{Line, Span};
 
 use super::artifacts;
-use super::reading::heading;
+use super::text_tab::heading;
 use crate::console::view::Cx;
 use crate::console::widgets::{markdown, time, wrap};
 use crate::model::{Artifact, Delivery, TicketDetail};

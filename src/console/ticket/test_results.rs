@@ -10,7 +10,7 @@ use crate::model::TicketDetail;
 pub enum TestResults {
     Passed(u64),
     Failed(u64),
-    /// There is a report, but it must be read.
+    /// There is a report, but no clear counts could be found in it.
     Reported,
 }
 

@@ -51,7 +51,7 @@ fn of_event(event: &Event, theme: &Theme) -> Entry {
         "deliver" | "delivery" => ("●", "Delivery".into(), theme.title),
         "update" => ("▸", "Update".into(), theme.strong),
         "alert" => ("!", "Alert".into(), theme.error),
-        // Bookkeeping takes one line.
+        // A short event of any other kind takes one line.
         _ if event.summary.len() < 60 && !event.summary.contains('\n') && !event.summary.is_empty() => {
             let (title, note) = (event.summary.clone(), event.actor.iter().cloned().collect());
             return Entry {

@@ -35,7 +35,7 @@ impl Page<'_> {
     fn overview(&mut self) {
         let report = self.report;
         let current = report.steps.iter().find(|step| Some(&step.id) == report.current_step.as_ref());
-        self.field("Now at", &current.map(named).unwrap_or_default());
+        self.field("Now at", current.map(named));
         if report.workflow.is_none() {
             self.note("No workflow is active. `ovr workflow session --set-workflow NAME` names one.");
         }
@@ -58,19 +58,13 @@ impl Page<'_> {
 
     fn step(&mut self, step: &StepReport) {
         let list = |steps: Vec<&StepReport>| steps.into_iter().map(named).collect::<Vec<_>>().join("\n");
-        self.field(
-            "Agent",
-            &format!("{}{}", step.agent, if step.optional { " (the step may be skipped)" } else { "" }),
-        );
-        self.field(
-            "Takes from",
-            &list(self.steps(|earlier| step.depends_on.contains(&earlier.id)).collect()),
-        );
-        self.field("Hands to", &list(self.steps(|later| later.depends_on.contains(&step.id)).collect()));
-        self.field(
-            "On failure",
-            &step.escalate_to.as_ref().map(|agent| format!("escalates to {agent}")).unwrap_or_default(),
-        );
+        let optional = if step.optional { " (the step may be skipped)" } else { "" };
+        let earlier = list(self.steps(|earlier| step.depends_on.contains(&earlier.id)).collect());
+        let later = list(self.steps(|later| later.depends_on.contains(&step.id)).collect());
+        self.field("Agent", Some(format!("{}{optional}", step.agent)));
+        self.field("Takes from", Some(earlier));
+        self.field("Hands to", Some(later));
+        self.field("On failure", step.escalate_to.as_ref().map(|agent| format!("escalates to {agent}")));
         let report = self.report;
         let made: Vec<_> =
             report.artifacts.iter().filter(|artifact| step.artifacts.contains(&artifact.path)).collect();
@@ -99,20 +93,13 @@ impl Page<'_> {
 
     fn artifact(&mut self, artifact: &Artifact) {
         self.gate(artifact.gate);
-        self.field("Stale", artifact.stale.as_deref().unwrap_or_default());
-        self.field(
-            "Escalated",
-            &artifact.escalated_to.as_ref().map(|agent| format!("to {agent}")).unwrap_or_default(),
-        );
-        self.field("Schema", artifact.schema.as_deref().map(base_name).unwrap_or_default());
-        self.field(
-            "Record",
-            artifact.record.as_deref().unwrap_or_default().trim_start_matches(".claude/context/history/"),
-        );
-        self.section(
-            "Errors",
-            artifact.errors.iter().map(|error| ("✗", self.theme.error, error.clone())).collect(),
-        );
+        self.field("Stale", artifact.stale.as_deref());
+        self.field("Escalated", artifact.escalated_to.as_ref().map(|agent| format!("to {agent}")));
+        self.field("Schema", artifact.schema.as_deref().map(base_name));
+        let record = artifact.record.as_deref();
+        self.field("Record", record.map(|path| path.trim_start_matches(".claude/context/history/")));
+        let errors = artifact.errors.iter().map(|error| ("✗", self.theme.error, error.clone()));
+        self.section("Errors", errors.collect());
         self.markdown(artifact.markdown.as_deref().unwrap_or_default());
     }
 
@@ -174,19 +161,15 @@ impl Page<'_> {
         self.styled_field("Gate", &format!("{glyph} {word}: {meaning}"), style);
     }
 
-    fn field(&mut self, label: &str, text: &str) {
-        self.styled_field(label, text, self.theme.text);
+    fn field(&mut self, label: &str, text: Option<impl AsRef<str>>) {
+        self.styled_field(label, text.as_ref().map_or("", AsRef::as_ref), self.theme.text);
     }
 
     /// A field without text is left out, as is a section without items.
     fn styled_field(&mut self, label: &str, text: &str, style: Style) {
         if !text.is_empty() {
-            self.lines.extend(wrap::labelled(
-                Span::styled(format!("{label:11}"), self.theme.dim),
-                text,
-                style,
-                self.width,
-            ));
+            let label = Span::styled(format!("{label:11}"), self.theme.dim);
+            self.lines.extend(wrap::labelled(label, text, style, self.width));
         }
     }
 
@@ -196,12 +179,8 @@ impl Page<'_> {
             self.lines.push(Span::styled(title, self.theme.title).into());
         }
         for (glyph, style, text) in items {
-            self.lines.extend(wrap::labelled(
-                Span::styled(format!("{glyph} "), style),
-                &text,
-                self.theme.text,
-                self.width,
-            ));
+            let glyph = Span::styled(format!("{glyph} "), style);
+            self.lines.extend(wrap::labelled(glyph, &text, self.theme.text, self.width));
         }
     }
 

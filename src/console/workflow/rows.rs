@@ -29,7 +29,7 @@ impl Row {
         rows
     }
 
-    /// Finds it again in a later report.
+    /// Identifies the row across reports.
     pub fn key(self, report: &Report) -> (String, Option<String>) {
         (self.title(report), self.path(report).map(String::from))
     }

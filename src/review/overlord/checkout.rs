@@ -11,11 +11,11 @@ use crate::git::{Found, Worktree};
 use crate::overlord::{Baseline, ProjectLink, wire};
 use crate::review::memo;
 
-/// The folder that the user named, kept for the ticket and as a last resort for its project.
+/// The memo for a checkout that the user named. It is also the last resort for the project's other tickets.
 const NAMED: &str = "overlord-folder";
 
 impl Snapshot {
-    /// The branch that the work is on. A pending one is only a name that the server would use.
+    /// The branch that the work is on. A `pending` branch does not exist yet, so it does not count.
     pub fn branch(&self) -> Option<&str> {
         let prepared = self.mission.branch.as_ref().filter(|branch| branch.status != "pending");
         let launched_on = self.worked_on().and_then(|objective| objective.branch.as_deref());
@@ -34,7 +34,7 @@ impl Snapshot {
         }
     }
 
-    /// A project can have several repositories.
+    /// The memo's name includes the resource, since a project can have several repositories.
     fn folder_memo(&self) -> String {
         format!("{NAMED}:{}", self.resource().map_or("", |resource| &resource.resource_key))
     }
@@ -60,7 +60,7 @@ impl Overlord {
                 .transpose()?
                 .ok_or_else(|| no_checkout(snapshot, trouble)));
         };
-        // A repository that has the very branch needs no other proof.
+        // A repository that has this branch is accepted even if it is not linked to the project.
         let hinted = snapshot.mission.branch.as_ref().and_then(|branch| branch.worktree_path.as_deref());
         let unlinked = hinted.map(Path::new).into_iter().chain([&*self.folder]).map(|folder| {
             Ok(usable(Some(folder))?.filter(|worktree| snapshot.is_linked(folder, worktree) != Some(false)))
@@ -86,7 +86,7 @@ impl Overlord {
         }))
     }
 
-    /// The project's checkouts, likeliest first, and why one that is there cannot be used.
+    /// The project's checkouts, likeliest first, and the error of the first one that git refused.
     fn checkouts(&self, snapshot: &Snapshot) -> Result<(Vec<Worktree>, Option<Error>)> {
         let remembered = self
             .store
@@ -108,7 +108,7 @@ impl Overlord {
                 Found::Refused(error) => trouble = trouble.or(Some(error)),
             }
         }
-        // Where `ovld` left a baseline for this mission, the agent has been.
+        // Checkouts with an `ovld` baseline for this mission come first: the agent worked in them.
         found.sort_by_key(|(unvisited, _)| *unvisited);
         let remembered = usable(remembered.as_deref())?;
         Ok((found.into_iter().map(|(_, worktree)| worktree).chain(remembered).collect(), trouble))

@@ -16,7 +16,7 @@ use crate::review::VerdictRequest;
 use crate::review::memo;
 use crate::store::now;
 
-/// What was true of the checkout when a checkpoint was taken. It outlasts the checkout.
+/// Facts about the checkout when a checkpoint was taken. They are stored, since the checkout may go away.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(super) struct CheckoutFacts {
@@ -28,7 +28,7 @@ pub(super) struct CheckoutFacts {
     pub unseen_commits: usize,
 }
 
-/// A checkpoint's id is its delivery's, with a number: naming another folder takes another.
+/// A delivery's newest checkpoint. Ids are `DELIVERY.N`, since naming another checkout takes a new one.
 pub(super) fn checkpoint_of<'a>(checkpoints: &'a [Checkpoint], delivery_id: &str) -> Option<&'a Checkpoint> {
     checkpoints
         .iter()
@@ -40,7 +40,7 @@ fn memo_name(checkpoint: &Checkpoint) -> String {
 }
 
 impl Overlord {
-    /// It is not stored yet.
+    /// Takes a checkpoint without storing it.
     pub(super) fn take_checkpoint(
         &self,
         snapshot: &Snapshot,
@@ -68,7 +68,7 @@ impl Overlord {
         })
     }
 
-    /// Says whether it was stored: another `ovr` may have been quicker.
+    /// Returns false if another `ovr` process stored this checkpoint first.
     pub(super) fn store_checkpoint(
         &self,
         mission_id: &str,

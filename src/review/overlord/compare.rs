@@ -29,13 +29,13 @@ struct ComparisonInput<'a> {
 }
 
 impl Snapshot {
-    /// The working tree may hold more than the newest delivery.
+    /// If so, the working tree may hold work from after the newest delivery.
     fn is_being_worked_on(&self) -> bool {
         status_of(&self.mission).is_being_worked_on()
             || self.objectives.iter().any(|objective| objective.is_running())
     }
 
-    /// What a server without rationales says was touched, in the repository under review.
+    /// The touched files in the repository under review, from a server that lists paths and no rationales.
     fn listed_paths(&self) -> Option<Vec<String>> {
         let key = self.resource().map(|resource| &resource.resource_key);
         let rows = self.changes.list.rows.iter();
@@ -78,7 +78,7 @@ impl Overlord {
             let snapshot = if is_stale { self.read_branch(&snapshot)? } else { snapshot };
             return self.compare_checkout(&snapshot, scope);
         };
-        // Later changes are looked for where the checkpoint was taken, as long as that place is there.
+        // Look for later changes in the checkpoint's own checkout, unless it is gone or the branch has moved.
         let place = &kept.capture.worktree;
         let work = self.find_work(&snapshot)?.ok().filter(|work| {
             &work.worktree.root == place
@@ -93,7 +93,7 @@ impl Overlord {
         )
     }
 
-    /// From the checkout as it is now. For a delivery, that becomes its checkpoint.
+    /// Compares the checkout as it is now. For a delivery, that state is stored as its checkpoint.
     fn compare_checkout(&self, snapshot: &Snapshot, scope: &Scope) -> Result<Comparison> {
         let id = &snapshot.mission.id;
         let work = match self.find_work(snapshot)? {
@@ -119,7 +119,7 @@ impl Overlord {
             facts: facts.clone(),
         };
         let comparison = self.build(snapshot, input, scope)?;
-        // One that lacks the work, or holds later work, must not stand for the delivery for ever.
+        // A checkpoint is permanent, so do not store one that lacks the work or includes later work.
         let is_faithful = !snapshot.is_being_worked_on() && !misses_the_work(&comparison, snapshot);
         match taken.filter(|_| is_faithful) {
             Some(taken) if !self.store_checkpoint(id, &taken, &facts)? => self.compare(id, scope),
@@ -131,7 +131,7 @@ impl Overlord {
         let ComparisonInput { checkpoints, delivered, work, facts } = input;
         let rules = IgnoreRules::parse(&facts.ignore_rules);
         let mut explained = rationales(snapshot, &checkpoints);
-        // One about a file that is left out would pass for an orphan.
+        // A rationale for an ignored file would be reported as an orphan.
         explained.retain(|recorded| !rules.hides(&(*recorded.rationale.file_path).into()));
         let hidden = Arc::new(Mutex::new(BTreeSet::new()));
         let noted = Arc::clone(&hidden);
@@ -185,7 +185,7 @@ fn why_unknown(comparison: &Comparison, snapshot: &Snapshot, facts: &CheckoutFac
     }
 }
 
-/// What the coverage rests on, and from when drift can be reported.
+/// The notice that says what coverage was measured against, and since when drift can be detected.
 fn basis(delivered: Option<&Checkpoint>, first: Option<&Checkpoint>) -> String {
     let time = |of: &Checkpoint| {
         of.created_at.to_zoned_datetime(TimeZone::system()).strftime("%F %R %Z").to_string()

@@ -18,11 +18,11 @@ pub struct Overlord {
     /// `ovld`'s data folder.
     pub(super) ovld_home: Option<PathBuf>,
     cache: Mutex<Cache>,
-    /// Something changed on this side, such as a new checkpoint, and `watch` has yet to say so.
+    /// Something changed locally, such as a new checkpoint, and `watch` has not reported it yet.
     pub(super) changed: AtomicBool,
 }
 
-/// What the server last said.
+/// The server's latest answers.
 #[derive(Default)]
 pub(super) struct Cache {
     pub(super) projects: Option<Vec<wire::Project>>,

@@ -1,4 +1,4 @@
-//! A mission in the words of a ticket.
+//! Converts Overlord's missions to tickets.
 
 use std::collections::BTreeSet;
 
@@ -58,7 +58,7 @@ fn known_priority(word: Option<&str>) -> Option<Priority> {
     word.filter(|&word| word != "normal").map_or(Some(Priority::Medium), |word| word.parse().ok())
 }
 
-/// What a list's row says.
+/// A ticket with only the fields that a project's list of missions has.
 pub(super) fn ticket(mission: &wire::Mission, project: &str) -> Ticket {
     let status = status_of(mission);
     Ticket {
@@ -181,12 +181,12 @@ fn deliveries(snapshot: &Snapshot, checkpoints: &[Checkpoint]) -> Vec<Delivery> 
     rows.iter().rev().zip(first_round..).map(delivery).collect()
 }
 
-/// Each is pinned to the first checkpoint that was taken for its delivery or a later one.
+/// Each rationale is pinned to the first checkpoint that was taken for its delivery or a later one.
 pub(super) fn rationales(snapshot: &Snapshot, checkpoints: &[Checkpoint]) -> Vec<RecordedRationale> {
     let mut said = BTreeSet::new();
     let rows = snapshot.changes.list.rows.iter().rev();
     rows.filter(|row| !row.summary.is_empty() || !row.why.is_empty())
-        // Only new words clear drift, so one that was sent again keeps its first checkpoint.
+        // Only new words clear drift, so a rationale that was sent again keeps its first checkpoint.
         .filter(|row| said.insert([&row.file_path, &row.summary, &row.why, &row.impact]))
         .map(|row| {
             let since =

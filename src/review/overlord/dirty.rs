@@ -18,7 +18,7 @@ const MEMO: &str = "overlord-dirty";
 pub(super) struct DirtyBefore {
     pub captured_at: Timestamp,
     files: Vec<DirtyFile>,
-    /// It is from a later attach, so it may hold the agent's own earlier work.
+    /// The baseline is from a later attach, so it may include the agent's own earlier work.
     is_late: bool,
 }
 

@@ -11,10 +11,10 @@ use crate::overlord::{Reply, Rows, each, wire};
 use crate::review::TicketList;
 use crate::review::memo;
 
-/// A list does not hold a question's words. Those of the newest few, which head the inbox, are fetched.
+/// Lists of missions lack the text of questions, so it is fetched for this many of the newest.
 const QUESTIONS_READ: usize = 8;
 
-/// A project, and its missions or what kept them from us.
+/// A project, and its missions or the error in reading them.
 type Listing = (wire::Project, Reply<Rows<wire::Mission>>);
 
 impl Overlord {
@@ -49,7 +49,7 @@ impl Overlord {
         Ok(list)
     }
 
-    /// A summary is in no list, but a ticket that was opened has given us its own.
+    /// Lists lack the delivery's summary, so it is copied from the tickets that were opened.
     fn add_what_was_opened(&self, missions: &mut [(Ticket, wire::Mission)]) -> Result<()> {
         for (ticket, mission) in missions {
             let snapshot = self.cache().snapshots.get(&mission.id).cloned();
@@ -88,7 +88,7 @@ impl Overlord {
         Ok(projects)
     }
 
-    /// As last read, or read now.
+    /// From the cache, or else from the server.
     pub(super) fn projects(&self) -> Result<Vec<wire::Project>> {
         let known = self.cache().projects.clone();
         known.map_or_else(|| self.read_projects(), Ok)
@@ -146,7 +146,7 @@ impl Overlord {
         seen.map_or_else(|| self.search(self.projects()?, id), Ok)
     }
 
-    /// A mission as it is now. Its project's list has it without the side effect of its own route.
+    /// A mission as it is now. It is read from its project's list, since its detail route marks it as seen.
     pub(super) fn current(&self, seen: &wire::Mission) -> Result<wire::Mission> {
         let rows = self.client.missions(&seen.project_id, true)?.rows;
         match rows.into_iter().find(|mission| mission.id == seen.id) {

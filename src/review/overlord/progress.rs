@@ -12,11 +12,11 @@ use crate::review::{VerdictRequest, memo};
 
 const UNFINISHED: &str = "overlord-verdict";
 
-/// How far a verdict has got. It is stored before each write to the server, so that another try
-/// goes on from there, and it ends as the verdict's way back.
+/// How far a verdict has got. It is stored before each write to the server, so that a retry can
+/// resume. When the verdict is finished, it is kept with it for undo.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct VerdictProgress {
-    /// The verdict's id to be.
+    /// The id that the verdict will have.
     pub id: String,
     pub kind: VerdictKind,
     pub delivery_id: String,
@@ -42,7 +42,7 @@ pub(super) struct Placement {
     pub filled: Option<String>,
     /// The objective that was the next draft before.
     pub displaced: Option<String>,
-    /// The objectives that were there before, to tell ours when the reply that named it was lost.
+    /// The objectives that existed before, to recognise the new one if the server's reply was lost.
     others: Vec<String>,
 }
 
@@ -78,7 +78,7 @@ impl Placement {
 }
 
 impl Overlord {
-    /// Nothing on the server guards against a verdict on stale work, so this is the guard.
+    /// Reads the mission, and refuses if `delivery_id` is not its newest. The server does not check that.
     pub(super) fn current_mission(&self, id: &str, delivery_id: &str) -> Result<CurrentMission> {
         let seen = self.listed(id)?;
         let (mission, (deliveries, objectives)) = both(
@@ -96,7 +96,7 @@ impl Overlord {
         Ok(CurrentMission { mission, objectives, life_cycle })
     }
 
-    /// The progress of this verdict: those of an unfinished try, or new ones.
+    /// Resumes an unfinished try at this verdict, or starts a new one.
     pub(super) fn begin(
         &self,
         request: &VerdictRequest,

@@ -8,14 +8,14 @@ use crate::error::Result;
 use crate::overlord::{Reply, wire};
 use crate::parallel::both;
 
-/// How many of the newest deliveries' objectives a later server is asked about one by one.
+/// Newer servers list file changes by objective. This many of the newest objectives are requested.
 const OBJECTIVES_ASKED: usize = 8;
 
 impl Overlord {
-    /// For a mission that the user opened: the only caller of the detail route, with `read_branch`.
+    /// For a mission that the user opened. Only this and `read_branch` use the route that marks it as seen.
     pub(super) fn read_opened(&self, name: &str) -> Result<Arc<Snapshot>> {
         let name = name.trim();
-        // Any other word might be the name of a route.
+        // Only a UUID or a short id goes into the URL: any other word might name another route.
         let direct = name.contains([':', '-']).then_some(name);
         let (projects, detail) =
             both(|| self.projects(), || direct.map(|name| self.client.open_mission(name)));
@@ -39,7 +39,7 @@ impl Overlord {
         })
     }
 
-    /// A branch may have been made since the mission was opened, and only its detail tells.
+    /// A branch may have been made since the mission was opened, and only the detail route reports it.
     pub(super) fn read_branch(&self, snapshot: &Snapshot) -> Result<Arc<Snapshot>> {
         let mut fresh = snapshot.clone();
         fresh.mission.branch = self.client.open_mission(&snapshot.mission.id)?.branch;
@@ -47,7 +47,7 @@ impl Overlord {
         Ok(self.remember(fresh))
     }
 
-    /// As last read, or read now.
+    /// From the cache, or else from the server.
     pub(super) fn snapshot(&self, id: &str) -> Result<Arc<Snapshot>> {
         let known = self.cache().snapshots.get(id).cloned();
         known.map_or_else(|| self.read_again(id), Ok)
@@ -116,7 +116,7 @@ impl Overlord {
     }
 }
 
-/// A part that fails does not take the rest of the ticket with it.
+/// If one part of a ticket cannot be read, notes that in `faults` and uses its earlier value.
 fn or_earlier<T: Clone>(reply: Reply<T>, earlier: &T, name: &str, faults: &mut Vec<String>) -> T {
     reply.unwrap_or_else(|fault| {
         faults.push(format!("The {name} were not read: {}.", fault.cause().trim_end_matches('.')));

@@ -5,7 +5,7 @@ use serde_json::Value;
 use crate::model::ReportSection;
 use crate::overlord::wire;
 
-/// The fields that say what an item is; the first that it has leads.
+/// The fields that can hold an item's main text. The first that is present is used.
 const LEADS: [&str; 5] = ["action", "decision", "title", "message", "text"];
 /// The fields that follow, each with its name for the reader. A `command` is only ever shown.
 const DETAILS: [(&str, &str); 11] = [

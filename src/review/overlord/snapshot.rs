@@ -52,7 +52,7 @@ impl Snapshot {
     }
 }
 
-/// Nothing marks a question as answered, so the newest counts as open until someone speaks or delivers.
+/// Overlord never marks a question as answered, so the newest is open until a reply or a delivery follows.
 pub(super) fn open_question(newest_first: &[wire::Event]) -> Option<&wire::Event> {
     let closing = ["ask", "answer", "user_follow_up", "delivery"];
     newest_first.iter().find(|event| closing.contains(&&*event.kind)).filter(|event| event.kind == "ask")

@@ -79,7 +79,7 @@ impl GiveVerdicts for Overlord {
     }
 }
 
-/// It holds no time, so that a second try sends the same words and the server drops them.
+/// The note has no timestamp, so a retry sends the same text and the server drops the duplicate.
 fn approval_note(request: &VerdictRequest, tree_id: Option<&str>) -> String {
     let mut note = format!("Approved by {} in ovr: delivery {}, ", request.reviewer, request.delivery_id);
     _ = match (&request.tree, tree_id) {

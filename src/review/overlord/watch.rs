@@ -1,4 +1,4 @@
-//! Tells the console when to read again: on the server's word, and on a timer for what that leaves out.
+//! Tells the console when to reload: on the server's change stream, and on a timer for what that omits.
 
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
@@ -45,7 +45,7 @@ impl Overlord {
             } else {
                 Signal::Quiet
             };
-            // `Changed` also means that the stream is back, so a loss that lasts is signalled again.
+            // `Changed` clears the console's warning, so `Lost` is repeated while the stream is down.
             let loss = lost.clone().filter(|_| reload || lost != was_lost).map(Signal::Lost);
             if !std::iter::once(signal).chain(loss).all(&mut *listen) {
                 return;

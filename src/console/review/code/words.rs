@@ -19,7 +19,7 @@ pub struct Emphasis {
     pub new: Vec<Marks>,
 }
 
-/// What stands out in one line.
+/// The emphasised parts of one line.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Marks {
     pub bytes: Vec<Range<usize>>,
@@ -27,7 +27,7 @@ pub struct Marks {
     pub swapped_blanks: bool,
 }
 
-/// Pairs the lines in order, each removed one with the likest added one near by.
+/// Pairs each removed line, in order, with the most similar added line nearby.
 pub fn emphasis(old: &[&[u8]], new: &[&[u8]]) -> Emphasis {
     let mut found =
         Emphasis { old: vec![Marks::default(); old.len()], new: vec![Marks::default(); new.len()] };
@@ -88,7 +88,7 @@ impl<'a> Words<'a> {
         (2 * common) as f32 / total.max(1) as f32
     }
 
-    fn solid(&self) -> impl Iterator<Item = &[u8]> {
+    fn non_blank(&self) -> impl Iterator<Item = &[u8]> {
         self.in_order.iter().copied().filter(|word| !word.trim_ascii().is_empty())
     }
 
@@ -108,12 +108,12 @@ impl<'a> Words<'a> {
         }
         let swapped_blanks = !old.is_empty()
             && !new.is_empty()
-            && self.solid().eq(other.solid())
+            && self.non_blank().eq(other.non_blank())
             && (self.has_tab_in(&old) || other.has_tab_in(&new));
         (Marks { bytes: old, swapped_blanks }, Marks { bytes: new, swapped_blanks })
     }
 
-    /// Joins marks that one character parts: a phrase reads better than its words.
+    /// Joins marks that are one character apart, since a marked phrase is easier to read than marked words.
     fn mark(&self, words: Range<usize>, marks: &mut Vec<Range<usize>>) {
         let offset = |count: usize| self.in_order.iter().take(count).map(|word| word.len()).sum::<usize>();
         let bytes = offset(words.start)..offset(words.end);

@@ -7,15 +7,15 @@ use crate::text;
 /// How far back from a row's end a space is still a better place to break than the end itself.
 const BREAK_REACH: usize = 24;
 
-/// One row's share of a line.
+/// The part of a wrapped line that is on one row.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Part {
     pub bytes: Range<usize>,
-    /// Blank cells before it, so that the rest of a line hangs under its start.
+    /// Blank cells before it: continuation rows are indented.
     pub indent: usize,
 }
 
-/// A line without its newline. A carriage return stays, to be seen, unless every line has one.
+/// A line without its newline. A carriage return stays visible, unless every line has one.
 pub fn content(line: &[u8], crlf: bool) -> &[u8] {
     match line {
         [rest @ .., b'\r', b'\n'] if crlf => rest,

@@ -1,15 +1,15 @@
 //! What each key and the mouse do on the review screen.
 
-mod going;
-mod judging;
-mod reading;
+mod feedback;
+mod files;
+mod navigation;
 
 use ratatui::layout::Position;
 use termina::event::{MouseButton, MouseEvent, MouseEventKind};
 
 use super::Review;
 use super::dialogs::{Checkout, SearchBox};
-use super::memory::Options;
+use super::saved_view::Options;
 use super::sidebar::Focus;
 use crate::assess::Scope;
 use crate::console::keys::Action;
@@ -35,35 +35,35 @@ impl Review {
             Action::MarkHunkRead => self.mark_hunk(cx),
             Action::Select if self.stream.clear_selection() => {}
             Action::Select => {
-                let (stream, scene) = self.view(cx);
-                stream.start_selection(scene);
+                let (stream, inputs) = self.view(cx);
+                stream.start_selection(inputs);
                 self.focus = Focus::Stream;
             }
             Action::Comment | Action::CommentOnFile | Action::CommentOnCard => self.comment(action, cx),
             Action::DeleteComment => self.delete_comment(cx),
-            Action::Settle => self.settle(cx),
+            Action::Settle => self.resolve_or_accept(cx),
             Action::AskToExplain => self.ask_to_explain(cx),
             Action::Approve | Action::SendBack => self.give_verdict(action, cx),
             Action::CopyComments => self.copy_comments(cx),
             Action::ToggleRound => self.toggle_round(cx),
-            Action::ToggleSplit => self.keep_options(Options { split: !self.options.split, ..self.options }),
+            Action::ToggleSplit => self.save_options(Options { split: !self.options.split, ..self.options }),
             Action::ToggleSidebar => {
                 self.focus = Focus::Stream;
-                self.keep_options(Options { hide_sidebar: !self.options.hide_sidebar, ..self.options });
+                self.save_options(Options { hide_sidebar: !self.options.hide_sidebar, ..self.options });
             }
             Action::ToggleWhitespace => self.options.hide_whitespace ^= true,
             Action::ToggleFold => self.toggle_fold(cx),
             Action::MoreContext | Action::LessContext | Action::WholeFile => self.change_context(action, cx),
             Action::Edit => self.edit(cx),
-            Action::NameCheckout if self.dossier.wants_checkout() => {
+            Action::NameCheckout if self.content.wants_checkout() => {
                 self.dialog = Some(Box::new(Checkout::new(cx)))
             }
             Action::NameCheckout => cx.say("This review needs no checkout to be named."),
             Action::Back if self.focus != Focus::Stream => self.focus = Focus::Stream,
             Action::Back => return self.stream.clear_selection() || self.search.take().is_some(),
             Action::Redraw => {
-                self.dossier.whole.reload(self.dossier.subject.compare(Scope::Current, &cx.reviewer));
-                self.dossier.notebook.reload();
+                self.content.whole.reload(self.content.subject.compare(Scope::Current, &cx.reviewer));
+                self.content.notes.reload();
                 return false;
             }
             _ => return self.step(action, cx),
@@ -75,11 +75,11 @@ impl Review {
     fn step(&mut self, action: Action, cx: &mut Cx) -> bool {
         let focus = self.focus;
         let moved = match focus {
-            Focus::Files => self.sidebar.files.act(action, self.dossier.shown().files.len()),
-            Focus::Gaps => self.sidebar.gaps.act(action, self.dossier.whole.gaps().len()),
+            Focus::Files => self.sidebar.files.act(action, self.content.shown().files.len()),
+            Focus::Gaps => self.sidebar.gaps.act(action, self.content.whole.gaps().len()),
             Focus::Stream => {
-                let (stream, scene) = self.view(cx);
-                return stream.act(action, scene);
+                let (stream, inputs) = self.view(cx);
+                return stream.act(action, inputs);
             }
         };
         if moved {
@@ -104,16 +104,16 @@ impl Review {
         };
     }
 
-    fn keep_options(&mut self, options: Options) {
+    fn save_options(&mut self, options: Options) {
         self.options = options;
-        self.dossier.notebook.write(move |reviewer, _| options.keep(reviewer));
+        self.content.notes.write(move |reviewer, _| options.save(reviewer));
     }
 
     fn toggle_round(&mut self, cx: &mut Cx) {
         self.stream.invalidate();
-        match (&self.dossier.part, self.dossier.subject.since_verdict()) {
-            (Some(_), _) => self.dossier.show(Scope::Current, cx),
-            (None, Some(_)) => self.dossier.show_round(cx),
+        match (&self.content.part, self.content.subject.since_verdict()) {
+            (Some(_), _) => self.content.show(Scope::Current, cx),
+            (None, Some(_)) => self.content.show_round(cx),
             (None, None) => cx.say("This is everything: there is no earlier verdict to start from."),
         }
     }
@@ -125,8 +125,8 @@ impl Review {
             return self.go_to_gap(gap, cx);
         }
         let lists = [
-            (Focus::Files, &mut self.sidebar.files, self.dossier.shown().files.len()),
-            (Focus::Gaps, &mut self.sidebar.gaps, self.dossier.whole.gaps().len()),
+            (Focus::Files, &mut self.sidebar.files, self.content.shown().files.len()),
+            (Focus::Gaps, &mut self.sidebar.gaps, self.content.whole.gaps().len()),
         ];
         let pointed_at = lists.into_iter().find(|(_, list, _)| list.contains(at));
         if let Some((name, list, length)) = pointed_at {
@@ -136,17 +136,17 @@ impl Review {
             }
             return;
         }
-        let (stream, scene) = self.view(cx);
-        match (kind, input.wheel(), stream.place_at(at, scene)) {
-            (_, Some((_, rows)), _) => stream.scroll(rows, scene),
-            (MouseEventKind::Drag(MouseButton::Left), _, Some(place)) if place != stream.here(scene).0 => {
-                stream.start_selection(scene);
-                stream.put_cursor(place, scene);
+        let (stream, inputs) = self.view(cx);
+        match (kind, input.wheel(), stream.place_at(at, inputs)) {
+            (_, Some((_, rows)), _) => stream.scroll(rows, inputs),
+            (MouseEventKind::Drag(MouseButton::Left), _, Some(place)) if place != stream.here(inputs).0 => {
+                stream.start_selection(inputs);
+                stream.put_cursor(place, inputs);
             }
             (MouseEventKind::Down(MouseButton::Left), _, Some(place)) => {
-                let again = place == stream.here(scene).0;
+                let again = place == stream.here(inputs).0;
                 stream.clear_selection();
-                stream.put_cursor(place, scene);
+                stream.put_cursor(place, inputs);
                 self.focus = Focus::Stream;
                 if again {
                     self.open_row(cx);

@@ -1,4 +1,4 @@
-//! The last look before an approval: open gaps, unread files, unsent comments and workflow gates.
+//! The dialog that confirms an approval. It lists open gaps, unread files, unsent comments and gates.
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -12,8 +12,8 @@ use super::{Dialog, Outcome};
 use crate::assess::Gap;
 use crate::console::jobs::Jobs;
 use crate::console::keys::{Action, Context};
-use crate::console::review::changes::Findings;
-use crate::console::review::dossier::Dossier;
+use crate::console::review::compared::Findings;
+use crate::console::review::content::Content;
 use crate::console::review::signs;
 use crate::console::theme::Theme;
 use crate::console::view::{Cx, Hint, Input, Request};
@@ -31,9 +31,9 @@ pub struct Approval {
     ticket: Arc<TicketDetail>,
     /// The gaps that the dialog last listed.
     listed: Option<Arc<Findings>>,
-    /// The open gaps of its first list.
+    /// The gaps that were open when the dialog first listed them.
     first: Option<HashSet<String>>,
-    /// Later ones that have already stopped an approval once.
+    /// Gaps that appeared later, and have already stopped an approval once.
     warned_of: HashSet<String>,
     overflows: bool,
     outdated: bool,
@@ -47,15 +47,15 @@ pub struct Approval {
 }
 
 impl Approval {
-    pub fn new(ticket: Arc<TicketDetail>, dossier: &Dossier, cx: &Cx) -> Self {
-        let listed = dossier.whole.findings.clone();
+    pub fn new(ticket: Arc<TicketDetail>, content: &Content, cx: &Cx) -> Self {
+        let listed = content.whole.findings.clone();
         let mut gate_check = cx.jobs();
-        if let Some(folder) = dossier.whole.comparison.folder.clone() {
+        if let Some(folder) = content.whole.comparison.folder.clone() {
             gate_check.read("gates", "", move |_| Ok(crate::workflow::gate_warnings(&folder)));
         }
         Self {
             ticket,
-            first: listed.is_some().then(|| open_gaps(dossier)),
+            first: listed.is_some().then(|| open_gaps(content)),
             warned_of: HashSet::new(),
             overflows: false,
             listed,
@@ -68,34 +68,29 @@ impl Approval {
         }
     }
 
-    fn confirm(&mut self, dossier: &Dossier, cx: &mut Cx) {
+    fn confirm(&mut self, content: &Content, cx: &mut Cx) {
+        let is_unseen = |gap| self.is_late(gap) && !self.warned_of.contains(&identity(gap));
         match self.listed.clone() {
             _ if self.sending => {}
             _ if self.outdated => {
-                cx.complain(Error::refused("nothing was approved: this is no longer the newest delivery"))
+                cx.show_error(Error::refused("nothing was approved: this is no longer the newest delivery"))
             }
-            None => cx.complain(Error::refused("nothing was approved: the gaps are not known yet")),
-            // The key may have been on its way before the gap reached the screen.
-            Some(_)
-                if dossier
-                    .open_gaps()
-                    .any(|gap| self.is_late(gap) && !self.warned_of.contains(&identity(gap))) =>
-            {
-                self.warned_of.extend(open_gaps(dossier));
+            None => cx.show_error(Error::refused("nothing was approved: the gaps are not known yet")),
+            // The user may have pressed the key before the new gap was drawn.
+            Some(_) if content.open_gaps().any(is_unseen) => {
+                self.warned_of.extend(open_gaps(content));
                 self.pager.act(Action::Top);
                 let again = format!("Press {} again to accept it.", cx.keys.name(Action::Confirm));
-                cx.complain(Error::refused("nothing was approved: a gap is new").hint(again));
+                cx.show_error(Error::refused("nothing was approved: a gap is new").hint(again));
             }
             Some(listed) => {
                 self.sending = true;
                 let (reviewer, ticket, comparison) =
-                    (cx.reviewer.clone(), Arc::clone(&self.ticket), Arc::clone(&dossier.whole.comparison));
-                let runner = cx.runner.clone();
-                self.jobs.write("Approving", move || {
-                    let shown = (&*comparison, &*listed.assessment);
-                    let verdict = reviewer.approve(&ticket, shown, OpenGaps::AcceptListed, None);
-                    Ok(verdict.map_err(|error| runner.write_failed(error)).ok())
-                });
+                    (cx.reviewer.clone(), Arc::clone(&self.ticket), Arc::clone(&content.whole.comparison));
+                let approve = move || {
+                    reviewer.approve(&ticket, (&comparison, &listed.assessment), OpenGaps::AcceptListed, None)
+                };
+                self.jobs.try_write("Approving", move || approve().map(Some), None);
             }
         }
     }
@@ -104,10 +99,10 @@ impl Approval {
         self.first.as_ref().is_some_and(|first| !first.contains(&identity(gap)))
     }
 
-    /// If they are more than `height`, they start with every section's count.
-    fn lines(&self, width: usize, height: usize, dossier: &Dossier, theme: &Theme) -> Vec<Line<'static>> {
+    /// If the lines exceed `height`, they start with a summary of every section's count.
+    fn lines(&self, width: usize, height: usize, content: &Content, theme: &Theme) -> Vec<Line<'static>> {
         if self.outdated {
-            let words = match dossier.subject.delivery() {
+            let words = match content.subject.delivery() {
                 Some(_) => {
                     "A newer delivery arrived while this was open, so nothing can be approved here. Close this and review it."
                 }
@@ -116,7 +111,7 @@ impl Approval {
             return wrap::text(words, theme.warning, width);
         }
         let Some(findings) = &self.listed else {
-            return match &dossier.whole.failure {
+            return match &content.whole.failure {
                 Some(error) => wrap::text(&format!("The gaps are not known: {error}"), theme.error, width),
                 None => wrap::text("Still checking for gaps. Approval waits for that.", theme.dim, width),
             };
@@ -131,53 +126,33 @@ impl Approval {
             }
         };
         let item = |words: &str, style: Style| wrap::labelled("  ".into(), words, style, width);
-        let mut gaps: Vec<_> = dossier.open_gaps().collect();
+        let mut gaps: Vec<_> = content.open_gaps().collect();
         gaps.sort_by_cached_key(|gap| !self.is_late(gap));
         let gaps: Vec<_> =
             gaps.into_iter().map(|gap| gap_item(gap, self.is_late(gap), width, theme)).collect();
         let open_gaps = gaps.len();
         section(open_gaps, "open gap", theme.error, gaps);
 
-        let unread: Vec<_> = dossier
-            .whole
-            .files
-            .iter()
-            .flatten()
-            .filter(|file| !dossier.notebook.has_read_all(file))
-            .collect();
-        let mut items: Vec<_> = unread
-            .iter()
-            .take(UNREAD_LISTED)
-            .map(|file| item(&text::safe(file.review.path.as_bytes()), theme.text))
-            .collect();
-        items.extend(
-            (unread.len() > UNREAD_LISTED)
-                .then(|| item(&format!("and {} more", unread.len() - UNREAD_LISTED), theme.dim)),
-        );
+        let files = content.whole.files.iter().flatten();
+        let unread = Vec::from_iter(files.filter(|file| !content.notes.has_read_all(file)));
+        let names = unread.iter().take(UNREAD_LISTED).map(|file| text::safe(file.review.path.as_bytes()));
+        let mut items = Vec::from_iter(names.map(|name| item(&name, theme.text)));
+        if let more @ 1.. = unread.len().saturating_sub(UNREAD_LISTED) {
+            items.push(item(&format!("and {more} more"), theme.dim));
+        }
         section(unread.len(), "unread file", theme.warning, items);
 
-        let unsent =
-            dossier.notebook.open_comments().filter(|comment| comment.sent_at.is_none()).map(|comment| {
-                let lines =
-                    dossier.notebook.comment(&comment.id).map_or(comment.anchor.lines, |(_, at)| at.lines);
-                let line = lines.map(|lines| format!(":{}", lines.first)).unwrap_or_default();
-                let words = text::safe(format!(
-                    "{}{line}  {}",
-                    comment.anchor.path,
-                    comment.body.trim().replace('\n', " ")
-                ));
-                item(&text::cut(&words, width.saturating_sub(2)), theme.text)
-            });
-        let unsent: Vec<_> = unsent.collect();
+        let unsent = content.notes.open_comments().filter(|comment| comment.sent_at.is_none());
+        let unsent = Vec::from_iter(unsent.map(|comment| {
+            let line = content.notes.lines_of(comment).map(|lines| format!(":{}", lines.first));
+            let (path, body) = (&comment.anchor.path, comment.body.trim().replace('\n', " "));
+            let words = text::safe(format!("{path}{}  {body}", line.unwrap_or_default()));
+            item(&text::cut(&words, width.saturating_sub(2)), theme.text)
+        }));
         section(unsent.len(), "unsent comment", theme.comment, unsent);
         let gates = self.gates.as_ref().unwrap_or(&findings.gates);
-        section(
-            gates.len(),
-            "workflow warning",
-            theme.warning,
-            gates.iter().map(|gate| item(&text::safe(gate), theme.text)).collect(),
-        );
-
+        let items = gates.iter().map(|gate| item(&text::safe(gate), theme.text)).collect();
+        section(gates.len(), "workflow warning", theme.warning, items);
         let accepted = findings.gaps.len() - open_gaps;
         let (verdict, style) = match (open_gaps, accepted) {
             (0, 0) if lines.is_empty() => ("No gaps, and every file is read.".into(), theme.good),
@@ -194,13 +169,13 @@ impl Approval {
     }
 }
 
-/// Not the gap's key, which changes with its content: a log that grows would be new for ever.
+/// Identifies a gap by kind and place. By `Gap::key`, a growing log would be a new gap on every change.
 fn identity(gap: &Gap) -> String {
     format!("{} {}", gap.kind, gap.place())
 }
 
-fn open_gaps(dossier: &Dossier) -> HashSet<String> {
-    dossier.open_gaps().map(identity).collect()
+fn open_gaps(content: &Content) -> HashSet<String> {
+    content.open_gaps().map(identity).collect()
 }
 
 fn gap_item(gap: &Gap, is_late: bool, width: usize, theme: &Theme) -> Vec<Line<'static>> {
@@ -225,45 +200,45 @@ impl Dialog for Approval {
         approve.into_iter().chain(more).chain([Action::Cancel.into()]).collect()
     }
 
-    fn act(&mut self, action: Action, dossier: &mut Dossier, cx: &mut Cx) -> Outcome {
+    fn act(&mut self, action: Action, content: &mut Content, cx: &mut Cx) -> Outcome {
         match action {
             Action::Cancel if !self.sending => return Outcome::Closed,
-            Action::Confirm => self.confirm(dossier, cx),
+            Action::Confirm => self.confirm(content, cx),
             _ => _ = self.pager.act(action),
         }
         Outcome::Open
     }
 
-    fn input(&mut self, input: &Input, _: &mut Dossier) {
+    fn input(&mut self, input: &Input, _: &mut Content) {
         self.pager.input(input);
     }
 
-    fn update(&mut self, dossier: &mut Dossier, cx: &mut Cx) -> Outcome {
-        let newest = dossier.subject.delivery().map(|delivery| &delivery.id);
+    fn update(&mut self, content: &mut Content, cx: &mut Cx) -> Outcome {
+        let newest = content.subject.delivery().map(|delivery| &delivery.id);
         self.outdated |= newest != self.ticket.delivery_to_judge().ok().map(|delivery| &delivery.id);
         self.gates = self.gate_check.next().or(self.gates.take());
         match self.jobs.next() {
             Some(Some(verdict)) => {
-                cx.request(Request::Judged(verdict));
+                cx.request(Request::VerdictGiven(verdict));
                 return Outcome::Closed;
             }
             Some(None) => {
                 self.sending = false;
-                dossier.whole.follow_tree();
+                content.whole.follow_tree();
             }
             None => {}
         }
         Outcome::Open
     }
 
-    fn draw(&mut self, area: Rect, buffer: &mut Buffer, dossier: &Dossier, cx: &Cx) {
-        self.listed = dossier.whole.findings.clone();
+    fn draw(&mut self, area: Rect, buffer: &mut Buffer, content: &Content, cx: &Cx) {
+        self.listed = content.whole.findings.clone();
         if self.first.is_none() && self.listed.is_some() {
-            self.first = Some(open_gaps(dossier));
+            self.first = Some(open_gaps(content));
         }
         let height = usize::from(area.height.saturating_sub(2));
         let width = dialog::inner_width(area, 72);
-        let lines = self.lines(width.saturating_sub(2), height, dossier, &cx.theme);
+        let lines = self.lines(width.saturating_sub(2), height, content, &cx.theme);
         self.overflows = lines.len() > height;
         self.pager.invalidate();
         let title =

@@ -10,7 +10,7 @@ use super::{Dialog, Outcome};
 use crate::assess::Scope;
 use crate::console::jobs::Jobs;
 use crate::console::keys::{Action, Context};
-use crate::console::review::dossier::Dossier;
+use crate::console::review::content::Content;
 use crate::console::view::{Cx, Hint, Input};
 use crate::console::widgets::{TextBox, dialog};
 
@@ -40,8 +40,8 @@ impl Dialog for Checkout {
         vec![Hint(Action::Submit, "use this folder"), Hint(Action::LeaveText, "cancel")]
     }
 
-    fn act(&mut self, action: Action, dossier: &mut Dossier, cx: &mut Cx) -> Outcome {
-        match (action, dossier.subject.ticket()) {
+    fn act(&mut self, action: Action, content: &mut Content, cx: &mut Cx) -> Outcome {
+        match (action, content.subject.ticket()) {
             (Action::LeaveText, _) => return Outcome::Closed,
             (Action::Submit, Some(ticket)) if !self.path().as_os_str().is_empty() => {
                 let (source, ticket, path) =
@@ -55,18 +55,18 @@ impl Dialog for Checkout {
         Outcome::Open
     }
 
-    fn input(&mut self, input: &Input, _: &mut Dossier) {
+    fn input(&mut self, input: &Input, _: &mut Content) {
         self.folder.input(input);
     }
 
-    fn update(&mut self, dossier: &mut Dossier, cx: &mut Cx) -> Outcome {
+    fn update(&mut self, content: &mut Content, cx: &mut Cx) -> Outcome {
         self.jobs.next().map_or(Outcome::Open, |()| {
-            dossier.whole.reload(dossier.subject.compare(Scope::Current, &cx.reviewer));
+            content.whole.reload(content.subject.compare(Scope::Current, &cx.reviewer));
             Outcome::Closed
         })
     }
 
-    fn draw(&mut self, area: Rect, buffer: &mut Buffer, _: &Dossier, cx: &Cx) {
+    fn draw(&mut self, area: Rect, buffer: &mut Buffer, _: &Content, cx: &Cx) {
         let inside =
             dialog::open(buffer, area, "Folder of this ticket's checkout", (64, 1), &self.hints(), cx);
         self.folder.draw(inside, buffer, &cx.theme);

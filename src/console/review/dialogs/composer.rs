@@ -9,7 +9,7 @@ use ratatui::text::Span;
 use super::{Dialog, Outcome};
 use crate::assess::Comparison;
 use crate::console::keys::{Action, Context};
-use crate::console::review::dossier::Dossier;
+use crate::console::review::content::Content;
 use crate::console::review::layout::comment_subject;
 use crate::console::view::{Cx, Hint, Input};
 use crate::console::widgets::{TextBox, draw};
@@ -17,7 +17,7 @@ use crate::model::Comment;
 
 pub struct Composer {
     comment: Comment,
-    /// What its line numbers count in, even if a new delivery arrives meanwhile.
+    /// The comparison that its line numbers refer to, even if a new delivery arrives meanwhile.
     written_on: Arc<Comparison>,
     /// It was stored before this box opened.
     existed: bool,
@@ -26,14 +26,14 @@ pub struct Composer {
 }
 
 impl Composer {
-    pub fn new(comment: Comment, dossier: &Dossier) -> Self {
-        let lines = dossier.notebook.comment(&comment.id).map_or(comment.anchor.lines, |(_, at)| at.lines);
+    pub fn new(comment: Comment, content: &Content) -> Self {
+        let lines = content.notes.lines_of(&comment);
         let name = String::from_utf8_lossy(comment.anchor.path.base_name());
         Self {
             title: format!("Comment on {} · {name}", comment_subject(comment.anchor.card.as_deref(), lines)),
             text: TextBox::new(&comment.body, "Saved as you type"),
-            written_on: Arc::clone(&dossier.shown().comparison),
-            existed: dossier.notebook.comment(&comment.id).is_some(),
+            written_on: Arc::clone(&content.shown().comparison),
+            existed: content.notes.comment(&comment.id).is_some(),
             comment,
         }
     }
@@ -42,17 +42,17 @@ impl Composer {
         self.text.text().trim().is_empty()
     }
 
-    /// A comment that is cleared to be written afresh keeps its place and its replies.
-    fn edited(&mut self, dossier: &mut Dossier) {
+    /// An emptied comment is deleted only on closing, so rewriting it keeps its place and its replies.
+    fn edited(&mut self, content: &mut Content) {
         if !(self.existed && self.is_empty()) {
-            self.save(dossier);
+            self.save(content);
         }
     }
 
-    fn save(&mut self, dossier: &mut Dossier) {
+    fn save(&mut self, content: &mut Content) {
         // New words reopen a comment, or they would never be sent.
         (self.comment.body, self.comment.resolved) = (self.text.text(), false);
-        dossier.notebook.save(self.comment.clone(), &self.written_on);
+        content.notes.save(self.comment.clone(), &self.written_on);
     }
 }
 
@@ -65,23 +65,23 @@ impl Dialog for Composer {
         vec![Action::Submit.into(), Action::NewLine.into(), Hint(Action::LeaveText, "keep and close")]
     }
 
-    fn act(&mut self, action: Action, dossier: &mut Dossier, _: &mut Cx) -> Outcome {
+    fn act(&mut self, action: Action, content: &mut Content, _: &mut Cx) -> Outcome {
         if matches!(action, Action::Submit | Action::LeaveText) {
             if self.existed && self.is_empty() {
-                self.save(dossier);
+                self.save(content);
             }
-            dossier.notebook.reload();
+            content.notes.reload();
             return Outcome::Closed;
         }
         if self.text.act(action) {
-            self.edited(dossier);
+            self.edited(content);
         }
         Outcome::Open
     }
 
-    fn input(&mut self, input: &Input, dossier: &mut Dossier) {
+    fn input(&mut self, input: &Input, content: &mut Content) {
         if self.text.input(input) {
-            self.edited(dossier);
+            self.edited(content);
         }
     }
 
@@ -89,13 +89,9 @@ impl Dialog for Composer {
         self.text.height(width.saturating_sub(4)).clamp(2, 8) + 2
     }
 
-    fn draw(&mut self, area: Rect, buffer: &mut Buffer, _: &Dossier, cx: &Cx) {
-        let inside = draw::panel(
-            buffer,
-            area,
-            &[Span::styled(&self.title, cx.theme.comment.bold())],
-            cx.theme.comment,
-        );
+    fn draw(&mut self, area: Rect, buffer: &mut Buffer, _: &Content, cx: &Cx) {
+        let title = [Span::styled(&self.title, cx.theme.comment.bold())];
+        let inside = draw::panel(buffer, area, &title, cx.theme.comment);
         self.text.draw(draw::padded(inside), buffer, &cx.theme);
     }
 }

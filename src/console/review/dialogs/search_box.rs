@@ -5,7 +5,7 @@ use ratatui::layout::Rect;
 
 use super::{Dialog, Outcome};
 use crate::console::keys::{Action, Context};
-use crate::console::review::dossier::Dossier;
+use crate::console::review::content::Content;
 use crate::console::review::search::Pattern;
 use crate::console::view::{Cx, Hint, Input};
 use crate::console::widgets::{TextBox, draw};
@@ -27,7 +27,7 @@ impl Dialog for SearchBox {
         vec![Hint(Action::Submit, "search"), Hint(Action::LeaveText, "cancel")]
     }
 
-    fn act(&mut self, action: Action, _: &mut Dossier, _: &mut Cx) -> Outcome {
+    fn act(&mut self, action: Action, _: &mut Content, _: &mut Cx) -> Outcome {
         match action {
             Action::Submit => Outcome::Search(self.pattern()),
             Action::LeaveText => Outcome::Closed,
@@ -35,7 +35,7 @@ impl Dialog for SearchBox {
         }
     }
 
-    fn input(&mut self, input: &Input, _: &mut Dossier) {
+    fn input(&mut self, input: &Input, _: &mut Content) {
         self.0.input(input);
     }
 
@@ -43,7 +43,7 @@ impl Dialog for SearchBox {
         1
     }
 
-    fn draw(&mut self, area: Rect, buffer: &mut Buffer, _: &Dossier, cx: &Cx) {
+    fn draw(&mut self, area: Rect, buffer: &mut Buffer, _: &Content, cx: &Cx) {
         let rest = draw::put(buffer, area, " /", cx.theme.key);
         self.0.draw(rest, buffer, &cx.theme);
     }

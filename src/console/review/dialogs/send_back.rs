@@ -10,7 +10,7 @@ use super::{Dialog, Outcome};
 use crate::assess::Comparison;
 use crate::console::jobs::Jobs;
 use crate::console::keys::{Action, Context};
-use crate::console::review::dossier::Dossier;
+use crate::console::review::content::Content;
 use crate::console::theme::Theme;
 use crate::console::view::{Cx, Hint, Input, Request};
 use crate::console::widgets::{Pager, TextBox, dialog, draw, wrap};
@@ -24,7 +24,7 @@ const DRAFT: &str = "draft-message";
 
 enum Message {
     /// The draft that was stored when the dialog opened.
-    Recalled(String),
+    Restored(String),
     Previewed(Feedback),
     Sent(Verdict),
     Unsent,
@@ -34,7 +34,7 @@ enum Message {
 pub struct SendBack {
     /// As it was when the dialog opened.
     ticket: Option<Arc<TicketDetail>>,
-    comparison: Arc<Comparison>,
+    stored: FeedbackDraft,
     preview: Option<Feedback>,
     draft: TextBox,
     typing: bool,
@@ -43,105 +43,102 @@ pub struct SendBack {
     jobs: Jobs<Message>,
 }
 
-/// Everything that a review has to say: its draft message, and the text that that makes with the comments.
-pub fn compose(reviewer: &Reviewer, review: &str, comparison: &Comparison) -> Result<(String, Feedback)> {
-    let draft: String = reviewer.memo(review, DRAFT)?.unwrap_or_default();
-    let feedback = reviewer.feedback(review, &draft, comparison)?;
-    Ok((draft, feedback))
+/// What a background job needs to compose a review's feedback from the store.
+#[derive(Clone)]
+pub struct FeedbackDraft {
+    reviewer: Reviewer,
+    review: String,
+    comparison: Arc<Comparison>,
+}
+
+impl FeedbackDraft {
+    pub fn of(content: &Content, cx: &Cx) -> Self {
+        let comparison = Arc::clone(&content.whole.comparison);
+        Self { reviewer: cx.reviewer.clone(), review: content.subject.review(), comparison }
+    }
+
+    fn message(&self) -> Result<String> {
+        Ok(self.reviewer.memo(&self.review, DRAFT)?.unwrap_or_default())
+    }
+
+    pub fn compose(&self) -> Result<Feedback> {
+        self.reviewer.feedback(&self.review, &self.message()?, &self.comparison)
+    }
+
+    fn send(&self, ticket: &TicketDetail) -> Result<Verdict> {
+        let verdict = self.reviewer.send_back(ticket, Some(self.message()?), &self.compose()?)?;
+        self.reviewer.set_memo(&self.review, DRAFT, &"").map(|()| verdict)
+    }
 }
 
 /// Puts the message on the clipboard.
 pub fn copy(feedback: Feedback, cx: &mut Cx) {
     if feedback.text.is_empty() {
-        return cx.say(format!("Nothing to copy yet. Press {} to comment.", cx.keys.name(Action::Comment)));
+        return cx.say_press("Nothing to copy yet.", Action::Comment, "to comment");
     }
     cx.copy(&format!("{} as one message", text::count(feedback.comments.len(), "comment")), &feedback.text);
 }
 
 impl SendBack {
-    pub fn new(dossier: &Dossier, cx: &Cx) -> Self {
+    pub fn new(content: &Content, cx: &Cx) -> Self {
         let mut dialog = Self {
-            ticket: dossier.subject.ticket().cloned(),
-            comparison: Arc::clone(&dossier.whole.comparison),
+            ticket: content.subject.ticket().cloned(),
+            stored: FeedbackDraft::of(content, cx),
             preview: None,
             draft: draft_box(""),
-            typing: dossier.notebook.open_comments().next().is_none(),
+            typing: content.notes.open_comments().next().is_none(),
             sending: false,
             pager: Pager::default(),
             jobs: cx.jobs(),
         };
-        // Queued as a write, so that it is read before any key can store another.
-        let (reviewer, review) = (cx.reviewer.clone(), dossier.subject.review());
-        dialog
-            .jobs
-            .write("", move || Ok(Message::Recalled(reviewer.memo(&review, DRAFT)?.unwrap_or_default())));
-        dialog.refresh(dossier, cx);
+        // Queued as a write, so that the stored draft is read before a keystroke can overwrite it.
+        let stored = dialog.stored.clone();
+        dialog.jobs.write("", move || stored.message().map(Message::Restored));
+        dialog.refresh();
         dialog
     }
 
-    fn refresh(&mut self, dossier: &Dossier, cx: &Cx) {
-        let (reviewer, review, comparison) =
-            (cx.reviewer.clone(), dossier.subject.review(), Arc::clone(&self.comparison));
+    fn refresh(&mut self) {
+        let stored = self.stored.clone();
         self.jobs.read("preview", "Writing the message", move |job| {
             job.after_writes();
-            compose(&reviewer, &review, &comparison).map(|(_, feedback)| Message::Previewed(feedback))
+            stored.compose().map(Message::Previewed)
         });
     }
 
-    fn save_draft(&mut self, dossier: &mut Dossier) {
+    fn save_draft(&mut self, content: &mut Content) {
         let draft = self.draft.text();
-        dossier.notebook.write(move |reviewer, review| reviewer.set_memo(review, DRAFT, &draft));
+        content.notes.write(move |reviewer, review| reviewer.set_memo(review, DRAFT, &draft));
     }
 
-    fn confirm(&mut self, dossier: &Dossier, cx: &Cx) {
-        let (reviewer, review, comparison) =
-            (cx.reviewer.clone(), dossier.subject.review(), Arc::clone(&self.comparison));
+    fn confirm(&mut self) {
+        let stored = self.stored.clone();
         let Some(ticket) = self.ticket.clone() else {
-            return self
-                .jobs
-                .write("", move || Ok(Message::Copy(compose(&reviewer, &review, &comparison)?.1)));
+            return self.jobs.write("", move || stored.compose().map(Message::Copy));
         };
         self.sending = true;
-        let send = move || {
-            let (draft, feedback) = compose(&reviewer, &review, &comparison)?;
-            let verdict = reviewer.send_back(&ticket, Some(draft), &feedback)?;
-            reviewer.set_memo(&review, DRAFT, &"")?;
-            Ok(Message::Sent(verdict))
-        };
-        let runner = cx.runner.clone();
-        self.jobs.write("Sending", move || {
-            Ok(send().map_err(|error| runner.write_failed(error)).unwrap_or(Message::Unsent))
-        });
+        self.jobs.try_write("Sending", move || stored.send(&ticket).map(Message::Sent), Message::Unsent);
     }
 
     fn lines(&self, width: usize, theme: &Theme) -> Vec<Line<'static>> {
         let feedback = match &self.preview {
             None => return wrap::text("Writing the message…", theme.dim, width),
             Some(feedback) if feedback.text.is_empty() => {
-                return wrap::text(
-                    "There are no open comments. Write a message, or close this and comment.",
-                    theme.dim,
-                    width,
-                );
+                let advice = "There are no open comments. Write a message, or close this and comment.";
+                return wrap::text(advice, theme.dim, width);
             }
             Some(feedback) => feedback,
         };
         let styled = |line: &str| {
             let words = line.trim_start_matches(' ');
             let numbered = line.split_once(". ").is_some_and(|(number, _)| number.parse::<usize>().is_ok());
-            let style = if numbered {
-                theme.accent
-            } else if words.starts_with('>') {
-                theme.dim
-            } else {
-                theme.text
+            let style = match () {
+                () if numbered => theme.accent,
+                () if words.starts_with('>') => theme.dim,
+                () => theme.text,
             };
-            wrap::labelled(
-                Span::raw(" ".repeat((line.len() - words.len()).min(width / 2))),
-                words,
-                style,
-                width,
-            )
+            let indent = " ".repeat((line.len() - words.len()).min(width / 2));
+            wrap::labelled(indent.into(), words, style, width)
         };
         feedback.text.lines().flat_map(styled).collect()
     }
@@ -168,37 +165,37 @@ impl Dialog for SendBack {
         vec![confirm, Hint(Action::Choose, "edit your message"), Action::Cancel.into()]
     }
 
-    fn act(&mut self, action: Action, dossier: &mut Dossier, cx: &mut Cx) -> Outcome {
+    fn act(&mut self, action: Action, content: &mut Content, _: &mut Cx) -> Outcome {
         match action {
             _ if self.sending => {}
             Action::Cancel | Action::LeaveText => return Outcome::Closed,
-            Action::Confirm => self.confirm(dossier, cx),
+            Action::Confirm => self.confirm(),
             Action::Choose => self.typing = true,
             Action::Submit => {
                 self.typing = false;
-                self.refresh(dossier, cx);
+                self.refresh();
             }
-            _ if self.draft.act(action) => self.save_draft(dossier),
+            _ if self.draft.act(action) => self.save_draft(content),
             _ => _ = self.pager.act(action),
         }
         Outcome::Open
     }
 
-    fn input(&mut self, input: &Input, dossier: &mut Dossier) {
+    fn input(&mut self, input: &Input, content: &mut Content) {
         self.pager.input(input);
         if self.typing && self.draft.input(input) {
-            self.save_draft(dossier);
+            self.save_draft(content);
         }
     }
 
-    fn update(&mut self, dossier: &mut Dossier, cx: &mut Cx) -> Outcome {
+    fn update(&mut self, content: &mut Content, cx: &mut Cx) -> Outcome {
         while let Some(message) = self.jobs.next() {
             match message {
-                Message::Recalled(stored) if stored.is_empty() || self.sending => {}
-                Message::Recalled(stored) => {
+                Message::Restored(stored) if stored.is_empty() || self.sending => {}
+                Message::Restored(stored) => {
                     self.draft = draft_box(&(stored + &self.draft.text()));
-                    self.save_draft(dossier);
-                    self.refresh(dossier, cx);
+                    self.save_draft(content);
+                    self.refresh();
                 }
                 Message::Previewed(feedback) => self.preview = Some(feedback),
                 Message::Copy(feedback) => {
@@ -206,7 +203,7 @@ impl Dialog for SendBack {
                     return Outcome::Closed;
                 }
                 Message::Sent(verdict) => {
-                    cx.request(Request::Judged(verdict));
+                    cx.request(Request::VerdictGiven(verdict));
                     return Outcome::Closed;
                 }
                 Message::Unsent => self.sending = false,
@@ -215,7 +212,7 @@ impl Dialog for SendBack {
         Outcome::Open
     }
 
-    fn draw(&mut self, area: Rect, buffer: &mut Buffer, _: &Dossier, cx: &Cx) {
+    fn draw(&mut self, area: Rect, buffer: &mut Buffer, _: &Content, cx: &Cx) {
         let width = dialog::inner_width(area, 88);
         let lines = self.lines(width.saturating_sub(2), &cx.theme);
         let box_rows =

@@ -3,7 +3,7 @@
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
-use super::Scene;
+use super::Inputs;
 use crate::assess::Gap;
 use crate::console::review::signs;
 use crate::console::theme::Theme;
@@ -13,7 +13,7 @@ use crate::model::{AnchorLines, Comment, Rationale, Side};
 use crate::review::Located;
 use crate::text;
 
-/// A quote only reminds the reader of the code.
+/// How many lines of a comment's quoted code are shown.
 const QUOTED_LINES: usize = 4;
 /// In a narrower card, What, Why and Impact run into their text instead of standing in a column.
 const LABEL_COLUMN_FROM: usize = 28;
@@ -30,7 +30,7 @@ fn placement(placed: Placed) -> &'static str {
 
 /// `warning` says what is wrong with its place, if anything is.
 pub fn card(
-    said: &Rationale,
+    rationale: &Rationale,
     placed: Placed,
     warning: Option<&str>,
     width: usize,
@@ -38,7 +38,9 @@ pub fn card(
 ) -> Vec<Line<'static>> {
     let inside = width.saturating_sub(4);
     let mut body = Vec::new();
-    for (label, words) in [("What", &said.summary), ("Why", &said.why), ("Impact", &said.impact)] {
+    for (label, words) in
+        [("What", &rationale.summary), ("Why", &rationale.why), ("Impact", &rationale.impact)]
+    {
         let words = words.trim();
         if words.is_empty() {
             continue;
@@ -58,10 +60,10 @@ pub fn card(
     }
     body.extend(warning.into_iter().flat_map(|warning| wrap::text(warning, theme.warning, inside)));
     let tag = Span::styled(placement(placed), if placed == Placed::None { theme.warning } else { theme.dim });
-    frame(Span::styled(said.label.clone(), theme.card_title), body, tag, width, theme.card_border)
+    frame(Span::styled(rationale.label.clone(), theme.card_title), body, tag, width, theme.card_border)
 }
 
-/// Sets what stands between backticks as code. No other Markdown is read, so `a * b` and `Vec<T>` stay as they are.
+/// Styles text between backticks as code. No other Markdown is read, so `a * b` and `Vec<T>` stay intact.
 fn prose<'a>(line: &'a str, theme: &Theme) -> Vec<Span<'a>> {
     if line.matches('`').count() % 2 == 1 || line.contains("``") || theme.code.fg.is_none() {
         return vec![Span::styled(line, theme.card_text)];
@@ -73,10 +75,10 @@ fn prose<'a>(line: &'a str, theme: &Theme) -> Vec<Span<'a>> {
 }
 
 /// A card in one line.
-pub fn card_title(glyph: &str, said: &Rationale, placed: Placed, theme: &Theme) -> Line<'static> {
+pub fn card_title(glyph: &str, rationale: &Rationale, placed: Placed, theme: &Theme) -> Line<'static> {
     Line::from(vec![
         Span::styled(format!("{glyph} "), theme.card_border),
-        Span::styled(said.label.clone(), theme.card_title),
+        Span::styled(rationale.label.clone(), theme.card_title),
         Span::styled(format!(" · {}", placement(placed)), theme.dim),
     ])
 }
@@ -87,31 +89,27 @@ pub fn comment(
     at: &Located,
     beside_its_code: bool,
     width: usize,
-    scene: Scene<'_>,
+    inputs: Inputs<'_>,
 ) -> Vec<Line<'static>> {
-    let theme = &scene.cx.theme;
+    let theme = &inputs.cx.theme;
     let inside = width.saturating_sub(4);
     let (edge, words) =
         if comment.resolved { (theme.border, theme.dim) } else { (theme.comment, theme.text) };
     let mut body = Vec::new();
     if at.code_changed || !beside_its_code {
         let quoted = comment.anchor.quote.lines().take(QUOTED_LINES);
-        body.extend(quoted.map(|line| {
-            Line::from(Span::styled(
-                format!("> {}", text::cut(&text::safe(line), inside.saturating_sub(2))),
-                theme.dim,
-            ))
-        }));
+        let cut = |line| format!("> {}", text::cut(&text::safe(line), inside.saturating_sub(2)));
+        body.extend(quoted.map(|line| Line::from(Span::styled(cut(line), theme.dim))));
     }
     body.extend(wrap::text(comment.body.trim(), words, inside));
     for reply in &comment.replies {
         let author = Span::styled(format!("↳ {}: ", text::cut(&text::safe(&reply.author), 16)), theme.accent);
         body.extend(wrap::labelled(author, reply.body.trim(), words, inside));
     }
-    let earlier = comment.round < scene.dossier.subject.round();
-    let fate = if at.code_changed { Some("code changed") } else { earlier.then_some("untouched") };
+    let earlier = comment.round < inputs.content.subject.round();
+    let code_state = if at.code_changed { Some("code changed") } else { earlier.then_some("untouched") };
     let standing = if comment.resolved { Some("resolved") } else { comment.sent_at.map(|_| "sent") };
-    let tag = fate.into_iter().chain(standing).collect::<Vec<_>>().join(" · ");
+    let tag = code_state.into_iter().chain(standing).collect::<Vec<_>>().join(" · ");
     let tag = Span::styled(tag, if at.code_changed && !comment.resolved { theme.warning } else { theme.dim });
     let title = format!("Comment on {}", comment_subject(comment.anchor.card.as_deref(), at.lines));
     frame(Span::styled(title, edge.bold()), body, tag, width, edge)
@@ -134,10 +132,10 @@ pub fn comment_subject(card: Option<&str>, lines: Option<AnchorLines>) -> String
 }
 
 /// A gap's one-line title, and its whole text.
-pub fn gap(gap: &Gap, detail: &str, width: usize, scene: Scene<'_>) -> (Line<'static>, Vec<Line<'static>>) {
-    let theme = &scene.cx.theme;
+pub fn gap(gap: &Gap, detail: &str, width: usize, inputs: Inputs<'_>) -> (Line<'static>, Vec<Line<'static>>) {
+    let theme = &inputs.cx.theme;
     let (glyph, style, kind) = match signs::gap_sign(gap.kind, theme) {
-        _ if scene.dossier.has_accepted(gap) => {
+        _ if inputs.content.has_accepted(gap) => {
             (signs::ACCEPTED, theme.dim, format!("{}, accepted", gap.kind))
         }
         (glyph, style) => (glyph, style, gap.kind.to_string()),

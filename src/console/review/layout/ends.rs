@@ -1,75 +1,76 @@
-//! The two ends of the stream: what to know first, and what belongs to no changed file.
+//! The two ends of the stream: the notices at the top, and at the bottom what belongs to no changed file.
 
 use ratatui::text::{Line, Span};
 
-use super::sheet::Sheet;
-use super::{About, Body, Layout, Scene, Shape, boxes};
+use super::builder::Builder;
+use super::{About, Body, Inputs, Layout, Shape, boxes};
 use crate::assess::{Gap, GapKind};
 use crate::console::keys::Action;
 use crate::console::widgets::wrap;
 use crate::coverage::Placed;
 
-/// Neither end has code for cards to stand beside.
-fn sheet(shape: Shape) -> Sheet {
-    Sheet::new(Shape { width: shape.width + shape.aside, aside: 0, ..shape })
+/// These sections have no code, so they have no column of cards and use the full width.
+fn builder(shape: Shape) -> Builder {
+    Builder::new(Shape { width: shape.width + shape.aside, aside: 0, ..shape })
 }
 
-pub fn preface(shape: Shape, scene: Scene<'_>) -> Layout {
-    let Scene { dossier, cx, .. } = scene;
-    let (theme, shown) = (&cx.theme, dossier.shown());
-    let mut sheet = sheet(shape);
-    let width = sheet.note_width();
+pub fn preface(shape: Shape, inputs: Inputs<'_>) -> Layout {
+    let Inputs { content, cx, .. } = inputs;
+    let (theme, shown) = (&cx.theme, content.shown());
+    let mut builder = builder(shape);
+    let width = builder.note_width();
     let notice =
         |words: &str| wrap::labelled(Span::styled("i ", theme.accent.bold()), words, theme.text, width);
-    if let Some(part) = &dossier.part {
+    if let Some(part) = &content.part {
         let what =
             if shown.outlined && shown.files.is_empty() { "Nothing changed" } else { "Showing the changes" };
-        sheet.remark(notice(&format!(
-            "{what} {}. Press {} for everything.",
-            part.name,
-            cx.keys.name(Action::ToggleRound)
-        )));
+        let key = cx.keys.name(Action::ToggleRound);
+        builder.remark(notice(&format!("{what} {}. Press {key} for everything.", part.name)));
     }
     let mut notices: Vec<&String> = Vec::new();
-    for words in dossier.whole.comparison.notices.iter().chain(&shown.comparison.notices) {
+    for words in content.whole.comparison.notices.iter().chain(&shown.comparison.notices) {
         if !notices.contains(&words) {
             notices.push(words);
-            sheet.remark(notice(words));
+            builder.remark(notice(words));
         }
     }
-    if let Some(error) = shown.failure.as_ref().or(dossier.whole.failure.as_ref()) {
+    if let Some(error) = shown.failure.as_ref().or(content.whole.failure.as_ref()) {
         let words = format!("{error}\nPress {} to compare again.", cx.keys.name(Action::Redraw));
-        sheet.remark(wrap::labelled(Span::styled("! ", theme.error), &words, theme.error, width));
+        builder.remark(wrap::labelled(Span::styled("! ", theme.error), &words, theme.error, width));
     }
-    for gap in dossier.whole.gaps().iter().filter(|gap| gap.kind == GapKind::Unknown) {
-        add_gap(&mut sheet, gap, &gap.detail, scene);
+    for gap in content.whole.gaps().iter().filter(|gap| gap.kind == GapKind::Unknown) {
+        add_gap(&mut builder, gap, &gap.detail, inputs);
     }
-    if dossier.wants_checkout() {
+    if content.wants_checkout() {
         let words =
             format!("Press {} to name the folder of its checkout.", cx.keys.name(Action::NameCheckout));
-        sheet.inline(About::Checkout, None, notice(&words));
+        builder.inline(About::Checkout, None, notice(&words));
     } else if shown.outlined
         && shown.files.is_empty()
         && shown.comparison.no_diff.is_none()
-        && dossier.part.is_none()
+        && content.part.is_none()
     {
-        let next = match (dossier.subject.ticket(), shown.comparison.is_live()) {
+        let next = match (content.subject.ticket(), shown.comparison.is_live()) {
             (_, true) => "Edits appear here as they are made.",
             (Some(_), false) => "The Summary tab says what the agent did.",
             (None, false) => "Name another range, as in `ovr diff main...HEAD`.",
         };
-        sheet.remark(notice(&format!("No file has changed. {next}")));
+        builder.remark(notice(&format!("No file has changed. {next}")));
     }
-    sheet.finish()
+    builder.finish()
 }
 
-pub fn appendix(shape: Shape, scene: Scene<'_>) -> Layout {
-    let Scene { dossier, cx, .. } = scene;
-    let (theme, whole, shown) = (&cx.theme, &dossier.whole.comparison, dossier.shown());
-    let mut sheet = sheet(shape);
-    let width = sheet.note_width();
-    sheet.push(Body::Header);
-    for gap in dossier.whole.gaps().iter().filter(|gap| gap.file.is_none() && gap.kind != GapKind::Unknown) {
+pub fn appendix(shape: Shape, inputs: Inputs<'_>) -> Layout {
+    let Inputs { content, cx, .. } = inputs;
+    let (theme, whole, shown) = (&cx.theme, &content.whole.comparison, content.shown());
+    let mut builder = builder(shape);
+    let width = builder.note_width();
+    builder.push(Body::Header);
+    let add_card = |builder: &mut Builder, index: usize| {
+        let lines = boxes::card(&whole.rationales[index].rationale, Placed::None, None, width, theme);
+        builder.inline(About::Card(index), None, lines);
+    };
+    for gap in content.whole.gaps().iter().filter(|gap| gap.file.is_none() && gap.kind != GapKind::Unknown) {
         let detail = match gap.kind {
             GapKind::SinceDelivery => {
                 format!("{} {}; {} shows how", gap.path, gap.detail, cx.keys.name(Action::OpenRow))
@@ -77,43 +78,28 @@ pub fn appendix(shape: Shape, scene: Scene<'_>) -> Layout {
             GapKind::Orphan => format!("{}: {}", gap.path, gap.detail),
             _ => format!("{} {}", gap.path, gap.detail),
         };
-        add_gap(&mut sheet, gap, &detail, scene);
-        if let Some(index) = gap.rationale {
-            sheet.inline(
-                About::Card(index),
-                None,
-                boxes::card(&whole.rationales[index].rationale, Placed::None, None, width, theme),
-            );
-        }
+        add_gap(&mut builder, gap, &detail, inputs);
+        gap.rationale.into_iter().for_each(|index| add_card(&mut builder, index));
     }
-    sheet.heading = None;
+    builder.heading = None;
     let path_row =
         |path: String| -> Vec<Line<'static>> { wrap::spans(&[Span::styled(path, theme.strong)], width) };
     // Without a diff, the rationales are all that there is to read.
     for (index, recorded) in whole.rationales.iter().enumerate().filter(|_| whole.no_diff.is_some()) {
-        sheet.remark(path_row(recorded.rationale.file_path.clone()));
-        sheet.inline(
-            About::Card(index),
-            None,
-            boxes::card(&recorded.rationale, Placed::None, None, width, theme),
-        );
+        builder.remark(path_row(recorded.rationale.file_path.clone()));
+        add_card(&mut builder, index);
     }
-    for (comment, at) in dossier
-        .notebook
-        .comments()
-        .filter(|(_, at)| shown.outlined && shown.comparison.find(&at.path).is_none())
-    {
-        sheet.remark(path_row(at.path.to_string()));
-        sheet.inline(
-            About::Comment(comment.id.clone()),
-            None,
-            boxes::comment(comment, at, false, width, scene),
-        );
+    for (comment, at) in content.notes.comments() {
+        if shown.outlined && shown.comparison.find(&at.path).is_none() {
+            builder.remark(path_row(at.path.to_string()));
+            let lines = boxes::comment(comment, at, false, width, inputs);
+            builder.inline(About::Comment(comment.id.clone()), None, lines);
+        }
     }
-    if sheet.layout.notes.is_empty() { Layout::default() } else { sheet.finish() }
+    if builder.layout.notes.is_empty() { Layout::default() } else { builder.finish() }
 }
 
-fn add_gap(sheet: &mut Sheet, gap: &Gap, detail: &str, scene: Scene<'_>) {
-    let (title, lines) = boxes::gap(gap, detail, sheet.note_width(), scene);
-    sheet.inline(About::Gap(Box::new(gap.clone())), Some(title), lines);
+fn add_gap(builder: &mut Builder, gap: &Gap, detail: &str, inputs: Inputs<'_>) {
+    let (title, lines) = boxes::gap(gap, detail, builder.note_width(), inputs);
+    builder.inline(About::Gap(Box::new(gap.clone())), Some(title), lines);
 }

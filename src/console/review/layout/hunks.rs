@@ -5,7 +5,7 @@ use std::ops::Range;
 use ratatui::text::Span;
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
-use super::file::Page;
+use super::file::FileLayout;
 use super::{Body, Piece};
 use crate::assess::Role;
 use crate::console::review::code::wrap::wrap;
@@ -16,11 +16,11 @@ use crate::text;
 
 const SIDES: [Side; 2] = [Side::Old, Side::New];
 /// With whitespace hidden, fewer lines than this read as unchanged ones; more are left out.
-const QUIET_LINES_SHOWN: usize = 8;
+const FEWEST_HIDDEN_LINES: usize = 8;
 /// Matching lines up without their whitespace is quadratic at worst, and a frame waits for it.
 const MOST_LINES_MATCHED: usize = 2000;
 
-impl Page<'_> {
+impl FileLayout<'_> {
     pub fn hunks(&mut self) {
         let review = &self.file.review;
         let (mut old, mut new, mut hunks) = (0, 0, 0);
@@ -33,14 +33,14 @@ impl Page<'_> {
             let lead = if starts_hunk { length.saturating_sub(CONTEXT) } else { length };
             self.unchanged(&between, 0..lead, if starts_hunk { after } else { length });
             if starts_hunk {
-                (self.sheet.hunk, hunks) = (Some(hunks), hunks + 1);
+                (self.builder.hunk, hunks) = (Some(hunks), hunks + 1);
             }
             self.cards(Some(index));
             self.unchanged(&between, lead..length, length);
-            self.sheet.span = Some(index);
+            self.builder.span = Some(index);
             self.caption(index);
             self.changed(&span.lines, span.state);
-            self.sheet.span = None;
+            self.builder.span = None;
             (old, new) = (span.lines.old.end.max(old), span.lines.new.end.max(new));
         }
         if !review.coverage.spans.is_empty() {
@@ -51,12 +51,12 @@ impl Page<'_> {
 
     /// Lines `offsets` of an unchanged stretch. Those from offset `shown` on are skipped, unless revealed.
     fn unchanged(&mut self, stretch: &Run, offsets: Range<usize>, shown: usize) {
-        let revealed = self.scene.folds.revealed(self.file);
+        let revealed = self.inputs.folds.revealed(self.file);
         let mut offset = offsets.start;
         while offset < offsets.end {
             let (old, new) = (stretch.old.start + offset, stretch.new.start + offset);
             if offset >= shown {
-                self.sheet.hunk = None;
+                self.builder.hunk = None;
             }
             if offset < shown || revealed.iter().any(|lines| lines.contains(&old)) {
                 self.lines([Some(old), Some(new)], false);
@@ -70,7 +70,7 @@ impl Page<'_> {
                 .min();
             let count = next.unwrap_or(usize::MAX).min(offsets.end - offset);
             let heading = self.heading_in(old..old + count);
-            self.sheet.push(Body::Skip(Run { old: old..old + count, new: new..new + count }, heading));
+            self.builder.push(Body::Skip(Run { old: old..old + count, new: new..new + count }, heading));
             self.comments_up_to(Side::Old, old + count, false);
             self.comments_up_to(Side::New, new + count, false);
             offset += count;
@@ -87,7 +87,7 @@ impl Page<'_> {
     }
 
     fn changed(&mut self, span: &Run, state: State) {
-        if !self.sheet.shape.hide_whitespace {
+        if !self.builder.shape.hide_whitespace {
             return self.replaced(span);
         }
         let pieces = if state == State::Formatting {
@@ -95,15 +95,15 @@ impl Page<'_> {
         } else {
             self.apart_from_whitespace(span)
         };
-        for (quiet, lines) in pieces {
+        for (is_same, lines) in pieces {
             let count = lines.old.len().max(lines.new.len());
-            if !quiet {
+            if !is_same {
                 self.replaced(&lines);
-            } else if lines.old.len() == lines.new.len() && count < QUIET_LINES_SHOWN {
+            } else if lines.old.len() == lines.new.len() && count < FEWEST_HIDDEN_LINES {
                 lines.old.zip(lines.new).for_each(|(old, new)| self.lines([Some(old), Some(new)], false));
             } else {
                 let words = format!(" ··· only whitespace changed in {}", text::count(count, "line"));
-                self.sheet.remark(vec![Span::styled(words, self.scene.cx.theme.fold).into()]);
+                self.builder.remark(vec![Span::styled(words, self.inputs.cx.theme.fold).into()]);
                 self.comments_up_to(Side::Old, lines.old.end, false);
                 self.comments_up_to(Side::New, lines.new.end, false);
             }
@@ -113,10 +113,10 @@ impl Page<'_> {
     /// A span in pieces, each with whether its two sides are alike once whitespace is left out.
     fn apart_from_whitespace(&self, span: &Run) -> Vec<(bool, Run)> {
         let squeezed = |side: Side, lines: &Range<usize>| -> Vec<Vec<u8>> {
-            let solid = |line| {
+            let non_blank = |line| {
                 self.text.raw(side, line).iter().copied().filter(|byte| !byte.is_ascii_whitespace()).collect()
             };
-            lines.clone().map(solid).collect()
+            lines.clone().map(non_blank).collect()
         };
         let (old, new) = (squeezed(Side::Old, &span.old), squeezed(Side::New, &span.new));
         if old.len().min(new.len()) > MOST_LINES_MATCHED {
@@ -140,7 +140,7 @@ impl Page<'_> {
         let (mut old, mut new) = (lines.old.clone(), lines.new.clone());
         while !old.is_empty() || !new.is_empty() {
             let removed = old.next();
-            let added = if self.sheet.shape.split || removed.is_none() { new.next() } else { None };
+            let added = if self.builder.shape.split || removed.is_none() { new.next() } else { None };
             self.lines([removed, added], true);
         }
     }
@@ -152,32 +152,32 @@ impl Page<'_> {
         let mut parts = [Vec::new(), Vec::new()];
         for (side, line) in present() {
             // Unified, only the new side of an unchanged line is drawn.
-            if changed || self.sheet.shape.split || side == Side::New {
-                parts[side as usize] = wrap(self.text.line(side, line), self.sheet.layout.columns.code);
+            if changed || self.builder.shape.split || side == Side::New {
+                parts[side as usize] = wrap(self.text.line(side, line), self.builder.layout.columns.code);
             }
-            let stretches = &mut self.sheet.layout.stretches[side as usize];
+            let stretches = &mut self.builder.layout.stretches[side as usize];
             match stretches.last_mut() {
                 Some(last) if last.end == line => last.end += 1,
                 _ => stretches.push(line..line + 1),
             }
         }
-        let drawn = |side: usize| if changed || self.sheet.shape.split { side } else { Side::New as usize };
+        let drawn = |side: usize| if changed || self.builder.shape.split { side } else { Side::New as usize };
         let drawn = [drawn(0), drawn(1)];
         for row in 0..parts[0].len().max(parts[1].len()) {
             let piece = |side: usize| {
                 Some(Piece { line: lines[side]?, changed, part: parts[drawn[side]].get(row)?.clone() })
             };
-            self.sheet.push(Body::Code([piece(0), piece(1)]));
+            self.builder.push(Body::Code([piece(0), piece(1)]));
         }
         for (side, line) in present() {
             if changed && !self.text.raw(side, line).ends_with(b"\n") {
-                let columns = self.sheet.layout.columns;
-                let shift = if self.sheet.shape.split && side == Side::New { columns.pane + 1 } else { 0 };
+                let columns = self.builder.layout.columns;
+                let shift = if self.builder.shape.split && side == Side::New { columns.pane + 1 } else { 0 };
                 let indent = shift
                     + columns.pane.saturating_sub(columns.code + 2)
-                    + usize::from(self.sheet.shape.aside == 0);
+                    + usize::from(self.builder.shape.aside == 0);
                 let words = format!("{:indent$}\\ No newline at end of file", "");
-                self.sheet.remark(vec![Span::styled(words, self.scene.cx.theme.warning).into()]);
+                self.builder.remark(vec![Span::styled(words, self.inputs.cx.theme.warning).into()]);
             }
             self.comments_up_to(side, line + 1, true);
         }

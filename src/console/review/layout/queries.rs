@@ -7,13 +7,13 @@ use super::{About, Body, Layout};
 use crate::assess::Gap;
 
 impl Layout {
-    /// What the note that row `row` is a line of is about.
+    /// If the row is part of a note, the subject of that note.
     pub fn about(&self, row: usize) -> Option<&About> {
         let Body::Note(note, _) = self.rows.get(row)?.body else { return None };
         Some(&self.notes[note].about)
     }
 
-    /// What the note that speaks of row `row` is about.
+    /// The subject of the note that describes the row.
     pub fn heading(&self, row: usize) -> Option<&About> {
         Some(&self.notes[self.rows.get(row)?.heading?].about)
     }
@@ -56,7 +56,7 @@ impl Layout {
             .map(|_| run)
     }
 
-    /// The rationale whose card is on a row, beside it, or speaks of it.
+    /// The rationale whose card is on a row, is beside it, or describes it.
     pub fn card_at(&self, row: usize) -> Option<usize> {
         let beside = self.rows.get(row)?.aside.map(|(note, _)| &self.notes[note].about);
         let under_header = || self.notes.iter().map(|note| &note.about).filter(|_| row == 0);

@@ -34,20 +34,12 @@ impl Pane<'_> {
         let columns = self.layout.columns;
         let moved =
             || self.layout.moved.iter().any(|moved| moved.side == self.side && moved.lines.contains(line));
-        let (sign, sign_style, wash, word) = match self.side {
+        let (sign, sign_style, base, word) = match self.side {
             _ if !changed => (" ", Style::new(), Style::new(), Style::new()),
-            Side::Old => (
-                "-",
-                theme.removed_sign,
-                if moved() { theme.moved_removed } else { theme.removed },
-                theme.removed_word,
-            ),
-            Side::New => (
-                "+",
-                theme.added_sign,
-                if moved() { theme.moved_added } else { theme.added },
-                theme.added_word,
-            ),
+            Side::Old if moved() => ("-", theme.removed_sign, theme.moved_removed, theme.removed_word),
+            Side::Old => ("-", theme.removed_sign, theme.removed, theme.removed_word),
+            Side::New if moved() => ("+", theme.added_sign, theme.moved_added, theme.added_word),
+            Side::New => ("+", theme.added_sign, theme.added, theme.added_word),
         };
         let number = |line: Option<usize>| match line.filter(|_| part.bytes.start == 0) {
             Some(line) => format!("{:1$} ", line + 1, columns.digits),
@@ -58,31 +50,31 @@ impl Pane<'_> {
         } else {
             number(Some(*line))
         };
-        // A changed line's number takes the colour of its sign, which saves a change of colour on the wire.
+        // A changed line's number has the colour of its sign, so fewer escape codes go to the terminal.
         let number_style = match () {
             () if self.selected => theme.selected.patch(theme.strong),
-            () if self.has_cursor => wash.patch(theme.strong),
-            () if *changed => wash.patch(sign_style),
+            () if self.has_cursor => base.patch(theme.strong),
+            () if *changed => base.patch(sign_style),
             () => theme.line_number,
         };
-        let wash = if self.selected { wash.patch(theme.selected) } else { wash };
-        buffer.set_style(area, Style { bg: wash.bg, ..Style::new() });
+        let base = if self.selected { base.patch(theme.selected) } else { base };
+        buffer.set_style(area, Style { bg: base.bg, ..Style::new() });
         let rest = draw::put(buffer, area, numbers, number_style);
-        let rest = draw::put(buffer, rest, sign, wash.patch(sign_style));
-        self.draw_text(draw::split_left(rest, draw::cells(1 + part.indent)).1, buffer, theme, wash, word);
+        let rest = draw::put(buffer, rest, sign, base.patch(sign_style));
+        self.draw_text(draw::split_left(rest, draw::cells(1 + part.indent)).1, buffer, theme, base, word);
     }
 
-    fn draw_text(&self, mut area: Rect, buffer: &mut Buffer, theme: &Theme, wash: Style, word: Style) {
+    fn draw_text(&self, mut area: Rect, buffer: &mut Buffer, theme: &Theme, base: Style, word: Style) {
         let Some(file) = &self.layout.text else { return };
         let bytes = &self.piece.part.bytes;
-        let (mut run, mut run_style) = (String::new(), wash);
+        let (mut run, mut run_style) = (String::new(), base);
         let mut tokens = self.tokens.iter().peekable();
         let line = file.line(self.side, self.piece.line);
         let trailing_from = line.trim_ascii_end().len();
         text::glyphs(line.get(bytes.clone()).unwrap_or_default(), |glyph| {
             let at = bytes.start + glyph.at;
             while tokens.next_if(|token| token.end <= at).is_some() {}
-            let mut style = tokens.peek().map_or(wash, |token| wash.patch(theme.syntax(token.syntax)));
+            let mut style = tokens.peek().map_or(base, |token| base.patch(theme.syntax(token.syntax)));
             let marks = self.emphasis.filter(|marks| marks.bytes.iter().any(|bytes| bytes.contains(&at)));
             let is_easily_missed = at >= trailing_from || marks.is_some_and(|marks| marks.swapped_blanks);
             let sign = blank_sign(line[at], &glyph, is_easily_missed).filter(|_| self.piece.changed);
@@ -108,7 +100,7 @@ impl Pane<'_> {
     }
 }
 
-/// What a changed line shows for a blank that starts with `byte`, where colour alone would tell the change.
+/// A visible symbol for whitespace on a changed line, where otherwise only colour would show the change.
 fn blank_sign(byte: u8, glyph: &text::Glyph<'_>, is_easily_missed: bool) -> Option<char> {
     match byte {
         b'\t' if is_easily_missed => Some('→'),

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use crate::console::highlight::{Snippet, Tokens, Urgency, key};
 use crate::console::review::code::words::{self, Emphasis, Marks};
-use crate::console::review::layout::{Layout, Scene, Text};
+use crate::console::review::layout::{Inputs, Layout, Text};
 use crate::model::Side;
 
 /// A line this far down is coloured from a nearby start only: a parse from the top would take seconds.
@@ -16,8 +16,8 @@ const COLOURED_TOGETHER: usize = 200;
 const PAIRED_TOGETHER: usize = 64;
 
 /// A line's tokens: from a parse of the whole file if that has got so far, else from the start of its hunk.
-pub fn tokens(layout: &Layout, index: usize, side: Side, line: usize, scene: Scene<'_>) -> Option<Tokens> {
-    let (text, highlighter) = (layout.text.as_ref()?, &scene.cx.highlighter);
+pub fn tokens(layout: &Layout, index: usize, side: Side, line: usize, inputs: Inputs<'_>) -> Option<Tokens> {
+    let (text, highlighter) = (layout.text.as_ref()?, &inputs.cx.highlighter);
     let stretches = &layout.stretches[side as usize];
     let stretch = stretches.get(stretches.partition_point(|stretch| stretch.end <= line))?;
     let first = line - line.checked_sub(stretch.start)? % COLOURED_TOGETHER;
@@ -25,8 +25,8 @@ pub fn tokens(layout: &Layout, index: usize, side: Side, line: usize, scene: Sce
     let snippet =
         |urgency, read| Snippet { language: text.file.review.path.to_string(), urgency, text: read };
     let exact = || {
-        highlighter.line(key((text.file.stamp, side)), line, || {
-            let (file, comparison) = (text.file.clone(), Arc::clone(&scene.dossier.shown().comparison));
+        highlighter.line(key((text.file.version, side)), line, || {
+            let (file, comparison) = (text.file.clone(), Arc::clone(&inputs.content.shown().comparison));
             let read = move || {
                 let texts = file.whole_text(&comparison, index).ok().flatten().unwrap_or_default();
                 let whole = if side == Side::Old { texts.old } else { texts.new };
@@ -40,14 +40,14 @@ pub fn tokens(layout: &Layout, index: usize, side: Side, line: usize, scene: Sce
         })
     };
     (first > 0 && line < DEEPEST_FULL_PARSE).then(exact).flatten().or_else(|| {
-        highlighter.line(key((text.file.stamp, side, &near)), line - first, || {
+        highlighter.line(key((text.file.version, side, &near)), line - first, || {
             let lines = near.clone().map(|line| text.raw(side, line)).collect::<Vec<_>>().concat();
             snippet(Urgency::Now, Box::new(move || lines))
         })
     })
 }
 
-/// By the file's stamp, the run, and the block within it.
+/// By the file's version, the run, and the block within it.
 #[derive(Default)]
 pub struct EmphasisCache(HashMap<(u64, usize, usize), Emphasis>);
 
@@ -63,7 +63,7 @@ impl EmphasisCache {
             self.0.clear();
         }
         let block = offset / PAIRED_TOGETHER;
-        let emphasis = self.0.entry((text.file.stamp, run, block)).or_insert_with(|| {
+        let emphasis = self.0.entry((text.file.version, run, block)).or_insert_with(|| {
             let read = |side: Side, lines: &Range<usize>| -> Vec<&[u8]> {
                 lines
                     .clone()

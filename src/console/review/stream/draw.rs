@@ -6,80 +6,65 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
 use super::code_row::Pane;
-use super::{PINNED_ROWS, Place, Stream, colours};
+use super::{Frame, PINNED_ROWS, Place, Stream, colours};
 use crate::assess::FileStatus;
-use crate::console::review::layout::{Body, Layout, Piece, Scene, Section, Shape};
-use crate::console::review::search::Pattern;
+use crate::console::review::layout::{Body, Inputs, Layout, Piece, Section, Shape};
+
 use crate::console::review::signs;
 use crate::console::widgets::draw;
 use crate::model::Side;
 use crate::text;
 
-/// What every row of one frame shares.
-#[derive(Clone, Copy)]
-struct Frame<'a> {
-    scene: Scene<'a>,
-    pattern: Option<&'a Pattern>,
-    focused: bool,
-}
-
 impl Stream {
-    pub fn draw(
-        &mut self,
-        area: Rect,
-        buffer: &mut Buffer,
-        shape: Shape,
-        pattern: Option<&Pattern>,
-        focused: bool,
-        scene: Scene<'_>,
-    ) {
+    pub fn draw(&mut self, area: Rect, buffer: &mut Buffer, shape: Shape, frame: Frame<'_>) {
+        let inputs = frame.inputs;
         if shape != self.shape {
             self.invalidate();
         }
         let resized = std::mem::replace(&mut self.area, area) != area;
         self.shape = shape;
-        self.settle(scene);
+        self.place_cursor(inputs);
         if resized {
-            self.keep_cursor_in_view(scene);
+            self.keep_cursor_in_view(inputs);
         }
-        let frame = Frame { scene, pattern, focused };
-        let places = self.places(self.top, 2 * self.height(), scene);
+
+        let places = self.places(self.top, 2 * self.height(), inputs);
         let (visible, ahead) = places.split_at(self.height().min(places.len()));
         for (index, (place, layout)) in visible.iter().enumerate() {
             self.draw_row(draw::row(area, index), buffer, *place, layout, frame);
         }
         if let Some((top, layout)) = visible.first().filter(|_| self.height() > 2 * PINNED_ROWS) {
-            self.draw_pins(buffer, *top, layout, scene);
+            self.draw_pins(buffer, *top, layout, inputs);
         }
-        // With the next page coloured beforehand, its text crosses the wire once.
+        // Colour the next page now, so that it is not sent to the terminal first plain and then coloured.
         for (place, layout) in ahead {
             if let (Some(file), Body::Code(sides)) = (place.section.file(), &layout.rows[place.row].body) {
                 for (side, piece) in self.panes(sides).into_iter().flatten() {
-                    colours::tokens(layout, file, side, piece.line, scene);
+                    colours::tokens(layout, file, side, piece.line, inputs);
                 }
             }
         }
-        let before = self.top.section.neighbour(false, scene.dossier.shown().files.len());
+        let before = self.top.section.neighbour(false, inputs.content.shown().files.len());
         let near =
             before.unwrap_or_default()..=places.last().map_or(Section::Appendix, |(place, _)| place.section);
         self.layouts.retain(|section, _| near.contains(section) || section.file().is_none());
     }
 
     fn draw_row(&mut self, area: Rect, buffer: &mut Buffer, place: Place, layout: &Layout, frame: Frame<'_>) {
-        let (row, theme) = (&layout.rows[place.row], &frame.scene.cx.theme);
+        let (row, theme) = (&layout.rows[place.row], &frame.inputs.cx.theme);
         let (edge, wide) = draw::split_left(area, 1);
         let (code, aside) = draw::split_left(wide, draw::cells(self.shape.width.saturating_sub(1)));
         // The state of a line stands on the side where its card is.
         let (mark, code) = match self.shape.aside {
             0 => draw::split_left(code, 1),
-            _ => (
-                draw::split_left(code, code.width.saturating_sub(1)).1,
-                draw::split_left(code, code.width.saturating_sub(1)).0,
-            ),
+            _ => {
+                let (code, mark) = draw::split_left(code, code.width.saturating_sub(1));
+                (mark, code)
+            }
         };
         match &row.body {
             Body::Blank => {}
-            Body::Header => draw_header(area, buffer, place.section, layout, frame.scene),
+            Body::Header => draw_header(area, buffer, place.section, layout, frame.inputs),
             Body::Skip(lines, heading) => {
                 let words = format!("··· {}", text::count(lines.old.len(), "unchanged line"));
                 let heading =
@@ -89,20 +74,14 @@ impl Stream {
                 draw::spans(buffer, code, &[Span::styled(words + &heading.unwrap_or_default(), theme.fold)]);
             }
             Body::Note(note, line) => draw_note(wide, buffer, &layout.notes[*note].lines[*line], frame),
-            Body::Code(sides) => {
-                self.draw_code(code, buffer, place, layout, sides, frame);
-                let span = row
-                    .span
-                    .zip(layout.text.as_ref())
-                    .map(|(span, text)| &text.file.review.coverage.spans[span]);
-                if let Some(span) = span {
+            Body::Code(_) => {
+                self.draw_code(code, buffer, place, layout, frame);
+                let file = layout.text.as_ref().map(|text| &text.file);
+                if let Some(span) = row.span.zip(file).map(|(span, file)| &file.review.coverage.spans[span]) {
                     draw::put(buffer, mark, signs::line_glyph(span.state), theme.state(span.state));
                 }
-                let key = layout
-                    .run_at(place.row)
-                    .zip(layout.text.as_ref())
-                    .map(|(run, text)| &text.file.keys[run]);
-                if key.is_some_and(|key| frame.scene.dossier.notebook.has_read(key)) {
+                let key = layout.run_at(place.row).zip(file).map(|(run, file)| &file.keys[run]);
+                if key.is_some_and(|key| frame.inputs.content.notes.has_read(key)) {
                     draw::put(buffer, edge, "✓", theme.dim);
                 }
             }
@@ -128,11 +107,11 @@ impl Stream {
         buffer: &mut Buffer,
         place: Place,
         layout: &Layout,
-        sides: &[Option<Piece>; 2],
         frame: Frame<'_>,
     ) {
+        let Body::Code(sides) = &layout.rows[place.row].body else { return };
         let Some((file, text)) = place.section.file().zip(layout.text.as_ref()) else { return };
-        let theme = &frame.scene.cx.theme;
+        let theme = &frame.inputs.cx.theme;
         let (left, rest) = draw::split_left(area, draw::cells(layout.columns.pane));
         let right = draw::put(buffer, rest, "│", theme.border);
         let selected = place.section == self.cursor.section
@@ -140,7 +119,7 @@ impl Stream {
         let has_cursor = place == self.cursor;
         for (area, pane) in [left, right].into_iter().zip(self.panes(sides)) {
             let Some((side, piece)) = pane else { continue };
-            let tokens = colours::tokens(layout, file, side, piece.line, frame.scene);
+            let tokens = colours::tokens(layout, file, side, piece.line, frame.inputs);
             let run = layout.run_at(place.row).filter(|_| piece.changed);
             let pane = Pane {
                 layout,
@@ -161,12 +140,12 @@ impl Stream {
     }
 
     /// Keeps the file's name, and the title of the card that has scrolled away, above their lines.
-    fn draw_pins(&self, buffer: &mut Buffer, top: Place, layout: &Layout, scene: Scene<'_>) {
+    fn draw_pins(&self, buffer: &mut Buffer, top: Place, layout: &Layout, inputs: Inputs<'_>) {
         if top.section == Section::Preface || top.row == 0 || top.row + 1 >= layout.rows.len() {
             return;
         }
         draw::clear(buffer, draw::row(self.area, 0));
-        draw_header(draw::row(self.area, 0), buffer, top.section, layout, scene);
+        draw_header(draw::row(self.area, 0), buffer, top.section, layout, inputs);
         let below = layout.rows.get(top.row + PINNED_ROWS);
         let note = below
             .and_then(|row| row.heading)
@@ -174,11 +153,8 @@ impl Stream {
             .filter(|note| note.first_row <= top.row);
         if let Some(title) = note.and_then(|note| note.title.as_ref()) {
             let beside = self.shape.aside > 0 && layout.text.is_some();
-            let row = draw::split_left(
-                draw::row(self.area, 1),
-                draw::cells(if beside { self.shape.width } else { 1 }),
-            )
-            .1;
+            let indent = draw::cells(if beside { self.shape.width } else { 1 });
+            let row = draw::split_left(draw::row(self.area, 1), indent).1;
             draw::clear(buffer, if beside { row } else { draw::row(self.area, 1) });
             draw::spans(buffer, row, &title.spans);
         }
@@ -192,12 +168,12 @@ fn draw_note(area: Rect, buffer: &mut Buffer, line: &Line<'_>, frame: Frame<'_>)
     for found in pattern.matches(words.as_bytes()) {
         let cells = |end: usize| draw::cells(text::width(words.get(..end).unwrap_or_default()));
         let marked = draw::split_left(draw::split_left(area, cells(found.end)).0, cells(found.start)).1;
-        buffer.set_style(marked, frame.scene.cx.theme.search_match);
+        buffer.set_style(marked, frame.inputs.cx.theme.search_match);
     }
 }
 
-fn draw_header(area: Rect, buffer: &mut Buffer, section: Section, layout: &Layout, scene: Scene<'_>) {
-    let (theme, shown) = (&scene.cx.theme, scene.dossier.shown());
+fn draw_header(area: Rect, buffer: &mut Buffer, section: Section, layout: &Layout, inputs: Inputs<'_>) {
+    let (theme, shown) = (&inputs.cx.theme, inputs.content.shown());
     buffer.set_style(area, Style { bg: theme.file_header.bg, ..Style::new() });
     let area = draw::padded(area);
     let Some(outline) = section.file().and_then(|index| shown.comparison.outline.get(index)) else {
@@ -212,16 +188,11 @@ fn draw_header(area: Rect, buffer: &mut Buffer, section: Section, layout: &Layou
     }
     if let Some(text) = &layout.text {
         let review = &text.file.review;
-        let comments = scene
-            .dossier
-            .notebook
-            .comments()
-            .filter(|(comment, at)| at.path == review.path && !comment.resolved)
-            .count();
+        let notes = &inputs.content.notes;
+        let comments = notes.comments().filter(|(each, at)| at.path == review.path && !each.resolved).count();
         facts.extend(text.crlf.then(|| fact("CRLF".into(), theme.dim)));
         facts.extend((comments > 0).then(|| fact(text::count(comments, "comment"), theme.comment)));
-        facts
-            .extend(scene.dossier.notebook.has_read_all(&text.file).then(|| fact("read".into(), theme.good)));
+        facts.extend(notes.has_read_all(&text.file).then(|| fact("read".into(), theme.good)));
         let state = review.coverage.state;
         facts.push(fact(format!("{} {state}", signs::state_glyph(state)), theme.state(state)));
         facts.push([vec![" ".into()], signs::line_counts(review, theme)].concat());
@@ -237,9 +208,6 @@ fn draw_header(area: Rect, buffer: &mut Buffer, section: Section, layout: &Layou
     let (folder, name) = path.split_at(path.rfind('/').map_or(0, |slash| slash + 1));
     let left = draw::spans_right(buffer, area, &facts.concat());
     let fold = Span::styled(if layout.folded { "▸ " } else { "▾ " }, theme.dim);
-    draw::spans(
-        buffer,
-        left,
-        &[fold, Span::styled(folder, theme.dim), Span::styled(name, theme.file_header)],
-    );
+    let name = Span::styled(name, theme.file_header);
+    draw::spans(buffer, left, &[fold, Span::styled(folder, theme.dim), name]);
 }

@@ -5,6 +5,7 @@ mod bookmark;
 mod code_row;
 mod colours;
 mod draw;
+mod restore;
 
 use std::collections::HashMap;
 use std::ops::RangeInclusive;
@@ -14,7 +15,8 @@ use ratatui::layout::{Position, Rect};
 
 pub use bookmark::Bookmark;
 
-use super::layout::{Layout, Scene, Section, Shape};
+use super::layout::{Inputs, Layout, Section, Shape, lay_out};
+use super::search::Pattern;
 use crate::console::keys::Action;
 
 /// The rows that the pinned file name and card title may cover.
@@ -26,6 +28,14 @@ const MARGIN: usize = 3;
 pub struct Place {
     pub section: Section,
     pub row: usize,
+}
+
+/// What every row of one frame shares.
+#[derive(Clone, Copy)]
+pub struct Frame<'a> {
+    pub inputs: Inputs<'a>,
+    pub pattern: Option<&'a Pattern>,
+    pub focused: bool,
 }
 
 #[derive(Default)]
@@ -47,15 +57,15 @@ pub struct Stream {
 }
 
 impl Stream {
-    pub fn layout(&mut self, section: Section, scene: Scene<'_>) -> Rc<Layout> {
+    pub fn layout(&mut self, section: Section, inputs: Inputs<'_>) -> Rc<Layout> {
         let shape = self.shape;
-        Rc::clone(self.layouts.entry(section).or_insert_with(|| Rc::new(Layout::of(section, shape, scene))))
+        Rc::clone(self.layouts.entry(section).or_insert_with(|| Rc::new(lay_out(section, shape, inputs))))
     }
 
     /// The cursor, and the layout that its row is in.
-    pub fn here(&mut self, scene: Scene<'_>) -> (Place, Rc<Layout>) {
-        self.settle(scene);
-        (self.cursor, self.layout(self.cursor.section, scene))
+    pub fn here(&mut self, inputs: Inputs<'_>) -> (Place, Rc<Layout>) {
+        self.place_cursor(inputs);
+        (self.cursor, self.layout(self.cursor.section, inputs))
     }
 
     /// The cursor's layout and row, as they were last drawn.
@@ -74,19 +84,19 @@ impl Stream {
     }
 
     /// Follows a `Move` action; false for any other.
-    pub fn act(&mut self, action: Action, scene: Scene<'_>) -> bool {
-        self.settle(scene);
+    pub fn act(&mut self, action: Action, inputs: Inputs<'_>) -> bool {
+        self.place_cursor(inputs);
         let page = self.height().saturating_sub(PINNED_ROWS).max(2) as isize;
         match action {
-            Action::Down => self.step_cursor(1, scene),
-            Action::Up => self.step_cursor(-1, scene),
-            Action::HalfPageDown => self.page(page / 2, scene),
-            Action::HalfPageUp => self.page(-page / 2, scene),
-            Action::PageDown => self.page(page, scene),
-            Action::PageUp => self.page(-page, scene),
+            Action::Down => self.step_cursor(1, inputs),
+            Action::Up => self.step_cursor(-1, inputs),
+            Action::HalfPageDown => self.page(page / 2, inputs),
+            Action::HalfPageUp => self.page(-page / 2, inputs),
+            Action::PageDown => self.page(page, inputs),
+            Action::PageUp => self.page(-page, inputs),
             Action::Top | Action::Bottom => {
-                let end = self.end(action == Action::Bottom, scene);
-                self.put_cursor(end, scene);
+                let end = self.end(action == Action::Bottom, inputs);
+                self.put_cursor(end, inputs);
             }
             _ => return false,
         }
@@ -94,34 +104,34 @@ impl Stream {
     }
 
     /// Scrolls the text, and takes the cursor along only if it would leave the screen.
-    pub fn scroll(&mut self, rows: isize, scene: Scene<'_>) {
-        self.settle(scene);
-        self.top = self.step(self.top, rows, scene);
-        self.fill_screen(scene);
-        let at_top = self.end(false, scene) == self.top;
-        let first = self.step(self.top, if at_top { 0 } else { self.margin() as isize }, scene);
-        let last = self.step(self.top, self.height().saturating_sub(self.margin() + 1) as isize, scene);
-        self.put_cursor(self.cursor.max(first).min(last), scene);
+    pub fn scroll(&mut self, rows: isize, inputs: Inputs<'_>) {
+        self.place_cursor(inputs);
+        self.top = self.step(self.top, rows, inputs);
+        self.fill_screen(inputs);
+        let at_top = self.end(false, inputs) == self.top;
+        let first = self.step(self.top, if at_top { 0 } else { self.margin() as isize }, inputs);
+        let last = self.step(self.top, self.height().saturating_sub(self.margin() + 1) as isize, inputs);
+        self.put_cursor(self.cursor.max(first).min(last), inputs);
     }
 
-    pub fn put_cursor(&mut self, place: Place, scene: Scene<'_>) {
+    pub fn put_cursor(&mut self, place: Place, inputs: Inputs<'_>) {
         (self.cursor, self.moved, self.pending) = (place, true, None);
         self.anchor.take_if(|anchor| anchor.section != place.section);
-        self.keep_cursor_in_view(scene);
+        self.keep_cursor_in_view(inputs);
     }
 
     /// Goes to a place and shows what follows it, with the start of a file at the very top.
-    pub fn jump(&mut self, place: Place, scene: Scene<'_>) {
-        let in_upper_part = self.screen_row(place, scene).is_some_and(|row| row < self.height() * 3 / 5);
+    pub fn jump(&mut self, place: Place, inputs: Inputs<'_>) {
+        let in_upper_part = self.screen_row(place, inputs).is_some_and(|row| row < self.height() * 3 / 5);
         if place.row == 0 || !in_upper_part {
             let lead = place.row.min(self.height() / 3);
             self.top = Place { row: place.row - lead, ..place };
         }
-        self.put_cursor(place, scene);
+        self.put_cursor(place, inputs);
     }
 
-    pub fn start_selection(&mut self, scene: Scene<'_>) {
-        self.settle(scene);
+    pub fn start_selection(&mut self, inputs: Inputs<'_>) {
+        self.place_cursor(inputs);
         self.moved = true;
         self.anchor.get_or_insert(self.cursor);
     }
@@ -136,9 +146,9 @@ impl Stream {
         self.anchor.map(|anchor| anchor.row.min(self.cursor.row)..=anchor.row.max(self.cursor.row))
     }
 
-    pub fn place_at(&mut self, position: Position, scene: Scene<'_>) -> Option<Place> {
-        self.settle(scene);
-        self.area.contains(position).then(|| self.step(self.top, (position.y - self.area.y) as isize, scene))
+    pub fn place_at(&mut self, position: Position, inputs: Inputs<'_>) -> Option<Place> {
+        self.place_cursor(inputs);
+        self.area.contains(position).then(|| self.step(self.top, (position.y - self.area.y) as isize, inputs))
     }
 
     fn height(&self) -> usize {
@@ -149,87 +159,84 @@ impl Stream {
         MARGIN.min(self.height().saturating_sub(1) / 2)
     }
 
-    fn step_cursor(&mut self, rows: isize, scene: Scene<'_>) {
-        let place = self.step(self.cursor, rows, scene);
-        self.put_cursor(place, scene);
+    fn step_cursor(&mut self, rows: isize, inputs: Inputs<'_>) {
+        let place = self.step(self.cursor, rows, inputs);
+        self.put_cursor(place, inputs);
     }
 
-    fn page(&mut self, rows: isize, scene: Scene<'_>) {
-        self.top = self.step(self.top, rows, scene);
-        let cursor = self.step(self.cursor, rows, scene);
-        // The cursor makes way for the pinned rows; the page is not shortened for it.
-        let clear_of_pins = self.step(self.top, self.margin().min(self.top.row * MARGIN) as isize, scene);
-        self.put_cursor(cursor.max(clear_of_pins), scene);
+    fn page(&mut self, rows: isize, inputs: Inputs<'_>) {
+        self.top = self.step(self.top, rows, inputs);
+        let cursor = self.step(self.cursor, rows, inputs);
+        // Move the cursor below the pinned rows, instead of scrolling less than a page.
+        let clear_of_pins = self.step(self.top, self.margin().min(self.top.row * MARGIN) as isize, inputs);
+        self.put_cursor(cursor.max(clear_of_pins), inputs);
     }
 
-    fn keep_cursor_in_view(&mut self, scene: Scene<'_>) {
+    fn keep_cursor_in_view(&mut self, inputs: Inputs<'_>) {
         let highest = Place { row: self.cursor.row.saturating_sub(self.margin()), ..self.cursor };
         let lowest =
-            self.step(self.cursor, -(self.height().saturating_sub(self.margin() + 1) as isize), scene);
+            self.step(self.cursor, -(self.height().saturating_sub(self.margin() + 1) as isize), inputs);
         self.top = self.top.max(lowest).min(highest);
-        self.fill_screen(scene);
+        self.fill_screen(inputs);
     }
 
     /// Scrolls back if the stream ends above the bottom of the screen.
-    fn fill_screen(&mut self, scene: Scene<'_>) {
+    fn fill_screen(&mut self, inputs: Inputs<'_>) {
         let rows = self.height().saturating_sub(1) as isize;
-        let bottom = self.step(self.top, rows, scene);
-        self.top = self.step(bottom, -rows, scene);
+        let bottom = self.step(self.top, rows, inputs);
+        self.top = self.step(bottom, -rows, inputs);
     }
 
     /// The first row of the stream, or the last.
-    fn end(&mut self, last: bool, scene: Scene<'_>) -> Place {
+    fn end(&mut self, last: bool, inputs: Inputs<'_>) -> Place {
         let section = if last { Section::Appendix } else { Section::Preface };
-        let section = match self.length(section, scene) {
-            0 => self.next_section(section, !last, scene).unwrap_or(section),
+        let section = match self.length(section, inputs) {
+            0 => self.next_section(section, !last, inputs).unwrap_or(section),
             _ => section,
         };
-        Place { section, row: if last { self.length(section, scene).saturating_sub(1) } else { 0 } }
+        Place { section, row: if last { self.length(section, inputs).saturating_sub(1) } else { 0 } }
     }
 
     /// The place `rows` further on, or the end of the stream.
-    fn step(&mut self, mut place: Place, rows: isize, scene: Scene<'_>) -> Place {
+    fn step(&mut self, mut place: Place, rows: isize, inputs: Inputs<'_>) -> Place {
         let (forward, mut left) = (rows > 0, rows.unsigned_abs());
         loop {
-            let last = self.length(place.section, scene).saturating_sub(1);
+            let last = self.length(place.section, inputs).saturating_sub(1);
             place.row = place.row.min(last);
             let taken = left.min(if forward { last - place.row } else { place.row });
             place.row = if forward { place.row + taken } else { place.row - taken };
             left -= taken;
-            let next = if left == 0 { None } else { self.next_section(place.section, forward, scene) };
+            let next = if left == 0 { None } else { self.next_section(place.section, forward, inputs) };
             let Some(section) = next else { return place };
             (place, left) = (Place { section, row: if forward { 0 } else { usize::MAX } }, left - 1);
         }
     }
 
-    fn screen_row(&mut self, place: Place, scene: Scene<'_>) -> Option<usize> {
-        self.places(self.top, self.height(), scene).iter().position(|(shown, _)| *shown == place)
+    fn screen_row(&mut self, place: Place, inputs: Inputs<'_>) -> Option<usize> {
+        self.places(self.top, self.height(), inputs).iter().position(|(shown, _)| *shown == place)
     }
 
     /// Up to `count` rows from `first` on.
-    fn places(&mut self, first: Place, count: usize, scene: Scene<'_>) -> Vec<(Place, Rc<Layout>)> {
+    fn places(&mut self, first: Place, count: usize, inputs: Inputs<'_>) -> Vec<(Place, Rc<Layout>)> {
         let (mut places, mut next) = (Vec::new(), Some(first));
         while let Some(Place { section, row }) = next.filter(|_| places.len() < count) {
-            let layout = self.layout(section, scene);
+            let layout = self.layout(section, inputs);
             let rows = (row..layout.rows.len()).take(count - places.len());
             places.extend(rows.map(|row| (Place { section, row }, Rc::clone(&layout))));
             next = section
-                .neighbour(true, scene.dossier.shown().files.len())
+                .neighbour(true, inputs.content.shown().files.len())
                 .map(|section| Place { section, row: 0 });
         }
         places
     }
 
-    fn length(&mut self, section: Section, scene: Scene<'_>) -> usize {
-        self.layout(section, scene).rows.len()
+    fn length(&mut self, section: Section, inputs: Inputs<'_>) -> usize {
+        self.layout(section, inputs).rows.len()
     }
 
     /// The nearest section that has rows.
-    fn next_section(&mut self, from: Section, forward: bool, scene: Scene<'_>) -> Option<Section> {
-        let files = scene.dossier.shown().files.len();
-        let sections = std::iter::successors(from.neighbour(forward, files), |section| {
-            section.neighbour(forward, files)
-        });
-        sections.into_iter().find(|&section| self.length(section, scene) > 0)
+    fn next_section(&mut self, from: Section, forward: bool, inputs: Inputs<'_>) -> Option<Section> {
+        let files = inputs.content.shown().files.len();
+        from.onwards(forward, files).skip(1).find(|&section| self.length(section, inputs) > 0)
     }
 }

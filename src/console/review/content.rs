@@ -1,50 +1,48 @@
-//! Everything that there is to show about one review, apart from where the reader is in it.
+//! The data of one review: its subject, its comparisons and the reviewer's notes.
 
-use super::changes::{Changes, File};
-use super::notebook::Notebook;
+use super::compared::File;
+use super::comparison::ComparisonState;
+use super::notes::CachedNotes;
 use super::subject::Subject;
 use crate::assess::{Gap, Scope};
 use crate::console::view::Cx;
 use crate::diff::Run;
 use crate::model::Mark;
 
-pub struct Dossier {
+pub struct Content {
     pub subject: Subject,
-    /// All the changes. Gaps and approval always come from here, whatever is on show.
-    pub whole: Changes,
-    /// Some of them, shown instead.
+    /// All the changes. Gaps and approval always come from here, even while `part` is showing.
+    pub whole: ComparisonState,
+    /// A narrower scope, such as one round, that is showing instead.
     pub part: Option<Part>,
-    pub notebook: Notebook,
+    pub notes: CachedNotes,
 }
 
 pub struct Part {
     pub scope: Scope,
     /// As in "Showing the changes …".
     pub name: String,
-    pub changes: Changes,
+    pub changes: ComparisonState,
 }
 
-impl Dossier {
+impl Content {
     pub fn open(subject: Subject, cx: &Cx) -> Self {
-        let whole = Changes::load(
-            subject.compare(Scope::Current, &cx.reviewer),
-            Some(subject.glimpse(&cx.reviewer)),
-            true,
-            cx,
-        );
-        let notebook = Notebook::open(subject.review(), cx);
-        let mut dossier = Self { subject, whole, part: None, notebook };
-        dossier.show_round(cx);
-        dossier
+        let compare = subject.compare(Scope::Current, &cx.reviewer);
+        let whole = ComparisonState::load(compare, Some(subject.early_file(&cx.reviewer)), true, cx);
+        let notes = CachedNotes::open(subject.review(), cx);
+        let mut content = Self { subject, whole, part: None, notes };
+        content.show_round(cx);
+        content
     }
 
-    /// Another delivery is the subject now, so nothing that was worked out still holds.
+    /// Discards the comparisons and loads new ones, after a new delivery.
     pub fn start_over(&mut self, cx: &Cx) {
-        self.whole = Changes::load(self.subject.compare(Scope::Current, &cx.reviewer), None, true, cx);
+        self.whole =
+            ComparisonState::load(self.subject.compare(Scope::Current, &cx.reviewer), None, true, cx);
         self.show_round(cx);
     }
 
-    /// The subject has more rationales or checkpoints now.
+    /// Refreshes the comparisons, after new rationales or checkpoints.
     pub fn compare_again(&mut self, cx: &Cx) {
         self.whole.reload(self.subject.compare(Scope::Current, &cx.reviewer));
         if let Some(part) =
@@ -59,7 +57,7 @@ impl Dossier {
         self.show(self.subject.since_verdict().map_or(Scope::Current, |(scope, _)| scope), cx);
     }
 
-    pub fn shown(&self) -> &Changes {
+    pub fn shown(&self) -> &ComparisonState {
         self.part.as_ref().map_or(&self.whole, |part| &part.changes)
     }
 
@@ -73,33 +71,25 @@ impl Dossier {
         };
         self.part = name.map(|name| {
             let follows_tree = !matches!(scope, Scope::Between { .. });
-            Part {
-                changes: Changes::load(
-                    self.subject.compare(scope.clone(), &cx.reviewer),
-                    None,
-                    follows_tree,
-                    cx,
-                ),
-                scope,
-                name,
-            }
+            let compare = self.subject.compare(scope.clone(), &cx.reviewer);
+            Part { changes: ComparisonState::load(compare, None, follows_tree, cx), scope, name }
         });
         if self.part.is_none() && self.whole.outlined {
-            self.notebook.place_in(&self.whole.comparison);
+            self.notes.place_in(&self.whole.comparison);
         }
     }
 
-    /// No checkout was found, or one in which coverage cannot be told, which may be the wrong one.
+    /// No checkout was found, or coverage is unknown in it, which suggests that it is the wrong one.
     pub fn wants_checkout(&self) -> bool {
         let comparison = &self.whole.comparison;
         comparison.no_diff.as_ref().map_or(comparison.unknown.is_some(), |no_diff| no_diff.wants_folder)
     }
 
     pub fn open_gaps(&self) -> impl Iterator<Item = &Gap> {
-        self.whole.gaps().iter().filter(|gap| !self.notebook.has_accepted(gap))
+        self.whole.gaps().iter().filter(|gap| !self.notes.has_accepted(gap))
     }
 
-    /// The gap of the whole review that a gap on show stands for.
+    /// The gap in `whole` that corresponds to a gap on screen.
     pub fn counterpart<'a>(&'a self, gap: &'a Gap) -> Option<&'a Gap> {
         if self.part.is_none() {
             return Some(gap);
@@ -107,55 +97,50 @@ impl Dossier {
         let same_tree = self.shown().comparison.head == self.whole.comparison.head;
         let same_place =
             |other: &Gap| (other.kind, &other.path, other.line) == (gap.kind, &gap.path, gap.line);
-        self.whole
-            .gaps()
-            .iter()
-            .find(|other| other.key == gap.key || same_tree && gap.line.is_some() && same_place(other))
+        let mut gaps = self.whole.gaps().iter();
+        gaps.find(|other| other.key == gap.key || same_tree && gap.line.is_some() && same_place(other))
     }
 
     pub fn has_accepted(&self, gap: &Gap) -> bool {
-        self.counterpart(gap).is_some_and(|gap| self.notebook.has_accepted(gap))
+        self.counterpart(gap).is_some_and(|gap| self.notes.has_accepted(gap))
     }
 
-    pub fn files_read(&self, changes: &Changes) -> usize {
-        changes.files.iter().flatten().filter(|file| self.notebook.has_read_all(file)).count()
+    pub fn files_read(&self, changes: &ComparisonState) -> usize {
+        changes.files.iter().flatten().filter(|file| self.notes.has_read_all(file)).count()
     }
 
     /// Marks some of a shown file's keys.
     pub fn mark_read(&mut self, file: &File, keys: Vec<String>, on: bool) {
-        self.notebook.mark(Mark::Read, keys, on);
+        self.notes.mark(Mark::Read, keys, on);
         self.carry_marks_to_whole(file, on);
-        self.keep_progress();
+        self.save_progress();
     }
 
     /// Tells the inbox how many files are read.
-    pub fn keep_progress(&mut self) {
+    pub fn save_progress(&mut self) {
         if let Some(delivery) = self.subject.delivery().map(|delivery| delivery.id.clone()) {
             let files = self.files_read(&self.whole);
-            self.notebook.write(move |reviewer, ticket| reviewer.set_files_read(ticket, &delivery, files));
+            self.notes.write(move |reviewer, ticket| reviewer.set_files_read(ticket, &delivery, files));
         }
     }
 
-    /// Whoever has read all that a new round did to a run of changes is up to date with that run.
+    /// Marks a run in `whole` as read once all of the newest round's changes to it are read.
     fn carry_marks_to_whole(&mut self, file: &File, on: bool) {
-        let is_round = self
-            .part
-            .as_ref()
-            .zip(self.subject.since_verdict())
-            .is_some_and(|(part, (scope, _))| part.scope == scope);
+        let round = self.subject.since_verdict().map(|(scope, _)| scope);
+        let is_round = self.part.as_ref().is_some_and(|part| Some(&part.scope) == round.as_ref());
         let whole = self.whole.comparison.find(&file.review.path).and_then(|index| self.whole.file(index));
         let Some(whole) = whole.filter(|_| is_round) else { return };
         let follows = |run: &Run| {
             let touches = |other: &Run| other.new.start <= run.new.end && run.new.start <= other.new.end;
             let mut touching =
                 file.review.runs.iter().zip(&*file.keys).filter(|(other, _)| touches(other)).peekable();
-            touching.peek().is_some() && touching.all(|(_, key)| self.notebook.has_read(key)) == on
+            touching.peek().is_some() && touching.all(|(_, key)| self.notes.has_read(key)) == on
         };
         let runs =
             whole.review.runs.iter().zip(&*whole.keys).filter(|(run, _)| follows(run)).map(|(_, key)| key);
         let lineless = whole.review.lineless.iter().filter(|_| file.review.lineless.is_some());
-        let lineless = lineless.filter(|_| self.notebook.has_read_all(file) == on).map(|part| &part.key);
+        let lineless = lineless.filter(|_| self.notes.has_read_all(file) == on).map(|part| &part.key);
         let keys = runs.chain(lineless).cloned().collect();
-        self.notebook.mark(Mark::Read, keys, on);
+        self.notes.mark(Mark::Read, keys, on);
     }
 }

@@ -5,39 +5,31 @@ use std::sync::Arc;
 
 use crate::assess::{Gap, GapKind};
 use crate::console::keys::Action;
-use crate::console::review::dialogs::{self, Approval, Composer, SendBack};
+use crate::console::review::dialogs::{Approval, Composer, FeedbackDraft, SendBack};
 use crate::console::review::layout::{About, Body, Layout};
 use crate::console::review::sidebar::Focus;
-use crate::console::review::{Message, Review};
+use crate::console::review::state::{Message, Review};
 use crate::console::view::Cx;
 use crate::model::{AnchorLines, Comment, Mark, RepoPath, Side};
 use crate::review::new_comment;
 
 impl Review {
     fn comment_here(&mut self, cx: &Cx) -> Option<Comment> {
-        let (stream, scene) = self.view(cx);
-        let (place, layout) = stream.here(scene);
+        let (place, layout) = self.cursor(cx);
         let Some(About::Comment(id)) = layout.about(place.row) else { return None };
-        self.dossier
-            .notebook
-            .comment(id)
-            .filter(|_| self.focus == Focus::Stream)
-            .map(|(comment, _)| comment.clone())
+        let (comment, _) = self.content.notes.comment(id)?;
+        (self.focus == Focus::Stream).then(|| comment.clone())
     }
 
     /// The gap that is selected in the panel, or that the cursor is in, as the whole review has it.
     fn gap_here(&mut self, cx: &mut Cx) -> Option<Gap> {
-        let (stream, scene) = self.view(cx);
-        let (place, layout) = stream.here(scene);
+        let (place, layout) = self.cursor(cx);
         let gap = match self.focus {
-            Focus::Gaps => self.dossier.whole.gaps().get(self.sidebar.gaps.selected),
-            _ => layout.gap_at(place.row).and_then(|gap| self.dossier.counterpart(gap)),
+            Focus::Gaps => self.content.whole.gaps().get(self.sidebar.gaps.selected),
+            _ => layout.gap_at(place.row).and_then(|gap| self.content.counterpart(gap)),
         };
         if gap.is_none() {
-            cx.say(format!(
-                "The cursor is on none of the listed gaps. Press {} for the next one.",
-                cx.keys.name(Action::NextGap)
-            ));
+            cx.say_press("The cursor is on none of the listed gaps.", Action::NextGap, "for the next one");
         }
         gap.cloned()
     }
@@ -46,23 +38,22 @@ impl Review {
         let existing =
             self.comment_here(cx).filter(|_| action == Action::Comment && self.stream.selection().is_none());
         match existing.or_else(|| self.draft(action, cx)) {
-            Some(comment) => self.dialog = Some(Box::new(Composer::new(comment, &self.dossier))),
+            Some(comment) => self.dialog = Some(Box::new(Composer::new(comment, &self.content))),
             None if action == Action::CommentOnCard => cx.say("No card speaks of this line."),
             None => cx.say("Put the cursor on a line, a file's name or a card to comment on it."),
         }
     }
 
-    /// A comment without words on whatever the cursor is on.
+    /// An empty comment on whatever the cursor is on.
     fn draft(&mut self, action: Action, cx: &Cx) -> Option<Comment> {
-        let (stream, scene) = self.view(cx);
-        let (place, layout) = stream.here(scene);
-        let selection = stream.selection();
+        let (place, layout) = self.cursor(cx);
+        let selection = self.stream.selection();
         let card = match action {
             Action::Comment if selection.is_none() => layout.about(place.row).and_then(About::rationale),
             Action::CommentOnCard => Some(layout.card_at(place.row)?),
             _ => None,
         };
-        let owner = if layout.path.is_some() { self.dossier.shown() } else { &self.dossier.whole };
+        let owner = if layout.path.is_some() { self.content.shown() } else { &self.content.whole };
         let said = card.map(|card| &owner.comparison.rationales[card].rationale);
         let of_gap = layout.gap_at(place.row).map(|gap| &gap.path).filter(|path| !path.is_empty());
         let path = layout
@@ -73,7 +64,7 @@ impl Review {
         let lines = rows
             .filter(|_| action == Action::Comment && card.is_none())
             .and_then(|rows| lines_of(&layout, rows));
-        Some(new_comment(path, lines, said.map(|said| said.label.clone()), self.dossier.subject.round()))
+        Some(new_comment(path, lines, said.map(|said| said.label.clone()), self.content.subject.round()))
     }
 
     pub(super) fn delete_comment(&mut self, cx: &mut Cx) {
@@ -82,20 +73,17 @@ impl Review {
                 self.save(Comment { body: String::new(), ..comment });
                 cx.say("Deleted the comment.");
             }
-            None => cx.say(format!(
-                "The cursor is on no comment. Press {} for the next one.",
-                cx.keys.name(Action::NextComment)
-            )),
+            None => cx.say_press("The cursor is on no comment.", Action::NextComment, "for the next one"),
         }
     }
 
     /// Resolves the comment or accepts the gap; a second time, takes that back.
-    pub(super) fn settle(&mut self, cx: &mut Cx) {
+    pub(super) fn resolve_or_accept(&mut self, cx: &mut Cx) {
         if let Some(comment) = self.comment_here(cx) {
             self.save(Comment { resolved: !comment.resolved, ..comment });
         } else if let Some(gap) = self.gap_here(cx) {
-            let on = !self.dossier.notebook.has_accepted(&gap);
-            self.dossier.notebook.mark(Mark::Accepted, vec![gap.key], on);
+            let on = !self.content.notes.has_accepted(&gap);
+            self.content.notes.mark(Mark::Accepted, vec![gap.key], on);
             self.stream.invalidate();
         }
     }
@@ -103,12 +91,9 @@ impl Review {
     pub(super) fn ask_to_explain(&mut self, cx: &mut Cx) {
         let Some(gap) = self.gap_here(cx) else { return };
         if gap.kind == GapKind::Unknown {
-            return cx.say(format!(
-                "This gap is in no file. Press {} to write to the agent.",
-                cx.keys.name(Action::SendBack)
-            ));
+            return cx.say_press("This gap is in no file.", Action::SendBack, "to write to the agent");
         }
-        let whole = &self.dossier.whole;
+        let whole = &self.content.whole;
         let file = gap.file.and_then(|index| whole.file(index)).map(|file| &file.review);
         let span = file
             .zip(gap.span)
@@ -122,61 +107,54 @@ impl Review {
         let path = file.map_or_else(|| gap.path.as_str().into(), |file| file.path.clone());
         let card = gap.rationale.map(|index| whole.comparison.rationales[index].rationale.label.clone());
         let body = format!("Please explain this, and record a rationale for it ({}).", gap.detail);
-        let asked = self.dossier.notebook.open_comments().find(|asked| {
+        let asked = self.content.notes.open_comments().find(|asked| {
             asked.anchor.path == path && asked.anchor.lines == lines && asked.body.starts_with(&body)
         });
         let comment = asked.cloned().unwrap_or_else(|| Comment {
             body,
-            ..new_comment(path, lines, card, self.dossier.subject.round())
+            ..new_comment(path, lines, card, self.content.subject.round())
         });
         let whole = Arc::clone(&whole.comparison);
-        self.dossier.notebook.save(comment.clone(), &whole);
-        self.dialog = Some(Box::new(Composer::new(comment, &self.dossier)));
+        self.content.notes.save(comment.clone(), &whole);
+        self.dialog = Some(Box::new(Composer::new(comment, &self.content)));
     }
 
     fn save(&mut self, comment: Comment) {
-        let shown = Arc::clone(&self.dossier.shown().comparison);
-        self.dossier.notebook.save(comment, &shown);
+        let shown = Arc::clone(&self.content.shown().comparison);
+        self.content.notes.save(comment, &shown);
         self.stream.invalidate();
     }
 
     pub(super) fn give_verdict(&mut self, action: Action, cx: &mut Cx) {
-        let ticket = self.dossier.subject.ticket();
+        let ticket = self.content.subject.ticket();
         if let Some(Err(error)) = ticket.map(|detail| detail.delivery_under_review()) {
-            return cx.complain(error);
+            return cx.show_error(error);
         }
         match ticket {
             None if action == Action::Approve => cx.say("There is no ticket to approve here."),
             Some(detail) if action == Action::Approve => {
-                self.dialog = Some(Box::new(Approval::new(Arc::clone(detail), &self.dossier, cx)))
+                self.dialog = Some(Box::new(Approval::new(Arc::clone(detail), &self.content, cx)))
             }
-            _ if !self.dossier.whole.outlined && self.dossier.whole.failure.is_none() => {
+            _ if !self.content.whole.outlined && self.content.whole.failure.is_none() => {
                 cx.say("The changes are still being compared.")
             }
-            _ => self.dialog = Some(Box::new(SendBack::new(&self.dossier, cx))),
+            _ => self.dialog = Some(Box::new(SendBack::new(&self.content, cx))),
         }
     }
 
     pub(super) fn copy_comments(&mut self, cx: &Cx) {
-        let (reviewer, review, whole) =
-            (cx.reviewer.clone(), self.dossier.subject.review(), Arc::clone(&self.dossier.whole.comparison));
+        let draft = FeedbackDraft::of(&self.content, cx);
         self.jobs.read("copy", "Writing the message", move |job| {
             job.after_writes();
-            Ok(Message::Copy(dialogs::compose(&reviewer, &review, &whole)?.1))
+            Ok(Message::Copy(draft.compose()?))
         });
     }
 }
 
 /// The lines in some rows: those of the new side, if there are any.
 fn lines_of(layout: &Layout, rows: RangeInclusive<usize>) -> Option<AnchorLines> {
-    let code = || {
-        layout
-            .rows
-            .get(rows.clone())
-            .unwrap_or_default()
-            .iter()
-            .filter(|row| matches!(row.body, Body::Code(_)))
-    };
+    let rows = layout.rows.get(rows).unwrap_or_default();
+    let code = || rows.iter().filter(|row| matches!(row.body, Body::Code(_)));
     [Side::New, Side::Old].into_iter().find_map(|side| {
         let lines = || code().filter_map(|row| row.line_on(side));
         Some(AnchorLines { side, first: lines().min()? + 1, last: lines().max()? + 1 })

@@ -13,17 +13,17 @@ use crate::console::widgets::{Pager, draw};
 use crate::model::TicketDetail;
 
 /// Longer lines of prose are hard to follow.
-const MEASURE: usize = 116;
+const WIDEST_TEXT: usize = 116;
 
 type LayOut = fn(&TicketDetail, usize, &Cx) -> Vec<Line<'static>>;
 
-pub struct Reading {
+pub struct TextTab {
     detail: Arc<TicketDetail>,
     lay_out: LayOut,
     pager: Pager,
 }
 
-impl Reading {
+impl TextTab {
     pub fn new(detail: Arc<TicketDetail>, lay_out: LayOut) -> Self {
         Self { detail, lay_out, pager: Pager::default() }
     }
@@ -37,7 +37,7 @@ pub fn heading(title: &str, note: &str, width: usize, theme: &Theme) -> [Line<'s
     [Line::default(), spans.into()]
 }
 
-impl View for Reading {
+impl View for TextTab {
     fn contexts(&self) -> &'static [Context] {
         &[Context::Move]
     }
@@ -55,7 +55,7 @@ impl View for Reading {
     }
 
     fn draw(&mut self, area: Rect, buffer: &mut Buffer, cx: &Cx) {
-        let lay_out = |width: usize| (self.lay_out)(&self.detail, width.min(MEASURE), cx);
+        let lay_out = |width: usize| (self.lay_out)(&self.detail, width.min(WIDEST_TEXT), cx);
         self.pager.draw(draw::split_left(area, 1).1, buffer, &cx.theme, lay_out);
     }
 

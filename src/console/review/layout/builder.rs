@@ -1,4 +1,4 @@
-//! Rows as they are added, with cards running down a column of their own where there is one.
+//! Builds a layout row by row. On a wide screen, cards go in a column beside the code.
 
 use std::ops::Range;
 
@@ -9,18 +9,18 @@ use super::{About, Body, Layout, Note, Row, Shape};
 /// Longer lines of prose are hard to read.
 const WIDEST_NOTE: usize = 100;
 
-pub struct Sheet {
+pub struct Builder {
     pub layout: Layout,
     pub shape: Shape,
     /// What the next rows belong to.
     pub heading: Option<usize>,
     pub hunk: Option<usize>,
     pub span: Option<usize>,
-    /// The note that is running down the side, and its lines that have no row yet.
+    /// The note in the column of cards, and its lines that have no row yet.
     running: (usize, Range<usize>),
 }
 
-impl Sheet {
+impl Builder {
     pub fn new(shape: Shape) -> Self {
         Self { layout: Layout::default(), shape, heading: None, hunk: None, span: None, running: (0, 0..0) }
     }
@@ -64,12 +64,12 @@ impl Sheet {
         if self.shape.aside == 0 {
             return self.inline(about, title, lines);
         }
-        self.let_aside_end();
+        self.finish_aside();
         self.running = self.add(about, title, lines);
     }
 
-    /// The code waits for a card that is taller than its hunk, so that the next one stands by its own.
-    pub fn let_aside_end(&mut self) {
+    /// Adds blank rows until the current card ends, so that the next card starts beside its own hunk.
+    pub fn finish_aside(&mut self) {
         while !self.running.1.is_empty() {
             self.push(Body::Blank);
         }
@@ -77,7 +77,7 @@ impl Sheet {
 
     pub fn finish(mut self) -> Layout {
         (self.hunk, self.span) = (None, None);
-        self.let_aside_end();
+        self.finish_aside();
         self.heading = None;
         if !self.layout.rows.is_empty() && !self.layout.folded {
             self.push(Body::Blank);

@@ -1,4 +1,4 @@
-//! What is remembered between runs, besides marks and comments: the view, and the place in each review.
+//! The view options and the position in each review, which are saved between runs.
 
 use serde::{Deserialize, Serialize};
 
@@ -6,7 +6,7 @@ use super::stream::Bookmark;
 use crate::error::Result;
 use crate::review::Reviewer;
 
-/// The view is the reader's, so it is kept under a name that no review has.
+/// The options apply to all reviews, so their memo has an owner of its own.
 const EVERY_REVIEW: &str = "console";
 const OPTIONS: &str = "review-view";
 const POSITION: &str = "position";
@@ -17,7 +17,7 @@ const POSITION: &str = "position";
 pub struct Options {
     pub split: bool,
     pub hide_sidebar: bool,
-    /// Hiding anything is a choice for one review at a time.
+    /// Not saved, so that no review opens with changes hidden.
     #[serde(skip)]
     pub hide_whitespace: bool,
 }
@@ -25,25 +25,25 @@ pub struct Options {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Position {
-    /// A new delivery opens at its top.
+    /// The position applies only to this delivery; a newer one opens at the top.
     pub delivery: Option<String>,
-    /// All the changes were on show, not only the newest round's.
+    /// All the changes were showing, not only the newest round's.
     pub everything: bool,
     pub bookmark: Option<Bookmark>,
 }
 
-pub fn recall(reviewer: &Reviewer, review: &str) -> Result<(Option<Options>, Option<Position>)> {
+pub fn load(reviewer: &Reviewer, review: &str) -> Result<(Option<Options>, Option<Position>)> {
     Ok((reviewer.memo(EVERY_REVIEW, OPTIONS)?, reviewer.memo(review, POSITION)?))
 }
 
 impl Options {
-    pub fn keep(self, reviewer: &Reviewer) -> Result<()> {
+    pub fn save(self, reviewer: &Reviewer) -> Result<()> {
         reviewer.set_memo(EVERY_REVIEW, OPTIONS, &self)
     }
 }
 
 impl Position {
-    pub fn keep(&self, reviewer: &Reviewer, review: &str) -> Result<()> {
+    pub fn save(&self, reviewer: &Reviewer, review: &str) -> Result<()> {
         reviewer.set_memo(review, POSITION, self)
     }
 }

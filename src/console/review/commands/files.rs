@@ -1,11 +1,12 @@
 //! Read marks, folds, context and the editor.
 
 use std::ops::Range;
+use std::path::PathBuf;
 
 use crate::assess::{GapKind, Scope};
 use crate::console::keys::Action;
 use crate::console::review::Review;
-use crate::console::review::changes::File;
+use crate::console::review::compared::File;
 use crate::console::review::layout::{About, Body, Layout, Section};
 use crate::console::review::sidebar::Focus;
 use crate::console::review::stream::Bookmark;
@@ -25,28 +26,23 @@ struct InFile {
 }
 
 impl Review {
-    /// Says so if the cursor is in no file.
+    /// If the cursor is in no file, tells the user and returns `None`.
     fn in_file(&mut self, cx: &mut Cx) -> Option<InFile> {
-        let (stream, scene) = self.view(cx);
-        let (place, layout) = stream.here(scene);
+        let (place, layout) = self.cursor(cx);
         let found = place.section.file().zip(layout.text.as_ref().map(|text| text.file.clone()));
         if found.is_none() {
-            cx.say(format!(
-                "This works on a file. Press {} for the next one.",
-                cx.keys.name(Action::NextFile)
-            ));
+            cx.say_press("This works on a file.", Action::NextFile, "for the next one");
         }
         found.map(|(index, file)| InFile { index, file, layout, row: place.row })
     }
 
     pub(super) fn mark_file(&mut self, cx: &mut Cx) {
-        let (stream, scene) = self.view(cx);
-        if stream.here(scene).0.section == Section::Preface {
-            // The notices have no mark of their own; whoever has read them goes on to the first file.
+        if self.cursor(cx).0.section == Section::Preface {
+            // The notices cannot be marked as read, so the key moves on to the first unread file.
             return self.next_unread_file(0, cx);
         }
         let Some(InFile { index, file, .. }) = self.in_file(cx) else { return };
-        let on = !self.dossier.notebook.has_read_all(&file);
+        let on = !self.content.notes.has_read_all(&file);
         self.mark(&file, file.keys.to_vec(), on);
         if on {
             self.next_unread_file(index, cx);
@@ -54,9 +50,9 @@ impl Review {
     }
 
     fn next_unread_file(&mut self, from: usize, cx: &mut Cx) {
-        let shown = self.dossier.shown();
+        let shown = self.content.shown();
         let unread =
-            |&index: &usize| shown.file(index).is_none_or(|file| !self.dossier.notebook.has_read_all(file));
+            |&index: &usize| shown.file(index).is_none_or(|file| !self.content.notes.has_read_all(file));
         match (from..shown.files.len()).chain(0..from).find(unread) {
             Some(index) => self.go_to_file(index, cx),
             None => self.say_all_read(cx),
@@ -67,14 +63,11 @@ impl Review {
         let Some(InFile { index, file, layout, row }) = self.in_file(cx) else { return };
         let keys = layout.hunk_keys(row);
         if keys.is_empty() {
-            return cx.say(format!(
-                "This works on a hunk. Press {} for the next one.",
-                cx.keys.name(Action::NextHunk)
-            ));
+            return cx.say_press("This works on a hunk.", Action::NextHunk, "for the next one");
         }
-        let on = !keys.iter().all(|key| self.dossier.notebook.has_read(key));
+        let on = !keys.iter().all(|key| self.content.notes.has_read(key));
         self.mark(&file, keys, on);
-        match self.dossier.notebook.has_read_all(&file) {
+        match self.content.notes.has_read_all(&file) {
             true => self.next_unread_file(index, cx),
             false if on => self.next_unread(true, cx),
             false => {}
@@ -82,8 +75,8 @@ impl Review {
     }
 
     fn mark(&mut self, file: &File, keys: Vec<String>, on: bool) {
-        self.dossier.mark_read(file, keys, on);
-        self.folds.fold(file, self.dossier.notebook.has_read_all(file));
+        self.content.mark_read(file, keys, on);
+        self.folds.fold(file, self.content.notes.has_read_all(file));
         self.stream.invalidate();
     }
 
@@ -100,19 +93,14 @@ impl Review {
             self.follow_list(list, cx);
             return self.unfold(self.stream.section());
         }
-        let (stream, scene) = self.view(cx);
-        let (place, layout) = stream.here(scene);
+        let (place, layout) = self.cursor(cx);
         match (layout.about(place.row), layout.rows.get(place.row).map(|row| &row.body)) {
             (Some(About::Comment(_)), _) => self.comment(Action::Comment, cx),
             (Some(About::Checkout), _) => _ = self.command(Action::NameCheckout, cx),
             (Some(About::Gap(gap)), _) if gap.kind == GapKind::SinceDelivery => {
-                self.dossier.show(Scope::SinceDelivery, cx);
-                let later = self
-                    .dossier
-                    .whole
-                    .findings
-                    .iter()
-                    .flat_map(|findings| &findings.assessment.since_delivery);
+                self.content.show(Scope::SinceDelivery, cx);
+                let findings = self.content.whole.findings.iter();
+                let later = findings.flat_map(|findings| &findings.assessment.since_delivery);
                 let path = later.map(|change| &change.path).find(|path| path.to_string() == gap.path);
                 self.stream.open_at(path.cloned().map(Bookmark::of_file));
             }
@@ -137,24 +125,21 @@ impl Review {
             _ => {
                 let before =
                     above.map(|lines| lines.end.saturating_sub(CONTEXT_STEP).max(lines.start)..lines.end);
-                before
-                    .into_iter()
-                    .chain(below.map(|lines| lines.start..lines.end.min(lines.start + CONTEXT_STEP)))
-                    .collect()
+                let after = below.map(|lines| lines.start..lines.end.min(lines.start + CONTEXT_STEP));
+                before.into_iter().chain(after).collect()
             }
         };
         if action == Action::LessContext {
             self.folds.conceal(&file);
         } else {
             self.folds.fold(&file, false);
-            self.folds.reveal(&self.dossier.shown().comparison, index, &file, lines);
+            self.folds.reveal(&self.content.shown().comparison, index, &file, lines);
         }
         self.stream.invalidate();
     }
 
     pub(super) fn edit(&mut self, cx: &mut Cx) {
-        let (stream, scene) = self.view(cx);
-        let (place, layout) = stream.here(scene);
+        let (place, layout) = self.cursor(cx);
         let of_gap =
             || layout.gap_at(place.row).filter(|gap| gap.kind != GapKind::Orphan && !gap.path.is_empty());
         let Some(path) =
@@ -166,13 +151,11 @@ impl Review {
         let (above, below) = layout.rows.split_at(place.row.min(layout.rows.len()));
         let code = below.iter().chain(above.iter().rev()).filter(|row| matches!(row.body, Body::Code(_)));
         let line = code.filter_map(|row| row.line_on(Side::New)).map(|line| line + 1).next();
-        let folder = self.dossier.shown().comparison.folder.as_ref();
-        match folder
-            .map(|folder| folder.join(path.as_path()))
-            .filter(|file| file.symlink_metadata().is_ok_and(|found| found.is_file()))
-        {
+        let folder = self.content.shown().comparison.folder.as_ref();
+        let is_file = |file: &PathBuf| file.symlink_metadata().is_ok_and(|found| found.is_file());
+        match folder.map(|folder| folder.join(path.as_path())).filter(is_file) {
             Some(path) => cx.request(Request::Edit { path, line }),
-            None => cx.complain(Error::not_found(format!("{path} is not a file in the working tree"))),
+            None => cx.show_error(Error::not_found(format!("{path} is not a file in the working tree"))),
         }
     }
 }

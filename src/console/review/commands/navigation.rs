@@ -1,28 +1,28 @@
-//! Going to the next or previous file, hunk, card, gap, comment, unread hunk or match.
+//! Moving to the next or previous file, hunk, card, gap, comment, unread hunk or match.
 
 use crate::assess::Scope;
 use crate::console::keys::Action;
 use crate::console::review::Review;
-use crate::console::review::changes::File;
-use crate::console::review::dossier::Dossier;
-use crate::console::review::layout::{About, Body, Layout, Scene, Section};
+use crate::console::review::compared::File;
+use crate::console::review::content::Content;
+use crate::console::review::layout::{About, Body, Inputs, Layout, Section};
 use crate::console::review::stream::Place;
 use crate::console::view::Cx;
 
 impl Review {
     pub(super) fn go_to_file(&mut self, index: usize, cx: &Cx) {
-        if index < self.dossier.shown().files.len() {
-            let (stream, scene) = self.view(cx);
-            stream.jump(Place { section: Section::File(index), row: 0 }, scene);
+        if index < self.content.shown().files.len() {
+            let (stream, inputs) = self.view(cx);
+            stream.jump(Place { section: Section::File(index), row: 0 }, inputs);
         }
     }
 
-    /// Shows everything first, because a gap may lie outside the changes that are on show.
+    /// Switches to the whole ticket first, because the gap may be outside the round that is showing.
     pub(super) fn go_to_gap(&mut self, index: usize, cx: &mut Cx) {
-        let Some(gap) = self.dossier.whole.gaps().get(index).cloned() else { return };
+        let Some(gap) = self.content.whole.gaps().get(index).cloned() else { return };
         (self.sidebar.gaps.selected, self.sidebar.visited_gap) = (index, true);
-        if self.dossier.part.is_some() && gap.file.is_some() {
-            self.dossier.show(Scope::Current, cx);
+        if self.content.part.is_some() && gap.file.is_some() {
+            self.content.show(Scope::Current, cx);
             self.stream.open_at(None);
             cx.say("Showing everything: gaps are counted over the whole ticket.");
         }
@@ -30,20 +30,20 @@ impl Review {
             gap.file.map_or(vec![Section::Preface, Section::Appendix], |file| vec![Section::File(file)]);
         for section in sections {
             self.unfold(section);
-            let (stream, scene) = self.view(cx);
+            let (stream, inputs) = self.view(cx);
             let rows = stream
-                .layout(section, scene)
+                .layout(section, inputs)
                 .note_rows(|about| matches!(about, About::Gap(other) if other.key == gap.key));
             if let Some(row) = rows.first().copied().or(section.file().map(|_| 0)) {
-                return stream.jump(Place { section, row }, scene);
+                return stream.jump(Place { section, row }, inputs);
             }
         }
     }
 
     pub(super) fn next_gap(&mut self, forward: bool, cx: &mut Cx) {
-        let (count, selected) = (self.dossier.whole.gaps().len(), self.sidebar.gaps.selected);
+        let (count, selected) = (self.content.whole.gaps().len(), self.sidebar.gaps.selected);
         match (count, self.sidebar.visited_gap) {
-            _ if self.dossier.whole.findings.is_none() => cx.say("The gaps are not known yet."),
+            _ if self.content.whole.findings.is_none() => cx.say("The gaps are not known yet."),
             (0, _) => cx.say("There are no gaps."),
             (_, false) => self.go_to_gap(if forward { 0 } else { count - 1 }, cx),
             (_, true) => self.go_to_gap((selected + if forward { 1 } else { count - 1 }) % count, cx),
@@ -66,36 +66,35 @@ impl Review {
     }
 
     pub(super) fn next_card(&mut self, forward: bool, cx: &mut Cx) {
-        let has_cards = |file: &File, _: &Dossier| !file.review.coverage.cards.is_empty();
-        if !self
-            .go(forward, cx, has_cards, |layout, _| layout.note_rows(|about| matches!(about, About::Card(_))))
-        {
+        let has_cards = |file: &File, _: &Content| !file.review.coverage.cards.is_empty();
+        let cards = |layout: &Layout, _: &Content| layout.note_rows(|about| matches!(about, About::Card(_)));
+        if !self.go(forward, cx, has_cards, cards) {
             none_left("card", forward, cx);
         }
     }
 
     pub(super) fn next_comment(&mut self, forward: bool, cx: &mut Cx) {
-        let has_comments = |file: &File, dossier: &Dossier| {
-            dossier.notebook.comments().any(|(_, at)| at.path == file.review.path)
+        let has_comments = |file: &File, content: &Content| {
+            content.notes.comments().any(|(_, at)| at.path == file.review.path)
         };
         let comments =
-            |layout: &Layout, _: &Dossier| layout.note_rows(|about| matches!(about, About::Comment(_)));
-        if !self.go_round(forward, cx, has_comments, comments) {
-            cx.say(format!("There are no comments. Press {} to write one.", cx.keys.name(Action::Comment)));
+            |layout: &Layout, _: &Content| layout.note_rows(|about| matches!(about, About::Comment(_)));
+        if !self.go_wrapping(forward, cx, has_comments, comments) {
+            cx.say_press("There are no comments.", Action::Comment, "to write one");
         }
     }
 
     pub(super) fn next_unread(&mut self, forward: bool, cx: &mut Cx) {
-        let unread = |file: &File, dossier: &Dossier| !dossier.notebook.has_read_all(file);
-        if !self.go_round(forward, cx, unread, unread_stops) {
+        let unread = |file: &File, content: &Content| !content.notes.has_read_all(file);
+        if !self.go_wrapping(forward, cx, unread, unread_stops) {
             self.say_all_read(cx);
         }
     }
 
     pub(super) fn say_all_read(&self, cx: &mut Cx) {
-        let shown = self.dossier.shown();
-        cx.say(match self.dossier.subject.delivery() {
-            _ if self.dossier.files_read(shown) < shown.files.len() => {
+        let shown = self.content.shown();
+        cx.say(match self.content.subject.delivery() {
+            _ if self.content.files_read(shown) < shown.files.len() => {
                 "The other files are still being compared.".into()
             }
             Some(_) => format!(
@@ -112,60 +111,61 @@ impl Review {
             return cx.say(format!("Press {} to search.", cx.keys.name(Action::Search)));
         };
         let expanded: Vec<u64> = self.folds.expanded_files().collect();
-        let likely = |file: &File, dossier: &Dossier| {
-            expanded.contains(&file.stamp) || pattern.may_be_in(file, dossier)
+        let likely = |file: &File, content: &Content| {
+            expanded.contains(&file.version) || pattern.may_be_in(file, content)
         };
-        if !self.go_round(forward, cx, likely, |layout, _| pattern.rows(layout)) {
+        if !self.go_wrapping(forward, cx, likely, |layout, _| pattern.rows(layout)) {
             let so_far =
-                if self.dossier.shown().findings.is_none() { " in the files compared so far" } else { "" };
+                if self.content.shown().findings.is_none() { " in the files compared so far" } else { "" };
             cx.say(format!("No match for \"{}\"{so_far}.", pattern.text));
         }
     }
 
-    /// Goes to the nearest stop, passing over folded files. False if there is none.
+    /// Moves to the nearest of the rows that `stops` gives, skipping folded files. False if there is none.
     fn go(
         &mut self,
         forward: bool,
         cx: &Cx,
-        likely: impl Fn(&File, &Dossier) -> bool,
-        stops: impl Fn(&Layout, &Dossier) -> Vec<usize>,
+        likely: impl Fn(&File, &Content) -> bool,
+        stops: impl Fn(&Layout, &Content) -> Vec<usize>,
     ) -> bool {
-        let (stream, scene) = self.view(cx);
-        let (from, dossier) = (stream.here(scene).0, scene.dossier);
-        let found = route(from.section, forward, dossier)
-            .filter(|&section| file_of(section, dossier).is_none_or(|file| likely(file, dossier)))
+        let (stream, inputs) = self.view(cx);
+        let (from, content) = (stream.here(inputs).0, inputs.content);
+        let found = from
+            .section
+            .onwards(forward, content.shown().files.len())
+            .filter(|&section| file_of(section, content).is_none_or(|file| likely(file, content)))
             .find_map(|section| {
-                nearest(section, stops(&stream.layout(section, scene), dossier), Some(from), forward)
+                nearest(section, stops(&stream.layout(section, inputs), content), Some(from), forward)
             });
-        found.map(|place| stream.jump(place, scene)).is_some()
+        found.map(|place| stream.jump(place, inputs)).is_some()
     }
 
-    /// As `go`, but it unfolds a file that has a stop, and goes on from the other end of the stream.
-    fn go_round(
+    /// Like `go`, but unfolds a file that has such a row, and wraps around at the ends of the stream.
+    fn go_wrapping(
         &mut self,
         forward: bool,
         cx: &mut Cx,
-        likely: impl Fn(&File, &Dossier) -> bool,
-        stops: impl Fn(&Layout, &Dossier) -> Vec<usize>,
+        likely: impl Fn(&File, &Content) -> bool,
+        stops: impl Fn(&Layout, &Content) -> Vec<usize>,
     ) -> bool {
-        let (stream, scene) = self.view(cx);
-        let from = stream.here(scene).0;
+        let from = self.cursor(cx).0;
         let other_end = if forward { Section::Preface } else { Section::Appendix };
-        let onward = route(from.section, forward, &self.dossier).map(|section| (section, Some(from)));
-        let sections: Vec<_> =
-            onward.chain(route(other_end, forward, &self.dossier).map(|section| (section, None))).collect();
-        for (section, after) in sections {
-            let file = file_of(section, &self.dossier);
-            if file.is_some_and(|file| !likely(file, &self.dossier)) {
+        let files = self.content.shown().files.len();
+        let onward = from.section.onwards(forward, files).map(|section| (section, Some(from)));
+        for (section, after) in onward.chain(other_end.onwards(forward, files).map(|section| (section, None)))
+        {
+            let file = file_of(section, &self.content);
+            if file.is_some_and(|file| !likely(file, &self.content)) {
                 continue;
             }
-            let folded = file.filter(|file| self.folds.is_folded(file, &self.dossier)).cloned();
+            let folded = file.filter(|file| self.folds.is_folded(file, &self.content)).cloned();
             self.unfold(section);
-            let scene = Scene { dossier: &self.dossier, folds: &self.folds, cx };
+            let inputs = Inputs { content: &self.content, folds: &self.folds, cx };
             if let Some(place) =
-                nearest(section, stops(&self.stream.layout(section, scene), &self.dossier), after, forward)
+                nearest(section, stops(&self.stream.layout(section, inputs), &self.content), after, forward)
             {
-                self.stream.jump(place, scene);
+                self.stream.jump(place, inputs);
                 if after.is_none() && place != from {
                     cx.say(if forward { "Went on from the top." } else { "Went on from the end." });
                 }
@@ -181,7 +181,7 @@ impl Review {
 
     pub(super) fn unfold(&mut self, section: Section) {
         if let Some(file) =
-            file_of(section, &self.dossier).filter(|file| self.folds.is_folded(file, &self.dossier))
+            file_of(section, &self.content).filter(|file| self.folds.is_folded(file, &self.content))
         {
             self.folds.fold(file, false);
             self.stream.invalidate();
@@ -189,14 +189,8 @@ impl Review {
     }
 }
 
-fn file_of(section: Section, dossier: &Dossier) -> Option<&File> {
-    dossier.shown().file(section.file()?)
-}
-
-/// The sections from `first` to one end of the stream.
-fn route(first: Section, forward: bool, dossier: &Dossier) -> impl Iterator<Item = Section> + use<> {
-    let files = dossier.shown().files.len();
-    std::iter::successors(Some(first), move |section| section.neighbour(forward, files))
+fn file_of(section: Section, content: &Content) -> Option<&File> {
+    content.shown().file(section.file()?)
 }
 
 /// The first of a section's `rows` that lies beyond `from`.
@@ -213,8 +207,8 @@ fn hunk_stops(layout: &Layout) -> Vec<usize> {
     lineless.map(|_| 0).into_iter().chain(layout.hunk_rows()).collect()
 }
 
-fn unread_stops(layout: &Layout, dossier: &Dossier) -> Vec<usize> {
-    let unread = |row: &usize| layout.hunk_keys(*row).iter().any(|key| !dossier.notebook.has_read(key));
+fn unread_stops(layout: &Layout, content: &Content) -> Vec<usize> {
+    let unread = |row: &usize| layout.hunk_keys(*row).iter().any(|key| !content.notes.has_read(key));
     hunk_stops(layout).into_iter().filter(unread).collect()
 }
 

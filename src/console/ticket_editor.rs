@@ -1,14 +1,14 @@
-//! Changes to tickets that the frame offers on every ticket screen: prompts, their writes, and undo.
+//! Edits to tickets, from the inbox or a ticket's screen: the prompts, their writes, and undoing a verdict.
 
 use super::drafts::Drafts;
 use super::jobs::Jobs;
 use super::keys::Action;
-use super::prompt::{Change, Outcome, Prompt, Purpose};
+use super::prompt::{Edit, Outcome, Prompt, Purpose};
 use super::view::{Cx, Request};
 use crate::error::{Error, Result};
 use crate::model::{Ticket, TicketDetail, Verdict, VerdictKind};
 
-pub struct Changes {
+pub struct TicketEditor {
     jobs: Jobs<Message>,
     pub prompt: Option<Prompt>,
     drafts: Drafts,
@@ -17,11 +17,11 @@ pub struct Changes {
 }
 
 enum Message {
-    Applied(Box<Change>, Result<(String, Option<String>)>),
+    Applied(Box<Edit>, Result<(String, Option<String>)>),
     Undone(Box<Ticket>),
 }
 
-impl Changes {
+impl TicketEditor {
     pub fn new(cx: &Cx) -> Self {
         Self { jobs: cx.jobs(), prompt: None, drafts: Drafts::new(cx), verdicts: Vec::new() }
     }
@@ -44,37 +44,37 @@ impl Changes {
         true
     }
 
-    /// Acts on what the open prompt made of a key.
-    pub fn settle(&mut self, outcome: Outcome, cx: &Cx) {
+    /// Acts on the open prompt's response to a key.
+    pub fn handle_outcome(&mut self, outcome: Outcome, cx: &Cx) {
         match outcome {
             Outcome::Open => return,
-            Outcome::Edited(change) => return self.keep_draft(change),
+            Outcome::Edited(edit) => return self.keep_draft(edit),
             Outcome::Dismissed => {}
-            Outcome::Done(change) => {
+            Outcome::Done(edit) => {
                 let (reviewer, failures, key) =
-                    (cx.reviewer.clone(), cx.runner.clone(), change.purpose.draft_key());
+                    (cx.reviewer.clone(), cx.runner.clone(), edit.purpose.draft_key());
                 key.iter().for_each(|key| self.drafts.withhold(key));
                 self.jobs.write("Saving", move || {
-                    let outcome = change
+                    let outcome = edit
                         .apply(&*reviewer.source)
                         .inspect_err(|error| failures.write_failed(error.clone()));
                     if let Some(key) = key.filter(|_| outcome.is_ok()) {
                         Drafts::discard(&reviewer, &key).unwrap_or_else(|error| failures.write_failed(error));
                     }
-                    Ok(Message::Applied(Box::new(change), outcome))
+                    Ok(Message::Applied(Box::new(edit), outcome))
                 });
             }
         }
         self.prompt = None;
     }
 
-    fn keep_draft(&mut self, change: Change) {
-        if let Some(key) = change.purpose.draft_key() {
-            self.drafts.keep(key, change.text);
+    fn keep_draft(&mut self, edit: Edit) {
+        if let Some(key) = edit.purpose.draft_key() {
+            self.drafts.keep(key, edit.text);
         }
     }
 
-    pub fn judged(&mut self, ticket: Ticket, verdict: Verdict, cx: &mut Cx) {
+    pub fn verdict_given(&mut self, ticket: Ticket, verdict: Verdict, cx: &mut Cx) {
         let done = match verdict.kind {
             VerdictKind::Approve => format!("Approved {}.", ticket.short_id),
             VerdictKind::SendBack => format!("Sent {} back.", ticket.short_id),
@@ -88,7 +88,7 @@ impl Changes {
         let standing = || Some((open?.ticket.clone(), open?.standing_verdict()?.clone()));
         let Some((ticket, verdict)) = self.verdicts.pop().or_else(standing) else {
             let error = Error::refused("there is no verdict to undo");
-            return cx.complain(error.hint("To undo an earlier one, open its ticket first."));
+            return cx.show_error(error.hint("To undo an earlier one, open its ticket first."));
         };
         let reviewer = cx.reviewer.clone();
         self.jobs.write("Undoing", move || {
@@ -99,7 +99,7 @@ impl Changes {
     /// Returns the id of a ticket that was just created.
     pub fn update(&mut self, cx: &mut Cx) -> Option<String> {
         if self.drafts.update()
-            && let Some(Change { purpose, text }) = self.prompt.as_ref().map(Prompt::change)
+            && let Some(Edit { purpose, text }) = self.prompt.as_ref().map(Prompt::edit)
             && text.is_empty()
         {
             self.ask(purpose);
@@ -107,12 +107,12 @@ impl Changes {
         let mut created = None;
         while let Some(message) = self.jobs.next() {
             match message {
-                Message::Applied(_, Ok((said, id))) => {
+                Message::Applied(_, Ok((message, id))) => {
                     created = id.or(created);
-                    cx.say(said);
+                    cx.say(message);
                     cx.request(Request::Reload);
                 }
-                Message::Applied(change, Err(_)) => self.keep_draft(*change),
+                Message::Applied(edit, Err(_)) => self.keep_draft(*edit),
                 Message::Undone(ticket) => {
                     cx.say(format!("Undid the verdict on {}.", ticket.short_id));
                     cx.request(Request::OpenTicket(ticket.id));

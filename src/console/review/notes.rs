@@ -1,14 +1,14 @@
-//! The reviewer's marks and comments. The screen changes at once, and the store follows.
+//! The reviewer's marks and comments. Edits apply in memory at once, and are stored in the background.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::changes::File;
+use super::compared::File;
 use crate::assess::{Comparison, Gap};
 use crate::console::jobs::Jobs;
 use crate::console::view::Cx;
 use crate::error::Result;
-use crate::model::{Comment, Mark};
+use crate::model::{AnchorLines, Comment, Mark};
 use crate::review::{Located, Notes, Reviewer};
 
 enum Message {
@@ -17,7 +17,7 @@ enum Message {
     Saved,
 }
 
-pub struct Notebook {
+pub struct CachedNotes {
     review: String,
     reviewer: Reviewer,
     notes: Notes,
@@ -28,23 +28,16 @@ pub struct Notebook {
     jobs: Jobs<Message>,
 }
 
-impl Notebook {
+impl CachedNotes {
     pub fn open(review: String, cx: &Cx) -> Self {
-        let (notes, places) = Default::default();
-        let mut notebook = Self {
-            review,
-            reviewer: cx.reviewer.clone(),
-            notes,
-            places,
-            shown: None,
-            edits: 0,
-            jobs: cx.jobs(),
-        };
-        notebook.reload();
-        notebook
+        let (notes, places, shown) = Default::default();
+        let (reviewer, jobs) = (cx.reviewer.clone(), cx.jobs());
+        let mut cached = Self { review, reviewer, notes, places, shown, edits: 0, jobs };
+        cached.reload();
+        cached
     }
 
-    /// Has the comments follow their code to another comparison.
+    /// Finds the comments' places in another comparison.
     pub fn place_in(&mut self, shown: &Arc<Comparison>) {
         self.shown = Some(Arc::clone(shown));
         self.reload();
@@ -58,13 +51,8 @@ impl Notebook {
             let notes = reviewer.notes(&review)?;
             let place = |comment: &Comment| {
                 // A comment whose file cannot be read just now still shows, where it was written.
-                let (path, lines) = (comment.anchor.path.clone(), comment.anchor.lines);
-                let place = reviewer.locate(comment, shown.as_ref()?).unwrap_or(Located {
-                    path,
-                    lines,
-                    ..Located::default()
-                });
-                Some((comment.id.clone(), place))
+                let place = reviewer.locate(comment, shown.as_ref()?);
+                Some((comment.id.clone(), place.unwrap_or_else(|_| Located::as_written(comment))))
             };
             let places = notes.comments.iter().take_while(|_| !job.is_stale()).filter_map(place).collect();
             Ok(Message::Loaded(edits, notes, places))
@@ -107,7 +95,7 @@ impl Notebook {
         self.write(move |reviewer, review| reviewer.mark(review, mark, &keys, on));
     }
 
-    /// Each comment that has found its place, oldest first.
+    /// The comments whose places are known, oldest first.
     pub fn comments(&self) -> impl Iterator<Item = (&Comment, &Located)> {
         self.notes.comments.iter().filter_map(|comment| Some((comment, self.places.get(&comment.id)?)))
     }
@@ -116,19 +104,19 @@ impl Notebook {
         self.comments().find(|(comment, _)| comment.id == id)
     }
 
-    /// Those that a send-back would carry.
+    /// The lines that a comment is on now.
+    pub fn lines_of(&self, comment: &Comment) -> Option<AnchorLines> {
+        self.comment(&comment.id).map_or(comment.anchor.lines, |(_, at)| at.lines)
+    }
+
+    /// The comments that a send-back would include.
     pub fn open_comments(&self) -> impl Iterator<Item = &Comment> {
         self.notes.comments.iter().filter(|comment| !comment.resolved)
     }
 
-    /// Adds or changes a comment that was written on `shown`. No words remove it.
+    /// Adds or changes a comment that was written on `shown`. An empty body deletes it.
     pub fn save(&mut self, comment: Comment, shown: &Arc<Comparison>) {
-        let (path, lines) = (comment.anchor.path.clone(), comment.anchor.lines);
-        self.places.entry(comment.id.clone()).or_insert_with(|| Located {
-            path,
-            lines,
-            ..Located::default()
-        });
+        self.places.entry(comment.id.clone()).or_insert_with(|| Located::as_written(&comment));
         match self.notes.comments.iter_mut().find(|kept| kept.id == comment.id) {
             Some(kept) => (kept.body, kept.resolved) = (comment.body.clone(), comment.resolved),
             None => self.notes.comments.push(comment.clone()),
