@@ -11,6 +11,7 @@ mod diff;
 mod error;
 mod formatting;
 mod git;
+mod history;
 mod http;
 mod model;
 mod overlord;

@@ -1,20 +1,19 @@
-//! Two trees and what was said about them, before any file is diffed.
+//! The changed files of an input and the rationales about each, before any file is diffed.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::manifest::Extent;
-use super::resolve::{Orphan, Resolver};
-use super::since::Delivered;
-use super::testimony::Testimony;
-use super::{FileStatus, Role};
+use super::input::Input;
+use super::rationale_index::RationaleIndex;
+use super::resolve::{Orphan, PathResolver};
+use super::role::Role;
 use crate::error::Result;
-use crate::git::{Change, Objects, Tree};
-use crate::model::{NotCaptured, Rationales, RepoPath};
+use crate::git::{Change, FileStatus, Objects, Tree};
+use crate::model::{Manifest, NotCaptured, Rationales, RepoPath, Stamps};
 
-/// It costs a `git status` at most, and can be shared between threads.
-#[derive(Default)]
+/// Files are diffed one at a time, by `review`, so that the console can show the first at once.
+#[derive(Clone, Default)]
 pub struct Comparison {
     /// A commit id; `None` before the first commit.
     pub base: Option<String>,
@@ -22,7 +21,7 @@ pub struct Comparison {
     pub head: Option<String>,
     /// The root of the working tree, if there is one.
     pub folder: Option<PathBuf>,
-    /// In the order in which the agent told them, then the files that it did not mention.
+    /// The changed files, in the order of their first rationales. Those without one come last.
     pub outline: Vec<Outline>,
     /// Oldest first. Spans, cards and orphans hold indexes into it.
     pub rationales: Rationales,
@@ -34,15 +33,14 @@ pub struct Comparison {
     /// Why coverage cannot be told. That is a gap.
     pub unknown: Option<String>,
     pub(super) objects: Arc<Objects>,
-    /// The new side.
-    pub(super) tree: Tree,
+    pub(super) old: Tree,
+    new: Tree,
     /// One for each file of the outline.
     pub(super) changes: Vec<Change>,
-    pub(super) testimony: Testimony,
-    /// The files that a server without rationales lists as touched.
+    pub(super) index: RationaleIndex,
     pub(super) listed: HashSet<RepoPath>,
-    pub(super) delivered: Option<Delivered>,
-    pub(super) extent: Extent,
+    pub(super) stamps: Stamps,
+    pub(super) manifests: Vec<Manifest>,
 }
 
 /// What is known of a changed file before it is read.
@@ -56,11 +54,12 @@ pub struct Outline {
     pub label: Option<String>,
 }
 
+/// Why a ticket has no trees to compare.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct NoDiff {
     /// Why, and what to do about it.
     pub reason: String,
-    /// The user can mend it by naming the checkout: `Source::use_folder`.
+    /// The user can mend it by naming the checkout.
     pub wants_folder: bool,
 }
 
@@ -71,56 +70,66 @@ pub struct Texts {
     pub new: Vec<u8>,
 }
 
-/// What a comparison is made from.
-pub(super) struct Material {
-    pub objects: Arc<Objects>,
-    pub folder: Option<PathBuf>,
-    pub old: Tree,
-    pub new: Tree,
-    pub rationales: Rationales,
-    pub testimony: Testimony,
-}
-
 impl Comparison {
     /// For a ticket that has no trees to compare. Its coverage is unknown.
     pub fn without_diff(no_diff: NoDiff, rationales: Rationales) -> Self {
         Self { unknown: Some(no_diff.reason.clone()), no_diff: Some(no_diff), rationales, ..Self::default() }
     }
 
-    pub(super) fn new(material: Material, mut wanted: impl FnMut(&RepoPath) -> bool) -> Result<Self> {
-        let Material { objects, folder, old, new, rationales, mut testimony } = material;
-        let mut changes = objects.changes(&old, &new)?;
-        changes.retain(|change| wanted(&change.path));
-        let mut changes = objects.pair_renames(changes)?;
-        let resolver = Resolver::new(&objects, [&old, &new], &changes, folder.as_deref());
-        let orphans = testimony.hear(&resolver, &rationales)?;
-        changes.sort_by_cached_key(|change| testimony.first_about(&change.path).unwrap_or(usize::MAX));
-        let outline = changes
-            .iter()
-            .map(|change| Outline {
-                path: change.path.clone(),
-                old_path: change.old_path.clone(),
-                status: change.status(),
-                role: Role::of(&change.path),
-                label: None,
-            })
-            .collect();
+    pub fn new(Input { places: [place], rationales, manifests }: Input) -> Result<Self> {
+        let (objects, old, new) = (place.objects, place.old, place.new);
+        let mut changes = objects.pair_renames(objects.changes(&old, &new)?)?;
+        let resolver = PathResolver::new(&objects, [&old, &new], &changes, &place.root);
+        let (index, orphans) = RationaleIndex::resolve(&resolver, place.checkpoints, &rationales)?;
+        changes.sort_by_cached_key(|change| index.first_about(&change.path).unwrap_or(usize::MAX));
+        let outline = changes.iter().map(|change| Outline {
+            path: change.path.clone(),
+            old_path: change.old_path.clone(),
+            status: change.status(),
+            role: Role::of(&change.path),
+            label: None,
+        });
+        let others: BTreeSet<&str> = changes.iter().flat_map(|each| index.others_about(&each.path)).collect();
+        let shared = (!others.is_empty()).then(|| {
+            let others = Vec::from_iter(others).join(", ");
+            format!(
+                "This worktree was shared with {others}; changes explained there are marked other-ticket."
+            )
+        });
         Ok(Self {
-            folder,
-            outline,
+            base: place.base,
+            head: place.head,
+            folder: place.root.folder,
+            outline: outline.collect(),
             rationales,
             orphans,
+            not_captured: place.not_captured,
+            notices: shared.into_iter().chain(place.notices).collect(),
             objects,
-            tree: new,
+            old,
+            new,
             changes,
-            testimony,
+            index,
+            listed: place.listed,
+            stamps: place.stamps,
+            manifests,
             ..Self::default()
         })
     }
 
-    /// Whether a change in the working tree outdates all of it. Otherwise it outdates `since_delivery` at most.
+    /// Whether its new side is the working tree, so that any edit there outdates it.
     pub fn is_live(&self) -> bool {
         self.head.is_none() && self.no_diff.is_none()
+    }
+
+    pub fn has_listed_change(&self) -> bool {
+        self.changes.iter().flat_map(Change::names).any(|name| self.listed.contains(name))
+    }
+
+    /// The git id of the new side of file `index` of the outline; `None` if it was deleted.
+    pub fn new_blob_id(&self, index: usize) -> Result<Option<String>> {
+        let id = self.changes[index].new.as_ref().map(|entry| self.objects.id_of(entry)).transpose()?;
+        Ok(id.filter(|id| !id.is_zero()).map(|id| id.to_string()))
     }
 
     /// Where in the outline a file is, by either of its names.
@@ -131,14 +140,13 @@ impl Comparison {
 
     /// Reads file `index` of the outline. Where the new side is the working tree, it is as it is now.
     pub fn texts(&self, index: usize) -> Result<Texts> {
-        let change = &self.changes[index];
-        let [old, new] = self.objects.sides(change)?;
+        let [old, new] = self.objects.sides(&self.changes[index])?;
         Ok(Texts { old: old.into_text(), new: new.into_text() })
     }
 
     /// Reads a file that is not in the outline, and so is the same on both sides.
     pub fn unchanged_texts(&self, path: &RepoPath) -> Result<Texts> {
-        let text = self.objects.load(self.objects.entry(&self.tree, path)?.as_ref())?.into_text();
+        let text = self.objects.load(self.objects.entry(&self.new, path)?.as_ref())?.into_text();
         Ok(Texts { old: text.clone(), new: text })
     }
 }

@@ -4,11 +4,12 @@ use std::collections::HashMap;
 
 use sha2::{Digest, Sha256};
 
-use super::{Comparison, FileStatus, Mode, Outline, Role};
+use super::comparison::{Comparison, Outline};
+use super::role::Role;
 use crate::coverage::{self, FileCoverage, State};
 use crate::diff::{self, Excerpt, Lines, Run};
 use crate::error::{Context, Result};
-use crate::git::{Change, Loaded};
+use crate::git::{Change, FileStatus, Loaded, Mode};
 use crate::model::RepoPath;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -29,6 +30,7 @@ pub struct FileReview {
     pub coverage: FileCoverage,
 }
 
+/// A change that has no lines: a rename, a mode, binary content or a link.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Lineless {
     /// A phrase for each part, such as `mode 100644 → 100755`. It holds foreign text.
@@ -51,12 +53,12 @@ impl FileReview {
         self.status == FileStatus::Added && self.runs.is_empty() && self.lineless.is_none()
     }
 
-    /// A read mark's key for each run. It outlasts a line shift, and not a change of content.
+    /// A key for each run, for its read mark. It survives a line shift, but not a change of content.
     pub fn run_keys(&self) -> Vec<String> {
         self.keys(self.runs.iter())
     }
 
-    /// The file is read when all of these are: those of its runs, then that of its part without lines.
+    /// The keys of its runs, then of its change without lines. The file counts as read once all are marked.
     pub fn read_keys(&self) -> Vec<String> {
         self.run_keys().into_iter().chain(self.lineless.iter().map(|part| part.key.clone())).collect()
     }
@@ -99,17 +101,15 @@ impl Comparison {
         if change.old.is_some() && change.new.is_some() && new.mode.is_none() {
             // It has vanished since it was listed, which leaves the deletion of its old side.
             let path = change.old_path.as_ref().unwrap_or(&change.path).clone();
-            return self.review_change(
-                &Change { path, old_path: None, old: change.old.clone(), new: None },
-                outline,
-            );
+            let deletion = Change { path, old_path: None, old: change.old.clone(), new: None };
+            return self.review_change(&deletion, outline);
         }
         let (old_lines, new_lines) = (Lines::new(old.text()), Lines::new(new.text()));
         let runs = diff::runs(old.text(), new.text())?;
         let opaque = old.bytes != new.bytes && !(old.is_text() && new.is_text())
             || old.mode.map(Mode::is_file) != new.mode.map(Mode::is_file) && runs.is_empty()
             || old.mode.zip(new.mode).is_some_and(|(old, new)| old.is_file() != new.is_file());
-        let unseen = self.testimony.unseen_parts(&self.objects, change, &new)?;
+        let unseen = self.index.unseen_parts(&self.objects, change, &new)?;
         let subject = coverage::Subject {
             path: &change.path,
             old: &old_lines,
@@ -123,7 +123,7 @@ impl Comparison {
             },
         };
         let lineless = self.describe(change, &subject, [&old, &new])?;
-        let mut coverage = self.testimony.cover(&self.objects, change, &subject, [&old, &new])?;
+        let mut coverage = self.index.cover(&self.objects, change, &subject, [&old, &new])?;
         if change.names().any(|path| self.listed.contains(path)) {
             coverage.restate(State::Unexplained, State::Listed);
         }
@@ -155,11 +155,8 @@ impl Comparison {
         phrases.extend(change.old_path.iter().map(|from| format!("renamed from {from}")));
         let modes = old.mode.zip(new.mode).filter(|(old, new)| old != new && old.is_file() && new.is_file());
         phrases.extend(modes.map(|(old, new)| format!("mode {} → {}", old.octal(), new.octal())));
-        phrases.extend(
-            new.mode
-                .filter(|_| subject.lineless.mode && old.mode.is_none())
-                .map(|mode| format!("mode {}", mode.octal())),
-        );
+        let new_mode = new.mode.filter(|_| subject.lineless.mode && old.mode.is_none());
+        phrases.extend(new_mode.map(|mode| format!("mode {}", mode.octal())));
         let mut content = String::new();
         if subject.lineless.content {
             phrases.push(match (old.mode, new.mode) {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Gap, GapKind};
+use super::gaps::{Gap, GapKind};
 use crate::model::{count_by_folder, first_lines};
 use crate::text;
 

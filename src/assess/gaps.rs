@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use super::file::content_key;
-use super::{Assessment, FileReview, Role};
+use super::assessment::Assessment;
+use super::file::{FileReview, content_key};
+use super::role::Role;
 use crate::coverage::{Span, State};
-use crate::model::{AcceptedGap, Uncaptured, words};
+use crate::model::{AcceptedGap, Tally, Uncaptured, words};
 
 words!(
     /// In the order in which a reviewer should look at them.
@@ -36,7 +37,7 @@ pub struct Gap {
     pub rationale: Option<usize>,
     /// What is wrong, as a phrase. It may hold foreign text.
     pub detail: String,
-    /// For accepting it. It outlasts a line shift, and not a change of content.
+    /// What an acceptance is stored under. It survives a line shift, but not a change of content.
     pub key: String,
 }
 
@@ -65,16 +66,15 @@ impl Gap {
 impl Assessment {
     /// Source before tests, docs and generated files; within each, the worst kind first.
     pub fn gaps(&self) -> Vec<Gap> {
-        let mut gaps: Vec<Gap> = Vec::new();
-        gaps.extend(
-            self.unknown.iter().map(|reason| Gap::new(GapKind::Unknown, String::new(), reason, reason)),
-        );
+        let comparison = &self.comparison;
+        let unknown = self.unknown().map(|reason| Gap::new(GapKind::Unknown, String::new(), reason, reason));
+        let mut gaps = Vec::from_iter(unknown);
         let files = self.files.iter().map(Arc::as_ref).enumerate().filter(|(_, file)| !file.has_vanished());
         gaps.extend(files.flat_map(|(index, file)| file.gaps(index)));
         gaps.extend(self.since_delivery.iter().map(|later| {
             Gap::new(GapKind::SinceDelivery, later.path.to_string(), "changed since the delivery", &later.key)
         }));
-        gaps.extend(self.not_captured.iter().map(|missed| {
+        gaps.extend(comparison.not_captured.iter().map(|missed| {
             let detail = match missed.reason {
                 Uncaptured::Unmerged => "has an unresolved merge conflict",
                 Uncaptured::NestedRepository => "is a nested repository with uncommitted work",
@@ -85,27 +85,35 @@ impl Assessment {
                 Uncaptured::Filtered => "is read through a git filter that changed during the work",
                 Uncaptured::PutBack => "is changed in a commit or the index, and put back on disk",
             };
-            let content = format!("{} {:?}", missed.reason, self.head);
+            let content =
+                format!("{} {:?}{}", missed.reason, comparison.head, comparison.stamp(&missed.path));
             Gap::new(GapKind::NotCaptured, missed.path.to_string(), detail, &content)
         }));
-        gaps.extend(self.orphans.iter().map(|orphan| {
-            let said = &self.rationales[orphan.rationale].rationale;
+        gaps.extend(comparison.orphans.iter().map(|orphan| {
+            let said = &comparison.rationales[orphan.rationale].rationale;
             let detail = format!("\"{}\" {}", said.label, orphan.problem());
             let gap =
                 Gap::new(GapKind::Orphan, said.file_path.clone(), &detail, &format!("{detail} {}", said.why));
             Gap { rationale: Some(orphan.rationale), ..gap }
         }));
-        gaps.extend(
-            self.manifest
-                .iter()
-                .map(|wrong| Gap::new(GapKind::Manifest, wrong.path.clone(), &wrong.problem, &wrong.problem)),
-        );
+        for wrong in &self.manifest {
+            gaps.push(Gap::new(GapKind::Manifest, wrong.path.clone(), &wrong.problem, &wrong.problem));
+        }
         gaps.sort_by_cached_key(|gap| {
             let role =
                 gap.file.map_or_else(|| Role::of(&gap.path.as_str().into()), |file| self.files[file].role);
             (role, gap.kind)
         });
         gaps
+    }
+
+    pub fn tally(&self) -> Tally {
+        Tally {
+            files: self.files.iter().filter(|file| !file.has_vanished()).count(),
+            added: self.files.iter().map(|file| file.added()).sum(),
+            removed: self.files.iter().map(|file| file.removed()).sum(),
+            gaps: self.gaps().len(),
+        }
     }
 }
 

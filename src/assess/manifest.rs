@@ -1,38 +1,38 @@
-//! Holds a workflow's `dev-manifest.json` against the changed files.
+//! Checks that the files that a workflow's `dev-manifest.json` claims are the files that changed.
 
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::{Comparison, FileReview, FileStatus};
+use super::file::FileReview;
 use crate::coverage::State;
-use crate::workflow::{MANIFEST, Mismatch, check_manifest};
+use crate::git::FileStatus;
+use crate::model::Manifest;
 
-/// How much of some work a comparison holds.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(super) enum Extent {
-    #[default]
-    Part,
-    Range,
-    WholeTicket,
+#[derive(Clone, Debug, serde::Serialize)]
+pub struct ManifestMismatch {
+    pub path: String,
+    pub problem: String,
 }
 
-impl Comparison {
-    /// A manifest speaks of a ticket's whole work. Without a ticket, one that did not change is about other work.
-    pub(super) fn manifest_mismatches(&self, files: &[Arc<FileReview>]) -> Vec<Mismatch> {
-        let applies = self.extent == Extent::WholeTicket
-            || self.extent == Extent::Range && self.find(&MANIFEST.into()).is_some();
-        let Some(root) = self.folder.as_deref().filter(|root| applies && root.join(MANIFEST).exists()) else {
-            return Vec::new();
-        };
-        let names =
-            |file: &Arc<FileReview>| (file.path.to_string(), file.old_path.as_ref().map(ToString::to_string));
-        // A manifest has no list that must hold deletions.
-        let is_excused = |file: &&Arc<FileReview>| {
-            file.status == FileStatus::Deleted || file.coverage.state == State::OtherTicket
-        };
-        let excused: HashSet<String> =
-            files.iter().filter(is_excused).map(|file| file.path.to_string()).collect();
-        let present = files.iter().filter(|file| !file.has_vanished());
-        check_manifest(root, &present.map(names).collect::<Vec<_>>(), &excused)
+pub(super) fn mismatches(manifest: &Manifest, files: &[Arc<FileReview>]) -> Vec<ManifestMismatch> {
+    let mismatch =
+        |path: &str, problem: &str| ManifestMismatch { path: path.into(), problem: problem.into() };
+    if let Some(fault) = &manifest.fault {
+        return vec![mismatch(Manifest::PATH, &format!("cannot be compared with the diff: {fault}"))];
     }
+    let names = |file: &Arc<FileReview>| {
+        [Some(&file.path), file.old_path.as_ref()].map(|name| Some(name?.to_string()))
+    };
+    let files = files.iter().filter(|file| !file.has_vanished());
+    let in_diff: HashSet<String> = files.clone().flat_map(names).flatten().collect();
+    let named: HashSet<&String> = manifest.files.iter().chain(&manifest.tests).collect();
+    let unchanged = manifest.files.iter().filter(|path| !in_diff.contains(*path));
+    let unlisted = files
+        // A manifest has no list that must hold deletions.
+        .filter(|file| file.status != FileStatus::Deleted && file.coverage.state != State::OtherTicket)
+        .filter(|file| Manifest::covers(file.path.as_path()))
+        .filter(|file| !names(file).iter().flatten().any(|name| named.contains(name)))
+        .map(|file| mismatch(&file.path.to_string(), "changed, but dev-manifest.json does not list it"));
+    let claimed = "dev-manifest.json claims it, but it is not in the diff";
+    unchanged.map(|path| mismatch(path, claimed)).chain(unlisted).collect()
 }

@@ -1,44 +1,32 @@
-//! Gathers trees and rationales and runs coverage: for `deliver`, `coverage` and the console alike.
+//! Turns one `Input` into a review: which files changed, who explained each line, and what is left as a gap.
+//!
+//! It knows no store and no server, reads only the files of the input's trees, and writes nothing.
+//! `history` builds the input.
 
 mod assessment;
-mod checkpoint;
 mod comparison;
-mod elsewhere;
 mod file;
 mod gap_list;
 mod gaps;
-mod glimpse;
-mod history;
+mod input;
 mod manifest;
-mod merge;
-mod moment;
-mod overlord;
-mod range;
+mod rationale_index;
 mod report;
 mod resolve;
 mod role;
-mod since;
 mod skeleton;
-mod soundness;
-mod testimony;
-mod ticket;
-mod work;
 
-pub use assessment::{Assessment, LaterChange};
-pub use checkpoint::{take_checkpoint, take_checkpoint_against, take_starting_checkpoint};
+pub use assessment::{Assessment, LaterChange, Progress};
 pub use comparison::{Comparison, NoDiff, Outline, Texts};
 pub use file::FileReview;
 pub use gap_list::list_gaps;
 pub use gaps::{Gap, GapKind};
-pub use merge::{Merged, merge_rationales};
-pub use overlord::Remote;
-pub use range::Range;
-pub use resolve::{Orphan, OrphanReason};
+pub use input::{CheckpointTrees, Input, Place, RecordedIn, Root};
+pub use resolve::{PathResolver, Resolved, only_reading, tidy};
 pub use role::Role;
 pub use skeleton::{Room, Skeleton};
-pub use soundness::tickets_with_damaged_checkpoints;
 
-pub use crate::git::{FileStatus, Mode};
+pub use crate::git::FileStatus;
 
 /// Which of a ticket's changes to compare.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,10 +1,12 @@
 //! An assessment as `ovr coverage --json` prints it.
 
 use serde::Serialize;
-use serde::ser::SerializeMap;
 
-use super::{Assessment, FileStatus, LaterChange, OrphanReason};
+use super::assessment::{Assessment, LaterChange};
+use super::manifest::ManifestMismatch;
+use super::resolve::OrphanReason;
 use crate::coverage::{Placed, Span, State};
+use crate::git::FileStatus;
 use crate::model::{NotCaptured, RepoPath};
 
 #[derive(Serialize)]
@@ -17,9 +19,9 @@ struct Report<'a> {
     since_delivery: &'a [LaterChange],
     not_captured: &'a [NotCaptured],
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
-    manifest: &'a [crate::workflow::Mismatch],
+    manifest: &'a [ManifestMismatch],
     lines: LineCounts,
-    unknown: &'a Option<String>,
+    unknown: Option<&'a String>,
     notices: &'a [String],
 }
 
@@ -64,9 +66,7 @@ struct LineCounts(Vec<(State, usize)>);
 
 impl Serialize for LineCounts {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut map = serializer.serialize_map(Some(self.0.len()))?;
-        self.0.iter().try_for_each(|(state, lines)| map.serialize_entry(state, lines))?;
-        map.end()
+        serializer.collect_map(self.0.iter().copied())
     }
 }
 
@@ -85,7 +85,7 @@ impl Assessment {
 
     /// How each rationale found its lines.
     pub fn placements(&self) -> Vec<Placed> {
-        let mut placed = vec![Placed::None; self.rationales.len()];
+        let mut placed = vec![Placed::None; self.comparison.rationales.len()];
         for card in self.files.iter().flat_map(|file| &file.coverage.cards) {
             placed[card.rationale] = placed[card.rationale].max(card.placed);
         }
@@ -93,7 +93,7 @@ impl Assessment {
     }
 
     pub fn report(&self) -> impl Serialize {
-        let said = |index: usize| &self.rationales[index].rationale;
+        let said = |index: usize| &self.comparison.rationales[index].rationale;
         let number = |span: &Span| {
             let [old_start, old_lines, new_start, new_lines] = span.lines.numbers();
             let rationales = span.rationales.iter().map(|&index| said(index).label.as_str()).collect();
@@ -112,24 +112,24 @@ impl Assessment {
             file_path: &said(index).file_path,
             placed,
         });
-        let orphans = self.orphans.iter().map(|orphan| Orphan {
+        let orphans = self.comparison.orphans.iter().map(|orphan| Orphan {
             label: &said(orphan.rationale).label,
             file_path: &said(orphan.rationale).file_path,
             reason: orphan.reason,
             candidates: &orphan.candidates,
         });
         Report {
-            base: &self.base,
-            head: &self.head,
+            base: &self.comparison.base,
+            head: &self.comparison.head,
             files: files.collect(),
             rationales: rationales.collect(),
             orphans: orphans.collect(),
             since_delivery: &self.since_delivery,
-            not_captured: &self.not_captured,
+            not_captured: &self.comparison.not_captured,
             manifest: &self.manifest,
             lines: LineCounts(self.line_counts()),
-            unknown: &self.unknown,
-            notices: &self.notices,
+            unknown: self.unknown(),
+            notices: &self.comparison.notices,
         }
     }
 }

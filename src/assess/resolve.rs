@@ -1,11 +1,12 @@
 //! Which changed files a rationale's `file_path` means.
 
 use std::cell::OnceCell;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
 use unicode_normalization::UnicodeNormalization;
 
+use super::input::{CheckpointTrees, Root};
 use crate::error::Result;
 use crate::git::{Change, Objects, Tree};
 use crate::model::{RecordedRationale, RepoPath, words};
@@ -44,79 +45,88 @@ impl Orphan {
     }
 }
 
-pub(super) enum Resolved {
+/// What a rationale's `file_path` turned out to mean.
+pub enum Resolved {
     File(RepoPath),
     /// A new folder, and the files in it.
     Folder(RepoPath, Vec<RepoPath>),
     Orphan(OrphanReason, Vec<RepoPath>),
 }
 
-pub(super) struct Resolver<'a> {
+pub struct PathResolver<'a> {
     objects: &'a Objects,
     trees: [&'a Tree; 2],
-    root: Option<&'a Path>,
+    root: &'a Root,
     /// Each changed file's present name, by each of its names as a rationale spells them.
     changed: HashMap<String, &'a RepoPath>,
     by_base_name: OnceCell<Spellings<'a>>,
 }
 
-/// Folded names, each with its file, by their last part.
+/// The `folded` names of the changed files, each with its file, by base name.
 type Spellings<'a> = HashMap<String, Vec<(String, &'a RepoPath)>>;
 
-impl<'a> Resolver<'a> {
-    pub fn new(
-        objects: &'a Objects,
-        trees: [&'a Tree; 2],
-        changes: &'a [Change],
-        root: Option<&'a Path>,
-    ) -> Self {
+impl<'a> PathResolver<'a> {
+    pub fn new(objects: &'a Objects, trees: [&'a Tree; 2], changes: &'a [Change], root: &'a Root) -> Self {
         let names = |change: &'a Change| change.names().map(|name| (name.to_string(), &change.path));
-        Self {
-            objects,
-            trees,
-            root,
-            changed: changes.iter().flat_map(names).collect(),
-            by_base_name: OnceCell::new(),
-        }
+        let changed = changes.iter().flat_map(names).collect();
+        Self { objects, trees, root, changed, by_base_name: OnceCell::new() }
     }
 
-    pub fn resolve(&self, recorded: &RecordedRationale) -> Result<Resolved> {
+    /// Renames a checkpoint's files as incoming commits have since. Returns each one's name then and now.
+    pub(super) fn follow_renames(&self, then: &mut CheckpointTrees) -> Result<Vec<(RepoPath, RepoPath)>> {
+        let (objects, [old, new]) = (self.objects, self.trees);
+        let (mut candidates, mut renamed) = (Vec::new(), Vec::new());
+        // Much may have come in, and only a file that the work changed, then and now, can matter.
+        for change in if then.base == *old { Vec::new() } else { objects.changes(&then.base, old)? } {
+            let matters = match (&change.old, &change.new) {
+                (was @ Some(_), None) => *was != objects.entry(&then.tree, &change.path)?,
+                (None, now @ Some(_)) => *now != objects.entry(new, &change.path)?,
+                _ => false,
+            };
+            candidates.extend(matters.then_some(change));
+        }
+        for Change { path, old_path, .. } in objects.pair_renames(candidates)? {
+            let Some(from) = old_path else { continue };
+            for tree in [&mut then.base, &mut then.tree].into_iter().chain(&mut then.head) {
+                if objects.entry(tree, &path)?.is_none() {
+                    tree.set(path.clone(), objects.entry(tree, &from)?);
+                    tree.set(from.clone(), None);
+                }
+            }
+            renamed.push((from, path));
+        }
+        Ok(renamed)
+    }
+
+    /// `renamed` has the files that were renamed after the rationale, each with its name then and now.
+    pub fn resolve(
+        &self,
+        recorded: &RecordedRationale,
+        renamed: &[(RepoPath, RepoPath)],
+    ) -> Result<Resolved> {
+        let readings = readings_of(&tidy(&recorded.rationale.file_path), &recorded.folder, self.root);
+        let meant = renamed.iter().filter(|(then, _)| readings.contains(&then.to_string()));
+        if let Some(found) = one_of(meant.filter_map(|(_, now)| self.changed.get(&now.to_string()).copied()))
+        {
+            return Ok(found);
+        }
         Ok(match self.resolve_exactly(recorded)? {
-            missing @ Resolved::Orphan(OrphanReason::Missing, _) => self.guess(recorded).unwrap_or(missing),
+            missing @ Resolved::Orphan(OrphanReason::Missing, _) => self.guess(&readings).unwrap_or(missing),
             resolved => resolved,
         })
-    }
-
-    /// For a rationale that is older than some renames, each a file's name then and now.
-    pub fn resolve_after(
-        &self,
-        renamed: &[(RepoPath, RepoPath)],
-        recorded: &RecordedRationale,
-    ) -> Result<Resolved> {
-        if !renamed.is_empty() {
-            let readings = readings_of(&tidy(&recorded.rationale.file_path), &recorded.folder, self.root);
-            let meant = renamed.iter().filter(|(then, _)| readings.contains(&then.to_string()));
-            if let Some(found) =
-                one_of(meant.filter_map(|(_, now)| self.changed.get(&now.to_string()).copied()))
-            {
-                return Ok(found);
-            }
-        }
-        self.resolve(recorded)
     }
 
     /// Without guessing, for a rationale that was written about another set of changes.
     pub fn resolve_exactly(&self, recorded: &RecordedRationale) -> Result<Resolved> {
         let written = &recorded.rationale.file_path;
-        for tidied in [false, true] {
-            let spelling = if tidied { tidy(written) } else { written.clone() };
+        for spelling in [written.clone(), tidy(written)] {
             let readings = readings_of(&spelling, &recorded.folder, self.root);
             if let Some(found) = one_of(readings.iter().filter_map(|name| self.changed.get(name).copied())) {
                 return Ok(found);
             }
-            // A name that is right as it stands is not a misspelling of another.
+            // A path that exists is never taken for a misspelling of a changed file.
             for name in &readings {
-                if let Some(found) = self.as_it_stands(name)? {
+                if let Some(found) = self.existing_path(name)? {
                     return Ok(found);
                 }
             }
@@ -125,7 +135,7 @@ impl<'a> Resolver<'a> {
     }
 
     /// Another letter case, the end of a path, or a path with a diff's prefix or the root's name before it.
-    fn guess(&self, recorded: &RecordedRationale) -> Option<Resolved> {
+    fn guess(&self, readings: &[String]) -> Option<Resolved> {
         let base_name = |path: &str| path.rsplit('/').next().unwrap_or_default().to_owned();
         let by_base_name = self.by_base_name.get_or_init(|| {
             let mut index = Spellings::new();
@@ -135,21 +145,21 @@ impl<'a> Resolver<'a> {
             }
             index
         });
-        let root_name = folded(&self.root.and_then(Path::file_name).unwrap_or_default().to_string_lossy());
+        let root_name = self.root.folder.as_deref().and_then(Path::file_name).unwrap_or_default();
+        let root_name = folded(&root_name.to_string_lossy());
         let means = |reading: &str, name: &str| {
             name.strip_suffix(reading).is_some_and(|folder| folder.is_empty() || folder.ends_with('/'))
                 || reading
                     .split_once('/')
                     .is_some_and(|(first, rest)| rest == name && ["a", "b", &root_name].contains(&first))
         };
-        let readings = readings_of(&tidy(&recorded.rationale.file_path), &recorded.folder, self.root);
         one_of(readings.iter().map(|reading| folded(reading)).flat_map(|reading| {
             let namesakes = by_base_name.get(&base_name(&reading)).into_iter().flatten();
             namesakes.filter(move |(name, _)| means(&reading, name)).map(|&(_, path)| path)
         }))
     }
 
-    fn as_it_stands(&self, name: &str) -> Result<Option<Resolved>> {
+    fn existing_path(&self, name: &str) -> Result<Option<Resolved>> {
         let [old, new] = self.trees;
         let path = RepoPath::from(name);
         let orphan = |reason| Some(Resolved::Orphan(reason, Vec::new()));
@@ -160,22 +170,15 @@ impl<'a> Resolver<'a> {
         } else if !self.objects.has_folder(new, &path)? {
             None
         } else {
-            let mut within: Vec<RepoPath> = self
-                .changed
-                .values()
-                .filter(|file| file.is_within(&path))
-                .map(|&file| file.clone())
-                .collect();
-            within.sort();
-            within.dedup();
+            let within = sorted(self.changed.values().copied().filter(|file| file.is_within(&path)));
             (!within.is_empty()).then_some(Resolved::Folder(path, within))
         })
     }
 }
 
 /// The path that a rationale names, if its spelling can be read in one way only.
-pub(super) fn only_reading(recorded: &RecordedRationale, root: &Path) -> Option<RepoPath> {
-    let readings = readings_of(&recorded.rationale.file_path, &recorded.folder, Some(root));
+pub fn only_reading(recorded: &RecordedRationale, root: &Root) -> Option<RepoPath> {
+    let readings = readings_of(&recorded.rationale.file_path, &recorded.folder, root);
     let first = readings.first().filter(|first| readings.iter().all(|other| other == *first))?;
     Some(first.as_str().into())
 }
@@ -185,10 +188,12 @@ fn folded(name: &str) -> String {
     name.nfc().flat_map(char::to_lowercase).collect()
 }
 
+fn sorted<'a>(files: impl Iterator<Item = &'a RepoPath>) -> Vec<RepoPath> {
+    BTreeSet::from_iter(files).into_iter().cloned().collect()
+}
+
 fn one_of<'a>(files: impl Iterator<Item = &'a RepoPath>) -> Option<Resolved> {
-    let mut files: Vec<RepoPath> = files.cloned().collect();
-    files.sort();
-    files.dedup();
+    let mut files = sorted(files);
     match files.len() {
         0 | 1 => files.pop().map(Resolved::File),
         _ => Some(Resolved::Orphan(OrphanReason::Ambiguous, files)),
@@ -196,7 +201,7 @@ fn one_of<'a>(files: impl Iterator<Item = &'a RepoPath>) -> Option<Resolved> {
 }
 
 /// Without what agents put around a path: quotes, `file://`, backslashes, a line number.
-fn tidy(written: &str) -> String {
+pub fn tidy(written: &str) -> String {
     let bare = written.trim().trim_matches(['`', '"', '\'']);
     let bare = bare.strip_prefix("file://").unwrap_or(bare);
     let is_place =
@@ -205,27 +210,16 @@ fn tidy(written: &str) -> String {
 }
 
 /// The paths from the root that `spelling` can stand for, when it is written in `folder`.
-fn readings_of(spelling: &str, folder: &str, root: Option<&Path>) -> Vec<String> {
+fn readings_of(spelling: &str, folder: &str, Root { folder: root, aliases }: &Root) -> Vec<String> {
     let from_caller = format!("{folder}/{spelling}");
     let readings = if spelling.starts_with('/') {
-        let path = Path::new(spelling);
-        let within = |path: &Path| Some(path.strip_prefix(root?).ok()?.to_str()?.to_owned());
-        // The root may have been reached through a link. The file itself may be a link, or gone.
-        let real = |folder: &Path| within(&folder.canonicalize().ok()?.join(path.strip_prefix(folder).ok()?));
-        let from_root = || (!path.exists() || spelling == "/").then(|| spelling.to_owned());
-        within(path)
-            .or_else(|| path.ancestors().skip(1).find_map(real))
-            .or_else(from_root)
-            .into_iter()
-            .collect()
+        let within = || Path::new(spelling).strip_prefix(root.as_ref()?).ok()?.to_str();
+        Vec::from_iter(within().map(str::to_owned).or_else(|| aliases.get(spelling).cloned()))
     } else if spelling.starts_with("../") {
         // It may go out of the root and come back in.
         let back_in = || {
-            Some(
-                normal(&format!("{}/{from_caller}", root?.to_str()?))?
-                    .strip_prefix(&(normal(root?.to_str()?)? + "/"))?
-                    .to_owned(),
-            )
+            let root = normal(root.as_ref()?.to_str()?)? + "/";
+            Some(normal(&format!("{root}{from_caller}"))?.strip_prefix(&root)?.to_owned())
         };
         vec![back_in().unwrap_or(from_caller)]
     } else if folder.is_empty() {
@@ -260,11 +254,10 @@ mod tests {
             let pieces = ["/", "\\", "..", ".", "a", "é", ":", "1", "`", "file://", " ", "\0"];
             let written: String =
                 (0..random.usize(..8)).map(|_| pieces[random.usize(..pieces.len())]).collect();
-            for reading in readings_of(&tidy(&written), "web", Some(Path::new("/no/such/root"))) {
-                assert!(
-                    !reading.starts_with('/') && !reading.split('/').any(|part| part == ".."),
-                    "{written:?}"
-                );
+            let aliases = HashMap::from([(tidy(&written), tidy(&written))]);
+            let root = Root { folder: Some("/no/such/root".into()), aliases };
+            for path in readings_of(&tidy(&written), "web", &root) {
+                assert!(!path.starts_with('/') && !path.split('/').any(|part| part == ".."), "{written:?}");
             }
         }
     }

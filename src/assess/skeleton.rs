@@ -3,7 +3,9 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use super::{Assessment, Comparison, FileReview};
+use super::assessment::Assessment;
+use super::comparison::Comparison;
+use super::file::FileReview;
 use crate::coverage::State;
 use crate::diff::{self, Run};
 use crate::error::Result;
@@ -18,11 +20,10 @@ pub struct Room {
     pub words: usize,
 }
 
-#[derive(Debug)]
 pub struct Skeleton {
     /// An array of rationales.
     pub entries: Json,
-    /// For want of room, it is not one entry for each file with that file's hunks.
+    /// To fit the limit, files were merged into folders, lost their hunks or were left out.
     pub shortened: bool,
     pub files_left_out: usize,
 }
@@ -39,7 +40,7 @@ impl Assessment {
     /// An entry for each file that has a gap. Filled in as it stands, it closes them all. Until it fits in
     /// `room`, a new folder stands for its files, then files lose their hunks, then entries are left out.
     /// `folder` is the caller's, relative to the root.
-    pub fn skeleton(&self, comparison: &Comparison, folder: &str, room: Room) -> Result<Skeleton> {
+    pub fn skeleton(&self, folder: &str, room: Room) -> Result<Skeleton> {
         let open = self.files.iter().filter(|file| file.coverage.state.is_gap());
         let mut entries = Vec::from_iter(open.map(|file| Entry {
             path: file.path.clone(),
@@ -65,27 +66,20 @@ impl Assessment {
         let shortened = entries.iter().map(size).sum::<usize>() > room.bytes;
         let mut files_left_out = 0;
         if shortened {
-            let folders = new_folders(comparison, &entries)?;
+            let folders = new_folders(&self.comparison, &entries)?;
             files_left_out = shorten(&mut entries, folders, room.bytes, &size);
         }
-        let blank = |entry: &Entry| Rationale {
+        let hunk = |run: &Run| Hunk { header: Some(run.header()), ..Hunk::default() };
+        let blanks = entries.iter().map(|entry| Rationale {
             file_path: spell(entry),
-            hunks: entry
-                .hunks
-                .iter()
-                .map(|run| Hunk { header: Some(run.header()), ..Hunk::default() })
-                .collect(),
+            hunks: entry.hunks.iter().map(hunk).collect(),
             ..Rationale::default()
-        };
-        Ok(Skeleton {
-            entries: Json::of(&Vec::from_iter(entries.iter().map(blank)))?,
-            shortened,
-            files_left_out,
-        })
+        });
+        Ok(Skeleton { entries: Json::of(&Vec::from_iter(blanks))?, shortened, files_left_out })
     }
 }
 
-/// At least the bytes of an entry, however its path is escaped.
+/// An upper bound on the bytes of an entry as indented JSON, however its path is escaped.
 fn indented_size(path: &str, hunks: &[Run]) -> usize {
     const EMPTY_ENTRY: usize = 120;
     const EMPTY_HUNK: usize = 44;
@@ -96,7 +90,7 @@ fn indented_size(path: &str, hunks: &[Run]) -> usize {
 
 /// Each outermost new folder that holds several entries, with their indexes.
 fn new_folders(comparison: &Comparison, entries: &[Entry]) -> Result<Vec<(RepoPath, Vec<usize>)>> {
-    let base = comparison.objects.tree_named(comparison.base.as_deref())?;
+    let (objects, base) = (&comparison.objects, &comparison.old);
     let (mut existed, mut folders) = (HashMap::new(), BTreeMap::<RepoPath, Vec<usize>>::new());
     for (index, entry) in entries.iter().enumerate() {
         let path = entry.path.as_bytes();
@@ -104,10 +98,9 @@ fn new_folders(comparison: &Comparison, entries: &[Entry]) -> Result<Vec<(RepoPa
             if !existed.contains_key(folder) {
                 let name = RepoPath::from(folder);
                 // Where a file had the folder's name, a rationale would mean that file.
-                let objects = &comparison.objects;
                 existed.insert(
                     folder,
-                    objects.has_folder(&base, &name)? || objects.entry(&base, &name)?.is_some(),
+                    objects.has_folder(base, &name)? || objects.entry(base, &name)?.is_some(),
                 );
             }
             if !existed[folder] {
@@ -160,7 +153,7 @@ fn shorten(
     files_left_out
 }
 
-/// None where only a claim on the whole file would do.
+/// The hunks that would close a file's gaps. Empty if only a claim on the whole file can.
 fn open_hunks(file: &FileReview) -> Vec<Run> {
     let coverage = &file.coverage;
     if coverage.lineless.is_some_and(State::is_gap) {

@@ -9,4 +9,4 @@ mod own_edits;
 mod reflog;
 mod replay;
 
-pub use classify::{ClassifiedCommits, WorkStart, classify_commits};
+pub use classify::{WorkStart, classify_commits};

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, mpsc};
 
 use super::source::{Setup, SourceFlags, worktree_here};
-use crate::assess::Range;
 use crate::config::Folders;
 use crate::console::{self, Compare, DiffStart, EarlyFile, Start};
 use crate::demo::Demo;
 use crate::error::Result;
+use crate::history::Range;
 use crate::review::Reviewer;
 
 #[derive(Debug, clap::Args)]

@@ -5,9 +5,10 @@ use std::path::PathBuf;
 
 use super::output;
 use super::source::{SourceFlags, worktree_here};
-use crate::assess::{Assessment, Gap, Range, Scope};
+use crate::assess::{Assessment, Gap, Scope};
 use crate::config::Folders;
 use crate::error::{Error, Result};
+use crate::history::Range;
 use crate::text;
 
 #[derive(Debug, clap::Args)]
@@ -67,7 +68,7 @@ pub fn run(args: &Args, flags: SourceFlags) -> Result<()> {
 
 fn plain(assessment: &Assessment, gaps: &[Gap]) -> String {
     let mut out = String::new();
-    for notice in assessment.notices.iter() {
+    for notice in assessment.comparison.notices.iter() {
         _ = writeln!(out, "note: {}", text::safe(notice));
     }
     for file in &assessment.files {

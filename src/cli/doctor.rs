@@ -7,10 +7,10 @@ use rustix::fs::Access;
 
 use super::output;
 use super::source::SourceFlags;
-use crate::assess::tickets_with_damaged_checkpoints;
 use crate::config::{Config, Folders, SourceKind};
 use crate::error::{Context, Error, Result};
 use crate::git::{Version, Worktree};
+use crate::history::tickets_with_damaged_checkpoints;
 use crate::overlord::{Client, Login, ProjectLink, Surroundings, wire};
 use crate::parallel::both;
 use crate::store::{Disk, Store};

@@ -49,7 +49,7 @@ pub fn approve(args: ApproveArgs, flags: SourceFlags) -> Result<()> {
     for gate in comparison.folder.iter().flat_map(|folder| crate::workflow::gate_warnings(folder)) {
         output::note(&format!("warning: {}", text::safe(gate)));
     }
-    assessment.notices.iter().for_each(|notice| output::note(&format!("note: {}", text::safe(notice))));
+    comparison.notices.iter().for_each(|notice| output::note(&format!("note: {}", text::safe(notice))));
     let open_gaps = if args.accept_gaps { OpenGaps::AcceptAll } else { OpenGaps::Refuse };
     let verdict = reviewer.approve(&shown, (&comparison, &assessment), open_gaps, args.verdict.message)?;
     let accepted = match verdict.accepted_gaps.len() {

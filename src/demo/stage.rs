@@ -110,11 +110,8 @@ impl Stage {
         let lines = AnchorLines { side: Side::New, first: line, last: line };
         let mut comment = new_comment(path.into(), Some(lines), None, shown.ticket.round);
         comment.body = body.to_owned();
-        reviewer.save_comment(
-            &shown.ticket.id,
-            &comment,
-            &reviewer.source.comparison(&shown, &Scope::Delivered)?,
-        )?;
+        let comparison = reviewer.source.comparison(&shown, &Scope::Delivered)?;
+        reviewer.save_comment(&shown.ticket.id, &comment, &comparison)?;
         self.last_comment = comment.id;
         Ok(())
     }

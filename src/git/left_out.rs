@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use super::nested::stamp;
 use super::{Entry, Objects, Scan, Tree};
 use crate::error::Result;
-use crate::model::{NotCaptured, Preexisting, RepoPath, Uncaptured};
+use crate::model::{NotCaptured, Preexisting, RepoPath, Stamps, Uncaptured};
 
 impl Scan {
     /// What was out of reach before the work began, to tell later whether it changed.
@@ -37,17 +38,35 @@ impl Scan {
                 missed.push(NotCaptured { path: path.clone(), reason: *reason });
             }
         }
-        for path in stamps.into_iter().flat_map(BTreeMap::keys) {
-            // Gone, and no tree ever had it: the diff cannot show that.
-            if self.root.join(path.as_path()).symlink_metadata().is_err()
-                && objects.entry(base, path)?.is_none()
-            {
-                missed.push(NotCaptured { path: path.clone(), reason: Uncaptured::Deleted });
-            }
+        if let Some(stamps) = stamps {
+            missed.extend(self.deleted(objects, base, stamps)?);
         }
         missed.sort();
         missed.dedup_by(|later, earlier| later.path == earlier.path);
         Ok(missed)
+    }
+
+    /// Those of the `stamped` files that are gone from the disk. `base` never had them, so no diff shows that.
+    pub fn deleted(&self, objects: &Objects, base: &Tree, stamped: &Stamps) -> Result<Vec<NotCaptured>> {
+        let mut deleted = Vec::new();
+        for path in stamped.keys() {
+            if self.root.join(path.as_path()).symlink_metadata().is_err()
+                && objects.entry(base, path)?.is_none()
+            {
+                deleted.push(NotCaptured { path: path.clone(), reason: Uncaptured::Deleted });
+            }
+        }
+        Ok(deleted)
+    }
+
+    /// A stamp for each of the files that is on the disk. Folders get none: theirs says nothing of their files.
+    pub fn stamps(&self, not_captured: &[NotCaptured]) -> Stamps {
+        let stamp_of = |NotCaptured { path, .. }: &NotCaptured| match self.missed.get(path) {
+            Some((_, stamp)) => (path.clone(), stamp.clone()),
+            None => (path.clone(), stamp(&self.root.join(path.as_path()))),
+        };
+        let files = not_captured.iter().filter(|each| !each.path.as_bytes().ends_with(b"/"));
+        files.map(stamp_of).filter(|(_, stamp)| !stamp.is_empty()).collect()
     }
 
     /// The files that the index has neither as `HEAD` nor as the working tree does, each with its `fingerprint`.

@@ -11,6 +11,7 @@ use super::tree::Content;
 use super::{Change, Entry, Mode, Tree, Vault, Worktree, disk};
 use crate::diff;
 use crate::error::{Context, Error, Kind, Result};
+use crate::model::Capture;
 
 /// A larger file is shown as a change without lines.
 const LARGEST_TEXT: usize = 64 << 20;
@@ -120,6 +121,11 @@ impl Objects {
         self.tree_of(id.map(oid).transpose()?)
     }
 
+    /// A checkpoint's base and its tree.
+    pub fn trees_of(&self, capture: &Capture) -> Result<[Tree; 2]> {
+        Ok([self.tree_named(Some(&capture.base))?, self.tree_named(Some(&capture.git_commit_id))?])
+    }
+
     pub(super) fn listing(&self, id: Option<Oid>) -> Result<Arc<Listing>> {
         let Some(id) = id else { return Ok(Arc::default()) };
         let known = || self.listings.lock().unwrap_or_else(PoisonError::into_inner);
@@ -134,7 +140,11 @@ impl Objects {
     }
 
     pub fn blob_id(&self, content: &[u8]) -> Result<Oid> {
-        Ok(Oid::hash_object_ext(ObjectType::Blob, content, self.database.format())?)
+        self.hash(ObjectType::Blob, content)
+    }
+
+    pub(super) fn hash(&self, kind: ObjectType, content: &[u8]) -> Result<Oid> {
+        Ok(Oid::hash_object_ext(kind, content, self.database.format())?)
     }
 
     /// All zeros, as in git, for a file that has vanished from the disk.

@@ -77,7 +77,7 @@ impl Entry {
 
 /// A git tree with some files replaced, added or removed. The working tree is `HEAD` with what
 /// `git status` lists laid over it, so that a review of it writes no object anywhere.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Tree {
     pub root: Option<Oid>,
     pub(super) overlay: Arc<BTreeMap<RepoPath, Option<Entry>>>,
@@ -182,6 +182,7 @@ impl Objects {
         Ok(changes)
     }
 
+    /// Whether the two have the same mode and content.
     pub fn alike(&self, one: Option<&Entry>, other: Option<&Entry>) -> Result<bool> {
         Ok(match one.zip(other) {
             None => one.is_none() && other.is_none(),

@@ -83,29 +83,40 @@ impl Vault {
     /// Stores `tree` as a commit without parents, with all that it takes to compare it with each of `others`.
     /// The same tree always gives the same commit.
     pub fn commit(&self, objects: &Objects, tree: &Tree, others: &[Option<Oid>]) -> Result<Oid> {
-        self.write_objects(|database| Writer { database, objects }.commit(tree, others)).map_err(|error| {
-            Error {
-                hint: error.hint.or_else(|| {
-                    Some("Check that the data folder is writable and its disk has space.".into())
-                }),
-                cause: format!("cannot store a checkpoint in {}: {}", self.folder.display(), error.cause),
-                kind: error.kind,
-            }
+        let stored = self.write_objects(|loose| {
+            let (commit, root) =
+                TreeEncoder { objects, write: &|kind, bytes| loose.write(kind, bytes) }.commit(tree)?;
+            copy_differences(loose, objects, root, others).map(|()| commit)
+        });
+        stored.map_err(|error| Error {
+            hint: error
+                .hint
+                .or_else(|| Some("Check that the data folder is writable and its disk has space.".into())),
+            cause: format!("cannot store a checkpoint in {}: {}", self.folder.display(), error.cause),
+            kind: error.kind,
         })
     }
 }
 
-struct Writer<'a> {
-    database: &'a Loose<'a>,
+impl Objects {
+    /// The id that `Vault::commit` would give `tree`. Nothing is stored.
+    pub fn commit_id(&self, tree: &Tree) -> Result<Oid> {
+        Ok(TreeEncoder { objects: self, write: &|kind, bytes| self.hash(kind, bytes) }.commit(tree)?.0)
+    }
+}
+
+/// Turns a `Tree` into git objects, and hands each to `write` for its id.
+struct TreeEncoder<'a> {
     objects: &'a Objects,
+    write: &'a (dyn Fn(ObjectType, &[u8]) -> Result<Oid> + Sync),
 }
 
 /// A path below some folder, and what is to stand there.
 type Edit<'a> = (&'a [u8], Option<(Mode, Oid)>);
 
-impl Writer<'_> {
-    fn commit(&self, tree: &Tree, others: &[Option<Oid>]) -> Result<Oid> {
-        let objects = self.objects;
+impl TreeEncoder<'_> {
+    /// The ids of the commit and of its root tree.
+    fn commit(&self, tree: &Tree) -> Result<(Oid, Oid)> {
         let overlay: Vec<_> = tree.overlay.iter().collect();
         let threads = crate::parallel::cores().min(overlay.len() / 64);
         let stored = crate::parallel::map(overlay.len(), threads, |index| {
@@ -117,31 +128,11 @@ impl Writer<'_> {
         })?;
         let root = match self.folder(tree.root, &stored)? {
             Some(root) => root,
-            None => self.database.write(ObjectType::Tree, &[])?,
+            None => (self.write)(ObjectType::Tree, &[])?,
         };
         let text =
             format!("tree {root}\nauthor ovr <ovr> 0 +0000\ncommitter ovr <ovr> 0 +0000\n\nCheckpoint\n");
-        let commit = self.database.write(ObjectType::Commit, text.as_bytes())?;
-        let mut needed = vec![(root, ObjectType::Tree)];
-        for &other in others.iter().collect::<BTreeSet<_>>() {
-            let roots =
-                [objects.tree_of(other)?.root, Some(root)].map(|root| root.map(|root| (Mode::Folder, root)));
-            needed.extend(other.map(|other| (other, ObjectType::Commit)));
-            needed.extend(roots[0].map(|(_, root)| (root, ObjectType::Tree)));
-            objects.walk(&RepoPath::default(), roots, &mut |_, pair| {
-                needed.extend(pair.into_iter().flatten().filter_map(|(mode, id)| match mode {
-                    Mode::Submodule => None,
-                    Mode::Folder => Some((id, ObjectType::Tree)),
-                    _ => Some((id, ObjectType::Blob)),
-                }));
-                Ok(())
-            })?;
-        }
-        needed.sort_unstable_by_key(|&(id, _)| id);
-        needed.dedup();
-        let threads = crate::parallel::cores().min(needed.len() / 64);
-        crate::parallel::map(needed.len(), threads, |index| self.copy(needed[index].0, needed[index].1))?;
-        Ok(commit)
+        Ok(((self.write)(ObjectType::Commit, text.as_bytes())?, root))
     }
 
     /// `None` if the file has vanished.
@@ -150,7 +141,7 @@ impl Writer<'_> {
             return Ok(Some((entry.mode, id)));
         }
         let file = self.objects.load(Some(entry))?;
-        file.mode.map(|mode| Ok((mode, self.database.write(ObjectType::Blob, &file.bytes)?))).transpose()
+        file.mode.map(|mode| Ok((mode, (self.write)(ObjectType::Blob, &file.bytes)?))).transpose()
     }
 
     /// `None` if nothing is left in it.
@@ -190,16 +181,39 @@ impl Writer<'_> {
             .iter()
             .map(|(name, (mode, id))| [mode.octal().as_bytes(), b" ", name, b"\0", id.as_bytes()].concat());
         let bytes: Vec<u8> = encoded.flatten().collect();
-        (!bytes.is_empty()).then(|| self.database.write(ObjectType::Tree, &bytes)).transpose()
+        (!bytes.is_empty()).then(|| (self.write)(ObjectType::Tree, &bytes)).transpose()
     }
+}
 
-    fn copy(&self, id: Oid, kind: ObjectType) -> Result<()> {
-        if !self.database.has(id) {
-            // One that a partial clone never had is named if a review comes to need it.
-            if let Some(bytes) = unless_missing(self.objects.read(id, kind))? {
-                self.database.write(kind, &bytes)?;
-            }
+/// Copies the repository's objects that it takes to compare the tree `root` with each of `others`.
+fn copy_differences(loose: &Loose<'_>, objects: &Objects, root: Oid, others: &[Option<Oid>]) -> Result<()> {
+    let mut needed = vec![(root, ObjectType::Tree)];
+    for &other in others.iter().collect::<BTreeSet<_>>() {
+        let roots =
+            [objects.tree_of(other)?.root, Some(root)].map(|root| root.map(|root| (Mode::Folder, root)));
+        needed.extend(other.map(|other| (other, ObjectType::Commit)));
+        needed.extend(roots[0].map(|(_, root)| (root, ObjectType::Tree)));
+        objects.walk(&RepoPath::default(), roots, &mut |_, pair| {
+            needed.extend(pair.into_iter().flatten().filter_map(|(mode, id)| match mode {
+                Mode::Submodule => None,
+                Mode::Folder => Some((id, ObjectType::Tree)),
+                _ => Some((id, ObjectType::Blob)),
+            }));
+            Ok(())
+        })?;
+    }
+    needed.sort_unstable_by_key(|&(id, _)| id);
+    needed.dedup();
+    let threads = crate::parallel::cores().min(needed.len() / 64);
+    crate::parallel::map(needed.len(), threads, |index| {
+        let (id, kind) = needed[index];
+        // A partial clone may lack it. A review that comes to need it says so.
+        if !loose.has(id)
+            && let Some(bytes) = unless_missing(objects.read(id, kind))?
+        {
+            loose.write(kind, &bytes)?;
         }
         Ok(())
-    }
+    })
+    .map(drop)
 }

@@ -1,5 +1,5 @@
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -60,6 +60,12 @@ pub struct Capture {
     /// Against `base`, as in `3 files changed, 14 insertions(+), 2 deletions(-)`.
     pub diff_stat: String,
     pub not_captured: Vec<NotCaptured>,
+    /// For the files of `not_captured`, to tell whether one is replaced later.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub stamps: Stamps,
+    /// The workflow's manifest as it was on disk, if git ignores it and so the tree lacks it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub manifest: Option<Manifest>,
     /// The agent's folder, if that lay outside the worktree.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub called_from: Option<String>,
@@ -71,6 +77,33 @@ pub struct Capture {
     pub preexisting: Option<Preexisting>,
 }
 
+/// For files whose content is not kept: a text, made of size and time, that changes when the file does.
+pub type Stamps = BTreeMap<RepoPath, String>;
+
+/// What a workflow's `dev-manifest.json` says was changed. Paths are from the root.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Manifest {
+    /// Each must be in the diff.
+    pub files: Vec<String>,
+    /// Each may be in the diff.
+    pub tests: Vec<String>,
+    /// Why it could not be read.
+    pub fault: Option<String>,
+    /// The file's time on disk, which tells a manifest that was written again from one that was left over.
+    pub modified: Option<Timestamp>,
+}
+
+impl Manifest {
+    pub const PATH: &str = ".claude/context/artifacts/dev-manifest.json";
+
+    /// The workflow's own files are often ignored by git, and nobody lists them.
+    pub fn covers(path: &Path) -> bool {
+        !path.starts_with(".claude/context")
+    }
+}
+
+/// What was hidden from git or out of reach before the work began, and so is not the agent's doing.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Preexisting {
@@ -78,9 +111,9 @@ pub struct Preexisting {
     pub excludes: String,
     /// The `.gitignore` files that were themselves ignored, and so are in no tree.
     pub ignore_files: BTreeMap<RepoPath, String>,
-    /// Size and time of each file that was too large or unreadable, to tell whether it changed since.
-    pub stamps: BTreeMap<RepoPath, String>,
-    /// The git settings, such as `core.filemode`, that had the value with which git overlooks nothing.
+    /// For each file that was too large or unreadable.
+    pub stamps: Stamps,
+    /// The git settings, such as `core.filemode`, that had their strictest value. Later scans keep them so.
     pub watchful: Vec<String>,
     pub filter_rules: Option<FilterRules>,
 }
@@ -139,6 +172,8 @@ mod tests {
             "base": "a", "incoming_commits": 2, "worktree_commits": ["w"], "commits_left_behind": 3,
             "own_commits": ["o"], "staged": {"f": "100644 s"}, "diff_stat": "d", "called_from": "/x", "raw_copies": "r",
             "not_captured": reasons.map(|reason| json!({"path": "p", "reason": reason})),
+            "stamps": {"p": "1 2.3"},
+            "manifest": {"files": ["f"], "tests": ["t"], "fault": "x", "modified": "2026-01-02T03:04:05.678901234Z"},
             "preexisting": {
                 "excludes": "e", "ignore_files": {"g": "*"}, "stamps": {"l": "1 2.3"}, "watchful": ["core.filemode"],
                 "filter_rules": {"digests": {"ident": "d"}, "at": "2026-01-02T03:04:05.678Z"},

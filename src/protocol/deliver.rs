@@ -10,8 +10,9 @@ use super::refusal::refusal;
 use super::session::{Attached, Credentials};
 use super::workspace::Workspace;
 use super::{Handler, rows, warn};
-use crate::assess::{Assessment, Comparison, Gap, GapKind, list_gaps};
+use crate::assess::{Assessment, Gap, GapKind, list_gaps};
 use crate::error::{Error, Result};
+use crate::history;
 use crate::model::{CheckpointKind, Json, Status, Tally, words};
 use crate::store::{Db, NewArtifact, NewDelivery, NewEvent, ObjectiveState};
 use crate::text;
@@ -129,18 +130,18 @@ impl Handler {
     /// Stores nothing, not even a checkpoint.
     pub(super) fn gaps(&self, Gaps(credentials): Gaps) -> Result<GapsResponse> {
         let (ticket_id, workspace) = self.workspace_of(&credentials)?;
-        let observed = self.observe(workspace, &ticket_id, &Changes::default(), CheckpointKind::Manual)?;
-        let Some((comparison, assessment)) = self.assess(&observed, &ticket_id)? else {
+        let Some(worktree) = &workspace.worktree else {
             return Ok(GapsResponse {
                 change_rationales: json!([]).into(),
-                warnings: warnings(&observed, None),
+                warnings: warnings(&workspace, None),
             });
         };
+        let assessment = history::assess_working_tree(&self.store, &ticket_id, worktree)?;
         let mut gaps = assessment.gaps();
         // The skeleton says as much.
         gaps.retain(|gap| gap.kind != GapKind::Unexplained);
-        let mut warnings = warnings(&observed, Some(gaps));
-        let skeleton = assessment.skeleton(&comparison, &observed.workspace.folder, SKELETON)?;
+        let mut warnings = warnings(&workspace, Some(gaps));
+        let skeleton = assessment.skeleton(&workspace.folder, SKELETON)?;
         if let files @ 1.. = skeleton.files_left_out {
             warnings.push(format!(
                 "one call cannot hold all the rationales, so this leaves out {}. Send these with \
@@ -154,25 +155,17 @@ impl Handler {
     /// Takes the delivery's checkpoint and judges it.
     pub(super) fn check(&self, workspace: Workspace, ticket_id: &str, work: &Work) -> Result<Checked> {
         let observed = self.observe(workspace, ticket_id, &work.changes, CheckpointKind::Delivery)?;
-        let assessed = self.assess(&observed, ticket_id)?;
-        if let Some((comparison, assessment)) = &assessed
+        let assess =
+            |pending| history::assess_pending(&self.store, ticket_id, pending, observed.rationales.clone());
+        let assessment = observed.checkpoint.as_ref().map(assess).transpose()?;
+        if let Some(assessment) = &assessment
             && work.skip_check == Some(false)
             && assessment.unexplained().next().is_some()
         {
-            return Err(refusal(comparison, assessment, &observed.workspace.folder)?);
+            return Err(refusal(assessment, &observed.workspace.folder)?);
         }
-        let assessment = assessed.map(|(_, assessment)| assessment);
-        let warnings = warnings(&observed, assessment.as_ref().map(Assessment::gaps));
+        let warnings = warnings(&observed.workspace, assessment.as_ref().map(Assessment::gaps));
         Ok(Checked { observed, tally: assessment.map(|assessment| assessment.tally()), warnings })
-    }
-
-    fn assess(&self, observed: &Observed, ticket_id: &str) -> Result<Option<(Comparison, Assessment)>> {
-        let assess = |checkpoint| {
-            let comparison =
-                Comparison::of_pending(&self.store, ticket_id, checkpoint, observed.rationales.clone())?;
-            comparison.assess().map(|assessment| (comparison, assessment))
-        };
-        observed.checkpoint.as_ref().map(assess).transpose()
     }
 }
 
@@ -218,8 +211,8 @@ impl Work {
 }
 
 /// `gaps` is `None` without version control.
-fn warnings(observed: &Observed, gaps: Option<Vec<Gap>>) -> Vec<String> {
-    let mut warnings = observed.workspace.warnings.clone();
+fn warnings(workspace: &Workspace, gaps: Option<Vec<Gap>>) -> Vec<String> {
+    let mut warnings = workspace.warnings.clone();
     match gaps {
         Some(gaps) => warnings.extend(list_gaps(&gaps)),
         None => warnings.push(

@@ -5,9 +5,9 @@ use super::fields::{Fields, Request};
 use super::limits::{LONG_TEXT, SHORT_TEXT};
 use super::session::Attached;
 use super::workspace::Workspace;
-use crate::assess::{self, Merged};
 use crate::error::Result;
 use crate::git::CheckpointLock;
+use crate::history::{self, Merged};
 use crate::model::{Capture, Checkpoint, CheckpointKind, Json, Rationale, RecordedRationale, new_id};
 use crate::store::{Db, now};
 
@@ -65,7 +65,7 @@ impl Handler {
     /// Captures the tree that an agent starts from. A ticket's first such checkpoint is its baseline.
     pub(super) fn observe_start(&self, workspace: Workspace, ticket_id: &str) -> Result<Observed> {
         let lock = CheckpointLock::shared(self.store.folder())?;
-        let capture = |worktree| assess::take_starting_checkpoint(&self.store, worktree, ticket_id, &lock);
+        let capture = |worktree| history::take_starting_checkpoint(&self.store, worktree, ticket_id, &lock);
         let capture = workspace.worktree.as_ref().map(capture).transpose()?;
         let checkpoint =
             capture.map(|capture| Changes::default().checkpoint(capture, CheckpointKind::Objective));
@@ -85,20 +85,19 @@ impl Handler {
         let lock = CheckpointLock::shared(self.store.folder())?;
         // With no baseline, nobody knows what was lying around before, so all of it counts as the work.
         let capture = |worktree| match has_baseline {
-            true => assess::take_checkpoint(&self.store, worktree, ticket_id, &lock),
-            false => assess::take_checkpoint_against(&self.store, worktree, ticket_id, "HEAD", None, &lock),
+            true => history::take_checkpoint(&self.store, worktree, ticket_id, &lock),
+            false => history::take_checkpoint_against(&self.store, worktree, ticket_id, "HEAD", None, &lock),
         };
         let capture = workspace.worktree.as_ref().map(capture).transpose()?;
         let checkpoint = capture.map(|capture| {
             changes.checkpoint(Capture { called_from: workspace.outside.clone(), ..capture }, kind)
         });
         let sent = changes.rationales.clone();
-        let Merged { all, added, changed } = assess::merge_rationales(
+        let Merged { all, added, changed } = history::merge_rationales(
             &self.store,
             &earlier,
             sent,
             &workspace.folder,
-            None,
             checkpoint.as_ref(),
             ticket_id,
         )?;

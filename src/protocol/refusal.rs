@@ -2,7 +2,7 @@
 
 use std::fmt::Write as _;
 
-use crate::assess::{Assessment, Comparison, GapKind, Room, Skeleton, list_gaps};
+use crate::assess::{Assessment, GapKind, Room, Skeleton, list_gaps};
 use crate::error::{Error, Result};
 use crate::model::{count_by_folder, first_lines};
 use crate::text;
@@ -11,7 +11,7 @@ const FILE_LIST_BYTES: usize = 2_000;
 const SKELETON: Room = Room { bytes: 9_000, words: 0 };
 
 /// `folder` is the caller's, relative to the root.
-pub(super) fn refusal(comparison: &Comparison, assessment: &Assessment, folder: &str) -> Result<Error> {
+pub(super) fn refusal(assessment: &Assessment, folder: &str) -> Result<Error> {
     let paths = Vec::from_iter(assessment.unexplained().map(|file| text::safe(file.path.as_bytes())));
     let verb = if paths.len() == 1 { "is" } else { "are" };
     let mut cause =
@@ -23,8 +23,7 @@ pub(super) fn refusal(comparison: &Comparison, assessment: &Assessment, folder: 
     for line in list_gaps(assessment.gaps().iter().filter(|gap| gap.kind == GapKind::Orphan)) {
         _ = write!(cause, "\n{line}");
     }
-    let Skeleton { entries, shortened, files_left_out } =
-        assessment.skeleton(comparison, folder, SKELETON)?;
+    let Skeleton { entries, shortened, files_left_out } = assessment.skeleton(folder, SKELETON)?;
     let mut hint = String::from(
         "Fill in this skeleton and deliver again, with it and this call's other rationales in \
          --change-rationales-file. --skip-file-change-check delivers without, and the reviewer is told.",

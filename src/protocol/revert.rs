@@ -9,7 +9,7 @@ use crate::error::{Context, Error, Result};
 use crate::git::{self, CheckpointLock, Worktree};
 use crate::model::{Checkpoint, CheckpointKind, Status, Ticket, new_id};
 use crate::store::{Db, NewEvent, now};
-use crate::{assess, text};
+use crate::{history, text};
 
 /// A ticket's memo: the id of the safety checkpoint of a revert that has begun and not ended.
 const UNFINISHED: &str = "unfinished-revert";
@@ -152,7 +152,7 @@ impl Handler {
         unfinished: Option<String>,
     ) -> Result<Checkpoint> {
         let mut capture = match revert.git_can_read_the_tree() {
-            true => assess::take_checkpoint(&self.store, worktree, &ticket.id, lock)?,
+            true => history::take_checkpoint(&self.store, worktree, &ticket.id, lock)?,
             false => target.capture.clone(),
         };
         revert.keep_for_undo(&mut capture).context(|| "nothing was changed")?;

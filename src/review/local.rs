@@ -8,9 +8,10 @@ use std::time::Duration;
 use serde_json::json;
 
 use super::source::*;
-use crate::assess::{Comparison, Scope};
+use crate::assess::Scope;
 use crate::error::Result;
 use crate::git::Worktree;
+use crate::history::{self, LoadedComparison};
 use crate::model::{ArtifactFile, LifeCycle, Priority, Status, Ticket, TicketDetail, Verdict, VerdictKind};
 use crate::store::{Db, NewObjective, NewTicket, Store, VersionControl};
 
@@ -97,8 +98,8 @@ impl ReadTickets for Local {
         self.open(ticket_id)
     }
 
-    fn comparison(&self, ticket: &TicketDetail, scope: &Scope) -> Result<Comparison> {
-        Comparison::of_ticket(&self.store, ticket, scope)
+    fn comparison(&self, ticket: &TicketDetail, scope: &Scope) -> Result<LoadedComparison> {
+        history::compare_ticket(&self.store, ticket, scope)
     }
 
     fn read_file(&self, file: &ArtifactFile) -> Result<Box<dyn Read + Send>> {
@@ -186,7 +187,7 @@ impl OptionalFeatures for Local {
         self.store.read(|db| db.top_tickets(count)).map(Some)
     }
 
-    fn early_file(&self, ticket: &TicketDetail) -> Option<Comparison> {
-        Comparison::glimpse_of_ticket(&self.store, ticket)
+    fn early_file(&self, ticket: &TicketDetail) -> Option<LoadedComparison> {
+        history::early_file_of_ticket(&self.store, ticket)
     }
 }

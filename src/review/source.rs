@@ -3,8 +3,9 @@
 use std::io::Read;
 use std::path::Path;
 
-use crate::assess::{Comparison, Scope};
+use crate::assess::Scope;
 use crate::error::{Error, Result};
+use crate::history::LoadedComparison;
 use crate::model::{
     AcceptedGap, ArtifactFile, Priority, Status, Ticket, TicketDetail, Verdict, VerdictKind, new_id,
 };
@@ -25,7 +26,7 @@ pub trait ReadTickets {
     fn reload(&self, ticket_id: &str) -> Result<TicketDetail>;
 
     /// The changes to review. A ticket that can have no diff gives a comparison that says why.
-    fn comparison(&self, ticket: &TicketDetail, scope: &Scope) -> Result<Comparison>;
+    fn comparison(&self, ticket: &TicketDetail, scope: &Scope) -> Result<LoadedComparison>;
 
     fn read_file(&self, file: &ArtifactFile) -> Result<Box<dyn Read + Send>>;
 
@@ -69,7 +70,7 @@ pub trait OptionalFeatures {
     }
 
     /// A comparison of the first file of `Scope::Current` alone, if that loads much sooner than the whole.
-    fn early_file(&self, _ticket: &TicketDetail) -> Option<Comparison> {
+    fn early_file(&self, _ticket: &TicketDetail) -> Option<LoadedComparison> {
         None
     }
 

@@ -1,8 +1,9 @@
 //! Approving, sending back and undoing, with the checks that every front end and source shares.
 
 use super::{Feedback, Reviewer, VerdictRequest, reviewer_name};
-use crate::assess::{Assessment, Comparison, Gap, list_gaps};
+use crate::assess::{Assessment, Gap, list_gaps};
 use crate::error::{Error, Result};
+use crate::history::LoadedComparison;
 use crate::model::{TicketDetail, Verdict};
 use crate::text;
 
@@ -21,13 +22,13 @@ impl Reviewer {
     pub fn approve(
         &self,
         shown: &TicketDetail,
-        (comparison, listed): (&Comparison, &Assessment),
+        (comparison, listed): (&LoadedComparison, &Assessment),
         open_gaps: OpenGaps,
         message: Option<String>,
     ) -> Result<Verdict> {
         let (request, short_id) = (request(shown, message)?, &shown.ticket.short_id);
         shown.life_cycle().check_approval()?;
-        if request.tree.is_some() && request.tree != listed.head {
+        if request.tree.is_some() && request.tree != listed.comparison.head {
             let cause = format!("what was shown is not the newest delivery of {short_id}");
             return Err(Error::refused(cause).hint("Wait for the agent to deliver, and review that."));
         }
@@ -46,7 +47,11 @@ impl Reviewer {
             return Err(Error::refused(cause).hint("Look at the gaps again."));
         }
         let accepted_gaps = gaps.iter().map(Gap::accepted).collect();
-        self.source.approve(&VerdictRequest { accepted_gaps, tree: listed.head.clone(), ..request })
+        self.source.approve(&VerdictRequest {
+            accepted_gaps,
+            tree: listed.comparison.head.clone(),
+            ..request
+        })
     }
 
     /// Sends the newest delivery of `shown` back. `feedback` comes from `Feedback::compose`.

@@ -1,11 +1,13 @@
 //! Checkpoint rows. Their trees are in a vault: `git::Vault`.
 
+use std::path::Path;
+
 use rusqlite::{Row, params};
 
 use super::Db;
 use super::columns::{Columns, Json, stamp};
 use crate::error::Result;
-use crate::model::{Capture, Checkpoint, Status};
+use crate::model::{Capture, Checkpoint, Manifest, Status};
 
 /// A ticket that shares a worktree with some checkpoint.
 pub struct OtherTicket {
@@ -63,18 +65,22 @@ impl Db<'_> {
         })
     }
 
-    /// The later checkpoints with rationales in the same worktree, each with its ticket: another, not cancelled.
-    pub fn others_checkpoints_since(&self, checkpoint_id: &str) -> Result<Vec<(String, Checkpoint)>> {
-        self.rows(
-            "SELECT later.* FROM checkpoints AS since
-             JOIN checkpoints AS later ON later.worktree = since.worktree AND later.rowid > since.rowid
-             JOIN tickets ON tickets.id = later.ticket_id
-             WHERE since.id = ?1 AND later.ticket_id != since.ticket_id AND tickets.status != 'cancelled'
-               AND EXISTS (SELECT 1 FROM rationales WHERE checkpoint_id = later.id)
-             ORDER BY later.rowid",
-            [checkpoint_id],
-            |row| Ok((row.get("ticket_id")?, checkpoint(row)?)),
-        )
+    /// Whether any other ticket has taken a checkpoint in the same worktree since this one.
+    pub fn another_ticket_followed(&self, checkpoint_id: &str) -> Result<bool> {
+        let sql = "SELECT 1 FROM checkpoints AS own
+                   JOIN checkpoints AS other ON other.worktree = own.worktree AND other.rowid > own.rowid
+                   WHERE own.id = ?1 AND other.ticket_id != own.ticket_id";
+        Ok(self.row(sql, [checkpoint_id], |_| Ok(()))?.is_some())
+    }
+
+    /// The manifest of the last checkpoint in `worktree` before this one. If that is not stored, of the last of all.
+    pub fn manifest_before(&self, worktree: &Path, checkpoint_id: Option<&str>) -> Result<Option<Manifest>> {
+        let sql = "SELECT capture -> 'manifest' FROM checkpoints AS earlier WHERE worktree = ?1
+                     AND NOT EXISTS (SELECT 1 FROM checkpoints WHERE id = ?2 AND rowid <= earlier.rowid)
+                   ORDER BY rowid DESC LIMIT 1";
+        Ok(self
+            .row(sql, params![worktree.to_string_lossy(), checkpoint_id], |row| row.json_or_null(0))?
+            .flatten())
     }
 }
 

@@ -8,7 +8,7 @@ use super::journal::{self, Disk};
 use crate::error::{Error, Result};
 
 /// A released migration never changes: add the next one, and a folder in its format to `tests/fixtures`.
-const MIGRATIONS: &[&str] = &[include_str!("migrations/001.sql")];
+const MIGRATIONS: &[&str] = &[include_str!("migrations/001.sql"), include_str!("migrations/002.sql")];
 
 pub(super) fn to_current(connection: &mut Connection, file: &Path, disk: Disk) -> Result<()> {
     apply(connection, file, disk, MIGRATIONS)

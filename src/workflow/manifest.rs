@@ -1,53 +1,37 @@
-//! Whether the files that `dev-manifest.json` claims are the files that changed.
+//! Reads the files that `dev-manifest.json` claims. `assess` checks them against the diff.
 
 use std::collections::HashSet;
 use std::path::Path;
 
-use super::files::{self, items};
-use super::project::CONTEXT;
+use serde_json::Value;
 
-pub const MANIFEST: &str = ".claude/context/artifacts/dev-manifest.json";
+use super::files::{self, Fault, items};
+use crate::model::Manifest;
 
 const FILE_LISTS: [&str; 3] = ["files_created", "files_modified", "files_deleted"];
 
-#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
-pub struct Mismatch {
-    pub path: String,
-    pub problem: String,
+/// The manifest on disk, if there is one.
+pub fn read_manifest(root: &Path) -> Option<Manifest> {
+    let file = root.join(Manifest::PATH);
+    let modified = file.metadata().ok()?.modified().ok().and_then(|time| time.try_into().ok());
+    Some(Manifest { modified, ..claims(root, files::read_json(&file)) })
 }
 
-/// `changed` has each changed file's path, and its old one if it was renamed. The `excused` need no claim.
-pub fn check_manifest(
-    root: &Path,
-    changed: &[(String, Option<String>)],
-    excused: &HashSet<String>,
-) -> Vec<Mismatch> {
-    let mismatch = |path: &str, problem: &str| Mismatch { path: path.into(), problem: problem.into() };
-    let file = root.join(MANIFEST);
-    let manifest = match files::read_json(&file) {
-        Ok(manifest) => manifest,
-        Err(fault) => return vec![mismatch(MANIFEST, &format!("cannot be compared with the diff: {fault}"))],
+pub fn parse_manifest(root: &Path, content: &[u8]) -> Manifest {
+    let text = crate::text::decode(content).map_err(|error| Fault::new(error.to_string()));
+    claims(root, text.and_then(|text| files::parse_json(&text)))
+}
+
+fn claims(root: &Path, json: Result<Value, Fault>) -> Manifest {
+    let json = match json {
+        Ok(json) => json,
+        Err(fault) => return Manifest { fault: Some(fault.to_string()), ..Manifest::default() },
     };
     let listed = |key: &str| -> Vec<String> {
-        let paths = items(&manifest[key]).iter().filter_map(|item| item.as_str().or(item["path"].as_str()));
+        let paths = items(&json[key]).iter().filter_map(|item| item.as_str().or(item["path"].as_str()));
         paths.map(|path| files::relative(root, &files::join(root, path.trim().replace('\\', "/")))).collect()
     };
-    let claims = FILE_LISTS.map(listed).concat();
-    let named: HashSet<String> = claims.iter().cloned().chain(listed("tests_added")).collect();
-    let in_diff: HashSet<&String> = changed.iter().flat_map(|(path, old)| old.iter().chain([path])).collect();
-    // The workflow's own files are often ignored by git, and nobody lists them.
-    let is_work = |path: &&String| !Path::new(path).starts_with(CONTEXT);
-    let mut seen = HashSet::new();
-    let unchanged =
-        claims.iter().filter(|path| is_work(path) && !in_diff.contains(path) && seen.insert(*path));
-    let unlisted = changed.iter().filter(|(path, old)| {
-        is_work(&path)
-            && !excused.contains(path)
-            && !old.iter().chain([path]).any(|name| named.contains(name))
-    });
-    let unchanged =
-        unchanged.map(|path| mismatch(path, "dev-manifest.json claims it, but it is not in the diff"));
-    unchanged
-        .chain(unlisted.map(|(path, _)| mismatch(path, "changed, but dev-manifest.json does not list it")))
-        .collect()
+    let (mut files, mut seen) = (FILE_LISTS.map(listed).concat(), HashSet::new());
+    files.retain(|path| Manifest::covers(Path::new(path)) && seen.insert(path.clone()));
+    Manifest { files, tests: listed("tests_added"), ..Manifest::default() }
 }

@@ -20,7 +20,7 @@ mod yaml;
 
 pub use files::base_name;
 pub use gate::{Gate, gate};
-pub use manifest::{MANIFEST, Mismatch, check_manifest};
+pub use manifest::{parse_manifest, read_manifest};
 pub use project::is_used_in;
 pub use reasoning::Log;
 pub use render::{Render, render};

@@ -8,6 +8,7 @@ mod coverage_command;
 mod demo;
 mod failing_git;
 mod formatting;
+mod frozen_delivery;
 mod incoming;
 mod install;
 mod overlord;

@@ -39,6 +39,7 @@ fn format_1_opens_whole() {
         assert_holds(&sandbox.ovr(&Vec::from_iter(command.split(' '))).json(), then, command);
     }
 
+    assert!(sandbox.root.join("data/ovr.sqlite.v1.backup").is_file());
     sandbox.ovr(&["doctor"]).ok();
 
     let mut console = sandbox.console(&["review", "1:1"], (100, 30));

@@ -7,10 +7,11 @@ use std::time::SystemTime;
 use super::compared::{File, Findings};
 use super::loader::{self, Message, Replacement};
 use super::subject::{Compare, EarlyFile};
-use crate::assess::{Comparison, Gap};
+use crate::assess::Gap;
 use crate::console::jobs::Jobs;
 use crate::console::view::Cx;
 use crate::error::Error;
+use crate::history::LoadedComparison;
 
 /// What an update brought, from least to most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -24,7 +25,7 @@ pub enum Arrived {
 
 pub struct ComparisonState {
     /// Until `outlined` it is empty, or has the first file alone.
-    pub comparison: Arc<Comparison>,
+    pub comparison: Arc<LoadedComparison>,
     pub outlined: bool,
     pub files: Vec<Option<File>>,
     pub findings: Option<Arc<Findings>>,

@@ -14,6 +14,7 @@ use crate::console::jobs::Job;
 use crate::diff::moved::{self, Block, Move, Place};
 use crate::diff::{Excerpt, Run};
 use crate::error::{Error, Result};
+use crate::history::LoadedComparison;
 use crate::model::Side;
 use crate::text;
 
@@ -22,8 +23,8 @@ const EAGER_FILES: usize = 3;
 const BATCH_TIME: Duration = Duration::from_millis(60);
 
 pub enum Message {
-    EarlyFile(Arc<Comparison>, File),
-    Outlined(Arc<Comparison>, Vec<(usize, File)>),
+    EarlyFile(Arc<LoadedComparison>, File),
+    Outlined(Arc<LoadedComparison>, Vec<(usize, File)>),
     Files(Vec<(usize, File)>),
     Found(Arc<Findings>),
     Replaced(Replacement),
@@ -35,14 +36,14 @@ pub enum Message {
 }
 
 pub struct Replacement {
-    pub comparison: Arc<Comparison>,
+    pub comparison: Arc<LoadedComparison>,
     pub files: Vec<Option<File>>,
     pub findings: Arc<Findings>,
 }
 
 /// What has not gone to the screen yet.
 struct Unsent {
-    outline: Option<Arc<Comparison>>,
+    outline: Option<Arc<LoadedComparison>>,
     files: Vec<(usize, File)>,
     sent: Instant,
 }
@@ -154,7 +155,7 @@ pub fn same_outline(one: &Comparison, other: &Comparison) -> bool {
 }
 
 /// Updates only the changes made since the delivery, since the delivered files cannot change.
-pub fn recheck(comparison: &Comparison, earlier: &Findings) -> Message {
+pub fn recheck(comparison: &LoadedComparison, earlier: &Findings) -> Message {
     comparison.since_delivery().map_or_else(Message::Failed, |since_delivery| {
         let assessment = Arc::new(Assessment { since_delivery, ..Assessment::clone(&earlier.assessment) });
         let (gaps, moved) = (assessment.gaps(), Arc::clone(&earlier.moved));

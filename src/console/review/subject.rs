@@ -2,16 +2,17 @@
 
 use std::sync::Arc;
 
-use crate::assess::{Comparison, Scope};
+use crate::assess::Scope;
 use crate::error::Result;
+use crate::history::LoadedComparison;
 use crate::model::{Delivery, TicketDetail};
 use crate::review::Reviewer;
 
 /// Makes a comparison afresh. It blocks.
-pub type Compare = Arc<dyn Fn() -> Result<Comparison> + Send + Sync>;
+pub type Compare = Arc<dyn Fn() -> Result<LoadedComparison> + Send + Sync>;
 
 /// Waits for the early file: a comparison of the first file alone, shown while the rest loads.
-pub type EarlyFile = Arc<dyn Fn() -> Option<Comparison> + Send + Sync>;
+pub type EarlyFile = Arc<dyn Fn() -> Option<LoadedComparison> + Send + Sync>;
 
 /// What `ovr diff` opens.
 #[derive(Clone)]

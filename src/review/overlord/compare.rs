@@ -10,9 +10,10 @@ use super::detail::{cut_off, rationales, status_of};
 use super::revisions::Revisions;
 use super::snapshot::Snapshot;
 use super::{Overlord, report};
-use crate::assess::{Comparison, Remote, Scope};
+use crate::assess::{Comparison, Scope};
 use crate::error::Result;
 use crate::git::CheckpointLock;
+use crate::history::{LoadedComparison, OverlordTicket};
 use crate::model::{Checkpoint, RepoPath, first_lines};
 use crate::overlord::IgnoreRules;
 use crate::text;
@@ -58,7 +59,7 @@ impl Overlord {
         Ok(())
     }
 
-    pub(super) fn compare(&self, id: &str, scope: &Scope) -> Result<Comparison> {
+    pub(super) fn compare(&self, id: &str, scope: &Scope) -> Result<LoadedComparison> {
         let snapshot = self.snapshot(id)?;
         let scope = match (scope, snapshot.newest_delivery()) {
             (Scope::Between { .. }, _) => scope,
@@ -94,11 +95,13 @@ impl Overlord {
     }
 
     /// Compares the checkout as it is now. For a delivery, that state is stored as its checkpoint.
-    fn compare_checkout(&self, snapshot: &Snapshot, scope: &Scope) -> Result<Comparison> {
+    fn compare_checkout(&self, snapshot: &Snapshot, scope: &Scope) -> Result<LoadedComparison> {
         let id = &snapshot.mission.id;
         let work = match self.find_work(snapshot)? {
             Ok(work) => work,
-            Err(no_diff) => return Ok(Comparison::without_diff(no_diff, rationales(snapshot, &[]).into())),
+            Err(no_diff) => {
+                return Ok(Comparison::without_diff(no_diff, rationales(snapshot, &[]).into()).into());
+            }
         };
         let began = self.first_baseline(snapshot, Some(&work))?.map(|baseline| baseline.captured_at);
         let facts = CheckoutFacts {
@@ -127,7 +130,12 @@ impl Overlord {
         }
     }
 
-    fn build(&self, snapshot: &Snapshot, input: ComparisonInput<'_>, scope: &Scope) -> Result<Comparison> {
+    fn build(
+        &self,
+        snapshot: &Snapshot,
+        input: ComparisonInput<'_>,
+        scope: &Scope,
+    ) -> Result<LoadedComparison> {
         let ComparisonInput { checkpoints, delivered, work, facts } = input;
         let rules = IgnoreRules::parse(&facts.ignore_rules);
         let mut explained = rationales(snapshot, &checkpoints);
@@ -143,7 +151,7 @@ impl Overlord {
             hides
         };
         let basis = basis(delivered.as_ref(), checkpoints.first());
-        let remote = Remote {
+        let remote = OverlordTicket {
             rationales: explained,
             checkpoints,
             delivered: delivered.as_ref().map(|checkpoint| checkpoint.id.clone()),
@@ -152,16 +160,17 @@ impl Overlord {
             listed: snapshot.listed_paths(),
             leave_out: Arc::new(leave_out),
         };
-        let mut comparison = Comparison::of_overlord(&self.store, remote, scope)?;
+        let mut loaded = remote.compare(&self.store, scope)?;
+        let comparison = loaded.edit();
         let hidden = hidden.lock().unwrap_or_else(PoisonError::into_inner).clone();
         comparison.notices.splice(0..0, notices(snapshot, basis, &facts, &hidden));
         if !matches!(scope, Scope::Between { .. } | Scope::SinceDelivery) {
-            comparison.unknown = why_unknown(&comparison, snapshot, &facts).or(comparison.unknown.take());
+            comparison.unknown = why_unknown(comparison, snapshot, &facts).or(comparison.unknown.take());
         }
         if let Some(baseline) = self.first_baseline(snapshot, work)? {
-            baseline.label(&mut comparison)?;
+            baseline.label(comparison)?;
         }
-        Ok(comparison)
+        Ok(loaded)
     }
 }
 

@@ -4,8 +4,9 @@ use std::io::Read;
 use std::path::Path;
 
 use super::Overlord;
-use crate::assess::{Comparison, Scope};
+use crate::assess::Scope;
 use crate::error::{Context, Error, Result};
+use crate::history::LoadedComparison;
 use crate::model::{ArtifactFile, TicketDetail, Verdict};
 use crate::review::{OptionalFeatures, ReadTickets, Signal, Source, TicketList};
 
@@ -32,7 +33,7 @@ impl ReadTickets for Overlord {
         self.detail(&*self.read_again(ticket_id)?)
     }
 
-    fn comparison(&self, ticket: &TicketDetail, scope: &Scope) -> Result<Comparison> {
+    fn comparison(&self, ticket: &TicketDetail, scope: &Scope) -> Result<LoadedComparison> {
         self.compare(&ticket.ticket.id, scope)
     }
 

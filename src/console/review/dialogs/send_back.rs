@@ -53,7 +53,7 @@ pub struct FeedbackDraft {
 
 impl FeedbackDraft {
     pub fn of(content: &Content, cx: &Cx) -> Self {
-        let comparison = Arc::clone(&content.whole.comparison);
+        let comparison = Arc::clone(&**content.whole.comparison);
         Self { reviewer: cx.reviewer.clone(), review: content.subject.review(), comparison }
     }
 

@@ -10,16 +10,11 @@ use crate::model::RepoPath;
 
 const LARGEST_FILE: u64 = 4 << 20;
 
-pub struct Glimpse {
-    pub head: Oid,
-    /// `HEAD`, with the one file as it is on disk.
-    pub tree: Tree,
-}
-
 impl Worktree {
-    /// `None` unless it is a regular file of `HEAD` that has its mode still, and that git would store as it is.
+    /// The id of `HEAD`, and its tree with the one file as it is on disk.
+    /// `None` unless it is a regular file of `HEAD` that has kept its mode, and that git would store unfiltered.
     /// A failure is `None` too: the scan that follows reports it.
-    pub fn glimpse(&self, objects: &Objects, path: &RepoPath) -> Option<Glimpse> {
+    pub fn scan_one_file(&self, objects: &Objects, path: &RepoPath) -> Option<(Oid, Tree)> {
         let on_disk = self.root.join(path.as_path());
         let found =
             on_disk.symlink_metadata().ok().filter(|found| found.is_file() && found.len() <= LARGEST_FILE)?;
@@ -39,6 +34,6 @@ impl Worktree {
         let is_plain = committed?.mode == mode
             && stored.trim_ascii_end() == objects.blob_id(&bytes).ok()?.to_string().as_bytes();
         tree.set(path.clone(), Some(Entry { mode, content: Content::Memory(bytes.into()) }));
-        is_plain.then_some(Glimpse { head, tree })
+        is_plain.then_some((head, tree))
     }
 }

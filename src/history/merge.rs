@@ -1,8 +1,10 @@
-//! Only new words clear drift: a rationale that is sent again keeps its first checkpoint.
+//! Adds a call's rationales to a ticket's. One that is sent again keeps its first checkpoint, so that
+//! repeating old words cannot explain a later edit.
 
 use std::collections::HashMap;
 
-use super::resolve::{Resolved, Resolver};
+use super::input::root;
+use crate::assess::{PathResolver, Resolved};
 use crate::error::Result;
 use crate::git::{Objects, Tree, Vault, Worktree};
 use crate::model::{Checkpoint, Hunk, Rationale, RecordedRationale, RepoPath, new_id};
@@ -23,7 +25,6 @@ pub fn merge_rationales(
     earlier: &[RecordedRationale],
     sent: Vec<Rationale>,
     folder: &str,
-    objective_id: Option<&str>,
     at: Option<&Checkpoint>,
     ticket_id: &str,
 ) -> Result<Merged> {
@@ -33,8 +34,17 @@ pub fn merge_rationales(
     }
     let (objects, [base, tree]) = trees(store, at)?;
     let changes = objects.pair_renames(objects.changes(&base, &tree)?)?;
-    let resolver =
-        Resolver::new(&objects, [&base, &tree], &changes, at.map(|at| at.capture.worktree.as_path()));
+    let record = |rationale| RecordedRationale {
+        id: new_id(),
+        rationale,
+        folder: folder.to_owned(),
+        objective_id: None,
+        checkpoint_id: at.map(|at| at.id.clone()),
+        created_at: store::now(),
+    };
+    let sent = Vec::from_iter(sent.into_iter().map(record));
+    let root = root(at.map(|at| at.capture.worktree.as_path()), earlier.iter().chain(&sent));
+    let resolver = PathResolver::new(&objects, [&base, &tree], &changes, &root);
     let checkpoints = store.read(|db| db.checkpoints(ticket_id))?;
     let unchanged_since = |first: &RecordedRationale, path: &RepoPath| -> Result<bool> {
         let then = checkpoints.iter().find(|each| Some(&each.id) == first.checkpoint_id.as_ref());
@@ -48,15 +58,7 @@ pub fn merge_rationales(
     for (index, each) in earlier.iter().enumerate() {
         known.entry(identity(&resolver, each)?).or_insert(index);
     }
-    for rationale in sent {
-        let new = RecordedRationale {
-            id: new_id(),
-            rationale,
-            folder: folder.to_owned(),
-            objective_id: objective_id.map(str::to_owned),
-            checkpoint_id: at.map(|at| at.id.clone()),
-            created_at: store::now(),
-        };
+    for new in sent {
         let (path, words) = identity(&resolver, &new)?;
         let index = *known.entry((path.clone(), words)).or_insert(merged.all.len());
         let Some(first) = merged.all.get_mut(index) else {
@@ -67,7 +69,7 @@ pub fn merge_rationales(
         let before = first.clone();
         // Without version control at the time, it was never pinned.
         first.checkpoint_id = first.checkpoint_id.take().or(new.checkpoint_id);
-        // The new headers count in today's file, so they hold only if it was recorded on that very file.
+        // The new headers number today's file, so they fit the first checkpoint only if the file is the same.
         if first.rationale.hunks != new.rationale.hunks && unchanged_since(first, &path)? {
             widen(&mut first.rationale.hunks, new.rationale.hunks);
         }
@@ -83,14 +85,13 @@ fn trees(store: &Store, at: Option<&Checkpoint>) -> Result<(Objects, [Tree; 2])>
     let Some(Checkpoint { capture, .. }) = at else { return Ok(Default::default()) };
     let worktree = Worktree::of_capture(capture, store.folder())?;
     let objects = Objects::open(worktree.as_ref(), Some(&Vault::of_capture(capture, store.folder())));
-    let trees = [objects.tree_named(Some(&capture.base))?, objects.tree_named(Some(&capture.git_commit_id))?];
-    Ok((objects, trees))
+    objects.trees_of(capture).map(|trees| (objects, trees))
 }
 
-/// Its file, however that is spelt, and its words, however they are spaced.
-fn identity(resolver: &Resolver<'_>, recorded: &RecordedRationale) -> Result<(RepoPath, [String; 3])> {
+/// What makes two rationales the same: the file, however spelt, and the words, however spaced.
+fn identity(resolver: &PathResolver<'_>, recorded: &RecordedRationale) -> Result<(RepoPath, [String; 3])> {
     let Rationale { file_path, summary, why, impact, .. } = &recorded.rationale;
-    let path = match resolver.resolve(recorded)? {
+    let path = match resolver.resolve(recorded, &[])? {
         Resolved::File(path) => path,
         Resolved::Folder(folder, _) => folder,
         Resolved::Orphan(..) => file_path.as_str().into(),
@@ -98,7 +99,7 @@ fn identity(resolver: &Resolver<'_>, recorded: &RecordedRationale) -> Result<(Re
     Ok((path, [summary, why, impact].map(|words| words.split_whitespace().collect::<Vec<_>>().join(" "))))
 }
 
-/// No hunks is a claim on the whole file, which holds any other.
+/// An empty list claims the whole file, which includes any hunk.
 fn widen(hunks: &mut Vec<Hunk>, more: Vec<Hunk>) {
     if more.is_empty() || hunks.is_empty() {
         return hunks.clear();

@@ -1,4 +1,4 @@
-//! Whether the stored checkpoints can still be compared.
+//! Finds stored checkpoints that can no longer be compared, for `ovr doctor`.
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -10,13 +10,13 @@ use crate::store::Store;
 /// The tickets with a checkpoint that lacks an object, or has one that cannot be read.
 pub fn tickets_with_damaged_checkpoints(store: &Store) -> Result<BTreeSet<String>> {
     let mut damaged = BTreeSet::new();
-    let mut sound = HashSet::new();
+    let mut readable = HashSet::new();
     for (ticket, capture) in store.read(|db| db.captures())? {
         let vault = Vault::of_capture(&capture, store.folder());
         let mut reads = |worktree: Option<&Worktree>| {
-            read_whole(&Objects::open(worktree, Some(&vault)), &capture, &mut sound).is_ok()
+            read_whole(&Objects::open(worktree, Some(&vault)), &capture, &mut readable).is_ok()
         };
-        // Only then is the checkout asked, as a review would ask it.
+        // The checkout is opened only if the vault alone is not enough.
         if !reads(None) && !reads(Worktree::of_capture(&capture, store.folder()).ok().flatten().as_ref()) {
             damaged.insert(ticket);
         }
@@ -24,17 +24,14 @@ pub fn tickets_with_damaged_checkpoints(store: &Store) -> Result<BTreeSet<String
     Ok(damaged)
 }
 
-/// `sound` has the blobs that were read before, each with its vault.
-fn read_whole(objects: &Objects, capture: &Capture, sound: &mut HashSet<(String, Oid)>) -> Result<()> {
-    let (base, tree) =
-        (objects.tree_named(Some(&capture.base))?, objects.tree_named(Some(&capture.git_commit_id))?);
-    for entry in
-        objects.changes(&base, &tree)?.into_iter().flat_map(|change| [change.old, change.new]).flatten()
-    {
+/// `readable` has the blobs that were read before, each with its vault.
+fn read_whole(objects: &Objects, capture: &Capture, readable: &mut HashSet<(String, Oid)>) -> Result<()> {
+    let [base, tree] = objects.trees_of(capture)?;
+    for entry in objects.changes(&base, &tree)?.into_iter().flat_map(|each| [each.old, each.new]).flatten() {
         let blob = (capture.vault.clone(), objects.id_of(&entry)?);
-        if !sound.contains(&blob) {
+        if !readable.contains(&blob) {
             objects.load(Some(&entry))?;
-            sound.insert(blob);
+            readable.insert(blob);
         }
     }
     Ok(())

@@ -4,14 +4,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::mpsc::Sender;
 
-use super::Comparison;
-use super::comparison::Material;
-use super::glimpse::first_told;
-use super::manifest::Extent;
-use super::moment::Moment;
-use super::testimony::Testimony;
+use super::compare::LoadedComparison;
+use super::early_file::{compare_if_modified, first_file, narrow};
+use super::input::root;
+use super::manifest::changed_manifest;
+use crate::assess::{CheckpointTrees, Comparison, Input, Place};
 use crate::error::{Error, Result};
-use crate::git::{Earlier, Glimpse, Objects, Oid, Tree, Worktree};
+use crate::git::{Earlier, Objects, Oid, Worktree};
 use crate::model::{Rationales, RecordedRationale, RepoPath, read_rationale_file};
 
 pub struct Range {
@@ -22,73 +21,68 @@ pub struct Range {
     pub data_folder: PathBuf,
 }
 
-/// The commits on the two sides. `None` on the right is the working tree, and on the left no commit at all.
-struct Ends {
-    base: Option<Oid>,
-    head: Option<Oid>,
-    checked_out: Option<Oid>,
-}
-
 impl Range {
-    /// `glimpses` may get a comparison of the first file alone, before `git status` runs.
-    pub fn compare(&self, glimpses: Option<Sender<Comparison>>) -> Result<Comparison> {
+    /// `early_files` may get a comparison of the first file alone, before `git status` runs.
+    pub fn compare(&self, early_files: Option<Sender<LoadedComparison>>) -> Result<LoadedComparison> {
         let Self { worktree, revisions, rationale_files, data_folder } = self;
         let (base, head) = revisions.as_ref().map_or(Ok((None, None)), |range| ends(worktree, range))?;
         let objects = Arc::new(Objects::open(Some(worktree), None));
         let within =
             |path: &Path| Some(RepoPath::from(path.canonicalize().ok()?.strip_prefix(&worktree.root).ok()?));
         let rationales = read_all(rationale_files, &within(Path::new(".")).unwrap_or_default().to_string())?;
-        if let Some(glimpses) = glimpses.filter(|_| head.is_none()) {
-            self.glimpse(&objects, base, &rationales)
-                .into_iter()
-                .for_each(|glimpse| _ = glimpses.send(glimpse));
+        if let Some(early_files) = early_files.filter(|_| head.is_none())
+            && let Some(early) = self.early_file(&objects, base, &rationales)
+        {
+            _ = early_files.send(early.into());
         }
-        let mut scan =
-            head.is_none().then(|| worktree.scan(&objects, &Earlier::default(), data_folder)).transpose()?;
-        let checked_out = scan.as_ref().and_then(|scan| scan.head);
-        let ends = Ends { base: base.or(checked_out), head, checked_out };
-        let (new, not_captured) = match &mut scan {
-            Some(scan) => {
-                rationale_files.iter().filter_map(|file| within(file)).for_each(|path| scan.leave_out(&path));
-                let not_captured = scan.settle(&objects, &objects.tree_of(ends.base)?, None)?;
-                (scan.tree.clone(), not_captured)
-            }
-            None => (objects.tree_of(head)?, Vec::new()),
-        };
-        Ok(Comparison { not_captured, ..self.build(objects, &ends, new, rationales.into(), |_| true)? })
+        let mut place =
+            Place { objects: objects.clone(), head: head.map(|id| id.to_string()), ..Place::default() };
+        let mut checked_out = None;
+        if head.is_some() {
+            (place.old, place.new) = (objects.tree_of(base)?, objects.tree_of(head)?);
+        } else {
+            let mut scan = worktree.scan(&objects, &Earlier::default(), data_folder)?;
+            rationale_files.iter().filter_map(|file| within(file)).for_each(|path| scan.leave_out(&path));
+            place.old = objects.tree_of(base.or(scan.head))?;
+            place.not_captured = scan.settle(&objects, &place.old, None)?;
+            (place.stamps, place.new, checked_out) = (scan.stamps(&place.not_captured), scan.tree, scan.head);
+        }
+        let mut input = self.input(place, base, checked_out, rationales.into())?;
+        input.manifests.extend(changed_manifest(&input.places[0])?);
+        Ok(Comparison::new(input)?.into())
     }
 
-    fn glimpse(
+    fn early_file(
         &self,
         objects: &Arc<Objects>,
         base: Option<Oid>,
-        rationales: &[RecordedRationale],
+        all: &[RecordedRationale],
     ) -> Option<Comparison> {
-        let (path, about_it) = first_told(rationales, &self.worktree.root)?;
-        let Glimpse { head, tree } = self.worktree.glimpse(objects, &path)?;
-        let ends = Ends { base: base.or(Some(head)), head: None, checked_out: Some(head) };
-        self.build(Arc::clone(objects), &ends, tree, about_it, |each| *each == path)
-            .ok()
-            .filter(Comparison::is_fit_glimpse)
+        let (path, about_it) = first_file(all, &self.worktree.root)?;
+        let (head, tree) = self.worktree.scan_one_file(objects, &path)?;
+        let [old, new] = narrow(objects, [objects.tree_of(base.or(Some(head))).ok()?, tree], path)?;
+        let place = Place { objects: objects.clone(), old, new, ..Place::default() };
+        compare_if_modified(self.input(place, base, Some(head), about_it).ok()?)
     }
 
-    fn build(
+    /// Every rationale counts as recorded on the new side. Without a `base`, it is what is `checked_out`.
+    fn input(
         &self,
-        objects: Arc<Objects>,
-        ends: &Ends,
-        new: Tree,
+        mut place: Place,
+        base: Option<Oid>,
+        checked_out: Option<Oid>,
         rationales: Rationales,
-        wanted: impl FnMut(&RepoPath) -> bool,
-    ) -> Result<Comparison> {
-        let old = objects.tree_of(ends.base)?;
-        let numbered_from = ends.checked_out.map(|id| objects.tree_of(Some(id))).transpose()?;
-        let moment =
-            Moment { base: old.clone(), tree: new.clone(), head: numbered_from, ..Moment::default() };
-        let testimony = Testimony::new(vec![moment], vec![0; rationales.len()]);
-        let folder = Some(self.worktree.root.clone());
-        let material = Material { objects, folder, old, new, rationales, testimony };
-        let [base, head] = [ends.base, ends.head].map(|id| id.map(|id| id.to_string()));
-        Ok(Comparison { base, head, extent: Extent::Range, ..Comparison::new(material, wanted)? })
+    ) -> Result<Input> {
+        place.base = base.or(checked_out).map(|id| id.to_string());
+        place.root = root(Some(&self.worktree.root), rationales.iter());
+        place.checkpoints.push(CheckpointTrees {
+            base: place.old.clone(),
+            tree: place.new.clone(),
+            head: checked_out.map(|id| place.objects.tree_of(Some(id))).transpose()?,
+            rationales: (0..rationales.len()).collect(),
+            ..CheckpointTrees::default()
+        });
+        Ok(Input { places: [place], rationales, manifests: Vec::new() })
     }
 }
 

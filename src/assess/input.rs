@@ -1,0 +1,70 @@
+//! Everything that a review depends on, as one value.
+
+use std::collections::{HashMap, HashSet};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crate::git::{Objects, Tree};
+use crate::model::{Manifest, NotCaptured, Rationales, RecordedRationale, RepoPath, Stamps};
+
+pub struct Input {
+    /// A review covers one working tree so far.
+    pub places: [Place; 1],
+    /// Oldest first.
+    pub rationales: Rationales,
+    /// Each is checked against the changed files.
+    pub manifests: Vec<Manifest>,
+}
+
+/// One working tree in which work was done: the two trees to compare, and the checkpoints between them.
+#[derive(Default)]
+pub struct Place {
+    pub objects: Arc<Objects>,
+    pub root: Root,
+    pub old: Tree,
+    pub new: Tree,
+    /// The commit ids of `old` and `new`, as in `Comparison`.
+    pub base: Option<String>,
+    pub head: Option<String>,
+    /// This ticket's, oldest first, then those of other tickets.
+    pub checkpoints: Vec<CheckpointTrees>,
+    pub not_captured: Vec<NotCaptured>,
+    pub stamps: Stamps,
+    /// The files that a server without rationales lists as touched.
+    pub listed: HashSet<RepoPath>,
+    pub notices: Vec<String>,
+}
+
+/// Where the working tree is, which a rationale with an absolute path needs.
+#[derive(Default)]
+pub struct Root {
+    pub folder: Option<PathBuf>,
+    /// Absolute paths that do not start with `folder` and yet mean a path within it, each with that path.
+    pub aliases: HashMap<String, String>,
+}
+
+/// The trees as they were when some rationales were recorded.
+#[derive(Clone, Default)]
+pub struct CheckpointTrees {
+    pub base: Tree,
+    pub tree: Tree,
+    /// `HEAD` at the time. A hunk header's old numbers may count from it.
+    pub head: Option<Tree>,
+    pub recorded_in: RecordedIn,
+    /// Indexes into the input's rationales, or into the other ticket's.
+    pub rationales: Vec<usize>,
+}
+
+/// How a checkpoint's rationales relate to the changes under review.
+#[derive(Clone, Default, PartialEq)]
+pub enum RecordedIn {
+    /// All of the work is under review, and they are part of it.
+    #[default]
+    WholeWork,
+    /// One round is shown alone. Their headers' old numbers count from another base than the round's.
+    ShownRound,
+    /// They came before the round that is shown, so they only tell which lines drifted.
+    EarlierRound,
+    /// Another ticket in the same working tree: its short id and its rationales.
+    OtherTicket(String, Vec<RecordedRationale>),
+}

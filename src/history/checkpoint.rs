@@ -1,0 +1,121 @@
+//! Taking checkpoints. It is slow, so it belongs before the transaction that stores the row.
+
+use super::current_work::{CurrentWork, with_retries};
+use super::manifest::manifest_in;
+use crate::diff;
+use crate::error::Result;
+use crate::git::{CheckpointLock, Earlier, Objects, Oid, Vault, Worktree, add_raw_copies, oid};
+use crate::model::{Capture, Checkpoint};
+use crate::store::Store;
+use crate::text;
+use crate::workflow::read_manifest;
+
+/// As `take_checkpoint`, with the raw copies that a revert to it needs.
+pub fn take_starting_checkpoint(
+    store: &Store,
+    worktree: &Worktree,
+    ticket_id: &str,
+    lock: &CheckpointLock,
+) -> Result<Capture> {
+    let mut capture = take_checkpoint(store, worktree, ticket_id, lock)?;
+    let first = store.read(|db| db.checkpoints(ticket_id))?.into_iter().next();
+    let baseline = first.map_or_else(|| capture.clone(), |first| first.capture);
+    add_raw_copies(worktree, store.folder(), &mut capture, &baseline)?;
+    Ok(capture)
+}
+
+/// The working tree now. A ticket's first is its baseline.
+pub fn take_checkpoint(
+    store: &Store,
+    worktree: &Worktree,
+    ticket_id: &str,
+    _: &CheckpointLock,
+) -> Result<Capture> {
+    let writer = CheckpointWriter::new(store, worktree, ticket_id)?;
+    let CheckpointWriter { vault, objects, earlier, .. } = &writer;
+    with_retries(|| {
+        if !earlier.is_empty() {
+            return writer.write(CurrentWork::since(earlier, worktree, objects, store.folder())?, true);
+        }
+        let mut scan = worktree.scan(objects, &Earlier::default(), store.folder())?;
+        let shared = scan.head.map(|head| worktree.beneath_unshared(head)).transpose()?.flatten();
+        let id = vault.commit(objects, &scan.tree, &[scan.head, shared.or(scan.head)])?;
+        let (preexisting, base) = (Some(scan.preexisting()?), objects.tree_of(Some(id))?);
+        // A baseline is its own base, since edits that were lying around are not the agent's.
+        scan.tree = base.clone();
+        Ok(Capture { preexisting, ..writer.write(CurrentWork::new(scan, base, Some(id), objects)?, true)? })
+    })
+}
+
+/// A checkpoint for work that had no baseline: of `commit`, else of the working tree, against the revision `base`.
+pub fn take_checkpoint_against(
+    store: &Store,
+    worktree: &Worktree,
+    ticket_id: &str,
+    base: &str,
+    commit: Option<&str>,
+    _: &CheckpointLock,
+) -> Result<Capture> {
+    let writer = CheckpointWriter::new(store, worktree, ticket_id)?;
+    let tip = commit.map(|commit| worktree.resolve(commit)).transpose()?;
+    let work = || CurrentWork::against(base, tip, worktree, &writer.objects, store.folder());
+    with_retries(|| writer.write(work()?, tip.is_none()))
+}
+
+/// Stores one ticket's trees in its vault.
+struct CheckpointWriter<'a> {
+    worktree: &'a Worktree,
+    vault: Vault,
+    objects: Objects,
+    earlier: Vec<Checkpoint>,
+}
+
+impl<'a> CheckpointWriter<'a> {
+    fn new(store: &Store, worktree: &'a Worktree, ticket_id: &str) -> Result<Self> {
+        let earlier = store.read(|db| db.checkpoints(ticket_id))?;
+        let vault = match earlier.first() {
+            Some(first) => Vault::of_capture(&first.capture, store.folder()),
+            None => Vault::of_worktree(worktree, store.folder())?,
+        };
+        Ok(Self { worktree, objects: Objects::open(Some(worktree), Some(&vault)), vault, earlier })
+    }
+
+    /// `is_on_disk` is false for a commit that stands for the working tree.
+    fn write(&self, work: CurrentWork, is_on_disk: bool) -> Result<Capture> {
+        let (Self { worktree, vault, objects, earlier }, scan) = (self, &work.scan);
+        let base = match work.base_is_new {
+            true => vault.commit(objects, &work.base, &[scan.head])?,
+            false => oid(&work.capture.base)?,
+        };
+        let previous = earlier.last().map(|last| oid(&last.capture.git_commit_id)).transpose()?;
+        let commit = vault.commit(objects, &scan.tree, &[Some(base), scan.head, previous.or(Some(base))])?;
+        let freezes_manifest = is_on_disk && manifest_in(objects, &scan.tree)?.is_none();
+        Ok(Capture {
+            worktree: worktree.root.clone(),
+            plain: worktree.is_plain(),
+            vault: vault.name.clone(),
+            git_commit_id: commit.to_string(),
+            base: base.to_string(),
+            staged: scan.staged_apart(objects)?,
+            diff_stat: self.diff_stat(base, commit)?,
+            manifest: freezes_manifest.then(|| read_manifest(&worktree.root)).flatten(),
+            ..work.capture
+        })
+    }
+
+    fn diff_stat(&self, base: Oid, commit: Oid) -> Result<String> {
+        let objects = &self.objects;
+        let changes = objects.pair_renames(objects.changes_between(Some(base), commit)?)?;
+        let threads = crate::parallel::cores().min(changes.len() / 8);
+        let runs = crate::parallel::map(changes.len(), threads, |index| {
+            let [old, new] = objects.sides(&changes[index])?;
+            diff::runs(old.text(), new.text())
+        })?;
+        Ok(format!(
+            "{} changed, {}(+), {}(-)",
+            text::count(changes.len(), "file"),
+            text::count(runs.iter().flatten().map(|run| run.new.len()).sum(), "insertion"),
+            text::count(runs.iter().flatten().map(|run| run.old.len()).sum(), "deletion"),
+        ))
+    }
+}

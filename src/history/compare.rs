@@ -1,0 +1,100 @@
+//! Picks the input for a scope, and adds what only the working tree can tell about a delivery.
+
+use std::sync::Arc;
+
+use super::current_work::CurrentWork;
+use super::ticket_history::TicketHistory;
+use crate::assess::{Assessment, Comparison, LaterChange, Progress, Scope};
+use crate::error::{Error, Result};
+
+/// A comparison that, if it shows a delivery, can also look for changes made after that.
+#[derive(Default)]
+pub struct LoadedComparison {
+    comparison: Arc<Comparison>,
+    /// The history, and the index of the delivery's checkpoint in it.
+    delivery: Option<(TicketHistory, usize)>,
+}
+
+impl From<Comparison> for LoadedComparison {
+    fn from(comparison: Comparison) -> Self {
+        Self { comparison: Arc::new(comparison), delivery: None }
+    }
+}
+
+impl std::ops::Deref for LoadedComparison {
+    type Target = Arc<Comparison>;
+
+    fn deref(&self) -> &Arc<Comparison> {
+        &self.comparison
+    }
+}
+
+impl LoadedComparison {
+    /// For adding notices and labels.
+    pub fn edit(&mut self) -> &mut Comparison {
+        Arc::make_mut(&mut self.comparison)
+    }
+
+    /// The files that differ now from the delivery and that no other ticket explains. It runs `git status`.
+    pub fn since_delivery(&self) -> Result<Vec<LaterChange>> {
+        let Some((history, index)) = &self.delivery else { return Ok(Vec::new()) };
+        Comparison::new(history.input_since(*index)?)?.later_changes()
+    }
+
+    /// On all cores, and without the files that vanished while it ran.
+    pub fn assess(&self) -> Result<Assessment> {
+        let mut assessment = self.assess_with(crate::parallel::cores(), &|_, _| true)?;
+        assessment.files.retain(|file| !file.has_vanished());
+        Ok(assessment)
+    }
+
+    pub fn assess_with(&self, threads: usize, progress: Progress<'_>) -> Result<Assessment> {
+        let assessment = Assessment::new(self.comparison.clone(), threads, progress)?;
+        // A working tree that cannot be read must not keep the delivery itself from being reviewed.
+        Ok(match self.since_delivery() {
+            Ok(since_delivery) => Assessment { since_delivery, ..assessment },
+            Err(error) => Assessment { since_delivery_unknown: Some(cannot_tell(&error)), ..assessment },
+        })
+    }
+}
+
+fn cannot_tell(error: &Error) -> String {
+    format!("cannot tell what changed since the delivery: {error}")
+}
+
+impl TicketHistory {
+    /// `delivered` is the id of the delivery's checkpoint. Without one, the working tree is read by `scan`.
+    pub fn compare(
+        &self,
+        scope: &Scope,
+        delivered: Option<&str>,
+        scan: impl FnOnce() -> Result<CurrentWork>,
+    ) -> Result<LoadedComparison> {
+        let delivery = delivered.map(|id| self.position(id)).transpose()?.filter(|_| *scope != Scope::Live);
+        let mut input = match (scope, delivery) {
+            (Scope::Between { from, to }, _) => {
+                let input = self.input_between(self.position(from)?, self.position(to)?)?;
+                return Ok(Comparison::new(input)?.into());
+            }
+            (Scope::SinceDelivery, Some(index)) => {
+                return Ok(Comparison::new(self.input_since(index)?)?.into());
+            }
+            (_, Some(index)) => self.input_at(index)?,
+            (_, None) => self.live_input(scan()?)?,
+        };
+        input.manifests.extend(self.manifest(&input.places[0], delivery)?);
+        let mut loaded = LoadedComparison::from(Comparison::new(input)?);
+        if let Ok(Some(_)) = self.worktree {
+            // No rationale of this ticket explains a change that is not part of the delivery.
+            loaded.delivery =
+                delivery.map(|index| (Self { rationales: Arc::default(), ..self.clone() }, index));
+        } else {
+            let Error { cause, hint, .. } = self.why_no_worktree();
+            let notice = format!("Later changes are unknown: {cause}. {}", hint.unwrap_or_default());
+            loaded.edit().notices.push(notice.trim_end().to_owned());
+            // A checkout that git cannot open may have changed, which is a gap. One that is gone is not.
+            loaded.edit().unknown = self.worktree.as_ref().err().map(cannot_tell);
+        }
+        Ok(loaded)
+    }
+}

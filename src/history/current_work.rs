@@ -1,0 +1,113 @@
+//! The working tree as it is now, with the base that it is to be compared with. Nothing here is stored.
+
+use std::path::Path;
+
+use crate::attribution::{WorkStart, classify_commits};
+use crate::error::Result;
+use crate::git::{Earlier, Objects, Oid, Scan, Tree, Worktree, oid, unless_missing};
+use crate::model::{Capture, Checkpoint, NotCaptured, Preexisting, RepoPath, Uncaptured};
+
+pub(super) struct CurrentWork {
+    pub scan: Scan,
+    /// Where the work began, replayed onto the commits that came in since.
+    pub base: Tree,
+    /// `base` exists only in memory, and `capture.base` is the id that it would have in a vault.
+    pub base_is_new: bool,
+    /// What a checkpoint would say of it, less what takes a vault.
+    pub capture: Capture,
+}
+
+impl CurrentWork {
+    /// `id` is the commit of `base`, if it has one.
+    pub fn new(scan: Scan, base: Tree, id: Option<Oid>, objects: &Objects) -> Result<Self> {
+        let capture = Capture {
+            base: id.map_or_else(|| objects.commit_id(&base), Ok)?.to_string(),
+            head_sha: scan.head.map(|head| head.to_string()),
+            branch: scan.branch.clone(),
+            ..Capture::default()
+        };
+        Ok(Self { scan, base, base_is_new: id.is_none(), capture })
+    }
+
+    /// Since the first of a ticket's checkpoints. Without one, all that differs from `HEAD` is the work.
+    pub fn since(
+        checkpoints: &[Checkpoint],
+        worktree: &Worktree,
+        objects: &Objects,
+        data: &Path,
+    ) -> Result<Self> {
+        let Some(Checkpoint { capture: first, .. }) = checkpoints.first() else {
+            return Self::against("HEAD", None, worktree, objects, data);
+        };
+        let (first_base, start) = (oid(&first.base)?, work_start(checkpoints, 0)?);
+        let (tree, before) = (objects.tree_of(Some(first_base))?, first.preexisting.as_ref());
+        let earlier = Earlier { untracked: untracked_in(objects, &tree, start.head)?, before };
+        let scan = worktree.scan(objects, &earlier, data)?;
+        let commits = classify_commits(worktree, objects, &start, scan.head)?;
+        let base = commits.replay(worktree, objects, &tree, &scan.tree)?;
+        let id = (commits.incoming.is_empty()).then_some(first_base);
+        let mut work = Self::new(scan, base, id, objects)?.with_not_captured(objects, before)?;
+        let Self { scan, base, capture, .. } = &mut work;
+        capture.incoming_commits = commits.incoming.len();
+        capture.worktree_commits = commits.from_other_worktrees.iter().map(Oid::to_string).collect();
+        capture.own_commits =
+            commits.own.iter().filter(|id| !start.own.contains(id)).map(Oid::to_string).collect();
+        if let (Some(branch), Some(began_on), Some(head)) = (&first.branch, start.head, scan.head)
+            && first.branch != scan.branch
+            && began_on != head
+        {
+            capture.commits_left_behind = worktree.left_behind(branch, began_on, head)?;
+        }
+        let committed = || commits.replay(worktree, objects, &objects.tree_of(start.head)?, &scan.tree);
+        for (path, _) in scan.put_back(objects, base, &first.staged, committed)? {
+            if capture.not_captured.iter().all(|missed| missed.path != path) {
+                capture.not_captured.push(NotCaptured { path, reason: Uncaptured::PutBack });
+            }
+        }
+        capture.not_captured.sort();
+        Ok(work)
+    }
+
+    /// The commit `tip`, or else the working tree, against `revision`. Before the first commit, `HEAD` is empty.
+    pub fn against(
+        revision: &str,
+        tip: Option<Oid>,
+        worktree: &Worktree,
+        objects: &Objects,
+        data: &Path,
+    ) -> Result<Self> {
+        let scan = match tip {
+            Some(tip) => Scan::of_commit(objects, tip)?,
+            None => worktree.scan(objects, &Earlier::default(), data)?,
+        };
+        let id =
+            (scan.head.is_some() || revision != "HEAD").then(|| worktree.resolve(revision)).transpose()?;
+        Self::new(scan, objects.tree_of(id)?, id, objects)?.with_not_captured(objects, None)
+    }
+
+    fn with_not_captured(mut self, objects: &Objects, before: Option<&Preexisting>) -> Result<Self> {
+        self.capture.not_captured = self.scan.settle(objects, &self.base, before)?;
+        self.capture.stamps = self.scan.stamps(&self.capture.not_captured);
+        Ok(self)
+    }
+}
+
+/// git fails on a file that a build or another agent cuts short while it is being read.
+pub(super) fn with_retries<T>(attempt: impl Fn() -> Result<T>) -> Result<T> {
+    attempt().or_else(|_| attempt()).or_else(|_| attempt())
+}
+
+/// Checkpoint `index` as the start of further work.
+pub(super) fn work_start(checkpoints: &[Checkpoint], index: usize) -> Result<WorkStart> {
+    let own = checkpoints.iter().flat_map(|each| &each.capture.own_commits);
+    let own = own.map(|id| oid(id)).collect::<Result<_>>()?;
+    let Checkpoint { capture, created_at, .. } = &checkpoints[index];
+    Ok(WorkStart { head: capture.head_sha.as_deref().map(oid).transpose()?, at: *created_at, own })
+}
+
+/// The files of a checkpoint's tree that the commit beneath it lacks.
+pub(super) fn untracked_in(objects: &Objects, tree: &Tree, head: Option<Oid>) -> Result<Vec<RepoPath>> {
+    let changes = unless_missing(objects.tree_of(head).and_then(|head| objects.changes(&head, tree)))?;
+    let added = changes.into_iter().flatten().filter(|change| change.old.is_none());
+    Ok(added.map(|change| change.path).collect())
+}

@@ -1,0 +1,168 @@
+//! Builds the input of `assess` for a part of a ticket's history. Nothing recorded after its end gets in.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::Path;
+
+use super::current_work::CurrentWork;
+use super::ticket_history::TicketHistory;
+use crate::assess::{CheckpointTrees, Input, Place, RecordedIn, Root, tidy};
+use crate::error::Result;
+use crate::git::{Tree, unless_missing};
+use crate::model::{Capture, Rationales, RecordedRationale};
+use crate::text;
+
+const MOST_COMMITS_NAMED: usize = 5;
+
+impl TicketHistory {
+    /// All of the work up to checkpoint `index`.
+    pub fn input_at(&self, index: usize) -> Result<Input> {
+        self.whole_work(&self.checkpoints[index].capture, self.trees(index)?, Some(index))
+    }
+
+    /// All of the work up to now.
+    pub fn live_input(&self, work: CurrentWork) -> Result<Input> {
+        self.whole_work(&work.capture, [work.base, work.scan.tree], None)
+    }
+
+    pub fn whole_work(&self, capture: &Capture, [old, new]: [Tree; 2], end: Option<usize>) -> Result<Input> {
+        let (base, head) = (Some(capture.base.clone()), end.map(|_| capture.git_commit_id.clone()));
+        let (not_captured, stamps) = (capture.not_captured.clone(), capture.stamps.clone());
+        let notices = notices(capture);
+        self.input(
+            Place { old, new, base, head, not_captured, stamps, notices, ..Place::default() },
+            None,
+            end,
+        )
+    }
+
+    pub fn input_between(&self, from: usize, to: usize) -> Result<Input> {
+        let ([from_base, old], [to_base, new]) = (self.trees(from)?, self.trees(to)?);
+        // Commits that came in between the two are not the ticket's work.
+        let old = unless_missing(self.objects.replay(&old, &from_base, &to_base))?.unwrap_or(old);
+        let [base, head] = [from, to].map(|at| Some(self.checkpoints[at].capture.git_commit_id.clone()));
+        self.input(Place { old, new, base, head, ..Place::default() }, Some(from), Some(to))
+    }
+
+    /// Adds rationales and their checkpoints to the trees of `place`. `start` and `end` are the checkpoints of
+    /// its two sides; without them, those are the ticket's base and the working tree.
+    pub fn input(&self, mut place: Place, start: Option<usize>, end: Option<usize>) -> Result<Input> {
+        if let Some(overlord) = &self.overlord {
+            let changes = self.objects.changes(&place.old, &place.new)?;
+            for hidden in changes.into_iter().filter(|change| (overlord.leave_out)(&change.path)) {
+                place.new.set(hidden.path, hidden.old);
+            }
+            place.not_captured.retain(|each| !(overlord.leave_out)(&each.path));
+            place.listed = overlord.listed.iter().cloned().collect();
+        }
+        let (rationales, by_checkpoint) = self.rationales_until(end)?;
+        for (at, rationales) in by_checkpoint {
+            // An Overlord server pins no rationales, so they count as made on the tree under review.
+            // A local one without a checkpoint explains nothing.
+            let unpinned = if self.overlord.is_some() { &place.new } else { &place.old };
+            let mut trees = match at {
+                Some(at) => self.checkpoint_trees(&self.checkpoints[at].capture)?,
+                None => {
+                    CheckpointTrees { base: place.old.clone(), tree: unpinned.clone(), ..Default::default() }
+                }
+            };
+            if at.is_some() && at <= start {
+                trees.recorded_in = RecordedIn::EarlierRound;
+            } else if start.is_some() {
+                (trees.base, trees.recorded_in) = (place.old.clone(), RecordedIn::ShownRound);
+            }
+            place.checkpoints.push(CheckpointTrees { rationales, ..trees });
+        }
+        let id = |index: usize| self.checkpoints.get(index).map(|each| each.id.as_str());
+        let others = self.store.read(|db| db.others_rationales(id(start.unwrap_or(0)), end.and_then(id)))?;
+        let worktree = self.worktree().ok().map(|worktree| &*worktree.root);
+        let folder = worktree.or(self.checkpoints.last().map(|last| &*last.capture.worktree));
+        place.root = root(folder, rationales.iter().chain(others.iter().flat_map(|other| &other.rationales)));
+        for other in others {
+            // One whose trees are gone explains nothing.
+            let Some(trees) = unless_missing(self.checkpoint_trees(&other.capture))? else { continue };
+            let rationales = (0..other.rationales.len()).collect();
+            let recorded_in = RecordedIn::OtherTicket(other.short_id, other.rationales);
+            place.checkpoints.push(CheckpointTrees { rationales, recorded_in, ..trees });
+        }
+        place.objects = self.objects.clone();
+        Ok(Input { places: [place], rationales, manifests: Vec::new() })
+    }
+
+    /// The rationales as they were at checkpoint `end`, and their indexes by the checkpoint that each is pinned to.
+    fn rationales_until(&self, end: Option<usize>) -> Result<(Rationales, ByCheckpoint)> {
+        let positions: HashMap<_, _> = self.checkpoints.iter().map(|each| &each.id).zip(0..).collect();
+        let pinned = |each: &RecordedRationale| positions.get(each.checkpoint_id.as_ref()?).copied();
+        let mut rationales = self.rationales.clone();
+        if let Some((end, last)) = end.map(|end| (end, &self.checkpoints[end])) {
+            let in_time = |each: &RecordedRationale| match pinned(each) {
+                Some(at) => at <= end,
+                None => self.overlord.is_some() || each.created_at <= last.created_at,
+            };
+            let claims = self.store.read(|db| db.claims_at(Some(&last.id)))?;
+            // There may be thousands, so they are copied only if they differ.
+            if !rationales.iter().all(|each| in_time(each) && !claims.differ_for(each)) {
+                let kept = rationales.iter().filter(|each| in_time(each));
+                rationales = kept.map(|each| claims.restore(each.clone())).collect();
+            }
+        }
+        let mut by_checkpoint = ByCheckpoint::new();
+        (0..rationales.len())
+            .for_each(|at| by_checkpoint.entry(pinned(&rationales[at])).or_default().push(at));
+        Ok((rationales, by_checkpoint))
+    }
+
+    fn checkpoint_trees(&self, capture: &Capture) -> Result<CheckpointTrees> {
+        let [base, tree] = self.objects.trees_of(capture)?;
+        let head = capture.head_sha.as_deref().map(|head| self.objects.tree_named(Some(head))).transpose();
+        Ok(CheckpointTrees { base, tree, head: unless_missing(head)?.flatten(), ..Default::default() })
+    }
+}
+
+type ByCheckpoint = BTreeMap<Option<usize>, Vec<usize>>;
+
+/// Looks up on disk what the rationales' absolute paths outside `folder` mean, since `assess` may not.
+pub(super) fn root<'a>(folder: Option<&Path>, all: impl IntoIterator<Item = &'a RecordedRationale>) -> Root {
+    let alias = |spelling: String| {
+        let path = Some(Path::new(&spelling)).filter(|path| path.is_absolute())?;
+        // The root may have been reached through a link. The file itself may be a link, or gone.
+        let mut real = path.ancestors().skip(1).filter_map(|above| {
+            let real = above.canonicalize().ok()?.join(path.strip_prefix(above).ok()?);
+            Some(real.strip_prefix(folder?).ok()?.to_str()?.to_owned())
+        });
+        let meant = real.next().or_else(|| (!path.exists() || spelling == "/").then(|| spelling.clone()))?;
+        Some((spelling, meant))
+    };
+    let is_outside = |path: &&String| folder.is_none_or(|folder| !Path::new(path).starts_with(folder));
+    let written = all.into_iter().map(|each| &each.rationale.file_path).filter(is_outside);
+    let aliases = written.flat_map(|path| [path.clone(), tidy(path)]).filter_map(alias).collect();
+    Root { folder: folder.map(Path::to_owned), aliases }
+}
+
+/// Tells the reviewer of commits and changes that the diff does not show as the work.
+fn notices(capture: &Capture) -> Vec<String> {
+    let mut notices = Vec::new();
+    if capture.incoming_commits > 0 {
+        notices.push(format!(
+            "Left out: {} from a pull, merge or rebase. The base is the baseline replayed onto them.",
+            text::count(capture.incoming_commits, "incoming commit")
+        ));
+    }
+    // They may be a person's, or those of a helper that the agent started.
+    if let ids @ [_, ..] = &capture.worktree_commits[..] {
+        let named = ids.iter().take(MOST_COMMITS_NAMED).map(|id| id.get(..10).unwrap_or(id));
+        notices.push(format!(
+            "Among them, from another worktree of this repository: {}. Review one with `ovr diff ID^!`.",
+            Vec::from_iter(named.chain((ids.len() > MOST_COMMITS_NAMED).then_some("…"))).join(", ")
+        ));
+    }
+    if capture.commits_left_behind > 0 {
+        notices.push(format!(
+            "This branch lacks {} of the one on which the work began. What they changed shows as undone.",
+            text::count(capture.commits_left_behind, "commit")
+        ));
+    }
+    notices.extend(capture.called_from.iter().map(|folder| {
+        format!("The agent called from {folder}, outside this worktree. What it changed there is not shown.")
+    }));
+    notices
+}

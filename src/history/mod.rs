@@ -1,0 +1,23 @@
+//! Takes checkpoints, and builds the input of `assess` from the store, a range or an Overlord checkout.
+
+mod checkpoint;
+mod compare;
+mod current_work;
+mod damage;
+mod early_file;
+mod input;
+mod manifest;
+mod merge;
+mod overlord;
+mod range;
+mod since_delivery;
+mod ticket;
+mod ticket_history;
+
+pub use checkpoint::{take_checkpoint, take_checkpoint_against, take_starting_checkpoint};
+pub use compare::LoadedComparison;
+pub use damage::tickets_with_damaged_checkpoints;
+pub use merge::{Merged, merge_rationales};
+pub use overlord::OverlordTicket;
+pub use range::Range;
+pub use ticket::{assess_pending, assess_working_tree, compare_ticket, early_file_of_ticket};

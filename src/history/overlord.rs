@@ -1,0 +1,44 @@
+//! Comparisons for tickets on an Overlord server, which has no checkpoints of its own.
+
+use std::sync::Arc;
+
+use super::compare::LoadedComparison;
+use super::current_work::CurrentWork;
+use super::ticket_history::{OverlordOptions, PathTest, TicketHistory, last_worktree};
+use crate::assess::Scope;
+use crate::error::{Error, Result};
+use crate::git::{Worktree, oid};
+use crate::model::{Checkpoint, RecordedRationale};
+use crate::store::Store;
+
+pub struct OverlordTicket {
+    /// Those that `ovr` took, oldest first.
+    pub checkpoints: Vec<Checkpoint>,
+    /// The id of the newest delivery's checkpoint.
+    pub delivered: Option<String>,
+    /// The checkout and its base commit, for comparing the working tree.
+    pub live: Option<(Worktree, String)>,
+    /// The commit that stands for the working tree, where the branch is checked out nowhere.
+    pub tip: Option<String>,
+    /// One without a checkpoint counts as made on the tree under review.
+    pub rationales: Vec<RecordedRationale>,
+    /// On a server that keeps no rationales: the paths that it lists as touched.
+    pub listed: Option<Vec<String>>,
+    pub leave_out: PathTest,
+}
+
+impl OverlordTicket {
+    pub fn compare(self, store: &Arc<Store>, scope: &Scope) -> Result<LoadedComparison> {
+        let Self { checkpoints, delivered, live, tip, rationales, listed, leave_out } = self;
+        let ((worktree, base), tip) = (live.unzip(), tip.as_deref().map(oid).transpose()?);
+        let worktree = if worktree.is_some() { Ok(worktree) } else { last_worktree(store, &checkpoints) };
+        let listed = listed.iter().flatten().map(|path| path.trim_start_matches("./").into()).collect();
+        let mut history = TicketHistory::new(store, worktree, checkpoints, rationales.into());
+        history.overlord = Some(OverlordOptions { leave_out, tip, listed });
+        history.compare(scope, delivered.as_deref(), || {
+            let base =
+                base.ok_or_else(|| Error::not_found("the ticket has no working tree on this machine"))?;
+            CurrentWork::against(&base, tip, history.worktree()?, &history.objects, store.folder())
+        })
+    }
+}
