@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 
-use super::claim::{Then, distance};
+use super::claim::{CheckpointDiff, distance};
 use super::{Card, Claim, FileAtCheckpoint, Parts, Placed, Reach, Subject};
 use crate::diff::{LineMap, Lines, Run};
 use crate::error::Result;
@@ -11,17 +11,17 @@ use crate::formatting;
 
 /// What is known of one line of the subject. It matters only if the line is a changed one.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Evidence {
+pub(super) struct LineEvidence {
     pub explained_by: Vec<usize>,
     pub other_ticket: bool,
     /// A later edit made it, and changed only layout.
-    pub relaid: bool,
+    pub reformatted: bool,
     pub drifted_from: Vec<usize>,
 }
 
 /// An edit that came after some rationales and touched what they claimed.
-pub(super) struct Disturbance {
-    pub witness: usize,
+pub(super) struct Drift {
+    pub checkpoint: usize,
     pub rationales: Vec<usize>,
     /// What it left, on the subject's new side.
     pub new: Range<usize>,
@@ -31,24 +31,25 @@ pub(super) struct Disturbance {
 
 /// Where on the subject's new side a rationale points.
 pub(super) struct Region {
-    pub witness: usize,
+    pub checkpoint: usize,
     /// An index into the cards.
     pub card: usize,
     pub lines: Range<usize>,
-    /// It is that of a header which found no changed line.
+    /// It comes from a header that matched no changed line.
     pub missed: bool,
 }
 
-pub(super) struct Findings<'a> {
-    subject: &'a Subject<'a>,
-    pub old: BTreeMap<usize, Evidence>,
-    pub new: BTreeMap<usize, Evidence>,
+/// What all the checkpoints say about one file.
+#[derive(Default)]
+pub(super) struct FileEvidence {
+    pub old: BTreeMap<usize, LineEvidence>,
+    pub new: BTreeMap<usize, LineEvidence>,
     pub cards: Vec<Card>,
-    /// The rationales that cover the whole file: whatever they do not explain came after them.
+    /// The rationales that cover the whole file: a line that they do not explain was changed later.
     pub whole_file: Vec<usize>,
-    pub disturbances: Vec<Disturbance>,
+    pub drifts: Vec<Drift>,
     pub regions: Vec<Region>,
-    /// For each witness, what later edits other than of layout left on the subject's new side.
+    /// For each checkpoint, the lines that were edited after it, on the subject's new side. Layout is left out.
     pub later_edits: Vec<Vec<Range<usize>>>,
     /// The changes without lines that this ticket explains, and that another does.
     pub parts: [Parts; 2],
@@ -62,38 +63,38 @@ enum Cause {
     Incoming,
 }
 
-/// One checkpoint, and the way from it to the subject.
-struct Passage<'a> {
+/// One checkpoint's version of the file, and the edits from there to the version under review.
+struct LaterEdits<'a> {
     text: Lines<'a>,
-    then: Then,
+    then: CheckpointDiff,
     later: LineMap,
     /// For each run of `later`.
     causes: Vec<Cause>,
     base_to_old: LineMap,
 }
 
-impl<'a> Passage<'a> {
-    fn new(subject: &Subject<'_>, witness: &FileAtCheckpoint<'a>) -> Result<Self> {
+impl<'a> LaterEdits<'a> {
+    fn new(subject: &Subject<'_>, checkpoint: &FileAtCheckpoint<'a>) -> Result<Self> {
         let (old, new) = (subject.old.bytes(), subject.new.bytes());
-        let diff = if witness.base == old && witness.text == new {
+        let diff = if checkpoint.base == old && checkpoint.text == new {
             LineMap { runs: subject.runs.to_vec() }
         } else {
-            LineMap::between(witness.base, witness.text)?
+            LineMap::between(checkpoint.base, checkpoint.text)?
         };
-        let from_head = match witness.head.filter(|&head| head != witness.base) {
+        let from_head = match checkpoint.head.filter(|&head| head != checkpoint.base) {
             Some(head) => {
-                Some([LineMap::between(head, witness.text)?, LineMap::between(head, witness.base)?])
+                Some([LineMap::between(head, checkpoint.text)?, LineMap::between(head, checkpoint.base)?])
             }
             None => None,
         };
-        let (text, later) = (Lines::new(witness.text), LineMap::between(witness.text, new)?);
-        let only_layout = if later.runs.is_empty() || witness.text.is_empty() || new.is_empty() {
+        let (text, later) = (Lines::new(checkpoint.text), LineMap::between(checkpoint.text, new)?);
+        let only_layout = if later.runs.is_empty() || checkpoint.text.is_empty() || new.is_empty() {
             vec![false; later.runs.len()]
         } else {
             formatting::only_layout(subject.path, &text, subject.new, &later.runs)
         };
-        let then = Then { back: diff.reversed(), diff, from_head };
-        let (base, base_to_old) = (Lines::new(witness.base), LineMap::between(witness.base, old)?);
+        let then = CheckpointDiff { back: diff.reversed(), diff, from_head };
+        let (base, base_to_old) = (Lines::new(checkpoint.base), LineMap::between(checkpoint.base, old)?);
         let incoming: HashSet<[&[u8]; 2]> = base_to_old
             .runs
             .iter()
@@ -114,152 +115,122 @@ impl<'a> Passage<'a> {
     }
 
     fn edits(&self, wanted: Cause) -> impl Iterator<Item = &Run> {
-        self.later
-            .runs
-            .iter()
-            .zip(&self.causes)
-            .filter(move |(_, cause)| **cause == wanted)
-            .map(|(run, _)| run)
+        self.later.runs.iter().zip(&self.causes).filter(move |pair| *pair.1 == wanted).map(|pair| pair.0)
     }
 
-    /// The lines of the subject's old side that `lines` of the checkpoint still were.
-    fn survivors(&self, lines: Range<usize>) -> Vec<usize> {
+    /// Where those of the checkpoint's `lines` that were still unchanged are on the subject's old side.
+    fn old_lines_of(&self, lines: Range<usize>) -> Vec<usize> {
         lines.filter_map(|line| self.base_to_old.follow(self.then.back.follow(line).ok()?).ok()).collect()
     }
 }
 
-impl<'a> Findings<'a> {
-    pub fn new(subject: &'a Subject<'a>) -> Self {
-        Self {
-            subject,
-            old: BTreeMap::new(),
-            new: BTreeMap::new(),
-            cards: Vec::new(),
-            whole_file: Vec::new(),
-            disturbances: Vec::new(),
-            regions: Vec::new(),
-            later_edits: Vec::new(),
-            parts: [Parts::default(); 2],
-        }
-    }
-
-    pub fn hear(&mut self, witness: &FileAtCheckpoint<'_>) -> Result<()> {
-        let passage = Passage::new(self.subject, witness)?;
+impl FileEvidence {
+    pub fn add_checkpoint(&mut self, subject: &Subject<'_>, checkpoint: &FileAtCheckpoint<'_>) -> Result<()> {
+        let since = LaterEdits::new(subject, checkpoint)?;
         let mut claimed = Vec::new();
-        for claim in &witness.claims {
-            let mut lines = self.place(witness, claim, &passage);
-            if witness.foreign {
-                // With lines taken out of it, it is no longer the identical edit.
-                let cut = |part: &Run| {
-                    passage
-                        .edits(Cause::Edit)
-                        .any(|edit| edit.new.is_empty() && overlap(&edit.old, &part.new))
-                };
-                lines.retain(|part| !cut(part));
+        for claim in &checkpoint.claims {
+            let mut lines = self.place(checkpoint, claim, &since);
+            if checkpoint.foreign {
+                // Another ticket explains only an identical edit, so not one from which lines were since deleted.
+                let deletions = || since.edits(Cause::Edit).filter(|edit| edit.new.is_empty());
+                lines.retain(|part| !deletions().any(|edit| overlap(&edit.old, &part.new)));
             }
             for part in &lines {
-                let old = part.old.clone().filter_map(|line| passage.base_to_old.follow(line).ok());
-                let new = part.new.clone().filter_map(|line| passage.later.follow(line).ok());
-                self.note(old, new, |evidence| evidence.explain(witness, claim.rationale));
+                let old = part.old.clone().filter_map(|line| since.base_to_old.follow(line).ok());
+                let new = part.new.clone().filter_map(|line| since.later.follow(line).ok());
+                self.note(old, new, |evidence| evidence.explain(checkpoint, claim.rationale));
             }
             claimed.push((claim, lines));
         }
-        passage.edits(Cause::Layout).for_each(|edit| self.relay(witness, &passage, edit, &claimed));
-        if !witness.foreign {
-            passage.edits(Cause::Edit).for_each(|edit| self.disturb(&passage, edit, &claimed));
+        since
+            .edits(Cause::Layout)
+            .for_each(|edit| self.carry_through_layout(checkpoint, &since, edit, &claimed));
+        if !checkpoint.foreign {
+            since.edits(Cause::Edit).for_each(|edit| self.record_drift(&since, edit, &claimed));
         }
-        self.later_edits.push(passage.edits(Cause::Edit).map(|edit| edit.new.clone()).collect());
+        self.later_edits.push(since.edits(Cause::Edit).map(|edit| edit.new.clone()).collect());
         Ok(())
     }
 
-    /// The lines that a claim has in its own checkpoint. It also gets its card.
+    /// Finds the lines that a claim covers in its own checkpoint, and makes its card.
     fn place(
         &mut self,
-        witness: &FileAtCheckpoint<'_>,
+        checkpoint: &FileAtCheckpoint<'_>,
         claim: &Claim<'_>,
-        passage: &Passage<'_>,
+        since: &LaterEdits<'_>,
     ) -> Vec<Run> {
         let mut card = Card { rationale: claim.rationale, placed: Placed::None, span: None, missed_hunks: 0 };
         let (mut lines, mut regions) = (Vec::new(), Vec::new());
         if let Reach::Hunks(headers) = claim.reach {
-            for found in headers.iter().map(|header| header.as_ref().map(|header| passage.then.find(header)))
-            {
+            for found in headers.iter().map(|header| header.as_ref().map(|header| since.then.find(header))) {
                 let missed = found.as_ref().is_none_or(|found| found.lines.is_empty());
                 card.missed_hunks += usize::from(missed);
                 let Some(found) = found else { continue };
                 let places = found.lines.iter().map(|part| &part.new).chain(&found.region);
-                regions.extend(places.map(|place| (passage.later.follow_range(place), missed)));
+                regions.extend(places.map(|place| (since.later.follow_range(place), missed)));
                 lines.extend(found.lines);
             }
             card.placed = if lines.is_empty() { Placed::None } else { Placed::Hunk };
         } else {
             card.placed = if *claim.reach == Reach::Folder { Placed::Folder } else { Placed::File };
-            lines.clone_from(&passage.then.diff.runs);
+            lines.clone_from(&since.then.diff.runs);
             regions.push((0..usize::MAX, false));
         }
         let whole = !matches!(claim.reach, Reach::Hunks(_));
-        let parts = &mut self.parts[usize::from(witness.foreign)];
-        parts.name |= witness.shows.name && card.placed != Placed::None;
-        parts.mode |= witness.shows.mode && whole;
-        parts.content |= witness.shows.content && whole;
-        if !witness.foreign {
-            let (witness, index) = (self.later_edits.len(), self.cards.len());
-            self.regions.extend(regions.into_iter().map(|(lines, missed)| Region {
-                witness,
-                card: index,
-                lines,
-                missed,
-            }));
+        let parts = &mut self.parts[usize::from(checkpoint.foreign)];
+        parts.name |= checkpoint.shows.name && card.placed != Placed::None;
+        parts.mode |= checkpoint.shows.mode && whole;
+        parts.content |= checkpoint.shows.content && whole;
+        if !checkpoint.foreign {
+            let (checkpoint, index) = (self.later_edits.len(), self.cards.len());
+            let region = |(lines, missed)| Region { checkpoint, card: index, lines, missed };
+            self.regions.extend(regions.into_iter().map(region));
             self.whole_file.extend(whole.then_some(claim.rationale));
             self.cards.push(card);
         }
         lines
     }
 
-    /// A formatter that runs after a rationale takes nothing away from it, and adds nothing to it.
-    fn relay(
+    /// Reformatted lines keep the rationales that they had. If any of them had none, the result gets none.
+    fn carry_through_layout(
         &mut self,
-        witness: &FileAtCheckpoint<'_>,
-        passage: &Passage<'_>,
+        checkpoint: &FileAtCheckpoint<'_>,
+        since: &LaterEdits<'_>,
         edit: &Run,
         claimed: &[(&Claim<'_>, Vec<Run>)],
     ) {
         let was_changed = |line: &usize| {
-            passage.then.back.follow(*line).is_err() && !passage.text.line(*line).trim_ascii().is_empty()
+            since.then.back.follow(*line).is_err() && !since.text.line(*line).trim_ascii().is_empty()
         };
-        let mut speakers = Vec::new();
+        let mut explainers = Vec::new();
         for line in edit.old.clone().filter(was_changed) {
-            let before = speakers.len();
+            let before = explainers.len();
             let claimants =
                 claimed.iter().filter(|(_, lines)| lines.iter().any(|part| part.new.contains(&line)));
-            speakers.extend(claimants.map(|(claim, _)| claim.rationale));
-            if speakers.len() == before {
+            explainers.extend(claimants.map(|(claim, _)| claim.rationale));
+            if explainers.len() == before {
                 return;
             }
         }
-        speakers.sort_unstable();
-        speakers.dedup();
-        self.note(passage.survivors(edit.old.clone()), edit.new.clone(), |evidence| {
-            evidence.relaid |= speakers.is_empty();
-            speakers.iter().for_each(|&rationale| evidence.explain(witness, rationale));
+        explainers.sort_unstable();
+        explainers.dedup();
+        self.note(since.old_lines_of(edit.old.clone()), edit.new.clone(), |evidence| {
+            evidence.reformatted |= explainers.is_empty();
+            explainers.iter().for_each(|&rationale| evidence.explain(checkpoint, rationale));
         });
     }
 
-    fn disturb(&mut self, passage: &Passage<'_>, edit: &Run, claimed: &[(&Claim<'_>, Vec<Run>)]) {
+    fn record_drift(&mut self, since: &LaterEdits<'_>, edit: &Run, claimed: &[(&Claim<'_>, Vec<Run>)]) {
         let touched = claimed.iter().filter(|(claim, lines)| {
             !matches!(claim.reach, Reach::Hunks(_))
                 || lines.iter().any(|part| distance(&part.new, &edit.old) == 0)
         });
         let rationales: Vec<usize> = touched.map(|(claim, _)| claim.rationale).collect();
         if !rationales.is_empty() {
-            let old = passage.survivors(edit.old.clone());
+            let old = since.old_lines_of(edit.old.clone());
             self.note(old.clone(), edit.new.clone(), |evidence| evidence.drifted_from.extend(&rationales));
-            self.disturbances.push(Disturbance {
-                witness: self.later_edits.len(),
-                rationales,
-                new: edit.new.clone(),
-                old,
-            });
+            let checkpoint = self.later_edits.len();
+            self.drifts.push(Drift { checkpoint, rationales, new: edit.new.clone(), old });
         }
     }
 
@@ -267,16 +238,16 @@ impl<'a> Findings<'a> {
         &mut self,
         old: impl IntoIterator<Item = usize>,
         new: impl IntoIterator<Item = usize>,
-        add: impl Fn(&mut Evidence),
+        add: impl Fn(&mut LineEvidence),
     ) {
         old.into_iter().for_each(|line| add(self.old.entry(line).or_default()));
         new.into_iter().for_each(|line| add(self.new.entry(line).or_default()));
     }
 }
 
-impl Evidence {
-    fn explain(&mut self, witness: &FileAtCheckpoint<'_>, rationale: usize) {
-        if witness.foreign { self.other_ticket = true } else { self.explained_by.push(rationale) }
+impl LineEvidence {
+    fn explain(&mut self, checkpoint: &FileAtCheckpoint<'_>, rationale: usize) {
+        if checkpoint.foreign { self.other_ticket = true } else { self.explained_by.push(rationale) }
     }
 }
 

@@ -5,11 +5,11 @@ use std::ops::Range;
 use super::Header;
 use crate::diff::{LineMap, Run};
 
-/// How far a run may stick out of a header, or stand from it, and still be meant.
+/// Headers are often a little off, so a run may overhang one, or miss it, by this many lines.
 const SLACK: usize = 3;
 
 /// A file's diff at one checkpoint.
-pub(super) struct Then {
+pub(super) struct CheckpointDiff {
     /// From the base to the checkpoint.
     pub diff: LineMap,
     pub back: LineMap,
@@ -17,15 +17,15 @@ pub(super) struct Then {
     pub from_head: Option<[LineMap; 2]>,
 }
 
-pub(super) struct Found {
+pub(super) struct HeaderMatch {
     /// Parts of runs. Empty if the header fits nothing.
     pub lines: Vec<Run>,
     /// Where in the checkpoint it points, changed or not.
     pub region: Option<Range<usize>>,
 }
 
-impl Then {
-    pub fn find(&self, header: &Header) -> Found {
+impl CheckpointDiff {
+    pub fn find(&self, header: &Header) -> HeaderMatch {
         let (old, new) = self.both_sides(header);
         let (by_old, by_new) = (counterpart(&self.diff, &old), counterpart(&self.back, &new));
         let readings = [self.inside(&old, &by_old), self.inside(&by_new, &new)];
@@ -37,9 +37,9 @@ impl Then {
                 lines.iter().map(|run| growth(&run.old, &run.new)).sum::<isize>() == stated
             };
             return match (readings.each_ref().map(fits), readings) {
-                ([true, false], [lines, _]) => Found { lines, region: Some(by_old) },
-                ([false, true], [_, lines]) => Found { lines, region: Some(new) },
-                _ => Found { lines: Vec::new(), region: None },
+                ([true, false], [lines, _]) => HeaderMatch { lines, region: Some(by_old) },
+                ([false, true], [_, lines]) => HeaderMatch { lines, region: Some(new) },
+                _ => HeaderMatch { lines: Vec::new(), region: None },
             };
         }
         let mut lines = self.inside(&old, &new);
@@ -49,7 +49,7 @@ impl Then {
                 lines.push(run.clone());
             }
         }
-        Found { lines, region: Some(new) }
+        HeaderMatch { lines, region: Some(new) }
     }
 
     fn inside(&self, old: &Range<usize>, new: &Range<usize>) -> Vec<Run> {
@@ -81,7 +81,7 @@ impl Then {
     }
 }
 
-/// Where `lines` are on the other side. A place between two lines stands for whatever was put there.
+/// Where `lines` are on the other side. An empty range maps to the lines inserted there.
 fn counterpart(map: &LineMap, lines: &Range<usize>) -> Range<usize> {
     let put_there = map.runs.iter().find(|run| lines.is_empty() && run.old == *lines);
     put_there.map_or_else(|| map.follow_range(lines), |run| run.new.clone())
@@ -89,9 +89,9 @@ fn counterpart(map: &LineMap, lines: &Range<usize>) -> Range<usize> {
 
 fn claimed(run: &Run, old: &Range<usize>, new: &Range<usize>) -> Option<Run> {
     let inside = Run { old: clamp(old, &run.old), new: clamp(new, &run.new) };
-    let sticks_out = (run.old.len() - inside.old.len()).max(run.new.len() - inside.new.len());
+    let overhang = (run.old.len() - inside.old.len()).max(run.new.len() - inside.new.len());
     let any = !inside.old.is_empty() || !inside.new.is_empty();
-    any.then(|| if sticks_out <= SLACK { run.clone() } else { inside })
+    any.then(|| if overhang <= SLACK { run.clone() } else { inside })
 }
 
 /// The part of `lines` that lies within `bounds`; an empty range at their nearer end if none does.

@@ -43,7 +43,7 @@ pub struct FileAtCheckpoint<'a> {
     pub text: &'a [u8],
     /// The file at `HEAD` then, from which a header may count as well.
     pub head: Option<&'a [u8]>,
-    /// The subject's changes without lines that had already been made.
+    /// Which of the subject's changes without lines this checkpoint already has.
     pub shows: Parts,
     /// It is another ticket's.
     pub foreign: bool,
@@ -65,11 +65,11 @@ pub enum Reach {
     Hunks(Vec<Option<Header>>),
 }
 
-/// `witnesses` are oldest first.
-pub fn cover(subject: &Subject<'_>, witnesses: &[FileAtCheckpoint<'_>]) -> Result<FileCoverage> {
-    let mut findings = carry::Findings::new(subject);
-    witnesses.iter().try_for_each(|witness| findings.hear(witness))?;
-    Ok(spans::conclude(subject, findings))
+/// Gives each changed line of `subject` its state. `checkpoints` are oldest first.
+pub fn cover(subject: &Subject<'_>, checkpoints: &[FileAtCheckpoint<'_>]) -> Result<FileCoverage> {
+    let mut file = carry::FileEvidence::default();
+    checkpoints.iter().try_for_each(|checkpoint| file.add_checkpoint(subject, checkpoint))?;
+    Ok(spans::build(subject, file))
 }
 
 words!(
@@ -125,7 +125,7 @@ pub struct Card {
     /// An index into the review's rationales.
     pub rationale: usize,
     pub placed: Placed,
-    /// The index of the span at whose first line it stands; `None` for the top of the file.
+    /// The index of the span beside which it is drawn; `None` for the top of the file.
     pub span: Option<usize>,
     /// How many of its hunks fit no change.
     pub missed_hunks: usize,
@@ -143,13 +143,10 @@ pub struct FileCoverage {
 }
 
 impl FileCoverage {
-    /// Calls all that is in state `from` by state `to`.
+    /// Replaces the state `from` with `to`, in the file and in all its parts.
     pub fn restate(&mut self, from: State, to: State) {
         let spans = self.spans.iter_mut().map(|span| &mut span.state);
-        spans
-            .chain(&mut self.lineless)
-            .chain([&mut self.state])
-            .filter(|state| **state == from)
-            .for_each(|state| *state = to);
+        let all = spans.chain(&mut self.lineless).chain([&mut self.state]);
+        all.filter(|state| **state == from).for_each(|state| *state = to);
     }
 }

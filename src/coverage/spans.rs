@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::ops::Range;
 
-use super::carry::{Evidence, Findings};
+use super::carry::{FileEvidence, LineEvidence};
 use super::claim::distance;
 use super::{Card, FileCoverage, Parts, Placed, Span, State, Subject};
 use crate::diff::{LineMap, Run};
@@ -12,19 +12,18 @@ use crate::formatting;
 /// A state, and the rationales behind it, newest first.
 type Label = (State, Vec<usize>);
 
-pub(super) fn conclude(subject: &Subject<'_>, mut findings: Findings<'_>) -> FileCoverage {
-    let all_explained = |lines: &Range<usize>, known: &BTreeMap<usize, Evidence>| {
+pub(super) fn build(subject: &Subject<'_>, mut file: FileEvidence) -> FileCoverage {
+    let all_explained = |lines: &Range<usize>, known: &BTreeMap<usize, LineEvidence>| {
         known.range(lines.clone()).filter(|(_, evidence)| !evidence.explained_by.is_empty()).count()
             == lines.len()
     };
-    let settled =
-        |run: &Run| all_explained(&run.old, &findings.old) && all_explained(&run.new, &findings.new);
+    let settled = |run: &Run| all_explained(&run.old, &file.old) && all_explained(&run.new, &file.new);
     let only_layout = if subject.on_both_sides && !subject.runs.iter().all(settled) {
         formatting::only_layout(subject.path, subject.old, subject.new, subject.runs)
     } else {
         vec![false; subject.runs.len()]
     };
-    let mut marks = unseen_drift(subject, &mut findings, &only_layout);
+    let mut marks = drift_without_lines(subject, &mut file, &only_layout);
     let back = LineMap { runs: subject.runs.to_vec() }.reversed();
     let mut spans = Vec::new();
     let lone_marks = |marks: BTreeMap<usize, Label>| {
@@ -37,37 +36,33 @@ pub(super) fn conclude(subject: &Subject<'_>, mut findings: Findings<'_>) -> Fil
         let mut within = marks.split_off(&run.new.start);
         let after = within.split_off(&(run.new.end + 1));
         spans.extend(lone_marks(std::mem::replace(&mut marks, after)));
-        let old = stretches(
-            &run.old,
-            |line| label(&findings, findings.old.get(&line), only_layout),
-            BTreeMap::new(),
-        );
-        let new = stretches(&run.new, |line| label(&findings, findings.new.get(&line), only_layout), within);
+        let old = stretches(&run.old, |line| label(&file, file.old.get(&line), only_layout), BTreeMap::new());
+        let new = stretches(&run.new, |line| label(&file, file.new.get(&line), only_layout), within);
         pair(run, old, new, &mut spans);
     }
     spans.extend(lone_marks(marks));
-    let lineless = lineless_state(subject.lineless, &findings);
+    let lineless = lineless_state(subject.lineless, &file);
     let state = spans.iter().map(|span| span.state).chain(lineless).max().unwrap_or(State::Formatting);
-    FileCoverage { state, lineless, cards: stand(findings.cards, &spans), spans }
+    FileCoverage { state, lineless, cards: position_cards(file.cards, &spans), spans }
 }
 
-fn label(findings: &Findings<'_>, evidence: Option<&Evidence>, only_layout: bool) -> Label {
-    let nothing = Evidence::default();
+fn label(file: &FileEvidence, evidence: Option<&LineEvidence>, only_layout: bool) -> Label {
+    let nothing = LineEvidence::default();
     let evidence = evidence.unwrap_or(&nothing);
     match evidence {
         _ if !evidence.explained_by.is_empty() => {
             (State::Explained, newest_first(evidence.explained_by.clone()))
         }
         _ if evidence.other_ticket => (State::OtherTicket, Vec::new()),
-        _ if only_layout || evidence.relaid => (State::Formatting, Vec::new()),
-        _ => uncovered(findings, newest_first([&evidence.drifted_from[..], &findings.whole_file].concat())),
+        _ if only_layout || evidence.reformatted => (State::Formatting, Vec::new()),
+        _ => uncovered(file, newest_first([&evidence.drifted_from[..], &file.whole_file].concat())),
     }
 }
 
-fn uncovered(findings: &Findings<'_>, drifted_from: Vec<usize>) -> Label {
+fn uncovered(file: &FileEvidence, drifted_from: Vec<usize>) -> Label {
     match () {
         () if !drifted_from.is_empty() => (State::Drifted, drifted_from),
-        () if !findings.cards.is_empty() => (State::Unclaimed, drifted_from),
+        () if !file.cards.is_empty() => (State::Unclaimed, drifted_from),
         () => (State::Unexplained, drifted_from),
     }
 }
@@ -78,38 +73,43 @@ fn newest_first(mut rationales: Vec<usize>) -> Vec<usize> {
     rationales
 }
 
-/// Where explained work was taken out again and the diff has no line to show for it, by place on the new side.
-fn unseen_drift(
+/// Finds explained edits that were later undone, so that the diff has no line for them. Keyed by new line.
+fn drift_without_lines(
     subject: &Subject<'_>,
-    findings: &mut Findings<'_>,
+    file: &mut FileEvidence,
     only_layout: &[bool],
 ) -> BTreeMap<usize, Label> {
     let mut marks: BTreeMap<usize, Label> = BTreeMap::new();
-    for edit in std::mem::take(&mut findings.disturbances) {
-        let label_of = |line: usize, side: fn(&Run) -> &Range<usize>, known: &BTreeMap<usize, Evidence>| {
-            let index = subject.runs.partition_point(|run| side(run).end <= line);
-            let changed = subject.runs.get(index).is_some_and(|run| side(run).contains(&line));
-            changed.then(|| label(findings, known.get(&line), only_layout[index]))
-        };
-        let added = edit.new.clone().filter_map(|line| label_of(line, |run| &run.new, &findings.new));
-        let removed = edit.old.iter().filter_map(|&line| label_of(line, |run| &run.old, &findings.old));
+    for edit in std::mem::take(&mut file.drifts) {
+        let label_of =
+            |line: usize, side: fn(&Run) -> &Range<usize>, known: &BTreeMap<usize, LineEvidence>| {
+                let index = subject.runs.partition_point(|run| side(run).end <= line);
+                let changed = subject.runs.get(index).is_some_and(|run| side(run).contains(&line));
+                changed.then(|| label(file, known.get(&line), only_layout[index]))
+            };
+        let added = edit.new.clone().filter_map(|line| label_of(line, |run| &run.new, &file.new));
+        let removed = edit.old.iter().filter_map(|&line| label_of(line, |run| &run.old, &file.old));
         let shown: Vec<Label> = added.chain(removed).collect();
         if shown.iter().any(|(state, _)| !matches!(state, State::Explained | State::Formatting)) {
             continue;
         }
-        // Newer words clear it if they point there or explain its lines, and it was already as it is now.
-        let saw_it =
-            |witness: usize| findings.later_edits[witness].iter().all(|later| distance(later, &edit.new) > 0);
+        // A later rationale clears the drift if it points there or explains its lines, and no edit followed.
+        let was_final = |checkpoint: usize| {
+            file.later_edits[checkpoint].iter().all(|later| distance(later, &edit.new) > 0)
+        };
         let mut cleared = false;
-        for region in &mut findings.regions {
-            let rationale = findings.cards[region.card].rationale;
+        for region in &mut file.regions {
+            let rationale = file.cards[region.card].rationale;
             let points_there = distance(&region.lines, &edit.new) == 0;
             let explains =
                 || !region.missed && shown.iter().any(|(_, rationales)| rationales.contains(&rationale));
-            if region.witness > edit.witness && (points_there || explains()) && saw_it(region.witness) {
+            if region.checkpoint > edit.checkpoint
+                && (points_there || explains())
+                && was_final(region.checkpoint)
+            {
                 cleared = true;
                 if std::mem::take(&mut region.missed) {
-                    let card = &mut findings.cards[region.card];
+                    let card = &mut file.cards[region.card];
                     (card.placed, card.missed_hunks) = (Placed::Hunk, card.missed_hunks - 1);
                 }
             }
@@ -122,7 +122,7 @@ fn unseen_drift(
     marks
 }
 
-/// One side of a run as lengths that share a label. `marks` go between them, with no length.
+/// Groups one side of a run into (length, label) stretches. Each of `marks` becomes a stretch of length 0.
 fn stretches(
     lines: &Range<usize>,
     label: impl Fn(usize) -> Label,
@@ -165,18 +165,18 @@ fn pair(
     }
 }
 
-fn lineless_state(changed: Parts, findings: &Findings<'_>) -> Option<State> {
+fn lineless_state(changed: Parts, file: &FileEvidence) -> Option<State> {
     let parts: [fn(Parts) -> bool; 3] = [|parts| parts.name, |parts| parts.mode, |parts| parts.content];
-    let state = |part: fn(Parts) -> bool| match findings.parts.map(part) {
+    let state = |part: fn(Parts) -> bool| match file.parts.map(part) {
         [true, _] => State::Explained,
         [_, true] => State::OtherTicket,
-        _ => uncovered(findings, findings.whole_file.clone()).0,
+        _ => uncovered(file, file.whole_file.clone()).0,
     };
     parts.into_iter().filter(|part| part(changed)).map(state).max()
 }
 
-/// A card stands at its first line. One for a whole file skips what earlier rationales explain.
-fn stand(mut cards: Vec<Card>, spans: &[Span]) -> Vec<Card> {
+/// Puts each card at its first span. A whole-file card skips the spans that earlier rationales explain.
+fn position_cards(mut cards: Vec<Card>, spans: &[Span]) -> Vec<Card> {
     for card in &mut cards {
         let mentions = |span: &Span| span.rationales.contains(&card.rationale);
         let explains = |span: &Span| span.state == State::Explained && mentions(span);

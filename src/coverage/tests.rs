@@ -22,7 +22,7 @@ fn covered_from(base: &str, head: Option<&str>, said: &[Said<'_>], last: &str) -
         lineless: Parts::default(),
     };
     let reaches: Vec<Reach> = said.iter().map(|(_, headers)| reach(headers)).collect();
-    let witnesses =
+    let checkpoints =
         said.iter().zip(&reaches).enumerate().map(|(rationale, ((text, _), reach))| FileAtCheckpoint {
             base: base.as_bytes(),
             text: text.as_bytes(),
@@ -31,7 +31,7 @@ fn covered_from(base: &str, head: Option<&str>, said: &[Said<'_>], last: &str) -
             foreign: false,
             claims: vec![Claim { rationale, reach }],
         });
-    cover(&subject, &witnesses.collect::<Vec<_>>()).unwrap()
+    cover(&subject, &checkpoints.collect::<Vec<_>>()).unwrap()
 }
 
 fn covered(base: &str, said: &[Said<'_>], last: &str) -> FileCoverage {

@@ -1,33 +1,13 @@
-//! Follows brackets, to know what a line break inside them means and whether a trailing comma is spare.
+//! Follows brackets, to know what a line break inside them means and whether a trailing comma is optional.
 
 use super::language::Family;
 use super::lexer::Lexer;
-use super::token::{Kind, Token, is_blank, skip};
+use super::token::{Bracket, Kind, Token, is_blank, skip};
 
 /// Macros that are known to take a trailing comma as a function does.
 const PLAIN_MACROS: &str = "vec format print println eprint eprintln write writeln panic assert assert_eq assert_ne \
                             debug_assert debug_assert_eq debug_assert_ne matches unreachable unimplemented todo \
                             format_args concat";
-
-#[derive(Clone, Copy)]
-pub struct Bracket {
-    pub open: u8,
-    at: usize,
-    /// It follows an operand: a call or a subscript.
-    applied: bool,
-    /// It holds the condition of a statement, or a block of statements.
-    pub statement: bool,
-    /// The commas that are certain to part its items.
-    commas: usize,
-    /// A later comma may belong to a lambda or to type arguments.
-    unsure: bool,
-    /// It holds a comprehension or the body of a function, and so no list.
-    no_list: bool,
-    /// A brace that holds a list even if that has one item, and not a block.
-    surely_list: bool,
-    /// It is the input of a macro or a pattern of Ruby, which may tell `a` from `a,`.
-    in_macro: bool,
-}
 
 impl<'a> Lexer<'a> {
     /// `#if` branches and `case` patterns leave brackets unpaired.
@@ -48,24 +28,26 @@ impl<'a> Lexer<'a> {
     pub fn follow_brackets(&mut self, token: &Token<'a>) -> Option<bool> {
         let family = self.language.family;
         if family == Family::Rust && token.is("{ ;") && self.last_is(",") && self.ends_where_clause() {
-            self.spare_comma(b'}');
+            self.mark_optional_comma(b'}');
         }
         match (token.kind, token.text) {
-            (Kind::Mark, [b'[' | b']']) if family == Family::Shell => {}
-            (Kind::Mark, &[open @ (b'(' | b'[' | b'{')]) => self.open(open),
-            (Kind::Mark, &[close @ (b')' | b']' | b'}')]) => {
+            (Kind::Symbol, [b'[' | b']']) if family == Family::Shell => {}
+            (Kind::Symbol, &[open @ (b'(' | b'[' | b'{')]) => self.open(open),
+            (Kind::Symbol, &[close @ (b')' | b']' | b'}')]) => {
                 let open = if close == b')' { b'(' } else { close - 2 };
                 let Some(bracket) = self.context.brackets.pop_if(|bracket| bracket.open == open) else {
                     return self.brackets_may_not_pair().then_some(true);
                 };
-                if self.comma_is_spare(&bracket) {
-                    self.spare_comma(close);
+                if self.comma_is_optional(&bracket) {
+                    self.mark_optional_comma(close);
                 }
                 return Some(!bracket.statement);
             }
-            (Kind::Mark, b">") if self.ends_type_arguments() => self.spare_comma(b'>'),
-            (Kind::Mark, b"++" | b"--") => return Some(self.context.after_operand && !self.context.broken),
-            (Kind::Mark, b"!" | b"!!" | b"?") if family != Family::Ruby => {
+            (Kind::Symbol, b">") if self.ends_type_arguments() => self.mark_optional_comma(b'>'),
+            (Kind::Symbol, b"++" | b"--") => {
+                return Some(self.context.after_operand && !self.context.after_break);
+            }
+            (Kind::Symbol, b"!" | b"!!" | b"?") if family != Family::Ruby => {
                 let postfix = token.text != b"?" || matches!(family, Family::Kotlin | Family::Swift);
                 return Some(postfix && self.context.after_operand && !self.context.spaced);
             }
@@ -79,12 +61,12 @@ impl<'a> Lexer<'a> {
                 || family == Family::Python && token.text == b"for";
         }
         Some(match token.kind {
-            // In these, no rule asks what came before an operator or a bracket.
+            // These languages have no rule that depends on what precedes an operator or a bracket.
             Kind::Word if matches!(family, Family::C | Family::Java | Family::CSharp) => true,
             Kind::Word => !token.is(self.language.keywords) || self.last_is(". ?."),
             // A Rust lifetime is followed by a type.
             Kind::Literal if family == Family::Rust => !token.text.starts_with(b"'"),
-            kind => kind != Kind::Mark,
+            kind => kind != Kind::Symbol,
         })
     }
 
@@ -119,9 +101,9 @@ impl<'a> Lexer<'a> {
             && self.statement_has("<", "; && ||");
         // On a new line a bracket may start a statement, and after a brace it may start a pattern.
         let applied = match open {
-            b'(' => context.after_operand && !context.broken && !self.last_is("}") || after_generics,
+            b'(' => context.after_operand && !context.after_break && !self.last_is("}") || after_generics,
             _ if language.family == Family::Python => {
-                context.after_operand && (!context.broken || !context.brackets.is_empty())
+                context.after_operand && (!context.after_break || !context.brackets.is_empty())
                     || self.last_is("match case")
             }
             _ => context.after_operand && !is_macro,
@@ -158,8 +140,8 @@ impl<'a> Lexer<'a> {
             _ if context.last.is_none() && self.depth > 0 => true,
             (Family::JavaScript, b'{') => self.last_is(") => catch do static"),
             (Family::JavaScript, _) => self.last_is("catch switch") || open == b'[' && self.last_is("?."),
-            (Family::Go, b'{') => self.last_is(")") || context.broken && !self.last_is(", {"),
-            (Family::Ruby, b'{') => context.after_operand && !context.broken || self.last_is("->"),
+            (Family::Go, b'{') => self.last_is(")") || context.after_break && !self.last_is(", {"),
+            (Family::Ruby, b'{') => context.after_operand && !context.after_break || self.last_is("->"),
             (Family::Ruby, b'(') => {
                 context.spaced || !context.after_operand || self.statement_has("def defined?", "; ( =")
             }
@@ -208,7 +190,7 @@ impl<'a> Lexer<'a> {
             && self.context.brackets.last().is_none_or(|bracket| !bracket.in_macro && bracket.open == b'{')
     }
 
-    fn comma_is_spare(&self, bracket: &Bracket) -> bool {
+    fn comma_is_optional(&self, bracket: &Bracket) -> bool {
         let several = bracket.commas > 1;
         let next = &self.source[skip(self.source, self.at + 1, is_blank)..];
         // A rest parameter or a rest element takes no comma, and a spread does.
@@ -230,9 +212,9 @@ impl<'a> Lexer<'a> {
             }
     }
 
-    /// Marks the comma before this closing bracket, unless it stands for a hole.
-    fn spare_comma(&mut self, close: u8) {
-        if !self.last_is(",") || !self.language.spare_commas.contains(&close) {
+    /// Marks the comma before this closing bracket, unless it makes an array hole, as in `[a,,]`.
+    fn mark_optional_comma(&mut self, close: u8) {
+        if !self.last_is(",") || !self.language.optional_commas.contains(&close) {
             return;
         }
         let mut code = self.tokens.list.iter_mut().rev().filter(|token| token.kind != Kind::Comment);
@@ -240,7 +222,7 @@ impl<'a> Lexer<'a> {
             // In JSX, `<T>` is an element and `<T,>` is not.
             let marks_type =
                 close == b'>' && self.language.jsx && code.next().is_some_and(|open| open.is("<"));
-            comma.spare = comma.is(",") && !item.is(", ( [ { < .. ... ;") && !marks_type;
+            comma.optional = comma.is(",") && !item.is(", ( [ { < .. ... ;") && !marks_type;
         }
     }
 }

@@ -1,9 +1,9 @@
 //! Whether a line break between two tokens of code means more than a space.
 
-use super::gaps::INFIX;
 use super::language::Family;
 use super::lexer::Lexer;
-use super::token::{Gap, Kind, Token, is_blank, skip};
+use super::spacing::INFIX;
+use super::token::{Kind, Spacing, Token, is_blank, skip};
 
 /// A line break after one of these ends the statement in JavaScript or TypeScript.
 const RESTRICTED: &str =
@@ -43,7 +43,7 @@ impl<'a> Lexer<'a> {
             Family::Go => {
                 let ends_block =
                     next.is("}") && self.context.brackets.last().is_some_and(|open| open.statement);
-                (last.kind != Kind::Mark || last.is(") ] } ++ --")) && !ends_block
+                (last.kind != Kind::Symbol || last.is(") ] } ++ --")) && !ends_block
             }
             Family::JavaScript => self.breaks_javascript(last, next),
             // A cast is one token, which may hold spaces.
@@ -61,7 +61,7 @@ impl<'a> Lexer<'a> {
                         && (next.is(INFIX) || next.is("? * < > throws async"))
                     || next.is("{")
                         && !last.is("return }")
-                        && (self.language.family == Family::Swift || self.awaits_body(last));
+                        && (self.language.family == Family::Swift || self.expects_body(last));
                 let awaits = last.is(INFIX)
                     || next.is(DECLARES) && self.is_annotation(last)
                     || last.is(": else")
@@ -88,7 +88,7 @@ impl<'a> Lexer<'a> {
         // These are keywords in one place, and names anywhere else.
         let is_name = last.is("from") && next.kind != Kind::Literal
             || last.is("of as satisfies keyof implements await") && next.is("++ --");
-        let starts = next.kind != Kind::Mark || next.is("( [ < ! ~ @ # ++ -- =>");
+        let starts = next.kind != Kind::Symbol || next.is("( [ < ! ~ @ # ++ -- =>");
         let is_member = || matches!(self.after(next), [b':' | b'?', ..]);
         let goes_on = next.is("in instanceof") && !is_member()
             || next.is("extends implements")
@@ -102,7 +102,7 @@ impl<'a> Lexer<'a> {
     }
 
     /// Whether a Kotlin `{` on the next line is certain to be a body, or the lambda of a call.
-    fn awaits_body(&self, last: &Token<'a>) -> bool {
+    fn expects_body(&self, last: &Token<'a>) -> bool {
         last.is(") try finally do init when")
             || self.statement_has("class object interface fun", "= { } ; val var")
     }
@@ -111,7 +111,7 @@ impl<'a> Lexer<'a> {
     pub fn statement_has(&self, words: &str, stops: &str) -> bool {
         let mut earlier = self.tokens.list.iter().rev().take(64).filter(|token| token.kind != Kind::Comment);
         earlier
-            .find(|token| token.is(words) || token.is(stops) || token.gap == Gap::Break)
+            .find(|token| token.is(words) || token.is(stops) || token.spacing == Spacing::Break)
             .is_some_and(|token| token.is(words))
     }
 

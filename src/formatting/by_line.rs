@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::format::Format;
 use super::likely_strings;
-use super::token::{Gap, Kind, Tokens, is_blank, line_end, lines};
+use super::token::{Kind, Spacing, Tokens, is_blank, line_end, lines};
 
 /// Drops trailing space and blank lines, except in `strings`, on a `#!` line and after a continuation.
 pub fn trimmed(tokens: &mut Tokens<'_>, strings: &[Range<usize>]) {
@@ -14,13 +14,13 @@ pub fn trimmed(tokens: &mut Tokens<'_>, strings: &[Range<usize>]) {
         let text = source[line.clone()].trim_ascii_end();
         let continues = text.ends_with(b"\\") || text.ends_with(b" `");
         if line.start == 0 && text.starts_with(b"#!") {
-            tokens.push(0..line_end(source, 0), Kind::Literal, Gap::Nothing);
+            tokens.push(0..line_end(source, 0), Kind::Literal, Spacing::Nothing);
         } else if holds(strings, line.end - 1) {
-            tokens.push_literal(line, Gap::Nothing, true);
+            tokens.push_literal(line, Spacing::Nothing, true);
         } else if continues || continued && text.is_empty() || ends_in_data(&source[line.clone()]) {
-            tokens.push_literal(line, Gap::Nothing, false);
+            tokens.push_literal(line, Spacing::Nothing, false);
         } else {
-            tokens.push_trimmed(line, Kind::Literal, Gap::Nothing);
+            tokens.push_trimmed(line, Kind::Literal, Spacing::Nothing);
         }
         continued = continues;
     }
@@ -37,11 +37,11 @@ pub fn patterns(tokens: &mut Tokens<'_>) {
     let source = tokens.source;
     for line in lines(source, 0..source.len()) {
         let text = &source[line.clone()];
-        let spare = text.iter().rev().take_while(|byte| b" \r\n".contains(byte)).count();
-        let end = line.end - spare;
+        let optional = text.iter().rev().take_while(|byte| b" \r\n".contains(byte)).count();
+        let end = line.end - optional;
         if end > line.start {
             let escaped = source[end - 1] == b'\\' && source.get(end) == Some(&b' ');
-            tokens.push(line.start..end + usize::from(escaped), Kind::Literal, Gap::Nothing);
+            tokens.push(line.start..end + usize::from(escaped), Kind::Literal, Spacing::Nothing);
         }
     }
 }
@@ -53,7 +53,7 @@ pub fn paragraphs(tokens: &mut Tokens<'_>) {
     for token in tokens.list.iter_mut().skip(1).filter(|token| !token.text.trim_ascii().is_empty()) {
         let space = source[..token.at].iter().rev().take_while(|&&byte| is_blank(byte));
         if space.filter(|&&byte| byte == b'\n').nth(1).is_some() {
-            token.gap = Gap::Break;
+            token.spacing = Spacing::Break;
         }
     }
 }
@@ -72,7 +72,7 @@ pub fn recipes(tokens: &mut Tokens<'_>) {
             || defines > 0
             || holds(&strings, line.start)
         {
-            tokens.push(line.start..line_end(source, line.start), Kind::Literal, Gap::Nothing);
+            tokens.push(line.start..line_end(source, line.start), Kind::Literal, Spacing::Nothing);
         }
         continued = text.ends_with(b"\\");
         defines += usize::from(text.split(|&byte| is_blank(byte)).take(2).any(|word| word == b"define"));

@@ -1,9 +1,9 @@
-//! Reads comments. The words of one count, and so does its place where a tool may read it.
+//! Reads comments. A comment's words always count. Its position counts too if a tool may read it.
 
 use super::directives;
 use super::language::Family;
 use super::lexer::Lexer;
-use super::token::{Gap, Kind, find, is_blank, is_word, line_end, lines, skip};
+use super::token::{Kind, Spacing, find, is_blank, is_word, line_end, lines, skip};
 
 impl Lexer<'_> {
     pub fn line_comment_at(&self, at: usize) -> Option<&'static str> {
@@ -27,7 +27,7 @@ impl Lexer<'_> {
             let is_code = self.language.family == Family::Sql && marker == "#" && !line.starts_with(b"# ");
             (!is_code || memchr::memchr_iter(b'\'', line).count().is_multiple_of(2)).then_some(())?;
             self.line_comment(marker);
-        } else if self.language.block_comments && self.sees("/*") {
+        } else if self.language.block_comments && self.is_at("/*") {
             self.block_comment()?;
         } else {
             return Some(false);
@@ -38,38 +38,38 @@ impl Lexer<'_> {
     fn line_comment(&mut self, marker: &str) {
         let (start, family) = (self.at, self.language.family);
         self.at = line_end(self.source, start);
-        let gap = self.place_of_comment(start, marker);
+        let spacing = self.place_of_comment(start, marker);
         let continues = |end: usize| self.source[start..end].trim_ascii_end().ends_with(b"\\");
         if family == Family::C && continues(self.at) {
             while self.at < self.source.len() && continues(self.at) {
                 self.at = line_end(self.source, self.at + 1);
             }
-            return self.tokens.push_literal(start..self.at, gap, false);
+            return self.tokens.push_literal(start..self.at, spacing, false);
         }
         if family == Family::Php {
             self.at = find(&self.source[..self.at], start, b"?>").unwrap_or(self.at);
         }
         let text = skip(self.source, start + marker.len(), |byte| byte == b' ');
         if family == Family::Shell && self.byte(self.at - 1) == b'\r' {
-            self.tokens.push(start..self.at, Kind::Comment, gap);
+            self.tokens.push(start..self.at, Kind::Comment, spacing);
         } else if is_word(self.byte(text))
-            && !directives::names_one(&self.source[text..self.at])
+            && !directives::starts_with_keyword(&self.source[text..self.at])
             && matches!(family, Family::Python | Family::Ruby | Family::C | Family::Java | Family::CSharp)
         {
             // Their formatters put a space after the marker. Elsewhere, `//go:embed` or `#SBATCH` needs none.
-            self.tokens.push(start..start + marker.len(), Kind::Comment, gap);
-            self.tokens.push_trimmed(text..self.at, Kind::Comment, Gap::Space);
+            self.tokens.push(start..start + marker.len(), Kind::Comment, spacing);
+            self.tokens.push_trimmed(text..self.at, Kind::Comment, Spacing::Space);
         } else {
-            self.tokens.push_trimmed(start..self.at, Kind::Comment, gap);
+            self.tokens.push_trimmed(start..self.at, Kind::Comment, spacing);
         }
     }
 
     /// Tools read a comment as being about its own line or about the next one, and some look in the first
     /// column only, for a block with no blank line in it.
-    fn place_of_comment(&mut self, start: usize, marker: &str) -> Gap {
+    fn place_of_comment(&mut self, start: usize, marker: &str) -> Spacing {
         let family = self.language.family;
-        if !self.context.broken && self.context.last.is_some() {
-            return Gap::Nothing;
+        if !self.context.after_break && self.context.last.is_some() {
+            return Spacing::Nothing;
         }
         let above = self.tokens.list.last().filter(|last| {
             last.kind == Kind::Comment
@@ -77,18 +77,22 @@ impl Lexer<'_> {
         });
         let in_first_column = start == 0 || self.byte(start - 1) == b'\n';
         let goes_on = above.is_some() && self.in_tool_comment;
-        self.in_tool_comment =
-            in_first_column && (goes_on || directives::looks_like_one(marker, &self.source[start..self.at]));
+        self.in_tool_comment = in_first_column
+            && (goes_on || directives::looks_like_directive(marker, &self.source[start..self.at]));
         let is_heading = self.context.last.is_none() || family == Family::Sql && self.last_is(";");
         let column_counts = self.in_tool_comment || in_first_column && is_heading;
         // Go compiles the one block above `import "C"`, and tests against the one at the end of an example.
         let block_counts = goes_on || family == Family::Go && above.is_some();
-        if column_counts || block_counts { Gap::Break.and((column_counts, block_counts)) } else { Gap::Break }
+        if column_counts || block_counts {
+            Spacing::Break.and((column_counts, block_counts))
+        } else {
+            Spacing::Break
+        }
     }
 
     fn block_comment(&mut self) -> Option<()> {
         let start = self.at;
-        // It would hide the name of a directive.
+        // A comment right after `#` would hide the name of a preprocessor directive.
         (self.language.family != Family::C || !self.last_is("#")).then_some(())?;
         let mut open = 1;
         self.at += 2;
@@ -107,15 +111,15 @@ impl Lexer<'_> {
             && (next.starts_with(b"import \"C\"") || next.starts_with(b"\"C\""))
         {
             let first = self.tokens.list.len();
-            self.tokens.push_literal(start..self.at, Gap::Space, false);
+            self.tokens.push_literal(start..self.at, Spacing::Space, false);
             self.tokens.list[first..].iter_mut().for_each(|line| line.kind = Kind::Comment);
-            self.context.broken |= self.source[start..self.at].contains(&b'\n');
+            self.context.after_break |= self.source[start..self.at].contains(&b'\n');
             return Some(());
         }
         // Documentation tests and cgo are compiled from comments.
         let may_hold_code = matches!(self.language.family, Family::Rust | Family::Go);
         for line in lines(self.source, start..self.at) {
-            self.context.broken |= line.start > start && self.language.family != Family::C;
+            self.context.after_break |= line.start > start && self.language.family != Family::C;
             let source = &self.source[..line.end];
             let mut text = skip(source, line.start, is_blank);
             // So are PHP's annotations and MySQL's `/*!`, with their strings.
@@ -124,7 +128,7 @@ impl Lexer<'_> {
                     && memchr::memchr2(b'"', b'\'', &source[text..]).is_some();
             while text < line.end {
                 let end = if may_hold_code { line.end } else { skip(source, text, |byte| !is_blank(byte)) };
-                self.tokens.push_trimmed(text..end, Kind::Comment, Gap::Space);
+                self.tokens.push_trimmed(text..end, Kind::Comment, Spacing::Space);
                 text = skip(source, end, is_blank);
             }
         }

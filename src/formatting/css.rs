@@ -1,7 +1,7 @@
 //! CSS, SCSS and Less, where a space in a selector is a combinator.
 
 use super::lexer::Lexer;
-use super::token::{Gap, Kind, Token, find, skip};
+use super::token::{Kind, Spacing, Token, find, skip};
 
 impl<'a> Lexer<'a> {
     /// Only a plain `name: value;` is certain to be no selector.
@@ -22,7 +22,7 @@ impl<'a> Lexer<'a> {
         }
         let around = |marks| last.is(marks) || next.is(marks);
         match self.context.in_header {
-            true if self.is_in_step(last, next) => false,
+            true if self.is_in_nth_formula(last, next) => false,
             // `(min-width: 1px)` is a query, but `:not(a :hover)` is a selector.
             true if last.is(":") && self.inside(b"(") => next.kind == Kind::Word && !self.in_query(),
             true => !around(if self.inside(b"(") { "> ~" } else { "> ~ +" }),
@@ -31,7 +31,7 @@ impl<'a> Lexer<'a> {
     }
 
     /// Whether this is beside the `+` of `:nth-child(2n + 1)` or its like.
-    fn is_in_step(&self, last: &Token<'a>, next: &Token<'a>) -> bool {
+    fn is_in_nth_formula(&self, last: &Token<'a>, next: &Token<'a>) -> bool {
         let mut earlier = self.tokens.list.iter().rev().skip(usize::from(last.is("+")));
         (next.is("+") || last.is("+") && next.kind == Kind::Number)
             && earlier.next().is_some_and(|step| step.text.ends_with(b"n"))
@@ -40,6 +40,11 @@ impl<'a> Lexer<'a> {
 
     /// Whether the innermost `(` of CSS follows a space, and so is not a function's or a pseudo-class's.
     fn in_query(&self) -> bool {
-        self.tokens.list.iter().rev().nth(2).is_some_and(|open| open.is("(") && open.gap == Gap::Space)
+        self.tokens
+            .list
+            .iter()
+            .rev()
+            .nth(2)
+            .is_some_and(|open| open.is("(") && open.spacing == Spacing::Space)
     }
 }

@@ -2,7 +2,7 @@
 
 use super::token::{Kind, Token, find, is_among, is_word, line_end};
 
-/// What silences a checker on the line after the comment.
+/// Comments that turn a linter off for the next line.
 const FOR_NEXT_LINE: &[&str] = &[
     "-next-line",
     "disable-next",
@@ -15,7 +15,7 @@ const FOR_NEXT_LINE: &[&str] = &[
     "$Flow",
 ];
 
-/// What does so on the comment's own line.
+/// Comments that turn it off for their own line.
 const FOR_OWN_LINE: &[&str] = &[
     "noqa",
     "NOQA",
@@ -33,19 +33,19 @@ const FOR_OWN_LINE: &[&str] = &[
     "_EXCL_LINE",
 ];
 
-/// What does so on its own line if that has code, and else on the next.
+/// Comments that turn it off for their own line if that has code, and else for the next.
 const FOR_NEAREST_LINE: &[&str] =
     &["nolint", "nosemgrep", ":ignore", "// ignore:", "-suppress", "@phpstan-ignore"];
 
 /// Whether what follows a comment's `marker` is unlike prose, as in `#SBATCH`, `-- +goose` and `# Provides:`.
-pub fn looks_like_one(marker: &str, comment: &[u8]) -> bool {
+pub fn looks_like_directive(marker: &str, comment: &[u8]) -> bool {
     let repeats = |byte: &&u8| marker.as_bytes().contains(byte) || marker == "//" && **byte == b'!';
     let text = comment[comment.iter().take_while(repeats).count()..].trim_ascii_end();
     match text {
         [] => false,
         [b' ' | b'\t', ..] => {
             let text = text.trim_ascii_start();
-            names_one(text)
+            starts_with_keyword(text)
                 || text.first().is_some_and(|first| b"+!@%/$[~".contains(first))
                 || ["-*-", "--- !", "<reference"].iter().any(|start| text.starts_with(start.as_bytes()))
         }
@@ -54,16 +54,16 @@ pub fn looks_like_one(marker: &str, comment: &[u8]) -> bool {
 }
 
 /// Whether `text` starts with a word in capitals or one that ends in a colon, other than a note to people.
-pub fn names_one(text: &[u8]) -> bool {
+pub fn starts_with_keyword(text: &[u8]) -> bool {
     let (word, rest) = text.split_at(text.iter().take_while(|&&byte| is_word(byte) || byte == b'-').count());
     let capitals = word.len() > 1 && word.iter().all(|&byte| byte.is_ascii_uppercase() || byte == b'_');
     (capitals || !word.is_empty() && rest.starts_with(b":"))
         && !is_among(&word.to_ascii_uppercase(), "TODO FIXME NOTE XXX HACK SAFETY WARNING")
 }
 
-/// Marks the code that a comment such as `# noqa` is about, so that none of it leaves that line unseen.
+/// Marks the code that a comment such as `# noqa` is about, so that moving any of it to another line is a change.
 pub fn mark_silenced_lines(source: &[u8], tokens: &mut [Token<'_>]) {
-    // Few files have any sign, and their comments are quicker to search than all their text.
+    // Most files have no such comment, and searching only the comments finds that out quickly.
     let comments = tokens.iter().filter(|token| token.kind == Kind::Comment).map(|token| token.text);
     let comments = comments.collect::<Vec<_>>().join(&b' ');
     if comments.is_empty() {

@@ -1,6 +1,6 @@
 //! The table of languages.
 
-/// Picks the rules that a table cannot hold.
+/// Selects the rules that are written as code, since they do not fit in the table.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Family {
     C,
@@ -39,8 +39,8 @@ pub struct Language {
     pub pairs: &'static str,
     /// Words after which an operand starts.
     pub keywords: &'static str,
-    /// The closing brackets before which a comma may be spare.
-    pub spare_commas: &'static [u8],
+    /// The closing brackets before which a comma may be optional.
+    pub optional_commas: &'static [u8],
     /// A CRLF in a string is not read as LF.
     pub strings_keep_cr: bool,
     pub jsx: bool,
@@ -95,7 +95,7 @@ const BRACES: Language = Language {
     word_bytes: b"$",
     pairs: "",
     keywords: "return case",
-    spare_commas: b"",
+    optional_commas: b"",
     strings_keep_cr: false,
     jsx: false,
 };
@@ -117,7 +117,7 @@ const JAVASCRIPT: Language = Language {
     pairs: "?? ?= ?.",
     keywords: "return throw yield await case default typeof void delete new in of instanceof else do if while \
                for with switch const var import export from extends implements as satisfies keyof",
-    spare_commas: b")]}>",
+    optional_commas: b")]}>",
     ..BRACES
 };
 
@@ -131,7 +131,7 @@ pub static LANGUAGES: &[Language] = &[
         quotes: &[DOUBLE.long()],
         pairs: ".=",
         keywords: "return break in if else match while for let mut const as dyn impl where yield move ref box pub",
-        spare_commas: b")]}>",
+        optional_commas: b")]}>",
         ..BRACES
     },
     Language {
@@ -147,7 +147,7 @@ pub static LANGUAGES: &[Language] = &[
         extensions: "cs",
         word_bytes: b"$@",
         pairs: "?? ?= ?.",
-        spare_commas: b"}",
+        optional_commas: b"}",
         strings_keep_cr: true,
         ..BRACES
     },
@@ -158,7 +158,7 @@ pub static LANGUAGES: &[Language] = &[
         quotes: &[TRIPLE.raw().holes(&["${"]), DOUBLE.holes(&["${"]), SINGLE, BACKTICK.raw()],
         pairs: "?. ?: !! .<",
         keywords: "return throw in is as if else when while for do try",
-        spare_commas: b")]>",
+        optional_commas: b")]>",
         ..BRACES
     },
     Language {
@@ -167,7 +167,7 @@ pub static LANGUAGES: &[Language] = &[
         comments_nest: true,
         quotes: &[TRIPLE.holes(&["\\("]), DOUBLE.holes(&["\\("]), BACKTICK.raw()],
         keywords: "return throw in case if guard else while for switch where try await let var",
-        spare_commas: b")]",
+        optional_commas: b")]",
         ..BRACES
     },
     Language {
@@ -182,7 +182,7 @@ pub static LANGUAGES: &[Language] = &[
         ],
         pairs: "?? ?= ?. ?[ ~/",
         keywords: "return throw yield await case in is as if else const final var when import",
-        spare_commas: b")]}",
+        optional_commas: b")]}",
         ..BRACES
     },
     Language {
@@ -191,7 +191,7 @@ pub static LANGUAGES: &[Language] = &[
         quotes: &[DOUBLE, SINGLE, BACKTICK.long().raw()],
         pairs: ":= <- &^",
         keywords: "return case if for switch range import var const type",
-        spare_commas: b")]}",
+        optional_commas: b")]}",
         ..BRACES
     },
     Language { extensions: "js jsx mjs cjs tsx", names: "node", jsx: true, ..JAVASCRIPT },
@@ -204,7 +204,7 @@ pub static LANGUAGES: &[Language] = &[
         pairs: ":= // @=",
         keywords: "return yield await in is not and or if elif else while for with as assert del raise except \
                    from lambda match case",
-        spare_commas: b")]}",
+        optional_commas: b")]}",
         ..HASHES
     },
     Language {
@@ -215,7 +215,7 @@ pub static LANGUAGES: &[Language] = &[
         word_bytes: b"@$",
         pairs: "=~ !~ &.",
         keywords: "return yield if elsif else unless while until when in and or not then do",
-        spare_commas: b")]}",
+        optional_commas: b")]}",
         ..HASHES
     },
     Language {
@@ -228,7 +228,7 @@ pub static LANGUAGES: &[Language] = &[
         pairs: "?? ?= ?- .= <> |>",
         keywords: "return case echo if elseif while for foreach switch match catch declare empty print exit die \
                    clone include include_once require require_once",
-        spare_commas: b")]}",
+        optional_commas: b")]}",
         strings_keep_cr: true,
         ..BRACES
     },
@@ -256,7 +256,7 @@ pub static LANGUAGES: &[Language] = &[
         names: "Cargo.lock poetry.lock uv.lock Pipfile",
         quotes: &[TRIPLE, TRIPLE_SINGLE.raw(), DOUBLE, SINGLE.raw()],
         word_bytes: b"+-:.",
-        spare_commas: b"]",
+        optional_commas: b"]",
         strings_keep_cr: true,
         ..HASHES
     },

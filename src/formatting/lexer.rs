@@ -1,9 +1,9 @@
 //! Cuts code into tokens. A step that returns `None` has met something that it cannot read.
 
-use super::brackets::Bracket;
 use super::language::{Family, Language};
-use super::strings::Heredoc;
-use super::token::{Gap, Kind, Token, Tokens, find, is_among, is_blank, is_word, line_end, skip};
+use super::token::{
+    Bracket, Heredoc, Kind, Spacing, Token, Tokens, find, is_among, is_blank, is_word, line_end, skip,
+};
 use super::{directives, shell, sql, stringified};
 
 /// Strings and JSX may hold code this many levels deep.
@@ -25,7 +25,7 @@ pub struct Lexer<'a> {
     pub in_tool_comment: bool,
 }
 
-/// What the next token is read against. Code inside a string has its own.
+/// What came before the next token. Code inside a string has a context of its own.
 #[derive(Default)]
 pub struct Context<'a> {
     /// The last token that is no comment.
@@ -37,7 +37,7 @@ pub struct Context<'a> {
     /// White space has come since it.
     pub spaced: bool,
     /// A line has ended since it.
-    pub broken: bool,
+    pub after_break: bool,
     pub brackets: Vec<Bracket>,
     /// On a line of the preprocessor.
     pub in_directive: bool,
@@ -62,10 +62,10 @@ pub fn lex<'a>(language: &'static Language, tokens: Tokens<'a>) -> Option<Vec<To
     };
     if source.starts_with("\u{FEFF}".as_bytes()) {
         lexer.at = 3;
-        lexer.tokens.push(0..3, Kind::Literal, Gap::Nothing);
+        lexer.tokens.push(0..3, Kind::Literal, Spacing::Nothing);
     } else if source.starts_with(b"#!") && !source.starts_with(b"#![") {
         lexer.at = line_end(source, 0);
-        lexer.tokens.push(0..lexer.at, Kind::Literal, Gap::Nothing);
+        lexer.tokens.push(0..lexer.at, Kind::Literal, Spacing::Nothing);
     }
     if language.family == Family::Php {
         lexer.page();
@@ -82,7 +82,7 @@ pub fn lex<'a>(language: &'static Language, tokens: Tokens<'a>) -> Option<Vec<To
         Family::CSharp if find(source, 0, b"CallerArgumentExpression").is_some() => return None,
         Family::Shell => {
             shell::relax_arithmetic(&mut tokens.list);
-            shell::keep_payload(&mut tokens)?;
+            shell::keep_trailing_data(&mut tokens)?;
         }
         Family::Java if escapes_its_syntax(source) => return None,
         Family::Sql => sql::mark_names(&mut tokens.list),
@@ -111,7 +111,7 @@ impl<'a> Lexer<'a> {
         self.source.get(at).copied().unwrap_or(0)
     }
 
-    pub fn sees(&self, text: &str) -> bool {
+    pub fn is_at(&self, text: &str) -> bool {
         self.rest().starts_with(text.as_bytes())
     }
 
@@ -149,7 +149,7 @@ impl<'a> Lexer<'a> {
                 [] => return Some(false),
                 [b'\n', ..] => {
                     self.at += 1;
-                    (self.context.spaced, self.context.broken) = (true, true);
+                    (self.context.spaced, self.context.after_break) = (true, true);
                     self.heredoc_bodies()?;
                 }
                 [b'\r', ..] if family == Shell => return Some(true),
@@ -182,7 +182,7 @@ impl<'a> Lexer<'a> {
             Some(end) => (end, Kind::Literal),
             None if self.starts_number() => (self.number_end(), Kind::Number),
             None if self.is_word(byte) => (self.word_end(), Kind::Word),
-            None => (self.mark_end(), Kind::Mark),
+            None => (self.mark_end(), Kind::Symbol),
         };
         self.at = start;
         self.emit(end.min(self.source.len()), kind)
@@ -191,13 +191,18 @@ impl<'a> Lexer<'a> {
     /// Adds the code from here to `end`.
     pub fn emit(&mut self, end: usize, kind: Kind) -> Option<()> {
         let start = self.at;
-        let mut token =
-            Token { at: start, text: &self.source[start..end], kind, gap: Gap::Nothing, spare: false };
+        let mut token = Token {
+            at: start,
+            text: &self.source[start..end],
+            kind,
+            spacing: Spacing::Nothing,
+            optional: false,
+        };
         if self.language.family == Family::Json && !self.fits_one_json_value(&token) {
             return None;
         }
-        token.gap = self.gap_before(&token);
-        let starts_line = self.context.broken || self.context.last.is_none();
+        token.spacing = self.spacing_before(&token);
+        let starts_line = self.context.after_break || self.context.last.is_none();
         if self.language.family == Family::Python && starts_line && self.context.brackets.is_empty() {
             // From the end of the last logical line, so that a line of only a backslash hides nothing.
             let before =
@@ -205,30 +210,31 @@ impl<'a> Lexer<'a> {
             let continued = before.clone().any(|&byte| byte == b'\\');
             let width = before.take_while(|&&byte| continued || byte != b'\n').count();
             let floor = self.tokens.list.last().map_or(0, |last| last.end());
-            self.tokens.push_literal((start - width).max(floor).min(start)..start, token.gap, false);
+            self.tokens.push_literal((start - width).max(floor).min(start)..start, token.spacing, false);
         }
         self.follow_headers(&token, starts_line);
         let after_operand = self.follow_brackets(&token)?;
         if kind == Kind::Literal {
             let keep_cr = self.language.strings_keep_cr || token.text.starts_with(b"__END__");
-            self.tokens.push_literal(start..end, token.gap, keep_cr);
+            self.tokens.push_literal(start..end, token.spacing, keep_cr);
         } else {
             self.tokens.list.push(token);
         }
         let context = &mut self.context;
-        context.after_prefix = !context.after_operand || context.broken || token.gap == Gap::Space;
-        (context.last, context.after_operand, context.spaced, context.broken) =
+        context.after_prefix =
+            !context.after_operand || context.after_break || token.spacing == Spacing::Space;
+        (context.last, context.after_operand, context.spaced, context.after_break) =
             (Some(token), after_operand, false, false);
         self.at = end;
         Some(())
     }
 
-    /// Several values are read line by line, and what is no JSON at all belongs to a template.
+    /// False for JSON Lines, where line breaks matter, and for a template with text that is not JSON.
     fn fits_one_json_value(&self, token: &Token<'a>) -> bool {
         if self.context.after_operand {
             token.is(", : ] }") && !self.context.brackets.is_empty()
         } else {
-            token.kind != Kind::Mark || token.is("[ ] }") || token.is("{") && !self.last_is("{")
+            token.kind != Kind::Symbol || token.is("[ ] }") || token.is("{") && !self.last_is("{")
         }
     }
 
@@ -308,10 +314,12 @@ impl<'a> Lexer<'a> {
     fn mark_end(&self) -> usize {
         let mut end = self.at + 1;
         // A re-wrap may put each `>` of nested generics on a line of its own.
-        if self.language.has_generics() && (self.sees(">>") || self.sees("<<")) {
+        if self.language.has_generics() && (self.is_at(">>") || self.is_at("<<")) {
             return end;
         }
-        while self.fuses(self.byte(end - 1), self.byte(end)) && self.line_comment_at(end).is_none() {
+        while self.form_one_operator(self.byte(end - 1), self.byte(end))
+            && self.line_comment_at(end).is_none()
+        {
             if self.language.block_comments && self.source[end..].starts_with(b"/*") {
                 break;
             }
@@ -321,7 +329,7 @@ impl<'a> Lexer<'a> {
     }
 
     /// Whether two characters with no space between them are one operator.
-    pub fn fuses(&self, first: u8, second: u8) -> bool {
+    pub fn form_one_operator(&self, first: u8, second: u8) -> bool {
         let among = |bytes: &[u8]| bytes.contains(&first) && bytes.contains(&second);
         match self.language.family {
             _ if !second.is_ascii_punctuation()

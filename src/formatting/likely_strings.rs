@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
+use super::custom_quotes::{self, closing};
 use super::format::Format;
-use super::odd_quotes;
 use super::strings::heredoc_tag;
 use super::token::{find, is_blank, is_word, line_end, lines, skip};
 
@@ -31,15 +31,15 @@ pub fn find_all(source: &[u8], format: Format) -> Vec<Range<usize>> {
             |range| matches!(source[range.start..], [mark @ (b'"' | b'`' | b'\''), next, ..] if next != mark),
         );
     found.extend(blocks);
-    // It also swaps inside and outside, so all between two quotes that span lines is in doubt.
+    // A stray quote also swaps string and code, so all between two multi-line strings counts as a string.
     found.extend(quoted.first().zip(quoted.last()).map(|(first, last)| first.start..last.end));
     // One line may start several heredocs.
     found.extend(each_alone(source, memchr::memmem::find_iter(source, b"<<").map(|at| at + 2), heredoc_end));
     if format == Format::Unknown {
-        found.extend(each_alone(source, odd_quotes::candidates(source), odd_quotes::end));
+        found.extend(each_alone(source, custom_quotes::candidates(source), custom_quotes::end));
     }
     found.extend(indented_values(source, format == Format::Ini));
-    found.extend(payload(source));
+    found.extend(trailing_data(source));
     found.sort_by_key(|range| range.start);
     found.dedup_by(|next, kept| {
         let overlaps = next.start < kept.end;
@@ -86,16 +86,6 @@ fn heredoc_end(source: &[u8], from: usize) -> Option<usize> {
     }
     let last = lines(source, line..source.len()).find(|line| source[line.clone()].trim_ascii() == tag);
     Some(last.map_or(source.len(), |line| line.end))
-}
-
-pub fn closing(source: &[u8], mut from: usize, close: &[u8]) -> usize {
-    while let Some(end) = find(source, from, close) {
-        if source[..end].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 0 {
-            return end + close.len();
-        }
-        from = end + 1;
-    }
-    source.len()
 }
 
 /// What `end_of` finds at each of `marks` and spans lines. Each is tried alone, so that a wrong guess hides no other.
@@ -146,7 +136,7 @@ fn indented_values(source: &[u8], mut is_ini: bool) -> Vec<Range<usize>> {
 }
 
 /// All from Perl's `__END__` or `__DATA__` on, and the like.
-fn payload(source: &[u8]) -> Option<Range<usize>> {
+fn trailing_data(source: &[u8]) -> Option<Range<usize>> {
     let marks = ["__END__", "__DATA__", "__halt_compiler", "__HALT_COMPILER", "\nexit\n", "\nexit 0\n"];
     marks
         .iter()

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag};
 
-use super::token::{Gap, Kind, Tokens, find, is_blank, lines, skip};
+use super::token::{Kind, Spacing, Tokens, find, is_blank, lines, skip};
 
 pub fn lex(tokens: &mut Tokens<'_>) -> Option<()> {
     let source = tokens.source;
@@ -40,7 +40,7 @@ pub fn lex(tokens: &mut Tokens<'_>) -> Option<()> {
             Event::Start(Tag::List(_)) if lists.last().is_none_or(|outer| outer.end <= range.start) => {
                 lists.push(range)
             }
-            // It would take in any blank lines at the end of the file.
+            // An unclosed block would include any blank lines at the end of the file.
             Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(_))) if !is_closed(&source[range.clone()]) => {
                 return None;
             }
@@ -98,8 +98,8 @@ pub fn lex(tokens: &mut Tokens<'_>) -> Option<()> {
         }
         at = range.end;
         match literal {
-            Some(_) => tokens.push_literal(range, Gap::Shape(shape.finish()), false),
-            None => tokens.push(range, Kind::Word, Gap::Shape(shape.finish())),
+            Some(_) => tokens.push_literal(range, Spacing::Shape(shape.finish()), false),
+            None => tokens.push(range, Kind::Word, Spacing::Shape(shape.finish())),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! HTML and XML: it matters whether there is white space between two pieces, and not how much.
 
-use super::token::{Gap, Tokens, find, is_among, is_blank, skip};
+use super::token::{Spacing, Tokens, find, is_among, is_blank, skip};
 use super::xml::Elements;
 
 /// What starts a piece in which every byte counts, and what ends it.
@@ -18,7 +18,7 @@ const BLOCKS: &str = "html head title body p h1 h2 h3 h4 h5 h6 div ul ol li dl d
                       tr th td form fieldset button select option header footer main nav section article aside \
                       blockquote figure figcaption";
 
-/// Nor is a space beside one of these shown. Other blocks are too often styled to stand in a row.
+/// Browsers show no space beside these either. Other blocks are too often styled as inline to rely on.
 const FRAMES: &str = "head body thead tbody tfoot tr th td";
 
 pub fn keeps_space(source: &[u8]) -> bool {
@@ -51,7 +51,7 @@ pub fn lex(tokens: &mut Tokens<'_>, xml: bool) -> Option<()> {
         if !in_tag {
             last_tag = rest.starts_with(b"<").then_some(start);
         }
-        let gap = if spaced { Gap::Space } else { Gap::Nothing };
+        let spacing = if spaced { Spacing::Space } else { Spacing::Nothing };
         let verbatim = VERBATIM.iter().find(|(open, _)| rest.starts_with(open.as_bytes()));
         let is_text = !rest.starts_with(b"<") || !space.is_empty() && !space.contains(&b'\n');
         if xml && !rest.is_empty() {
@@ -68,7 +68,7 @@ pub fn lex(tokens: &mut Tokens<'_>, xml: bool) -> Option<()> {
             }
             _ if xml && start == 0 && rest.starts_with(b"<?xml ") => {
                 let end = after("?>")?;
-                tokens.push_literal(0..source[..end - 2].trim_ascii_end().len(), gap, false);
+                tokens.push_literal(0..source[..end - 2].trim_ascii_end().len(), spacing, false);
                 start = end - 2;
                 end
             }
@@ -89,7 +89,7 @@ pub fn lex(tokens: &mut Tokens<'_>, xml: bool) -> Option<()> {
             }
             _ => skip(source, start + 1, is_in_word),
         };
-        tokens.push_literal(start..at, gap, false);
+        tokens.push_literal(start..at, spacing, false);
     }
 }
 

@@ -8,17 +8,17 @@ mod breaks;
 mod by_line;
 mod comments;
 mod css;
+mod custom_quotes;
 mod directives;
 mod format;
-mod gaps;
 mod jsx;
 mod language;
 mod lexer;
 mod likely_strings;
 mod markdown;
 mod markup;
-mod odd_quotes;
 mod shell;
+mod spacing;
 mod sql;
 mod stringified;
 mod strings;
@@ -56,7 +56,7 @@ pub fn only_layout(path: &RepoPath, old: &Lines<'_>, new: &Lines<'_>, runs: &[Ru
         let (Some(first), Some(last)) = (group.first(), group.last()) else { return false };
         let (old_lines, new_lines) = (first.old.start..last.old.end, first.new.start..last.new.end);
         let (before, after) = (old.slice(old_lines.clone()), new.slice(new_lines.clone()));
-        // A comma that comes or goes with no re-wrap around it is somebody's edit.
+        // A comma that comes or goes with no re-wrap around it is a real edit, since no formatter does that.
         same_without(before, after, is_filler)
             && !same_without(before, after, |byte| byte == b',')
             && lexed.as_ref().is_some_and(|(old_tokens, new_tokens)| {
@@ -74,7 +74,7 @@ pub fn only_layout(path: &RepoPath, old: &Lines<'_>, new: &Lines<'_>, runs: &[Ru
             None => start += 1,
         }
     }
-    // An edit may change how lines far from it are read. With no real edit to blame for that, all are in doubt.
+    // An edit may change how lines far from it are read. If only layout edits could be the cause, none is trusted.
     if !runs.is_empty() && !layout.contains(&false) {
         let whole = lexed.as_ref().is_some_and(|(old, new)| same_tokens((old, old.len()), (new, new.len())));
         layout.fill(whole);
@@ -164,17 +164,17 @@ fn same_tokens((old, old_count): (&[Token<'_>], usize), (new, new_count): (&[Tok
     fn code<'t, 'a>(tokens: &'t [Token<'a>], from: usize) -> Option<&'t Token<'a>> {
         tokens.iter().skip(from).find(|token| token.kind != Kind::Comment)
     }
-    let spare = |ours: &[Token<'_>], at: usize, theirs: &[Token<'_>], their_at: usize| {
-        ours[at].spare
+    let optional = |ours: &[Token<'_>], at: usize, theirs: &[Token<'_>], their_at: usize| {
+        ours[at].optional
             && code(ours, at + 1).map(|next| next.text) == code(theirs, their_at).map(|next| next.text)
     };
     let (mut old_at, mut new_at) = (0, 0);
     while old_at < old_count || new_at < new_count {
         if old_at < old_count && new_at < new_count && old[old_at].means_the_same(&new[new_at]) {
             (old_at, new_at) = (old_at + 1, new_at + 1);
-        } else if old_at < old_count && spare(old, old_at, new, new_at) {
+        } else if old_at < old_count && optional(old, old_at, new, new_at) {
             old_at += 1;
-        } else if new_at < new_count && spare(new, new_at, old, old_at) {
+        } else if new_at < new_count && optional(new, new_at, old, old_at) {
             new_at += 1;
         } else {
             return false;
@@ -189,5 +189,5 @@ fn same_tokens((old, old_count): (&[Token<'_>], usize), (new, new_count): (&[Tok
         .zip(code(new, new_at))
         .into_iter()
         .chain(same_comment)
-        .all(|(old, new)| old.gap == new.gap)
+        .all(|(old, new)| old.spacing == new.spacing)
 }

@@ -1,6 +1,6 @@
 //! The parts of a shell script that are not commands: arithmetic, and data after its end.
 
-use super::token::{Gap, Kind, Token, Tokens, find, is_among, is_word, line_end, lines};
+use super::token::{Kind, Spacing, Token, Tokens, find, is_among, is_word, line_end, lines};
 
 const OWN_PATH: &[&str] = &["$0", "${0}", "BASH_SOURCE"];
 
@@ -8,7 +8,7 @@ const READERS: &str = "tail head sed awk grep dd cat cut perl ruby python python
 
 const ARITHMETIC: &str = "< > <= >= == != = + - * / % && || += -= << >> ; , ( )";
 
-/// In `((…))`, a space beside an operator parts no words.
+/// In `((…))`, a space beside an operator separates no words.
 pub fn relax_arithmetic(tokens: &mut [Token<'_>]) {
     let mut at = 0;
     while let Some([first, second, ..]) = tokens.get(at..) {
@@ -17,13 +17,13 @@ pub fn relax_arithmetic(tokens: &mut [Token<'_>]) {
         let Some(length) = is_double.then(|| arithmetic_length(&tokens[at..])).flatten() else { continue };
         for index in at + 1..at + length {
             let (last, next) = (tokens[index - 1], &mut tokens[index]);
-            let is_operand = |token: &Token<'_>| token.kind != Kind::Mark;
-            if next.gap == Gap::Space
+            let is_operand = |token: &Token<'_>| token.kind != Kind::Symbol;
+            if next.spacing == Spacing::Space
                 && (last.is(ARITHMETIC) && (is_operand(next) || next.is("$ ("))
                     || next.is(ARITHMETIC) && !next.is("(") && (is_operand(&last) || last.is(")"))
                     || next.is(")") && last.is("++ --"))
             {
-                next.gap = Gap::Nothing;
+                next.spacing = Spacing::Nothing;
             }
         }
         at += length;
@@ -43,10 +43,10 @@ fn arithmetic_length(tokens: &[Token<'_>]) -> Option<usize> {
     None
 }
 
-/// Makes all after the script's end a literal. `None` if the script reads itself, by line or by offset.
-pub fn keep_payload(tokens: &mut Tokens<'_>) -> Option<()> {
+/// Turns everything after the script's `exit` into a literal. `None` if the script reads itself, by line or by offset.
+pub fn keep_trailing_data(tokens: &mut Tokens<'_>) -> Option<()> {
     let source = tokens.source;
-    let Some(first) = payload(&tokens.list) else {
+    let Some(first) = trailing_data(&tokens.list) else {
         return (!reads_itself(source)).then_some(());
     };
     let start = line_end(source, tokens.list.get(first.checked_sub(1)?)?.at) + 1;
@@ -55,13 +55,13 @@ pub fn keep_payload(tokens: &mut Tokens<'_>) -> Option<()> {
         return None;
     }
     tokens.list.truncate(first);
-    tokens.push_literal(start.min(source.len())..source.len(), Gap::Break, true);
+    tokens.push_literal(start.min(source.len())..source.len(), Spacing::Break, true);
     Some(())
 }
 
 /// The first token after the line of an `exit` or `exec` that nothing encloses.
-fn payload(tokens: &[Token<'_>]) -> Option<usize> {
-    let starts_line = |token: &Token<'_>| !matches!(token.gap, Gap::Nothing | Gap::Space);
+fn trailing_data(tokens: &[Token<'_>]) -> Option<usize> {
+    let starts_line = |token: &Token<'_>| !matches!(token.spacing, Spacing::Nothing | Spacing::Space);
     let mut opens: Vec<&[u8]> = Vec::new();
     let mut last: Option<&Token<'_>> = None;
     let is_code = |token: &Token<'_>| token.kind != Kind::Comment && !token.text.starts_with(b"#!");
@@ -69,7 +69,8 @@ fn payload(tokens: &[Token<'_>]) -> Option<usize> {
         let unconditional = starts_line(token) || last.is_none_or(|last| last.is("; &"));
         let is_command = unconditional || last.is_some_and(|last| last.is("&& || | ( ) { ! ;; then else do"));
         let next = tokens.get(at + 1);
-        let is_whole = next.is_none_or(|next| next.gap != Gap::Nothing || next.is("; ) | & && || > <"));
+        let is_whole =
+            next.is_none_or(|next| next.spacing != Spacing::Nothing || next.is("; ) | & && || > <"));
         if token.is("( {") || is_command && is_whole && token.is("if case do") {
             opens.push(token.text);
         } else if token.is(")") {

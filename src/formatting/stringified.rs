@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use super::token::{Gap, Kind, Token, find};
+use super::token::{Kind, Spacing, Token, find};
 
 /// Macros of the standard libraries, and the usual names for one that a header defines.
 const WELL_KNOWN: &str = "assert STR XSTR _STR QUOTE TOSTRING TO_STRING __STRING __XSTRING SIGNAL SLOT";
@@ -18,7 +18,7 @@ pub fn mark_in_c(source: &[u8], tokens: &mut [Token<'_>]) {
     let starts = tokens.windows(3).enumerate().filter(|(_, head)| head[1].is("define") && head[0].is("#"));
     let macros: Vec<Macro<'_>> = starts
         .map(|(at, head)| {
-            let length = tokens[at + 3..].iter().take_while(|token| token.gap != Gap::Break).count();
+            let length = tokens[at + 3..].iter().take_while(|token| token.spacing != Spacing::Break).count();
             Macro { name: head[2].text, body: at + 3..at + 3 + length }
         })
         .collect();

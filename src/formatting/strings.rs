@@ -2,14 +2,7 @@
 
 use super::language::{Family, Quote};
 use super::lexer::Lexer;
-use super::token::{Gap, Kind, find, is_among, is_blank, is_word, line_end, lines, skip};
-
-/// A heredoc whose body starts on the next line.
-pub struct Heredoc<'a> {
-    tag: &'a [u8],
-    /// Its last line may be indented.
-    indented: bool,
-}
+use super::token::{Heredoc, Kind, Spacing, find, is_among, is_blank, is_word, line_end, lines, skip};
 
 /// The tag after `<<`, as in `<<-'EOF'`, and where that ends.
 pub fn heredoc_tag(source: &[u8], from: usize) -> Option<(&[u8], usize)> {
@@ -28,7 +21,7 @@ pub fn heredoc_tag(source: &[u8], from: usize) -> Option<(&[u8], usize)> {
 }
 
 /// What closes text that `open` starts.
-pub fn partner(open: u8) -> u8 {
+pub fn closer_of(open: u8) -> u8 {
     b"([{<".iter().position(|&known| known == open).map_or(open, |index| b")]}>"[index])
 }
 
@@ -49,7 +42,7 @@ impl Lexer<'_> {
     fn special_literal(&mut self) -> Option<Option<usize>> {
         use Family::{C, CSharp, Css, JavaScript, Php, Ruby, Rust, Shell, Sql, Swift};
         let (source, at) = (self.source, self.at);
-        let starts_line = self.context.broken || self.context.last.is_none();
+        let starts_line = self.context.after_break || self.context.last.is_none();
         let after = |needle: &[u8], from: usize| Some(find(source, from, needle)? + needle.len());
         let rest_of_line = || at + source[at..line_end(source, at)].trim_ascii_end().len().max(1);
         Some(match (self.language.family, self.rest()) {
@@ -143,7 +136,7 @@ impl Lexer<'_> {
             [b'{', ..] => Some(after(b"}", at)?),
             // Oracle's `q'[…]'`.
             [b'\'', open, ..] if !self.context.spaced && self.last_is("q Q nq NQ") => {
-                Some(after(&[partner(*open), b'\''], at + 2)?)
+                Some(after(&[closer_of(*open), b'\''], at + 2)?)
             }
             // In BigQuery this starts a long string, in which a lone quote ends nothing.
             [b'\'', b'\'', b'\'', first, ..] if *first != b'\'' => {
@@ -190,12 +183,12 @@ impl Lexer<'_> {
         // `split /a b/` passes a pattern; `total / n` and `total/n` divide.
         let argument = after_word && self.context.spaced && !is_blank(self.byte(at + 1));
         let operand =
-            (!self.context.after_operand || self.context.broken || argument) && !self.last_is("def .");
+            (!self.context.after_operand || self.context.after_break || argument) && !self.last_is("def .");
         Some(match self.rest() {
-            _ if in_column_one && self.sees("=begin") => {
+            _ if in_column_one && self.is_at("=begin") => {
                 Some(line_end(source, find(source, at, b"\n=end")? + 1))
             }
-            _ if in_column_one && self.sees("__END__") => Some(source.len()),
+            _ if in_column_one && self.is_at("__END__") => Some(source.len()),
             [b'$', mark, ..] if mark.is_ascii_punctuation() && *mark != b'_' => Some(at + 2),
             [b':', b'[', b']', ..] if self.context.spaced || !self.context.after_operand => {
                 Some(at + 3 + usize::from(self.byte(at + 3) == b'='))
@@ -225,13 +218,13 @@ impl Lexer<'_> {
     /// Ruby's `%w(…)` and `/…/`, from the opening mark.
     fn delimited(&mut self, from: usize, has_holes: bool) -> Option<usize> {
         let open = self.byte(from);
-        let close = partner(open);
+        let close = closer_of(open);
         let mut unclosed = 1;
         self.at = from + 1;
         while unclosed > 0 {
             match *self.rest().first()? {
                 b'\\' => self.at += 2,
-                b'#' if has_holes && self.sees("#{") => self.embedded_code(self.at + 1)?,
+                b'#' if has_holes && self.is_at("#{") => self.embedded_code(self.at + 1)?,
                 byte if byte == close => (unclosed, self.at) = (unclosed - 1, self.at + 1),
                 byte => (unclosed, self.at) = (unclosed + usize::from(byte == open), self.at + 1),
             }
@@ -289,7 +282,7 @@ impl Lexer<'_> {
             (!(shell && self.source[..last].ends_with(b"\\\n"))).then_some(())?;
             let end = line_end(self.source, last);
             let text_end = if shell { end } else { last + heredoc.tag.len() };
-            self.tokens.push_literal(self.at..text_end, Gap::Break, shell);
+            self.tokens.push_literal(self.at..text_end, Spacing::Break, shell);
             self.at = (end + 1).min(self.source.len());
         }
         Some(())
@@ -298,7 +291,7 @@ impl Lexer<'_> {
     /// Reads the page that comes before `<?php`.
     pub fn page(&mut self) {
         let end = self.page_end();
-        self.tokens.push_literal(self.at..end, Gap::Nothing, true);
+        self.tokens.push_literal(self.at..end, Spacing::Nothing, true);
         self.at = end;
     }
 
@@ -322,7 +315,7 @@ impl Lexer<'_> {
 
     fn quoted(&mut self) -> Option<Option<usize>> {
         let verbatim = self.language.family == Family::CSharp && self.has_prefix(b'@');
-        let Some(&(mut quote)) = self.language.quotes.iter().find(|quote| self.sees(quote.open)) else {
+        let Some(&(mut quote)) = self.language.quotes.iter().find(|quote| self.is_at(quote.open)) else {
             return Some(None);
         };
         quote = match self.language.family {
@@ -349,25 +342,25 @@ impl Lexer<'_> {
             let byte = *self.rest().first()?;
             if is_word(byte) || byte == b' ' {
                 self.at += 1;
-            } else if doubles && self.sees("\"\"") || quote.holes == ["{"] && self.sees("{{") {
+            } else if doubles && self.is_at("\"\"") || quote.holes == ["{"] && self.is_at("{{") {
                 self.at += 2;
-            } else if self.sees(quote.close) {
+            } else if self.is_at(quote.close) {
                 let spills = quote.close.len() == 3 && matches!(family, Family::Kotlin | Family::Toml);
                 return Some(if spills {
                     skip(self.source, self.at, |mark| mark == byte)
                 } else {
                     self.at + quote.close.len()
                 });
-            } else if let Some(hole) = quote.holes.iter().find(|hole| self.sees(hole)) {
+            } else if let Some(hole) = quote.holes.iter().find(|hole| self.is_at(hole)) {
                 self.embedded_code(self.at + hole.find(['{', '('])?)?;
             } else if family == Family::Sql
-                && self.sees("\\")
+                && self.is_at("\\")
                 && self.rest()[1..].starts_with(quote.close.as_bytes())
             {
                 // Whether this ends the string depends on the database.
                 return None;
-            } else if byte == b'\\' && quote.escapes && !(quote.holes == ["{"] && self.sees("\\{")) {
-                self.at += if self.sees("\\\r\n") { 3 } else { 2 };
+            } else if byte == b'\\' && quote.escapes && !(quote.holes == ["{"] && self.is_at("\\{")) {
+                self.at += if self.is_at("\\\r\n") { 3 } else { 2 };
             } else if byte == b'\n' && !quote.spans_lines {
                 return None;
             } else {

@@ -8,7 +8,7 @@ pub enum Kind {
     Word,
     Number,
     /// An operator, a bracket or a separator.
-    Mark,
+    Symbol,
     /// Text in which every byte counts. It never spans lines.
     Literal,
     Comment,
@@ -16,7 +16,7 @@ pub enum Kind {
 
 /// What the white space before a token means.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Gap {
+pub enum Spacing {
     /// There is none, or it means nothing.
     Nothing,
     /// It matters that there is some.
@@ -32,12 +32,40 @@ pub struct Token<'a> {
     pub at: usize,
     pub text: &'a [u8],
     pub kind: Kind,
-    pub gap: Gap,
-    /// A trailing comma that the list means the same without.
-    pub spare: bool,
+    pub spacing: Spacing,
+    /// A trailing comma that does not change the list's meaning.
+    pub optional: bool,
 }
 
-impl Gap {
+/// A bracket that is still open.
+#[derive(Clone, Copy)]
+pub struct Bracket {
+    pub open: u8,
+    pub at: usize,
+    /// It follows an operand: a call or a subscript.
+    pub applied: bool,
+    /// It holds the condition of a statement, or a block of statements.
+    pub statement: bool,
+    /// The commas that are certain to separate its items.
+    pub commas: usize,
+    /// A later comma may belong to a lambda or to type arguments.
+    pub unsure: bool,
+    /// It holds a comprehension or the body of a function, and so no list.
+    pub no_list: bool,
+    /// A brace that holds a list even if that has one item, and not a block.
+    pub surely_list: bool,
+    /// It is the input of a macro or a pattern of Ruby, which may tell `a` from `a,`.
+    pub in_macro: bool,
+}
+
+/// A heredoc whose body starts on the next line.
+pub struct Heredoc<'a> {
+    pub tag: &'a [u8],
+    /// Its last line may be indented.
+    pub indented: bool,
+}
+
+impl Spacing {
     pub fn and(self, meaning: impl Hash) -> Self {
         let mut hasher = DefaultHasher::new();
         (self, meaning).hash(&mut hasher);
@@ -52,17 +80,17 @@ impl Token<'_> {
 
     /// Adds to what the white space before this token means.
     pub fn also_means(&mut self, meaning: impl Hash) {
-        self.gap = self.gap.and(meaning);
+        self.spacing = self.spacing.and(meaning);
     }
 
     pub fn means_the_same(&self, other: &Self) -> bool {
-        (self.text, self.kind, self.gap) == (other.text, other.kind, other.gap)
+        (self.text, self.kind, self.spacing) == (other.text, other.kind, other.spacing)
     }
 
     /// Whether this is code, and one of the space-separated `choices`.
     #[inline(always)]
     pub fn is(&self, choices: &str) -> bool {
-        matches!(self.kind, Kind::Word | Kind::Mark) && is_among(self.text, choices)
+        matches!(self.kind, Kind::Word | Kind::Symbol) && is_among(self.text, choices)
     }
 }
 
@@ -88,33 +116,33 @@ impl<'a> Tokens<'a> {
         Self { source, list: Vec::with_capacity(source.len() / 8) }
     }
 
-    pub fn push(&mut self, range: Range<usize>, kind: Kind, gap: Gap) {
-        self.list.push(Token { at: range.start, text: &self.source[range], kind, gap, spare: false });
+    pub fn push(&mut self, range: Range<usize>, kind: Kind, spacing: Spacing) {
+        self.list.push(Token { at: range.start, text: &self.source[range], kind, spacing, optional: false });
     }
 
-    /// Adds `range` without the white space at its end, unless that is all of it.
-    pub fn push_trimmed(&mut self, range: Range<usize>, kind: Kind, gap: Gap) {
+    /// Adds `range` without its trailing white space, unless it is all white space.
+    pub fn push_trimmed(&mut self, range: Range<usize>, kind: Kind, spacing: Spacing) {
         let length =
             self.source[range.clone()].iter().rposition(|&byte| !is_blank(byte)).map_or(0, |at| at + 1);
         if length > 0 {
-            self.push(range.start..range.start + length, kind, gap);
+            self.push(range.start..range.start + length, kind, spacing);
         }
     }
 
     /// Adds text in which every byte counts, but for the CR of a line end unless `keep_cr`.
-    pub fn push_literal(&mut self, range: Range<usize>, mut gap: Gap, keep_cr: bool) {
+    pub fn push_literal(&mut self, range: Range<usize>, mut spacing: Spacing, keep_cr: bool) {
         for line in lines(self.source, range) {
             let text = &self.source[line.clone()];
             if !keep_cr && text.ends_with(b"\r\n") {
-                self.push(line.start..line.end - 2, Kind::Literal, gap);
-                self.push(line.end - 1..line.end, Kind::Literal, Gap::Nothing);
+                self.push(line.start..line.end - 2, Kind::Literal, spacing);
+                self.push(line.end - 1..line.end, Kind::Literal, Spacing::Nothing);
             } else if text.ends_with(b"\n") {
-                self.push(line.start..line.end - 1, Kind::Literal, gap);
-                self.push(line.end - 1..line.end, Kind::Literal, Gap::Nothing);
+                self.push(line.start..line.end - 1, Kind::Literal, spacing);
+                self.push(line.end - 1..line.end, Kind::Literal, Spacing::Nothing);
             } else {
-                self.push(line, Kind::Literal, gap);
+                self.push(line, Kind::Literal, spacing);
             }
-            gap = Gap::Nothing;
+            spacing = Spacing::Nothing;
         }
     }
 }

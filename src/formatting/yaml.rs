@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::token::{Gap, Kind, Token, Tokens, find, is_blank, line_end, lines, skip};
-use super::yaml_flow;
+use super::token::{Kind, Spacing, Token, Tokens, find, is_blank, line_end, lines, skip};
+use super::yaml_flow::{self, quote_end};
 
 pub fn lex(tokens: &mut Tokens<'_>) -> Option<()> {
     let source = tokens.source;
@@ -26,7 +26,7 @@ pub fn lex(tokens: &mut Tokens<'_>) -> Option<()> {
         let text = &source[..line.end];
         let mut at = line.start + indent(line);
         if is_empty(line) || text.get(at) == Some(&b'#') {
-            tokens.push_trimmed(line.clone(), Kind::Comment, Gap::Nothing);
+            tokens.push_trimmed(line.clone(), Kind::Comment, Spacing::Nothing);
             continue;
         }
         if text[line.start..].starts_with(b"---") {
@@ -45,14 +45,14 @@ pub fn lex(tokens: &mut Tokens<'_>) -> Option<()> {
             && indent(line) >= margin;
         if let Some(flow) = whole_flow(source, &text[value..], value, margin) {
             if !is_value_of_last_line {
-                tokens.push(line.start..head, Kind::Word, Gap::Nothing);
+                tokens.push(line.start..head, Kind::Word, Spacing::Nothing);
             }
             let end = flow.last().map_or(value, Token::end);
             tokens.list.extend(flow);
             tokens.push_trimmed(
                 skip(source, end, |byte| byte == b' ')..line_end(source, end),
                 Kind::Word,
-                Gap::Space,
+                Spacing::Space,
             );
             rest = &after[after.partition_point(|next| next.start < end)..];
             continue;
@@ -81,20 +81,20 @@ pub fn lex(tokens: &mut Tokens<'_>) -> Option<()> {
             length -= after[..length].iter().rev().take_while(is_spare).count();
         }
         if length == 0 && head > line.start && value == line.end {
-            tokens.push_trimmed(line.clone(), Kind::Word, Gap::Nothing);
+            tokens.push_trimmed(line.clone(), Kind::Word, Spacing::Nothing);
             after_bare_key = true;
             continue;
         }
-        tokens.push(line.start..head, Kind::Word, Gap::Nothing);
+        tokens.push(line.start..head, Kind::Word, Spacing::Nothing);
         if is_block || length == 0 {
             let comment = comment_start(text, at).unwrap_or(line.end);
-            tokens.push_trimmed(value..comment, Kind::Word, Gap::Nothing);
-            tokens.push_trimmed(comment..line.end, Kind::Word, Gap::Space);
+            tokens.push_trimmed(value..comment, Kind::Word, Spacing::Nothing);
+            tokens.push_trimmed(comment..line.end, Kind::Word, Spacing::Space);
         } else {
-            tokens.push_literal(value..line.end, Gap::Nothing, false);
+            tokens.push_literal(value..line.end, Spacing::Nothing, false);
         }
         for next in &after[..length] {
-            tokens.push_literal(next.clone(), Gap::Nothing, false);
+            tokens.push_literal(next.clone(), Spacing::Nothing, false);
         }
         rest = &after[length..];
     }
@@ -129,19 +129,4 @@ fn key_end(text: &[u8], at: usize) -> Option<usize> {
         _ => false,
     })?;
     (text[stop] == b':').then_some(stop)
-}
-
-/// The end of the quoted scalar that starts at `at`, if one does.
-pub fn quote_end(source: &[u8], at: usize) -> Option<usize> {
-    let mark = *source.get(at).filter(|mark| b"\"'".contains(mark))?;
-    let mut end = at + 1;
-    while let Some(&byte) = source.get(end) {
-        if mark == b'"' && byte == b'\\' || mark == b'\'' && source[end..].starts_with(b"''") {
-            end += 1;
-        } else if byte == mark {
-            return Some(end + 1);
-        }
-        end += 1;
-    }
-    Some(source.len())
 }

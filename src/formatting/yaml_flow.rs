@@ -1,6 +1,6 @@
 //! YAML's `[a, b]` and `{a: b}`, which may be re-wrapped as JSON may.
 
-use super::token::{Gap, Kind, Token, is_blank, skip};
+use super::token::{Kind, Spacing, Token, is_blank, skip};
 
 /// The tokens of the collection at `start`, whose lines must reach `margin`. `None` unless it is a simple one.
 pub fn lex(source: &[u8], start: usize, margin: usize) -> Option<Vec<Token<'_>>> {
@@ -11,16 +11,16 @@ pub fn lex(source: &[u8], start: usize, margin: usize) -> Option<Vec<Token<'_>>>
         let last = tokens.last().copied();
         let after_value = last.is_some_and(|last| last.kind == Kind::Literal || last.is("] }"));
         let (end, kind) = match first {
-            b'[' | b'{' | b']' | b'}' | b',' => (at + 1, Kind::Mark),
-            b':' if after_value => (at + 1, Kind::Mark),
+            b'[' | b'{' | b']' | b'}' | b',' => (at + 1, Kind::Symbol),
+            b':' if after_value => (at + 1, Kind::Symbol),
             _ => (scalar_end(source, at)?, Kind::Literal),
         };
-        let token = Token { at, text: &source[at..end], kind, gap: Gap::Nothing, spare: false };
+        let token = Token { at, text: &source[at..end], kind, spacing: Spacing::Nothing, optional: false };
         let starts_value = kind == Kind::Literal || token.is("[ {");
         let is_template = token.is("{") && last.is_some_and(|last| last.is("{"));
         (!(starts_value && after_value || is_template)).then_some(())?;
         if let (b']' | b'}', [.., item, comma]) = (first, &mut tokens[..]) {
-            comma.spare = comma.is(",") && !item.is(", [ {");
+            comma.optional = comma.is(",") && !item.is(", [ {");
         }
         tokens.push(token);
         depth = (depth + usize::from(token.is("[ {"))).checked_sub(usize::from(token.is("] }")))?;
@@ -39,7 +39,7 @@ pub fn lex(source: &[u8], start: usize, margin: usize) -> Option<Vec<Token<'_>>>
 fn scalar_end(source: &[u8], start: usize) -> Option<usize> {
     let first = *source.get(start)?;
     if b"\"'".contains(&first) {
-        let end = super::yaml::quote_end(source, start)?;
+        let end = quote_end(source, start)?;
         return (!source[start..end].contains(&b'\n')).then_some(end);
     }
     let stop = (start..source.len()).find(|&at| match source[at..] {
@@ -51,4 +51,19 @@ fn scalar_end(source: &[u8], start: usize) -> Option<usize> {
         && !text.iter().any(|byte| b"#\"'".contains(byte))
         && !matches!(text, [] | [b'-'] | [b'-', b' ' | b'-', ..] | [b'.', b'.', b'.', ..] | [.., b':']);
     is_plain.then_some(start + text.len())
+}
+
+/// The end of the quoted scalar that starts at `at`, if one does.
+pub fn quote_end(source: &[u8], at: usize) -> Option<usize> {
+    let mark = *source.get(at).filter(|mark| b"\"'".contains(mark))?;
+    let mut end = at + 1;
+    while let Some(&byte) = source.get(end) {
+        if mark == b'"' && byte == b'\\' || mark == b'\'' && source[end..].starts_with(b"''") {
+            end += 1;
+        } else if byte == mark {
+            return Some(end + 1);
+        }
+        end += 1;
+    }
+    Some(source.len())
 }

@@ -45,10 +45,8 @@ impl Database {
 
     fn open(&self) -> Option<Odb<'static>> {
         let database = Odb::new_ext(self.format()).ok()?;
-        self.folders
-            .iter()
-            .filter_map(|folder| folder.to_str())
-            .for_each(|folder| _ = database.add_disk_alternate(folder));
+        let folders = self.folders.iter().filter_map(|folder| folder.to_str());
+        folders.for_each(|folder| _ = database.add_disk_alternate(folder));
         Some(database)
     }
 }

@@ -1,4 +1,4 @@
-//! Which clean filters changed during the work. One can drop any part of a file before git compares it.
+//! Finds clean filters that changed during the work. A filter can hide any part of a file from git's diff.
 
 use std::collections::BTreeMap;
 use std::os::unix::fs::MetadataExt;
@@ -62,10 +62,7 @@ pub(super) fn affected(
         })
     };
     let recent: Vec<RepoPath> = files.filter(is_recent).collect();
-    let attributes = filters::ask(worktree.git(filters::CHECK).start()?, recent.iter())?;
-    Ok(attributes
-        .into_iter()
-        .filter(|(_, found)| found.filters.iter().any(is_changed))
-        .map(|(path, _)| path)
-        .collect())
+    let mut attributes = filters::ask(worktree.git(filters::CHECK).start()?, recent.iter())?;
+    attributes.retain(|_, found| found.filters.iter().any(is_changed));
+    Ok(attributes.into_keys().collect())
 }

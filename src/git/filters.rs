@@ -15,7 +15,7 @@ const BATCH: usize = 200;
 
 #[derive(Default)]
 pub(super) struct Attributes {
-    /// Those with which only git can tell what it would store, as an attribute file spells them.
+    /// Attributes such as `filter=lfs`, under which only git can compute the stored content.
     pub filters: Vec<String>,
     /// `Some(true)` for `text`, `Some(false)` for `-text`.
     text: Option<bool>,
@@ -49,12 +49,10 @@ pub(super) fn apply(
             converts = has_crlf(&objects.load(Some(&entry))?.bytes)
                 && (text.is_some()
                     || !has_crlf(&objects.load(objects.entry(&committed, &path)?.as_ref())?.bytes));
-            // git takes another size for a change, though only the line ends on disk may differ.
+            // git reports any change of size as a change, even if only line ends differ, so compare the content.
             if let (false, Content::Disk { path: on_disk, .. }) = (converts, entry.content.clone()) {
-                tree.set(
-                    path.clone(),
-                    Some(Entry { mode: entry.mode, content: Content::Disk { path: on_disk, unlike: None } }),
-                );
+                let content = Content::Disk { path: on_disk, unlike: None };
+                tree.set(path.clone(), Some(Entry { mode: entry.mode, content }));
             }
         }
         if converts {

@@ -1,4 +1,4 @@
-//! Paths that the rules from before the work would not have ignored.
+//! Finds paths that are ignored now but were not when the work began, since a new rule can hide a change.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -12,8 +12,8 @@ use crate::model::{NotCaptured, Preexisting, RepoPath, Uncaptured};
 
 const RULES: &[u8] = b".gitignore";
 
-/// Tools leave one of these in a folder that they make ignore itself.
-const TOOL_MARKS: &[&str] = &["CACHEDIR.TAG", "pyvenv.cfg", "husky.sh"];
+/// A tool that writes its own `.gitignore` into a folder, as for a cache, also leaves one of these there.
+const TOOL_MARKER_FILES: &[&str] = &["CACHEDIR.TAG", "pyvenv.cfg", "husky.sh"];
 
 /// One folder's rules as they were.
 struct Rules {
@@ -27,14 +27,12 @@ impl Rules {
         Self { changed: then != now, text: then, matcher: std::cell::OnceCell::new() }
     }
 
-    /// `None` if no rule speaks of `path`, which is relative to their folder.
+    /// `None` if no rule matches `path`, which is relative to their folder.
     fn ignore(&self, path: &Path, is_folder: bool) -> Option<bool> {
         let matcher = self.matcher.get_or_init(|| {
             let mut builder = GitignoreBuilder::new(".");
-            self.text
-                .trim_start_matches('\u{FEFF}')
-                .lines()
-                .for_each(|line| _ = builder.add_line(None, line));
+            let lines = self.text.trim_start_matches('\u{FEFF}').lines();
+            lines.for_each(|line| _ = builder.add_line(None, line));
             builder.build().unwrap_or_else(|_| Gitignore::empty())
         });
         let found = matcher.matched(path, is_folder);
@@ -58,7 +56,7 @@ impl Scan {
         self.exclude_files.iter().map(|file| Ok(optional_text(file)? + "\n")).collect()
     }
 
-    /// With nothing known from `before`, the exclude files and tools' own folders count as old.
+    /// The paths that a new rule hides. Without `before`, the exclude files and tools' own rules count as old.
     pub fn newly_ignored(
         &self,
         objects: &Objects,
@@ -72,7 +70,7 @@ impl Scan {
         let mut rules = OldRules::new(&self.root, objects, base, before, &self.excludes()?);
         for path in self.ignored.iter().filter(|path| !self.untracked.contains(path)) {
             if rules.changed_for(path)? && !rules.ignore(path)? {
-                let whole = path.as_path().parent().filter(|folder| is_a_tools(&self.root, folder));
+                let whole = path.as_path().parent().filter(|folder| is_tool_folder(&self.root, folder));
                 let path = whole.map_or_else(|| path.clone(), |folder| RepoPath::from(folder).join(b""));
                 hidden.push(NotCaptured { path, reason: Uncaptured::Ignored });
             }
@@ -116,7 +114,7 @@ impl<'a> OldRules<'a> {
                         String::from_utf8_lossy(&self.objects.load(Some(&entry))?.bytes).into_owned()
                     }
                     (None, Some(before)) => before.ignore_files.get(&file).cloned().unwrap_or_default(),
-                    (None, None) if is_a_tools(self.root, folder) => now.clone(),
+                    (None, None) if is_tool_folder(self.root, folder) => now.clone(),
                     (None, None) => String::new(),
                 };
                 self.by_folder.insert(folder.to_owned(), Rules::new(then, &now));
@@ -141,6 +139,7 @@ impl<'a> OldRules<'a> {
     }
 }
 
-fn is_a_tools(root: &Path, folder: &Path) -> bool {
-    !folder.as_os_str().is_empty() && TOOL_MARKS.iter().any(|mark| root.join(folder).join(mark).exists())
+fn is_tool_folder(root: &Path, folder: &Path) -> bool {
+    !folder.as_os_str().is_empty()
+        && TOOL_MARKER_FILES.iter().any(|mark| root.join(folder).join(mark).exists())
 }

@@ -34,11 +34,8 @@ impl Index {
     }
 
     pub fn files_called(&self, name: &[u8]) -> impl Iterator<Item = RepoPath> {
-        let paths = self
-            .entries()
-            .filter(move |(_, path)| path.ends_with(name))
-            .map(|(_, path)| RepoPath::from(path));
-        paths.filter(move |path| path.base_name() == name)
+        let paths = self.entries().map(|(_, path)| path).filter(move |path| path.ends_with(name));
+        paths.map(RepoPath::from).filter(move |path| path.base_name() == name)
     }
 
     pub fn hidden(&self, worktree: &Worktree, is_sparse: bool) -> Result<Vec<Hidden>> {
@@ -63,7 +60,7 @@ impl Index {
     }
 }
 
-/// Before 2.41, git cannot tell, and that counts as none.
+/// Those of `paths` that the sparse checkout includes. Empty before git 2.41, which cannot tell.
 fn within_sparse_rules<'a>(worktree: &Worktree, paths: impl Iterator<Item = &'a [u8]>) -> Result<Vec<u8>> {
     if Version::installed()? < Version(2, 41) {
         return Ok(Vec::new());

@@ -58,7 +58,7 @@ impl Nested {
         };
         let stamps: Vec<String> = status.dirty_paths().map(one).collect::<Result<_>>()?;
         let is_dirty = status.head.is_none() || !stamps.is_empty();
-        Ok(Self::Repository { head: status.head, loose_work: is_dirty.then(|| digest(stamps.into_iter())) })
+        Ok(Self::Repository { head: status.head, loose_work: is_dirty.then(|| digest(&stamps)) })
     }
 }
 
@@ -86,17 +86,17 @@ impl Worktree {
             };
             let found = walk.standard_filters(false).sort_by_file_name(Ord::cmp).build();
             let stamps: Vec<String> = found.filter_map(one).collect();
-            (!stamps.is_empty()).then(|| (path, digest(stamps.into_iter())))
+            (!stamps.is_empty()).then(|| (path, digest(&stamps)))
         };
         Ok(fields(&listed).filter_map(filled).collect())
     }
 }
 
-fn digest(lines: impl Iterator<Item = String>) -> String {
-    hex::encode(Sha256::digest(lines.collect::<String>()))
+fn digest(lines: &[String]) -> String {
+    hex::encode(Sha256::digest(lines.concat()))
 }
 
-/// It changes when the file does.
+/// A file's size and change time, to notice a change without reading it.
 pub(super) fn stamp(path: &Path) -> String {
     let found = path.symlink_metadata();
     found.map(|found| format!("{} {}.{}", found.len(), found.ctime(), found.ctime_nsec())).unwrap_or_default()

@@ -11,13 +11,13 @@ use crate::config::make_private_folder;
 use crate::error::Result;
 use crate::model::Capture;
 
-/// Keeps `prune` apart from a command that has written a checkpoint's objects and not yet stored its row.
+/// Makes `prune` wait for a command that has written a checkpoint's objects and not yet stored its row.
 pub struct CheckpointLock {
     _folder: File,
 }
 
 impl CheckpointLock {
-    /// For taking checkpoints, as many at once as you like. Hold it until their rows are stored.
+    /// Many commands may hold this at once. Hold it from taking a checkpoint until its row is stored.
     pub fn shared(data_folder: &Path) -> Result<Self> {
         Self::take(data_folder, File::lock_shared)
     }
@@ -31,7 +31,7 @@ impl CheckpointLock {
 }
 
 /// Removes all that the `stored` checkpoints do not need from their vaults, and from those of the checkpoints
-/// just `dropped`. Returns the bytes freed. git's own `gc` would stumble over the objects that a vault only borrows.
+/// just `dropped`. Returns the bytes freed. git's own `gc` would fail on the objects that a vault only borrows.
 ///
 /// A vault that the store knows nothing of is left alone: a backup of the store may need it.
 pub fn prune(
@@ -40,11 +40,11 @@ pub fn prune(
     stored: impl FnOnce() -> Result<Vec<Capture>>,
 ) -> Result<u64> {
     let _lock = CheckpointLock::take(data_folder, File::lock)?;
-    let (stored, mut swept, mut freed) = (stored()?, HashSet::new(), 0);
-    for first in stored.iter().chain(dropped).filter(|capture| swept.insert(&capture.vault)) {
+    let (stored, mut seen, mut freed) = (stored()?, HashSet::new(), 0);
+    for first in stored.iter().chain(dropped).filter(|capture| seen.insert(&capture.vault)) {
         let vault = Vault::of_capture(first, data_folder);
         let captures: Vec<&Capture> = stored.iter().filter(|each| each.vault == vault.name).collect();
-        freed += sweep(&vault.folder, &needed(&vault, &captures)?)?;
+        freed += remove_unneeded(&vault.folder, &needed(&vault, &captures)?)?;
     }
     Ok(freed)
 }
@@ -55,13 +55,8 @@ fn needed(vault: &Vault, captures: &[&Capture]) -> Result<HashSet<Oid>> {
     for &capture in captures {
         for id in [&capture.git_commit_id, &capture.base].into_iter().chain(&capture.head_sha) {
             needed.insert(oid(id)?);
-            folders.extend(
-                objects
-                    .tree_named(Some(id))
-                    .ok()
-                    .and_then(|tree| tree.root)
-                    .filter(|&root| needed.insert(root)),
-            );
+            let root = objects.tree_named(Some(id)).ok().and_then(|tree| tree.root);
+            folders.extend(root.filter(|&root| needed.insert(root)));
         }
         needed.extend(capture.raw_copies.as_deref().map(oid).transpose()?);
         needed.extend(RawCopies::of(&objects, capture)?.0.into_values().filter_map(|entry| entry.blob));
@@ -77,7 +72,7 @@ fn needed(vault: &Vault, captures: &[&Capture]) -> Result<HashSet<Oid>> {
     Ok(needed)
 }
 
-fn sweep(vault: &Path, needed: &HashSet<Oid>) -> Result<u64> {
+fn remove_unneeded(vault: &Path, needed: &HashSet<Oid>) -> Result<u64> {
     let mut freed = 0;
     for file in ignore::WalkBuilder::new(vault.join("objects")).standard_filters(false).build().flatten() {
         let mut parts = file.path().iter().rev().map(|part| part.to_string_lossy());

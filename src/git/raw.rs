@@ -17,7 +17,7 @@ use super::run::fields;
 use super::scan::LARGEST_UNTRACKED;
 use super::{Objects, Vault, Worktree, disk, filters, oid};
 use crate::error::{Context, Error, Result};
-use crate::model::{Capture, RepoPath, Uncaptured};
+use crate::model::{Capture, NotCaptured, RepoPath, Uncaptured};
 use crate::parallel;
 
 const FILE_TYPE: u32 = 0o170_000;
@@ -57,7 +57,7 @@ impl RawCopies {
             .ok_or_else(|| Error::failed(format!("the list of raw copies {id} is damaged")))
     }
 
-    /// Adds the entries of `later` about which these say nothing, not even through a file or nothing above them.
+    /// Adds the entries of `later`, except at a path that these have, or below one that they say is no folder.
     pub fn add_missing(&mut self, later: Self) {
         for (path, entry) in later.0 {
             let mut above = path.as_path().ancestors().filter_map(|folder| self.0.get(&folder.into()));
@@ -90,7 +90,7 @@ impl RawCopies {
 }
 
 /// Gives a checkpoint, just taken, raw copies of all that a checkout would not bring back: uncommitted files,
-/// files that a clean filter may have cut, and narrow modes. `baseline` is the ticket's first checkpoint.
+/// files that a clean filter may have cut, and restricted permissions. `baseline` is the ticket's first checkpoint.
 pub fn add_raw_copies(
     worktree: &Worktree,
     data_folder: &Path,
@@ -101,7 +101,7 @@ pub fn add_raw_copies(
     let objects = Objects::open(Some(worktree), Some(&vault));
     let listed = worktree.git(&["ls-files", "-z"]).bytes()?;
     let tracked: Vec<RepoPath> = fields(&listed).map(RepoPath::from).collect();
-    let copies = RawCopies(narrow_modes(&worktree.root, &tracked, &vault.folder)?);
+    let copies = RawCopies(restricted_modes(&worktree.root, &tracked, &vault.folder)?);
 
     let head = capture.head_sha.as_deref().map(oid).transpose()?;
     let uncommitted = objects.changes_between(head, oid(&capture.git_commit_id)?)?;
@@ -112,13 +112,12 @@ pub fn add_raw_copies(
         worktree.root.join(path.as_path()).metadata().is_ok_and(|found| found.len() <= LARGEST_UNTRACKED)
     };
     paths.extend(filtered(worktree, &tracked, baseline)?.into_iter().filter(is_small));
-    // What is missing or unreadable here is so in the checkpoint too.
+    // Skip files that are too large, missing or unreadable: the checkpoint lacks those as well.
     paths.retain(|path| {
         let file = worktree.root.join(path.as_path());
-        !capture
-            .not_captured
-            .iter()
-            .any(|missed| missed.path == *path && missed.reason == Uncaptured::TooLarge)
+        let is_too_large =
+            |missed: &NotCaptured| missed.path == *path && missed.reason == Uncaptured::TooLarge;
+        !capture.not_captured.iter().any(is_too_large)
             && file.symlink_metadata().is_ok_and(|found| found.is_file() && is_readable(&file))
     });
 
@@ -179,7 +178,7 @@ fn filtered(worktree: &Worktree, tracked: &[RepoPath], baseline: &Capture) -> Re
 }
 
 /// The tracked files and their folders that fewer people may read or write than a new file in `scratch_folder`.
-fn narrow_modes(
+fn restricted_modes(
     root: &Path,
     tracked: &[RepoPath],
     scratch_folder: &Path,

@@ -7,8 +7,9 @@ use std::io::Write;
 use std::path::Path;
 use std::process::{Child, Command, Output, Stdio};
 
-use super::Version;
 use crate::error::{Error, Result};
+
+pub(super) const INSTALL_GIT: &str = "Install git 2.34 or later, and put it on your PATH.";
 
 /// A hook or a wrapper may have pointed these at another repository or index.
 const INHERITED: &[&str] = &[
@@ -95,9 +96,9 @@ impl Git {
 
     pub(super) fn start(mut self) -> Result<Running> {
         let child = self.0.spawn();
-        child.map(Running).map_err(|error| {
-            Error::failed(format!("cannot run git: {error}")).hint(Version::how_to_install())
-        })
+        child
+            .map(Running)
+            .map_err(|error| Error::failed(format!("cannot run git: {error}")).hint(INSTALL_GIT))
     }
 
     pub fn bytes(self) -> Result<Vec<u8>> {

@@ -14,16 +14,16 @@ pub(super) const COMMAND: &[&str] = &[
     r"^(core\.(autocrlf|filemode|symlinks|ignorecase|sparsecheckout|excludesfile|attributesfile)|filter\..*\.(clean|process))$",
 ];
 
-/// With the other value, git overlooks some change. Each is also git's default.
-const WATCHFUL: [(&str, bool); 4] =
+/// Settings and their strict values, which are git's defaults. With the other value, git overlooks changes.
+const STRICT: [(&str, bool); 4] =
     [("core.filemode", true), ("core.symlinks", true), ("core.ignorecase", false), ("core.autocrlf", false)];
 
 pub(super) struct Settings(BTreeMap<String, String>);
 
-/// Options that keep git as watchful as it was `before` the work, whatever was set since.
+/// `-c` options that keep the settings as strict as they were `before` the work, whatever was set since.
 pub(super) fn as_before(before: Option<&Preexisting>) -> Vec<String> {
     let held = |key: &str| before.is_some_and(|before| before.watchful.iter().any(|each| each == key));
-    let options = WATCHFUL.iter().filter(|(key, _)| held(key));
+    let options = STRICT.iter().filter(|(key, _)| held(key));
     options.flat_map(|(key, value)| ["-c".to_owned(), format!("{key}={value}")]).collect()
 }
 
@@ -38,31 +38,26 @@ impl Settings {
     }
 
     pub fn is_on(&self, key: &str, unset: bool) -> bool {
-        self.0
-            .get(key)
-            .map_or(unset, |value| !["false", "no", "off", "0", ""].contains(&&*value.to_lowercase()))
+        let is_off = |value: &String| ["false", "no", "off", "0", ""].contains(&&*value.to_lowercase());
+        self.0.get(key).map_or(unset, |value| !is_off(value))
     }
 
-    /// The keys that have their watchful value.
+    /// The keys that have their strict value.
     pub fn watchful(&self) -> Vec<String> {
-        let holding = WATCHFUL.iter().filter(|&&(key, value)| self.is_on(key, value) == value);
+        let holding = STRICT.iter().filter(|&&(key, value)| self.is_on(key, value) == value);
         holding.map(|&(key, _)| key.to_owned()).collect()
     }
 
     /// The files of ignore rules that are in no tree, weakest first.
     pub fn exclude_files(&self, worktree: &Worktree) -> Vec<PathBuf> {
-        vec![
-            self.file("core.excludesfile", "ignore", &worktree.root),
-            worktree.common_dir().join("info/exclude"),
-        ]
+        let users = self.file("core.excludesfile", "ignore", &worktree.root);
+        vec![users, worktree.common_dir().join("info/exclude")]
     }
 
     /// The attribute files that are in no tree.
     pub fn attribute_files(&self, worktree: &Worktree) -> [PathBuf; 2] {
-        [
-            self.file("core.attributesfile", "attributes", &worktree.root),
-            worktree.common_dir().join("info/attributes"),
-        ]
+        let users = self.file("core.attributesfile", "attributes", &worktree.root);
+        [users, worktree.common_dir().join("info/attributes")]
     }
 
     /// What git runs to clean a file; empty if nothing.

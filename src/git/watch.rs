@@ -15,7 +15,7 @@ use super::run::fields;
 
 const TICK: Duration = Duration::from_millis(500);
 /// An agent saves files in bursts.
-const SETTLE: Duration = Duration::from_millis(100);
+const DEBOUNCE: Duration = Duration::from_millis(100);
 /// Where the system cannot watch, such as past its limit on watches, the tree is read every three seconds.
 const TICKS_PER_POLL: usize = 6;
 /// The folders of the git directory that change with `HEAD`, the index or the ignore rules.
@@ -51,7 +51,7 @@ struct Watch {
     root: PathBuf,
     worktree: Option<Worktree>,
     data_folder: PathBuf,
-    /// The folders in which any change counts. Not the ignored ones: a build would never let the console rest.
+    /// The folders in which any change counts. Ignored ones are left out, or a build would cause constant reloads.
     folders: HashSet<PathBuf>,
     /// Tracked files in ignored folders, and the folders above them.
     tracked: HashSet<PathBuf>,
@@ -108,14 +108,14 @@ impl Watch {
     /// Whether anything changed within a tick.
     fn wait(&mut self) -> Option<bool> {
         let Ok(first) = self.events.recv_timeout(TICK) else { return Some(false) };
-        std::thread::sleep(SETTLE);
+        std::thread::sleep(DEBOUNCE);
         let (mut changed, mut needs_update) = (false, false);
         for event in std::iter::once(first).chain(self.events.try_iter()) {
             let event = event.ok()?;
             needs_update |= event.need_rescan();
             let is_gone = matches!(event.kind, EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(_)));
             for path in &event.paths {
-                if !self.counts(path) {
+                if !self.is_relevant(path) {
                     continue;
                 }
                 changed = true;
@@ -135,7 +135,7 @@ impl Watch {
     }
 
     /// Whether a change to `path` could alter a review.
-    fn counts(&self, path: &Path) -> bool {
+    fn is_relevant(&self, path: &Path) -> bool {
         let parent = path.parent().unwrap_or(path);
         if self.git_folders().any(|folder| folder == parent) {
             return path.extension().is_none_or(|extension| extension != "lock");
@@ -200,7 +200,7 @@ mod tests {
             write("dist/js/kept");
             assert!((0..60).any(|_| watch.wait().unwrap()));
             std::fs::create_dir(root.join("new")).unwrap();
-            assert!((0..60).any(|_| watch.wait().unwrap() && watch.counts(&root.join("new/file"))));
+            assert!((0..60).any(|_| watch.wait().unwrap() && watch.is_relevant(&root.join("new/file"))));
         }
     }
 }

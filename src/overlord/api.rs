@@ -7,7 +7,7 @@ use reqwest::Method;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::http::{Http, piece};
+use super::http::{Http, url_segment};
 use super::{Fault, FileChanges, Login, Reply, Rows, wire};
 
 /// Making one does no I/O. Every call blocks.
@@ -35,19 +35,19 @@ impl Client {
     }
 
     pub fn resources(&self, project_id: &str) -> Reply<Vec<wire::Resource>> {
-        self.list(&format!("/api/projects/{}/resources", piece(project_id)))
+        self.list(&format!("/api/projects/{}/resources", url_segment(project_id)))
     }
 
     /// Without `history`, a later server leaves out missions that ended weeks ago.
     pub fn missions(&self, project_id: &str, history: bool) -> Reply<Rows<wire::Mission>> {
         let query = if history { "?includeAllCompleted=1" } else { "" };
-        self.read(&format!("/api/projects/{}/missions{query}", piece(project_id)), Rows::read)
+        self.read(&format!("/api/projects/{}/missions{query}", url_segment(project_id)), Rows::read)
     }
 
     /// A mission's detail, by either id. **This clears its unseen flags for every member**, so it is
     /// only for a mission that the user opened.
     pub fn open_mission(&self, name: &str) -> Reply<wire::Mission> {
-        self.read(&format!("/api/missions/{}", piece(name)), serde_json::from_value)
+        self.read(&format!("/api/missions/{}", url_segment(name)), serde_json::from_value)
     }
 
     /// By position.
@@ -71,7 +71,7 @@ impl Client {
     }
 
     pub fn file_changes(&self, mission_id: &str) -> Reply<FileChanges> {
-        self.read(&format!("/api/missions/{}/file-changes", piece(mission_id)), FileChanges::read)
+        self.read(&format!("/api/missions/{}/file-changes", url_segment(mission_id)), FileChanges::read)
     }
 
     pub fn attachments(&self, mission_id: &str) -> Reply<Rows<wire::Attachment>> {
@@ -83,15 +83,12 @@ impl Client {
     }
 
     pub fn create_mission(&self, project_id: &str, objective: &str) -> Reply<wire::Mission> {
-        self.write(
-            &Method::POST,
-            "/api/missions",
-            &json!({"projectId": project_id, "firstObjective": objective}),
-        )
+        let fields = json!({"projectId": project_id, "firstObjective": objective});
+        self.write(&Method::POST, "/api/missions", &fields)
     }
 
     pub fn change_mission(&self, mission_id: &str, fields: &Value) -> Reply<wire::Mission> {
-        self.write(&Method::PATCH, &format!("/api/missions/{}", piece(mission_id)), fields)
+        self.write(&Method::PATCH, &format!("/api/missions/{}", url_segment(mission_id)), fields)
     }
 
     /// Not safe to repeat.
@@ -101,13 +98,12 @@ impl Client {
     }
 
     pub fn change_objective(&self, objective_id: &str, fields: &Value) -> Reply<wire::Objective> {
-        self.write(&Method::PATCH, &format!("/api/objectives/{}", piece(objective_id)), fields)
+        self.write(&Method::PATCH, &format!("/api/objectives/{}", url_segment(objective_id)), fields)
     }
 
     pub fn delete_objective(&self, objective_id: &str) -> Reply<()> {
-        self.http
-            .send(&Method::DELETE, &format!("/api/objectives/{}", piece(objective_id)), &json!({}))
-            .map(drop)
+        let path = format!("/api/objectives/{}", url_segment(objective_id));
+        self.http.send(&Method::DELETE, &path, &json!({})).map(drop)
     }
 
     /// Asks a runner to start a real agent, set up as it was on `like`: a launch clears what it omits.
@@ -118,9 +114,8 @@ impl Client {
                 fields[name] = json!(value);
             }
         }
-        self.http
-            .send(&Method::POST, &format!("/api/objectives/{}/launch", piece(objective_id)), &fields)
-            .map(drop)
+        let path = format!("/api/objectives/{}/launch", url_segment(objective_id));
+        self.http.send(&Method::POST, &path, &fields).map(drop)
     }
 
     /// Adds an event under the caller's name. The same `text` and `turn` again add nothing.
@@ -166,7 +161,7 @@ impl Client {
     }
 
     fn part<T: DeserializeOwned>(&self, mission_id: &str, name: &str) -> Reply<Rows<T>> {
-        self.read(&format!("/api/missions/{}/{name}", piece(mission_id)), Rows::read)
+        self.read(&format!("/api/missions/{}/{name}", url_segment(mission_id)), Rows::read)
     }
 
     fn write<T: DeserializeOwned>(&self, method: &Method, path: &str, fields: &Value) -> Reply<T> {

@@ -13,7 +13,7 @@ pub struct Fault {
     /// `None` if no answer came.
     pub status: Option<u16>,
     /// What answered does not have this route: a page, a redirect, or JSON of another shape.
-    pub(super) foreign: bool,
+    pub(super) is_wrong_api: bool,
     error: Error,
 }
 
@@ -25,7 +25,7 @@ impl From<Fault> for Error {
 
 impl From<Error> for Fault {
     fn from(error: Error) -> Self {
-        Self { status: None, foreign: false, error }
+        Self { status: None, is_wrong_api: false, error }
     }
 }
 
@@ -86,7 +86,7 @@ impl Fault {
                 let error = Error { kind: Kind::Denied, ..missing.clone() };
                 let error =
                     Error { cause: format!("Overlord wants a login (401): {}", error.cause), ..error };
-                return Self { status: Some(status), foreign: false, error };
+                return Self { status: Some(status), is_wrong_api: false, error };
             }
             (401, Ok(credential)) => (
                 Kind::Denied,
@@ -126,14 +126,14 @@ impl Fault {
                 "Look at the ticket as it is now, then try again.",
             ),
         };
-        let foreign = words.is_none() && status < 500;
-        Self { status: Some(status), foreign, error: Error::new(kind, cause).hint(hint) }
+        let is_wrong_api = words.is_none() && status < 500;
+        Self { status: Some(status), is_wrong_api, error: Error::new(kind, cause).hint(hint) }
     }
 
     /// The server answered, but not as Overlord's API does. `how` goes on from its URL.
     pub(super) fn unexpected(login: &Login, status: u16, how: &str) -> Self {
         let error = Error::failed(format!("{} {}", login.url, quote(login, how))).hint(CHECK_URL);
-        Self { status: Some(status), foreign: true, error }
+        Self { status: Some(status), is_wrong_api: true, error }
     }
 }
 

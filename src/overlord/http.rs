@@ -24,7 +24,7 @@ const MOST_REMEMBERED: usize = 256;
 
 pub(super) struct Http {
     pub login: Login,
-    patience: Duration,
+    timeout: Duration,
     /// For `http` and `https`, each made on first use.
     clients: [OnceLock<Reply<reqwest::blocking::Client>>; 2],
     /// The last reply of each route with its ETag, so that polling costs a 304.
@@ -33,20 +33,20 @@ pub(super) struct Http {
 
 impl Http {
     pub fn new(login: Login) -> Self {
-        Self { login, patience: PATIENCE, clients: Default::default(), remembered: Mutex::default() }
+        Self { login, timeout: PATIENCE, clients: Default::default(), remembered: Mutex::default() }
     }
 
     /// For the event stream, whose reads wait much longer.
     pub fn for_stream(&self) -> Self {
-        Self { patience: STREAM_PATIENCE, ..Self::new(self.login.clone()) }
+        Self { timeout: STREAM_PATIENCE, ..Self::new(self.login.clone()) }
     }
 
     pub fn get(&self, path: &str) -> Reply<Value> {
         let remembered = || self.remembered.lock().unwrap_or_else(PoisonError::into_inner);
         let known = remembered().get(path).cloned();
         let response = self.request(&Method::GET, path, |request| match &known {
-            Some((tag, _)) => request.timeout(self.patience).header(header::IF_NONE_MATCH, tag),
-            None => request.timeout(self.patience),
+            Some((tag, _)) => request.timeout(self.timeout).header(header::IF_NONE_MATCH, tag),
+            None => request.timeout(self.timeout),
         })?;
         if let Some((_, value)) = known.filter(|_| response.status() == StatusCode::NOT_MODIFIED) {
             return Ok(value);
@@ -63,24 +63,24 @@ impl Http {
         Ok(value)
     }
 
-    /// Never repeated here: only the caller knows whether that is safe.
+    /// Never retried here, since only the caller knows whether a retry is safe.
     pub fn send(&self, method: &Method, path: &str, body: &Value) -> Reply<Value> {
-        self.send_waiting(method, path, body, self.patience)
+        self.send_with_timeout(method, path, body, self.timeout)
     }
 
-    pub fn send_waiting(
+    pub fn send_with_timeout(
         &self,
         method: &Method,
         path: &str,
         body: &Value,
-        patience: Duration,
+        timeout: Duration,
     ) -> Reply<Value> {
         let size = body.to_string().len();
         if size > LARGEST_REQUEST {
             let cause = format!("the text is {} KB, and Overlord takes 100 KB at most", size.div_ceil(1024));
             return Err(Error::new(Kind::TooLarge, cause).hint("Nothing was sent. Shorten it.").into());
         }
-        self.json(self.request(method, path, |request| request.timeout(patience).json(body))?)
+        self.json(self.request(method, path, |request| request.timeout(timeout).json(body))?)
     }
 
     /// A successful reply, with its body unread. `path` may also be a whole URL.
@@ -150,10 +150,10 @@ impl Http {
             let builder = reqwest::blocking::Client::builder()
                 .user_agent(concat!("ovr/", env!("CARGO_PKG_VERSION")))
                 .redirect(reqwest::redirect::Policy::none())
-                .connect_timeout(self.patience.min(PATIENCE))
-                // Node closes an idle connection after 5 seconds, and a request that meets that is lost.
+                .connect_timeout(self.timeout.min(PATIENCE))
+                // Node closes an idle connection after 5 seconds, and a request sent just then is lost.
                 .pool_idle_timeout(Duration::from_secs(4))
-                .timeout(self.patience);
+                .timeout(self.timeout);
             // Plain http needs no root certificates, and a proxy would see its token.
             let builder = if secure { builder } else { builder.tls_certs_only([]).no_proxy() };
             builder.build().map_err(|error| Fault::transport(&self.login, &error))
@@ -187,8 +187,8 @@ impl Http {
     }
 }
 
-/// An id as one piece of a path or a query, whatever it holds.
-pub(super) fn piece(id: &str) -> String {
+/// Percent-encodes an id for use in a path or a query.
+pub(super) fn url_segment(id: &str) -> String {
     let keep = |byte: u8| byte.is_ascii_alphanumeric() || b"-_:.".contains(&byte);
     id.bytes().map(|byte| if keep(byte) { char::from(byte).into() } else { format!("%{byte:02X}") }).collect()
 }
@@ -203,7 +203,7 @@ mod tests {
         let url = format!("http://{}", silent.local_addr().unwrap());
         let login =
             Login { url: url.clone(), url_origin: String::new(), credential: Err(Error::invalid("none")) };
-        let http = Http { patience: Duration::from_millis(50), ..Http::new(login) };
+        let http = Http { timeout: Duration::from_millis(50), ..Http::new(login) };
         assert_eq!(http.get("/api/projects").unwrap_err().cause(), format!("{url} timed out"));
     }
 }

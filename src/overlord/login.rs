@@ -17,7 +17,7 @@ const TOKEN_VARIABLES: [&str; 3] = ["OVERLORD_USER_TOKEN", "OVLD_USER_TOKEN", "U
 const DEFAULT_URL: &str = "http://127.0.0.1:4310";
 const CONFIG_FILE: &str = "overlord.toml";
 
-/// What the search starts from.
+/// The folder and variables in which a login is looked for.
 pub struct Surroundings {
     folder: PathBuf,
     /// `ovld`'s data folder.
@@ -80,27 +80,27 @@ pub struct Login {
 
 impl Login {
     pub fn find(around: &Surroundings) -> Result<Self> {
-        let stored = around.home.as_ref().map_or(Ok(None), |home| Stored::read(&home.join("auth.json")));
+        let stored = around.home.as_ref().map_or(Ok(None), |home| AuthFile::read(&home.join("auth.json")));
         let own_config = around.own_config();
         let named = match around.variables.get(URL_VARIABLE) {
-            Some(url) => Named::new(url, URL_VARIABLE.to_owned(), false)?,
+            Some(url) => ServerUrl::new(url, URL_VARIABLE.to_owned(), false)?,
             None => {
                 let mut above = around.folder.ancestors().map(|folder| folder.join(CONFIG_FILE));
                 let config = above.find(|file| file.is_file()).or_else(|| own_config.clone());
-                let foreign = config.is_none() || config != own_config;
+                let is_wrong_api = config.is_none() || config != own_config;
                 let beside = config.as_deref().and_then(Path::parent).unwrap_or(&around.folder);
-                Named::in_files(config.as_deref(), Some(beside), foreign)?
+                ServerUrl::in_files(config.as_deref(), Some(beside), is_wrong_api)?
             }
         };
         let stored_here = matches!(&stored, Ok(Some(stored)) if stored.url == named.url);
         let users_own = || {
             let beside = own_config.as_deref().and_then(Path::parent);
-            Named::in_files(own_config.as_deref(), beside, false).is_ok_and(|own| own.url == named.url)
+            ServerUrl::in_files(own_config.as_deref(), beside, false).is_ok_and(|own| own.url == named.url)
         };
         let from_environment =
             TOKEN_VARIABLES.into_iter().find_map(|name| Some((name, around.variables.get(name)?)));
         let credential = match from_environment {
-            Some((name, token)) if !named.foreign || stored_here || users_own() => {
+            Some((name, token)) if !named.is_wrong_api || stored_here || users_own() => {
                 Ok(Credential { token: Token(token.clone()), origin: name.to_owned(), expires_at: None })
             }
             Some((name, _)) => Err(Error::invalid(format!(
@@ -108,7 +108,7 @@ impl Login {
                 named.origin, named.url
             ))
             .hint(format!("If you trust that server, set {URL_VARIABLE} to it."))),
-            None => stored.and_then(|stored| Stored::for_url(stored, &named.url)),
+            None => stored.and_then(|stored| AuthFile::for_url(stored, &named.url)),
         };
         Ok(Self { url: named.url, url_origin: named.origin, credential })
     }
@@ -119,7 +119,7 @@ impl Login {
             .is_ok_and(|url| matches!(url.host_str(), Some("127.0.0.1" | "localhost" | "[::1]")))
     }
 
-    /// Takes the token out of words that a server or a library wrote.
+    /// Removes the token from a message that a server or a library wrote.
     pub(super) fn redact(&self, text: &str) -> String {
         match &self.credential {
             Ok(credential) => text.replace(credential.token.reveal(), "[token]"),
@@ -129,23 +129,23 @@ impl Login {
 }
 
 /// A server's URL, and what named it.
-struct Named {
+struct ServerUrl {
     url: String,
     origin: String,
     /// It comes from a file that a cloned repository could have brought.
-    foreign: bool,
+    is_wrong_api: bool,
 }
 
-impl Named {
-    fn new(url: &str, origin: String, foreign: bool) -> Result<Self> {
+impl ServerUrl {
+    fn new(url: &str, origin: String, is_wrong_api: bool) -> Result<Self> {
         match clean_url(url) {
-            Some(url) => Ok(Self { url, origin, foreign }),
+            Some(url) => Ok(Self { url, origin, is_wrong_api }),
             None => Err(Error::invalid(format!("{origin} does not hold an http or https URL"))
                 .hint("Write it like https://overlord.example.com.")),
         }
     }
 
-    fn in_files(config: Option<&Path>, beside: Option<&Path>, foreign: bool) -> Result<Self> {
+    fn in_files(config: Option<&Path>, beside: Option<&Path>, is_wrong_api: bool) -> Result<Self> {
         #[derive(Deserialize)]
         struct Config {
             backend_url: Option<String>,
@@ -153,12 +153,12 @@ impl Named {
         if let Some(file) = config.map(TomlFile::read).transpose()?.flatten()
             && let Some(url) = file.parse::<Config>()?.backend_url.filter(|url| !url.trim().is_empty())
         {
-            return Self::new(&url, file.name, foreign);
+            return Self::new(&url, file.name, is_wrong_api);
         }
         if let Some(file) = beside.map(|folder| folder.join(".env.prod"))
             && let Some(url) = read_text(&file)?.as_deref().and_then(|text| assigned(text, URL_VARIABLE))
         {
-            return Self::new(url, file.display().to_string(), foreign);
+            return Self::new(url, file.display().to_string(), is_wrong_api);
         }
         Self::new(DEFAULT_URL, "the default".to_owned(), false)
     }
@@ -188,12 +188,12 @@ fn assigned<'a>(text: &'a str, name: &str) -> Option<&'a str> {
 }
 
 /// `auth.json`.
-struct Stored {
+struct AuthFile {
     url: String,
     credential: Credential,
 }
 
-impl Stored {
+impl AuthFile {
     fn read(path: &Path) -> Result<Option<Self>> {
         let Some(text) = read_text(path)? else { return Ok(None) };
         // The parser's own message could quote the token.

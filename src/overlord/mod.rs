@@ -11,6 +11,7 @@ mod ovld;
 mod parallel;
 #[cfg(test)]
 mod recordings;
+mod rows;
 mod shape;
 mod stream;
 pub mod wire;
@@ -21,5 +22,5 @@ pub use ignore::IgnoreRules;
 pub use login::{Login, Surroundings};
 pub use ovld::{Baseline, DirtyFile, ProjectLink};
 pub use parallel::each;
-pub use shape::{FileChanges, Rows};
+pub use rows::{FileChanges, Rows};
 pub use stream::{Live, Stream};

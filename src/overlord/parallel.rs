@@ -2,7 +2,7 @@
 
 use crate::parallel;
 
-/// More than this at once would be rude to a small server.
+/// More than this at once could overload a small server.
 const AT_ONCE: usize = 16;
 
 /// The results come in the order of `items`.

@@ -3,7 +3,7 @@
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::stream::{Progress, frames};
+use super::stream::{ResumeState, frames};
 use super::{Fault, FileChanges, Live, Login, Rows, wire};
 use crate::error::Error;
 
@@ -71,7 +71,7 @@ fn check(method: &str, route: &[&str], body: Value) -> bool {
             rows(body, |row: &wire::Attachment| some(&[&row.filename, &row.url]) && row.size_bytes > 0);
         }
         ("GET", ["realtime"]) => {
-            let (text, mut progress) = (body.as_str().unwrap(), Progress::default());
+            let (text, mut progress) = (body.as_str().unwrap(), ResumeState::default());
             let told = frames(text.as_bytes()).filter_map(|frame| progress.take(frame));
             let changes =
                 told.filter(|live| matches!(live, Live::Changes(all) if all[0].project_id.is_some()));
@@ -103,7 +103,7 @@ fn every_recorded_reply_that_we_use_parses() {
             status => {
                 let fault = Fault::refusal(&login, status, body.to_string().as_bytes());
                 assert!(fault.cause().contains(&status.to_string()) && !fault.cause().contains("<html"));
-                assert_eq!(fault.foreign, body.is_string());
+                assert_eq!(fault.is_wrong_api, body.is_string());
                 refusals += 1;
             }
         }

@@ -1,63 +1,18 @@
-//! Every difference between old and new servers. None reports its version, so each is told by shape.
+//! Requests that differ between old and new servers. None reports its version, so its replies have to tell.
 
 use reqwest::Method;
-use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::http::piece;
+use super::http::url_segment;
+use super::rows::{CAP, FileChanges, Rows};
 use super::{Client, Fault, Reply, each, wire};
 use crate::error::Error;
 use crate::parallel::both;
 
-/// Where the server stops a mission's lists without saying so.
-const CAP: usize = 200;
-/// The same for the context route of later servers.
+/// Later servers cut their context route's list off here, without saying so.
 const CONTEXT_CAP: usize = 100;
 /// A later server can take 25 seconds to hand an answer over.
-const ANSWER_PATIENCE: std::time::Duration = std::time::Duration::from_secs(40);
-
-/// A list, in the server's order.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Rows<T> {
-    pub rows: Vec<T>,
-    /// How many there are in all, where the server says.
-    pub total: Option<usize>,
-    /// There may be more than `rows`.
-    pub cut_off: bool,
-}
-
-impl<T: DeserializeOwned> Rows<T> {
-    /// Reads a bare array, or the `{items, total}` of later servers.
-    pub(super) fn read(mut reply: Value) -> serde_json::Result<Self> {
-        let total = reply["total"].as_u64().and_then(|total| usize::try_from(total).ok());
-        let truncated = reply["truncated"] == true;
-        let rows: Vec<T> = serde_json::from_value(reply.get_mut("items").map(Value::take).unwrap_or(reply))?;
-        let cut_off = truncated || total.map_or(rows.len() == CAP, |total| total > rows.len());
-        Ok(Self { rows, total, cut_off })
-    }
-}
-
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct FileChanges {
-    pub list: Rows<wire::FileChange>,
-    /// The server keeps no rationales: its rows are only paths that were touched.
-    pub paths_only: bool,
-    /// What the server says it may have missed.
-    pub warnings: Vec<Value>,
-}
-
-impl FileChanges {
-    pub(super) fn read(reply: Value) -> serde_json::Result<Self> {
-        let paths_only = match reply.as_array() {
-            Some(rows) if rows.is_empty() => false,
-            bare => !bare
-                .or(reply["items"].as_array())
-                .is_some_and(|rows| rows.iter().any(|row| row.get("why").is_some())),
-        };
-        let warnings = reply["capture"]["warnings"].as_array().cloned().unwrap_or_default();
-        Ok(Self { list: Rows::read(reply)?, paths_only, warnings })
-    }
-}
+const ANSWER_TIMEOUT: std::time::Duration = std::time::Duration::from_secs(40);
 
 impl Client {
     /// Adds what a later server tells only for one objective at a time: warnings, and rows past the cap.
@@ -65,8 +20,9 @@ impl Client {
         if !all.paths_only {
             return;
         }
-        let path =
-            |id: &str| format!("/api/missions/{}/file-changes?objectiveId={}", piece(mission_id), piece(id));
+        let path = |id: &str| {
+            format!("/api/missions/{}/file-changes?objectiveId={}", url_segment(mission_id), url_segment(id))
+        };
         for part in each(objective_ids, |id| self.read(&path(id), FileChanges::read)).into_iter().flatten() {
             for row in part.list.rows {
                 if !all.list.rows.iter().any(|known| known.id == row.id) {
@@ -80,9 +36,9 @@ impl Client {
 
     /// Later servers keep statuses per project, old ones per workspace.
     pub fn statuses(&self, mission: &wire::Mission) -> Reply<Vec<wire::Status>> {
-        match self.list(&format!("/api/projects/{}/statuses", piece(&mission.project_id))) {
+        match self.list(&format!("/api/projects/{}/statuses", url_segment(&mission.project_id))) {
             Err(fault) if fault.is_not_found() => {
-                self.list(&format!("/api/workspaces/{}/statuses", piece(&mission.workspace_id)))
+                self.list(&format!("/api/workspaces/{}/statuses", url_segment(&mission.workspace_id)))
             }
             reply => reply,
         }
@@ -91,7 +47,8 @@ impl Client {
     /// Later servers have a route for shared context; old ones have only the agents' protocol.
     pub fn context(&self, mission_id: &str) -> Reply<Rows<wire::ContextEntry>> {
         let route = || {
-            let list = self.read(&format!("/api/missions/{}/context", piece(mission_id)), Rows::read)?;
+            let list =
+                self.read(&format!("/api/missions/{}/context", url_segment(mission_id)), Rows::read)?;
             Ok(Rows { cut_off: list.cut_off || list.rows.len() == CONTEXT_CAP, ..list })
         };
         let protocol = || {
@@ -137,7 +94,7 @@ impl Client {
         }
         let order: Vec<_> =
             others("submitted").chain([objective]).chain(others("draft")).map(|row| &row.id).collect();
-        let path = format!("/api/missions/{}/objectives/reorder", piece(mission_id));
+        let path = format!("/api/missions/{}/objectives/reorder", url_segment(mission_id));
         self.http.send(&Method::PATCH, &path, &json!({"orderedObjectiveIds": order})).map(drop)
     }
 
@@ -145,7 +102,7 @@ impl Client {
     /// Says whether it is known to have arrived.
     pub fn hand_over_answer(&self, mission_id: &str, answer: &str) -> bool {
         let Ok(requests) = self
-            .read(&format!("/api/agent-requests?missionId={}", piece(mission_id)), |reply| {
+            .read(&format!("/api/agent-requests?missionId={}", url_segment(mission_id)), |reply| {
                 serde_json::from_value::<Vec<wire::AgentRequest>>(reply["requests"].clone())
             })
         else {
@@ -156,17 +113,17 @@ impl Client {
             matches!(&*request.status, "" | "open" | "pending") && !request.kind.contains("permission")
         });
         let (Some(request), None) = (open.next(), open.next()) else { return false };
-        let path = format!("/api/agent-requests/{}/resolve", piece(&request.id));
+        let path = format!("/api/agent-requests/{}/resolve", url_segment(&request.id));
         let body = json!({"expectedRevision": request.revision, "resolution": {"text": answer}});
         matches!(&*request.delivery.mode, "latch" | "control_plane")
-            && self.http.send_waiting(&Method::POST, &path, &body, ANSWER_PATIENCE).is_ok_and(|reply| {
+            && self.http.send_with_timeout(&Method::POST, &path, &body, ANSWER_TIMEOUT).is_ok_and(|reply| {
                 [&reply, &reply["request"]].iter().any(|request| request["delivery"]["stage"] == "confirmed")
             })
     }
 
     /// Why a first request failed. What looks like a broken server may be one from before missions.
     pub fn explain(&self, fault: Fault) -> Error {
-        if !fault.foreign && !matches!(fault.status, Some(401 | 404)) {
+        if !fault.is_wrong_api && !matches!(fault.status, Some(401 | 404)) {
             return fault.into();
         }
         let probes =
@@ -175,8 +132,8 @@ impl Client {
             [Ok(meta), ..] if meta["capabilities"].is_object() => meta["capabilities"]["missions"] != true,
             [_, Ok(providers), _] if providers["email"].is_boolean() => false,
             [.., Ok(listing)] => listing["projects"].is_array(),
-            // Its gate sends all else to a login page, while its protocol answers for itself.
-            [.., Err(refusal)] => fault.foreign && !refusal.foreign && refusal.status == Some(401),
+            // Such a server redirects other routes to a login page, and answers protocol routes with a 401.
+            [.., Err(refusal)] => fault.is_wrong_api && !refusal.is_wrong_api && refusal.status == Some(401),
             _ => false,
         };
         if !ticket_era {

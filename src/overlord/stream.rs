@@ -27,7 +27,7 @@ pub enum Live {
     Lost(String),
 }
 
-/// Dropping it ends the thread, once that next wakes.
+/// Dropping it ends the thread at the thread's next event.
 pub struct Stream(Receiver<Live>);
 
 impl Stream {
@@ -38,14 +38,14 @@ impl Stream {
         Self(receiver)
     }
 
-    /// All that has come, after waiting up to `patience` for the first.
-    pub fn next(&self, patience: Duration) -> Vec<Live> {
-        self.0.recv_timeout(patience).into_iter().chain(self.0.try_iter()).collect()
+    /// All that has come, after waiting up to `timeout` for the first.
+    pub fn next(&self, timeout: Duration) -> Vec<Live> {
+        self.0.recv_timeout(timeout).into_iter().chain(self.0.try_iter()).collect()
     }
 }
 
 fn reconnect(http: &Http, sender: &Sender<Live>) {
-    let mut progress = Progress::default();
+    let mut progress = ResumeState::default();
     loop {
         let began = Instant::now();
         let reason = match connect(http, progress.cursor.as_deref()) {
@@ -97,7 +97,7 @@ pub(super) fn frames(mut body: impl Read) -> impl Iterator<Item = Sse> {
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Progress {
+pub(super) struct ResumeState {
     /// The last change that arrived whole.
     cursor: Option<String>,
     /// The first pause, if the server named one.
@@ -105,7 +105,7 @@ pub(super) struct Progress {
     failures: u32,
 }
 
-impl Progress {
+impl ResumeState {
     pub(super) fn take(&mut self, frame: Sse) -> Option<Live> {
         self.retry = frame.retry.map(Duration::from_millis).or(self.retry);
         let data = wire::parse(frame.data?.as_bytes()).and_then(|data| serde_json::from_value(data).ok());
@@ -117,7 +117,7 @@ impl Progress {
         });
         let cursor = cursor.filter(|cursor| cursor.bytes().all(|byte| byte.is_ascii_graphic()));
         match frame.event.as_deref()? {
-            // On a resume it names the head before the backlog has come, so it is no progress.
+            // On a resume, the greeting names the newest change before the missed ones arrive, so it must not move the cursor.
             "hello" => self.cursor = self.cursor.take().or(cursor),
             "change" => {
                 self.cursor = cursor.or(self.cursor.take());
@@ -151,8 +151,8 @@ mod tests {
     const CHANGE: &str =
         "event: change\nid: 12\ndata: {\"changes\":[{\"entityType\":\"é\"}],\"cursor\":12}\n\n";
 
-    fn after(cursor: Option<&str>, body: &[u8]) -> (Progress, Vec<Live>) {
-        let mut progress = Progress { cursor: cursor.map(str::to_owned), ..Progress::default() };
+    fn after(cursor: Option<&str>, body: &[u8]) -> (ResumeState, Vec<Live>) {
+        let mut progress = ResumeState { cursor: cursor.map(str::to_owned), ..ResumeState::default() };
         let told = frames(body).filter_map(|frame| progress.take(frame)).collect();
         (progress, told)
     }

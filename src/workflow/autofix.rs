@@ -1,4 +1,4 @@
-//! Mends only what the schema complains of: it trims a string, or removes a key. It never adds anything.
+//! Fixes only what the schema rejects: it trims a string, or removes a key. It never adds anything.
 
 use jsonschema::ValidationError;
 use jsonschema::error::ValidationErrorKind;
@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::schema::{Schema, json_path, with_key};
 
-/// One mend can bring another error to light, as under `if` and `then`.
+/// One fix can reveal another error, as under `if` and `then`.
 const ROUNDS: usize = 8;
 
 #[derive(Debug, Serialize)]
@@ -20,7 +20,7 @@ pub struct Edit {
     pub near_miss_of: Option<String>,
 }
 
-pub fn mend(schema: &Schema, document: &mut Value) -> Vec<Edit> {
+pub fn fix(schema: &Schema, document: &mut Value) -> Vec<Edit> {
     let mut edits = Vec::new();
     for _ in 0..ROUNDS {
         let (before, edits_before) = (document.clone(), edits.len());

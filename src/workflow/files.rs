@@ -12,6 +12,14 @@ use sha2::{Digest, Sha256};
 use crate::error::{Context, Error, Result};
 use crate::text;
 
+pub const CONTEXT: &str = ".claude/context";
+pub const ARTIFACTS: &str = ".claude/context/artifacts";
+pub const GATES: &str = ".claude/context/history/gates";
+pub const REASONING: &str = ".claude/context/history/reasoning";
+pub const SESSION: &str = ".claude/context/session.json";
+pub const SCHEMAS: &str = ".claude/schemas";
+pub const WORKFLOWS: &str = ".claude/workflows";
+
 const MAX_BYTES: u64 = 16 << 20;
 
 /// Why a file cannot be used.

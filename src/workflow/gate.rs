@@ -1,4 +1,4 @@
-//! The gate: validates one artifact, mends it if asked, and writes a record of what happened.
+//! The gate: validates one artifact, fixes it if asked, and writes a record of what happened.
 
 use std::path::Path;
 
@@ -41,7 +41,7 @@ pub struct Outcome {
     /// Where in the project `schema` and `input` count from, if not from its root.
     #[serde(skip_serializing_if = "String::is_empty")]
     folder: String,
-    /// What the records that this one replaced had kept of the input.
+    /// The edits in the records that this one replaced, so that no removed value is lost.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     earlier_edits: Vec<Value>,
 }
@@ -74,8 +74,8 @@ impl Outcome {
         edits.filter_map(|edit| Some((edit.path.as_str(), edit.near_miss_of.as_deref()?)))
     }
 
-    /// Returns the mended text, if mending made it pass.
-    fn judge(
+    /// Returns the fixed text, if the fix made it pass.
+    fn validate(
         &mut self,
         schema: &Schema,
         text: &str,
@@ -88,7 +88,7 @@ impl Outcome {
         } else if autofix && files::repeats_a_key(text, &document) {
             self.errors.push("$: an object has the same key twice, so a fix would lose a value".into());
         } else if autofix {
-            let edits = autofix::mend(schema, &mut document);
+            let edits = autofix::fix(schema, &mut document);
             let errors_before = std::mem::replace(&mut self.errors, schema.check(&document));
             let written = self.errors.is_empty();
             self.status = if written { Status::Fixed } else { Status::FailAfterFix };
@@ -122,10 +122,10 @@ pub(super) fn gate_in(project: &Project, request: &Gate<'_>) -> Result<Outcome> 
         folder: project.show(request.folder),
         earlier_edits: earlier_edits(&record),
     };
-    let mut mended = None;
+    let mut fixed = None;
     match (schema, text.and_then(|text| Ok((files::parse_json(&text)?, text)))) {
         (Ok(schema), Ok((document, text))) => {
-            mended = outcome.judge(&schema, &text, document, request.autofix)?
+            fixed = outcome.validate(&schema, &text, document, request.autofix)?
         }
         (schema, document) => {
             outcome.errors.extend(document.err().map(|fault| format!("$: {fault}")));
@@ -137,10 +137,10 @@ pub(super) fn gate_in(project: &Project, request: &Gate<'_>) -> Result<Outcome> 
     if request.autofix && !outcome.passed() {
         outcome.escalate_to = project.escalation(&input, &record);
     }
-    outcome.input_sha256 = mended.as_deref().map(files::hash).or(outcome.input_sha256);
+    outcome.input_sha256 = fixed.as_deref().map(files::hash).or(outcome.input_sha256);
     // The record goes first. If the input is then not written, the record is stale and nothing is lost.
     files::write(&record, &files::json_text(&outcome)?)?;
-    mended.map(|text| files::write(&input, &text)).transpose()?;
+    fixed.map(|text| files::write(&input, &text)).transpose()?;
     Ok(outcome)
 }
 

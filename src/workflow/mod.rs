@@ -14,6 +14,7 @@ mod record;
 mod render;
 mod schema;
 mod session;
+mod session_update;
 mod sweep;
 mod watch;
 mod yaml;
@@ -24,7 +25,7 @@ pub use manifest::{parse_manifest, read_manifest};
 pub use project::is_used_in;
 pub use reasoning::Log;
 pub use render::{Render, render};
-pub use session::{SessionUpdate, update_session};
+pub use session_update::{SessionUpdate, update_session};
 pub use sweep::{
     Artifact, Finding, GateState, Report, Severity, StepReport, gate_warnings, sweep, sweep_and_fix,
 };

@@ -5,8 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::files::{self, Fault, items, scalar};
-use super::project::ARTIFACTS;
+use super::files::{self, ARTIFACTS, Fault, items, scalar};
 use super::yaml;
 
 #[derive(Debug)]
@@ -57,7 +56,7 @@ impl Plan {
         self.steps.iter().find(|step| step.id == id)
     }
 
-    pub fn maker_of(&self, artifact: &str) -> Option<&Step> {
+    pub fn step_producing(&self, artifact: &str) -> Option<&Step> {
         self.steps.iter().find(|step| step.makes(artifact))
     }
 
@@ -193,7 +192,7 @@ phases:
     fn nested_steps_keep_their_ids_as_text() {
         let plan = Plan::parse("n.yaml".as_ref(), NESTED).unwrap();
         assert_eq!(plan.steps.iter().map(|step| &step.id).collect::<Vec<_>>(), ["1.1", "1.10", "ship"]);
-        assert_eq!(plan.maker_of(".claude/context/artifacts/plan-7.json").unwrap().id, "1.1");
+        assert_eq!(plan.step_producing(".claude/context/artifacts/plan-7.json").unwrap().id, "1.1");
         let second = &plan.steps[1];
         assert_eq!(second.depends_on, ["1.20", "1.1"]);
         assert!(second.may_be_skipped && second.escalate_to.as_deref() == Some("human"));

@@ -4,20 +4,12 @@ use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use super::files::{self, Fault};
+use super::files::{self, CONTEXT, Fault, GATES, SCHEMAS, SESSION, WORKFLOWS};
 use super::kinds::{Kind, kebab};
 use super::plan::{Plan, Step};
 use super::record::Record;
 use super::schema::{SchemaId, Schemas};
 use super::session::Session;
-
-pub const CONTEXT: &str = ".claude/context";
-pub const ARTIFACTS: &str = ".claude/context/artifacts";
-pub const GATES: &str = ".claude/context/history/gates";
-pub const REASONING: &str = ".claude/context/history/reasoning";
-pub const SESSION: &str = ".claude/context/session.json";
-pub const SCHEMAS: &str = ".claude/schemas";
-pub const WORKFLOWS: &str = ".claude/workflows";
 
 pub fn is_used_in(root: &Path) -> bool {
     root.join(CONTEXT).is_dir()
@@ -34,19 +26,20 @@ pub fn find_root(start: &Path) -> Option<&Path> {
 }
 
 /// What was read from a folder, and the files that could not be.
-pub struct Loaded<T> {
+pub struct FolderContents<T> {
     pub good: Vec<T>,
     pub broken: Vec<(PathBuf, Fault)>,
     /// Files of another type.
     pub other: Vec<PathBuf>,
 }
 
+#[derive(Default)]
 pub struct Project {
     pub root: PathBuf,
     pub schemas: Schemas,
     session: OnceCell<Result<Option<Session>, Fault>>,
-    plans: OnceCell<Loaded<Plan>>,
-    records: OnceCell<Loaded<Record>>,
+    plans: OnceCell<FolderContents<Plan>>,
+    records: OnceCell<FolderContents<Record>>,
     /// For each gated file, an index into the records.
     newest: OnceCell<HashMap<PathBuf, usize>>,
     active: OnceCell<Option<usize>>,
@@ -54,15 +47,7 @@ pub struct Project {
 
 impl Project {
     pub fn at(root: &Path) -> Self {
-        Self {
-            root: root.to_owned(),
-            schemas: Schemas::default(),
-            session: OnceCell::new(),
-            plans: OnceCell::new(),
-            records: OnceCell::new(),
-            newest: OnceCell::new(),
-            active: OnceCell::new(),
-        }
+        Self { root: root.to_owned(), ..Self::default() }
     }
 
     /// The project of `file`, else of `folder`. One without workflow files starts at its repository's root.
@@ -80,8 +65,8 @@ impl Project {
         folder: &str,
         extensions: &[&str],
         read: impl Fn(&Path) -> Result<T, Fault>,
-    ) -> Loaded<T> {
-        let mut loaded = Loaded { good: Vec::new(), broken: Vec::new(), other: Vec::new() };
+    ) -> FolderContents<T> {
+        let mut loaded = FolderContents { good: Vec::new(), broken: Vec::new(), other: Vec::new() };
         for path in files::walk(&self.root.join(folder)) {
             match extensions.iter().any(|wanted| files::has_extension(&path, wanted)).then(|| read(&path)) {
                 Some(Ok(item)) => loaded.good.push(item),
@@ -99,12 +84,12 @@ impl Project {
         self.session.get_or_init(|| Session::read(&self.root.join(SESSION)))
     }
 
-    pub fn plans(&self) -> &Loaded<Plan> {
+    pub fn plans(&self) -> &FolderContents<Plan> {
         let read = |path: &Path| Plan::parse(path, &files::read_text(path)?);
         self.plans.get_or_init(|| self.load(WORKFLOWS, &["yaml", "yml"], read))
     }
 
-    pub fn records(&self) -> &Loaded<Record> {
+    pub fn records(&self) -> &FolderContents<Record> {
         self.records.get_or_init(|| self.load(GATES, &["json"], |path| Record::read(&self.root, path)))
     }
 
@@ -126,42 +111,36 @@ impl Project {
             if let Some(name) = self.session().iter().flatten().find_map(Session::workflow) {
                 return called(name);
             }
-            let gated = self
-                .records()
-                .good
-                .iter()
-                .filter_map(|record| Some((record.at, called(folder_name(&record.path)?)?)));
+            let records = self.records().good.iter();
+            let gated = records.filter_map(|record| Some((record.at, called(folder_name(&record.path)?)?)));
             gated.max().map(|(_, index)| index).or((plans.len() == 1).then_some(0))
         });
         plans.get((*active)?)
     }
 
     /// The steps that make `artifact`: the active workflow's if it has one, else those of all workflows.
-    pub fn makers_of(&self, artifact: &Path) -> Vec<&Step> {
+    pub fn steps_producing(&self, artifact: &Path) -> Vec<&Step> {
         let name = self.show(artifact);
-        match self.active_plan().and_then(|plan| plan.maker_of(&name)) {
+        match self.active_plan().and_then(|plan| plan.step_producing(&name)) {
             Some(step) => vec![step],
-            None => self.plans().good.iter().filter_map(|plan| plan.maker_of(&name)).collect(),
+            None => self.plans().good.iter().filter_map(|plan| plan.step_producing(&name)).collect(),
         }
     }
 
-    /// Who takes over when `input` fails. With no telling which workflow runs, all must agree.
+    /// Who takes over when `input` fails. If no workflow is known to be active, all must name the same agent.
     pub fn escalation(&self, input: &Path, record: &Path) -> Option<String> {
         let named =
             folder_name(record).and_then(|name| self.plans().good.iter().find(|plan| plan.is_called(name)));
         if let Some(plan) = named.or_else(|| self.active_plan()) {
             let numbered = plan.steps.iter().find(|step| step.numbers(&files::stem(record)));
             let name = self.show(input);
-            return numbered
-                .filter(|step| step.makes(&name))
-                .or(plan.maker_of(&name))
-                .or(numbered)?
-                .escalate_to
-                .clone();
+            let step =
+                numbered.filter(|step| step.makes(&name)).or(plan.step_producing(&name)).or(numbered)?;
+            return step.escalate_to.clone();
         }
-        let makers = self.makers_of(input);
-        let target = &makers.first()?.escalate_to;
-        target.clone().filter(|_| makers.iter().all(|step| step.escalate_to == *target))
+        let producers = self.steps_producing(input);
+        let target = &producers.first()?.escalate_to;
+        target.clone().filter(|_| producers.iter().all(|step| step.escalate_to == *target))
     }
 
     /// The schema for `artifact` as a `type_name`: a workflow's, else the project's by name, else the
@@ -169,7 +148,7 @@ impl Project {
     pub fn schema_for(&self, artifact: &Path, type_name: &str) -> Option<SchemaId> {
         let stem = files::stem(artifact);
         let kind = Kind::named(type_name).or_else(|| Kind::named(&stem));
-        let declared = self.makers_of(artifact).into_iter().find_map(|step| step.schema.as_ref());
+        let declared = self.steps_producing(artifact).into_iter().find_map(|step| step.schema.as_ref());
         // A schema that a workflow names and the project lacks is an error, unless it is one of ours.
         let is_ours = |path: &Path| {
             kind.is_some_and(|kind| kind.built_in.is_some() && self.schema_file(kind.schema) == path)

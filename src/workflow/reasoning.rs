@@ -11,7 +11,7 @@ const LISTS: [(&str, usize); 4] =
 const DECISION: &str = "final_decision";
 const DECISION_WORDS: usize = 120;
 
-/// The keys of the other shape, which lists its decisions and has no limits.
+/// The keys of a second log format, which lists its decisions and has no limits.
 const LISTED_DECISIONS: [&str; 4] = ["agent", "step", "timestamp", "decisions"];
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -30,7 +30,7 @@ impl Log {
     /// Its workflow's folder and its own name, as `bakery/02-pm`.
     pub fn name(&self) -> &str {
         self.path
-            .trim_start_matches(super::project::REASONING)
+            .trim_start_matches(super::files::REASONING)
             .trim_start_matches('/')
             .trim_end_matches(".json")
     }

@@ -9,22 +9,22 @@ use super::files::{self, Fault};
 use super::schema::SchemaId;
 
 /// Files of one checkout are written about this close together.
-const SAME_MOMENT: SignedDuration = SignedDuration::from_millis(50);
+const CHECKOUT_SPREAD: SignedDuration = SignedDuration::from_millis(50);
 
 #[derive(Debug)]
 pub struct Record {
     pub path: PathBuf,
-    /// Its own word for its verdict.
+    /// The verdict, as the record spells it.
     pub status: String,
     pub passed: bool,
-    /// One shape names no file, only a step.
+    /// `None` in the record format that names only a step.
     pub input: Option<PathBuf>,
     pub schema: Option<SchemaId>,
     pub step: Option<String>,
     pub at: Option<Timestamp>,
     pub input_hash: Option<String>,
     pub schema_hash: Option<String>,
-    /// One shape holds the whole document that it passed.
+    /// A copy of the document that passed, in the record format that keeps one.
     pub validated: Option<Value>,
     pub escalate_to: Option<String>,
 }
@@ -64,8 +64,8 @@ impl Record {
         let (Some(at), Some(stored), Some(changed)) = (self.at, modified(&self.path), modified(file)) else {
             return false;
         };
-        let was_copied = stored.duration_since(at) > SAME_MOMENT;
-        if was_copied { changed.duration_since(stored) > SAME_MOMENT } else { changed > at }
+        let was_copied = stored.duration_since(at) > CHECKOUT_SPREAD;
+        if was_copied { changed.duration_since(stored) > CHECKOUT_SPREAD } else { changed > at }
     }
 }
 

@@ -60,9 +60,9 @@ pub struct Schema {
 }
 
 /// Answers a `$ref` to another schema with the file of that name beside this one.
-struct Neighbours(Option<PathBuf>);
+struct SiblingSchemas(Option<PathBuf>);
 
-impl Retrieve for Neighbours {
+impl Retrieve for SiblingSchemas {
     fn retrieve(&self, uri: &Uri<String>) -> Result<Value, Box<dyn std::error::Error + Send + Sync>> {
         let name = uri.path().as_str().rsplit('/').next().unwrap_or_default();
         match self.0.as_ref().map(|schema| schema.with_file_name(name)).filter(|path| path.is_file()) {
@@ -84,7 +84,7 @@ impl Schema {
         let source = files::parse_json(&text)?;
         // As the standard has it by default, `format` only describes.
         let mut options =
-            jsonschema::options().should_validate_formats(false).with_retriever(Neighbours(path));
+            jsonschema::options().should_validate_formats(false).with_retriever(SiblingSchemas(path));
         if source["$schema"].is_null() {
             options = options.with_draft(Draft::Draft7);
         }

@@ -6,11 +6,11 @@ use std::time::Duration;
 
 use notify::{Event, RecommendedWatcher, RecursiveMode, Watcher};
 
-use super::project::{CONTEXT, SCHEMAS, WORKFLOWS};
+use super::files::{CONTEXT, SCHEMAS, WORKFLOWS};
 
 const TICK: Duration = Duration::from_millis(500);
 /// A gate writes a record and then an artifact; one look at both is enough.
-const SETTLE: Duration = Duration::from_millis(100);
+const DEBOUNCE: Duration = Duration::from_millis(100);
 
 /// Calls `listen` until it returns false: with true at the start and after each change, and with
 /// false twice a second. Once the system cannot watch, every call counts as a change.
@@ -26,7 +26,7 @@ pub fn watch(root: &Path, mut listen: impl FnMut(bool) -> bool) {
         let mut needs_restart = folders != existing();
         changed = first.is_some() || needs_restart || watcher.is_none();
         if changed {
-            std::thread::sleep(SETTLE);
+            std::thread::sleep(DEBOUNCE);
         }
         for event in first.into_iter().chain(events.try_iter()) {
             match event {

@@ -34,13 +34,13 @@ pub struct Revert<'a> {
     /// The working tree as git reads it; `None` if git cannot, which does not stop an undo.
     tree: Option<Tree>,
     steps: Steps,
-    /// The steps copy from it.
+    /// Kept alive because the steps copy files out of this temporary folder.
     _staging: Staging,
     pub not_restored: Vec<NotRestored>,
 }
 
 impl<'a> Revert<'a> {
-    /// Towards checkpoint `target` of a ticket's `checkpoints`. It changes nothing yet.
+    /// Prepares a revert to `checkpoints[target]`, without changing the working tree.
     pub fn plan(
         worktree: &'a Worktree,
         data_folder: &Path,

@@ -118,7 +118,7 @@ impl Staging {
     }
 }
 
-/// git stops at the first file that fails, so a list with one is halved until that file stands alone.
+/// git stops at the first file that fails, so a failing list is split in half until that file is found.
 fn write_each(checkout: &impl Fn() -> Git, paths: &[&RepoPath]) -> Vec<Result<()>> {
     let asked: Vec<&[u8]> = paths.iter().flat_map(|path| [path.as_bytes(), b"\0"]).collect();
     let written = checkout().start().and_then(|git| git.succeed(&asked.concat())).and_then(|output| {

@@ -42,11 +42,11 @@ impl Steps {
     /// Refuses if anything that has to change could not be copied for the undo, or cannot be changed.
     pub fn towards(root: &Path, wanted: BTreeMap<RepoPath, Wanted>, copies: &RawCopies) -> Result<Self> {
         let mut steps = Self { root: root.to_owned(), found: BTreeMap::new(), wanted };
-        steps.make_room(copies)?;
+        steps.remove_obstacles(copies)?;
         steps.remove_emptied_folders()?;
         let wanted = std::mem::take(&mut steps.wanted);
         for (path, wanted) in wanted {
-            if !steps.is_so_already(&path, &wanted)? {
+            if !steps.is_up_to_date(&path, &wanted)? {
                 steps.check(&path, &wanted)?;
                 steps.wanted.insert(path, wanted);
             }
@@ -57,7 +57,7 @@ impl Steps {
         Ok(steps)
     }
 
-    /// What stands at `path`. Nothing stands behind a link: that may lead out of the working tree.
+    /// What stands at `path`. A path through a link counts as absent, since it may leave the working tree.
     fn look(&mut self, path: &RepoPath) -> Result<Option<Metadata>> {
         if let Some(found) = self.found.get(path) {
             return Ok(found.clone());
@@ -81,7 +81,7 @@ impl Steps {
     }
 
     /// Where a file and a folder have swapped places, the one that stands there now has to go, with all in it.
-    fn make_room(&mut self, copies: &RawCopies) -> Result<()> {
+    fn remove_obstacles(&mut self, copies: &RawCopies) -> Result<()> {
         for (path, wanted) in self.wanted.clone().into_iter().filter(|(_, wanted)| *wanted != Wanted::Nothing)
         {
             for folder in folders_above(&path) {
@@ -103,7 +103,7 @@ impl Steps {
         Ok(())
     }
 
-    /// A folder goes if all in it goes, as in git, and stays if anything in it stays.
+    /// Removes a folder once everything in it is removed, as git does.
     fn remove_emptied_folders(&mut self) -> Result<()> {
         let mut folders = std::collections::BTreeSet::new();
         for (path, wanted) in self.wanted.clone() {
@@ -127,7 +127,7 @@ impl Steps {
         Ok(())
     }
 
-    fn is_so_already(&mut self, path: &RepoPath, wanted: &Wanted) -> Result<bool> {
+    fn is_up_to_date(&mut self, path: &RepoPath, wanted: &Wanted) -> Result<bool> {
         let Some(found) = self.look(path)? else { return Ok(*wanted == Wanted::Nothing) };
         let (on_disk, has) = (self.root.join(path.as_path()), found.mode() & 0o7777);
         let hash = |file: &Path| Oid::hash_file(ObjectType::Blob, file);
@@ -196,7 +196,7 @@ impl Steps {
         self.wanted.iter().filter(goes).map(|(path, _)| path.clone()).collect()
     }
 
-    /// It uses no temporary names, so a kill leaves nothing that the undo does not know.
+    /// Writes in place, without temporary files, so that the undo knows every path that a killed run touched.
     pub fn apply(&self) -> Result<()> {
         for (path, wanted) in self.wanted.iter().rev() {
             self.remove(path, wanted).context(|| format!("cannot remove {path}"))?;

@@ -1,4 +1,4 @@
-//! Keeps a value text: it cannot start a heading, a list, a link or HTML.
+//! Escapes values for Markdown, so that none can start a heading, a list, a link or HTML.
 
 use crate::text;
 

@@ -7,9 +7,8 @@ use serde_json::Value;
 
 use super::Sweep;
 use super::report::{Artifact, Check, GateState, Severity};
-use crate::workflow::files::{self, Fault};
+use crate::workflow::files::{self, ARTIFACTS, Fault};
 use crate::workflow::kinds::{Kind, kebab};
-use crate::workflow::project::ARTIFACTS;
 use crate::workflow::record::{Record, modified};
 use crate::workflow::render;
 use crate::workflow::schema::SchemaId;
@@ -51,8 +50,8 @@ impl Sweep<'_> {
         let wanted = kind.map_or_else(|| kebab(&stem), |kind| kind.canonical(&stem));
         let is_alias = kind.is_some_and(|kind| kind.aliases.contains(&&*stem));
         let required = match self.project.active_plan() {
-            Some(plan) => plan.maker_of(&self.project.show(path)).is_some(),
-            None => !self.project.makers_of(path).is_empty(),
+            Some(plan) => plan.step_producing(&self.project.show(path)).is_some(),
+            None => !self.project.steps_producing(path).is_empty(),
         };
         if (wanted != stem || path.extension().is_some_and(|extension| extension != "json")) && !required {
             let what = if is_alias { "is a legacy alias" } else { "is not a canonical kebab-case name" };
@@ -62,9 +61,9 @@ impl Sweep<'_> {
 
     fn artifact(&mut self, path: &Path, compared: &mut HashSet<PathBuf>) -> Artifact {
         let project = self.project;
-        let (stem, makers, record) =
-            (files::stem(path), project.makers_of(path), project.newest_record(path));
-        let type_name = makers.iter().find_map(|step| step.renderer.as_deref()).unwrap_or(&stem);
+        let (stem, producers, record) =
+            (files::stem(path), project.steps_producing(path), project.newest_record(path));
+        let type_name = producers.iter().find_map(|step| step.renderer.as_deref()).unwrap_or(&stem);
         let schema = project.schema_for(path, type_name);
         let text = files::read_text(path);
         let document = text.as_deref().map_err(Fault::clone).and_then(files::parse_json);
@@ -94,16 +93,16 @@ impl Sweep<'_> {
         };
         let markdown = document.ok().map(|document| render::markdown(type_name, &document, &stem));
         let has_layout = Kind::named(type_name).is_some_and(|kind| kind.template.is_some());
-        let declared: Vec<PathBuf> = makers
+        let declared: Vec<PathBuf> = producers
             .iter()
             .filter_map(|step| Some(files::join(&project.root, step.markdown.as_ref()?)))
             .collect();
         let usual = declared
             .first()
-            .filter(|_| makers.len() == 1)
+            .filter(|_| producers.len() == 1)
             .cloned()
             .unwrap_or_else(|| path.with_extension("md"));
-        // A name that another artifact has belongs to that one.
+        // Markdown that is named like another artifact is that artifact's.
         let is_ours = |file: &PathBuf| {
             file.is_file() && (files::stem(file) == stem || !file.with_extension("json").exists())
         };
@@ -154,7 +153,7 @@ impl Sweep<'_> {
         }
     }
 
-    /// Why `record` does not speak for its input as that is now. It is a warning where only times tell.
+    /// Why `record` is out of date for its input. Only a warning if the evidence is file times and not hashes.
     fn staleness(
         &self,
         record: &Record,
@@ -220,7 +219,7 @@ impl Sweep<'_> {
     /// The records that are not the newest of some artifact.
     pub(super) fn records(&mut self) {
         let project = self.project;
-        self.leftovers(project.records(), Check::Gate, "JSON");
+        self.report_unread(project.records(), Check::Gate, "JSON");
         for record in &project.records().good {
             match record.input.as_ref().and_then(|input| project.newest_record(input)) {
                 Some(newest) if newest.path == record.path => {}

@@ -5,20 +5,20 @@ use std::path::Path;
 use super::report::{Artifact, GateState, Report};
 use super::{Sweep, project_of};
 use crate::error::Result;
-use crate::workflow::files;
+use crate::workflow::files::{self, ARTIFACTS, CONTEXT, GATES};
 use crate::workflow::gate::{Gate, gate_in};
-use crate::workflow::project::{ARTIFACTS, CONTEXT, GATES, Project};
+use crate::workflow::project::Project;
 
 /// Returns what is still wrong afterwards.
 pub fn sweep_and_fix(folder: &Path) -> Result<Report> {
     let project = project_of(folder)?;
     let root = &project.root;
     let mut written = Vec::new();
-    let is_settled = |artifact: &&Artifact| {
+    let is_current = |artifact: &&Artifact| {
         let record = project.newest_record(&root.join(&artifact.path));
         artifact.gate == GateState::Pass && record.is_some_and(|record| record.input_hash.is_some())
     };
-    for artifact in Sweep::run(&project).artifacts.iter().filter(|artifact| !is_settled(artifact)) {
+    for artifact in Sweep::run(&project).artifacts.iter().filter(|artifact| !is_current(artifact)) {
         let Some(schema) = &artifact.schema else { continue };
         let name = artifact.path.strip_prefix(ARTIFACTS).unwrap_or(artifact.name()).trim_start_matches('/');
         let record = artifact.record.clone().unwrap_or_else(|| format!("{GATES}/ci/{name}.gate.json"));
@@ -50,7 +50,7 @@ pub fn sweep_and_fix(folder: &Path) -> Result<Report> {
     Ok(Report { written, ..Sweep::run(&Project::at(root)) })
 }
 
-/// Records and workflows are the agent's words, so neither they nor a link may lead a fix out of the context folder.
+/// Agents write the records and workflows, so no path in them, and no link, may take a fix outside the context folder.
 fn may_write(root: &Path, path: &Path) -> bool {
     let path = files::join(root, path);
     let real = path.ancestors().find_map(|existing| existing.canonicalize().ok());

@@ -11,10 +11,8 @@ pub use fix::sweep_and_fix;
 use report::Check;
 pub use report::{Artifact, Finding, GateState, Report, Severity, StepReport};
 
-use super::files;
-use super::project::{
-    ARTIFACTS, CONTEXT, Loaded, Project, REASONING, SCHEMAS, SESSION, find_root, is_used_in,
-};
+use super::files::{self, ARTIFACTS, CONTEXT, REASONING, SCHEMAS, SESSION};
+use super::project::{FolderContents, Project, find_root, is_used_in};
 use super::reasoning::Log;
 use super::session::Session;
 use crate::error::{Error, Result};
@@ -43,7 +41,8 @@ struct Sweep<'a> {
 
 impl<'a> Sweep<'a> {
     fn run(project: &'a Project) -> Report {
-        let mut sweep = Self { project, report: Report::new(&project.root) };
+        let report = Report { root: project.root.display().to_string(), ..Report::default() };
+        let mut sweep = Self { project, report };
         sweep.artifacts();
         sweep.records();
         sweep.workflows();
@@ -66,7 +65,7 @@ impl<'a> Sweep<'a> {
         self.report.skipped.push(report::Skipped { path: self.project.show(path), reason: reason.into() });
     }
 
-    fn leftovers<T>(&mut self, loaded: &Loaded<T>, check: Check, wanted: &str) {
+    fn report_unread<T>(&mut self, loaded: &FolderContents<T>, check: Check, wanted: &str) {
         loaded.broken.iter().for_each(|(path, fault)| self.fault(Severity::Error, check, path, fault));
         loaded.other.iter().for_each(|path| self.skip(path, format!("not {wanted}")));
     }
@@ -125,7 +124,7 @@ impl<'a> Sweep<'a> {
         let project = self.project;
         let logs = project
             .load(REASONING, &["json"], |path| Log::parse(project.show(path), files::read_json(path)?));
-        self.leftovers(&logs, Check::Reasoning, "JSON");
+        self.report_unread(&logs, Check::Reasoning, "JSON");
         for log in &logs.good {
             let path = project.root.join(&log.path);
             log.faults.iter().for_each(|fault| self.find(Severity::Warning, Check::Reasoning, &path, fault));

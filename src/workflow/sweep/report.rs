@@ -1,12 +1,11 @@
 //! What a sweep found. Field names are the keys of `--json`; paths count from the project's root.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde::Serialize;
 
 use crate::model::words;
 use crate::workflow::files;
-use crate::workflow::plan::Step;
 use crate::workflow::reasoning::Log;
 
 words!(
@@ -88,7 +87,7 @@ pub struct Artifact {
     pub record: Option<String>,
     /// Why that record no longer holds.
     pub stale: Option<String>,
-    /// Whom its failing record hands it to.
+    /// The agent that its failing record escalates to.
     pub escalated_to: Option<String>,
     /// Rendered afresh, unless it fails.
     #[serde(skip)]
@@ -111,13 +110,6 @@ pub struct StepReport {
     pub escalate_to: Option<String>,
 }
 
-impl StepReport {
-    pub(super) fn new(step: &Step, gate: GateState, artifacts: Vec<String>) -> Self {
-        let Step { id, name, agent, depends_on, may_be_skipped, escalate_to, .. } = step.clone();
-        Self { id, name, agent, gate, artifacts, depends_on, optional: may_be_skipped, escalate_to }
-    }
-}
-
 impl Finding {
     /// `path:line:column`, or the path alone.
     pub fn place(&self) -> String {
@@ -134,10 +126,6 @@ impl Artifact {
 }
 
 impl Report {
-    pub(super) fn new(root: &Path) -> Self {
-        Self { root: root.display().to_string(), ..Self::default() }
-    }
-
     pub(super) fn finish(mut self, schemas_compiled: usize) -> Self {
         self.findings.sort_by_key(|finding| finding.severity);
         Self { ok: self.count(Severity::Error) == 0, schemas_compiled, ..self }
@@ -160,15 +148,15 @@ impl Report {
             ),
         });
         // Records that are broken, or that name no artifact.
-        let is_loose = |finding: &&Finding| {
+        let is_standalone = |finding: &&Finding| {
             (finding.severity, finding.check) == (Severity::Error, Check::Gate)
                 && artifacts.iter().all(|artifact| artifact.record.as_ref() != Some(&finding.path))
         };
-        let loose = self
+        let standalone = self
             .findings
             .iter()
-            .filter(is_loose)
+            .filter(is_standalone)
             .map(|finding| format!("gate {}: {}", files::base_name(&finding.path), finding.message));
-        lines.chain(loose).collect()
+        lines.chain(standalone).collect()
     }
 }

@@ -10,7 +10,7 @@ use crate::workflow::record::Record;
 impl Sweep<'_> {
     pub(super) fn workflows(&mut self) {
         let plans = self.project.plans();
-        self.leftovers(plans, Check::Workflow, "YAML");
+        self.report_unread(plans, Check::Workflow, "YAML");
         for plan in &plans.good {
             plan.faults()
                 .iter()
@@ -21,7 +21,7 @@ impl Sweep<'_> {
             plan.steps
                 .iter()
                 .zip(&steps)
-                .for_each(|(step, report)| self.hand_off(plan, step, report, &steps));
+                .for_each(|(step, report)| self.check_dependencies(plan, step, report, &steps));
             (self.report.workflow, self.report.steps) = (Some(plan.name.clone()), steps);
         }
     }
@@ -48,32 +48,28 @@ impl Sweep<'_> {
             None if step.artifact.is_some() && step.schema.is_some() => GateState::Pending,
             None => GateState::Unchecked,
         };
-        StepReport::new(step, gate, made.iter().map(|artifact| artifact.path.clone()).collect())
+        let artifacts = made.iter().map(|artifact| artifact.path.clone()).collect();
+        let Step { id, name, agent, depends_on, may_be_skipped, escalate_to, .. } = step.clone();
+        StepReport { id, name, agent, gate, artifacts, depends_on, optional: may_be_skipped, escalate_to }
     }
 
-    /// A step that has made its artifact must not rest on one that is missing or failing.
-    fn hand_off(&mut self, plan: &Plan, step: &Step, report: &StepReport, all: &[StepReport]) {
+    /// A step that has made its artifact must not depend on one that is missing or failing.
+    fn check_dependencies(&mut self, plan: &Plan, step: &Step, report: &StepReport, all: &[StepReport]) {
         for earlier in
             all.iter().filter(|earlier| !report.artifacts.is_empty() && step.depends_on.contains(&earlier.id))
         {
             let what = match earlier.gate {
                 GateState::Fail => "fails its gate".to_owned(),
                 GateState::Pending if !earlier.optional => {
-                    format!(
-                        "has not made {}",
-                        plan.step(&earlier.id).and_then(|step| step.artifact.as_deref()).unwrap_or_default()
-                    )
+                    let artifact = plan.step(&earlier.id).and_then(|step| step.artifact.as_deref());
+                    format!("has not made {}", artifact.unwrap_or_default())
                 }
                 _ => continue,
             };
             let message =
                 format!("step {} has run, but step {} in its depends_on {what}", step.id, earlier.id);
-            self.fault(
-                Severity::Error,
-                Check::DependsOn,
-                &plan.path,
-                &files::Fault { message, position: step.position },
-            );
+            let fault = files::Fault { message, position: step.position };
+            self.fault(Severity::Error, Check::DependsOn, &plan.path, &fault);
         }
     }
 }

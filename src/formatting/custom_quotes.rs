@@ -1,12 +1,11 @@
-//! Strings whose writer picks the quotes, in a file whose language is unknown.
+//! Strings with custom delimiters, such as Perl's `q(…)`, in a file whose language is unknown.
 
-use super::likely_strings::closing;
-use super::strings::partner;
+use super::strings::closer_of;
 use super::token::{find, is_among, is_blank, is_word, line_end, skip};
 
 const WIDE_QUOTES: &[(&str, &str)] = &[("«", "»"), ("“", "”"), ("「", "」")];
 
-/// Where one may start.
+/// The offsets at which such a string may start.
 pub fn candidates(source: &[u8]) -> impl Iterator<Item = usize> {
     let may_open = |at: &usize| match source[*at] {
         b'/' | b'(' | b'[' | b'{' | b'<' | b'|' | b'!' | b'#' | b'$' | b'=' | 0xC2 | 0xE2 | 0xE3 => true,
@@ -115,11 +114,22 @@ fn delimited(source: &[u8], open: usize) -> usize {
     while let Some(&byte) = source.get(at).filter(|_| unclosed > 0) {
         match byte {
             b'\\' => at += 1,
-            _ if byte == partner(mark) => unclosed -= 1,
+            _ if byte == closer_of(mark) => unclosed -= 1,
             _ if byte == mark => unclosed += 1,
             _ => {}
         }
         at += 1;
     }
     at.min(source.len())
+}
+
+/// Just past the first `close` that no backslash escapes.
+pub fn closing(source: &[u8], mut from: usize, close: &[u8]) -> usize {
+    while let Some(end) = find(source, from, close) {
+        if source[..end].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 0 {
+            return end + close.len();
+        }
+        from = end + 1;
+    }
+    source.len()
 }

@@ -2,7 +2,7 @@
 
 use super::language::Family;
 use super::lexer::Lexer;
-use super::token::{Gap, Kind, Token, is_among, is_blank, lines};
+use super::token::{Kind, Spacing, Token, is_among, is_blank, lines};
 
 pub const INFIX: &str = "= == != === !== <= >= && || + - / % += -= *= /= ||= &&= -> => . ?. ?: ?? &. << =~";
 
@@ -11,21 +11,21 @@ const TIGHT_CALLS: &str = "count sum min max cast extract position substr substr
                            date_add date_sub group_concat";
 
 impl<'a> Lexer<'a> {
-    pub fn gap_before(&self, next: &Token<'a>) -> Gap {
+    pub fn spacing_before(&self, next: &Token<'a>) -> Spacing {
         match self.context.last {
-            _ if self.language.family == Family::Go && self.follows_go_preamble(next) => Gap::Shape(0),
-            None => Gap::Nothing,
-            // One space parts a date from its time, and nothing else does.
+            _ if self.language.family == Family::Go && self.follows_go_preamble(next) => Spacing::Shape(0),
+            None => Spacing::Nothing,
+            // TOML allows exactly one space between a date and its time.
             Some(last)
                 if self.language.family == Family::Toml
                     && (last.kind, next.kind) == (Kind::Number, Kind::Number)
-                    && !self.context.broken =>
+                    && !self.context.after_break =>
             {
-                Gap::Space.and(&self.source[last.end()..next.at])
+                Spacing::Space.and(&self.source[last.end()..next.at])
             }
-            Some(last) if self.context.broken && self.break_matters(&last, next) => Gap::Break,
-            Some(last) if self.context.spaced && self.space_matters(&last, next) => Gap::Space,
-            Some(_) => self.lopsided(next),
+            Some(last) if self.context.after_break && self.break_matters(&last, next) => Spacing::Break,
+            Some(last) if self.context.spaced && self.space_matters(&last, next) => Spacing::Space,
+            Some(_) => self.has_uneven_spacing(next),
         }
     }
 
@@ -88,10 +88,10 @@ impl<'a> Lexer<'a> {
         }
         let sided = match family {
             Family::Ruby => {
-                last.is(":") && self.is_loose(last)
+                last.is(":") && self.colon_is_detached(last)
                     || last.is("? ! ::")
                     || last.is("- +") && self.context.after_prefix && next.kind == Kind::Number
-                    || last.kind == Kind::Mark && self.names_method(last) && next.is("( [")
+                    || last.kind == Kind::Symbol && self.names_method(last) && next.is("( [")
                     || next.is("=") && self.names_setter(last)
                     || next.is(": :: ? !") && !last.is(INFIX)
                     || last.kind == Kind::Word && next.is("( [")
@@ -115,19 +115,19 @@ impl<'a> Lexer<'a> {
         };
         sided
             || match (last.kind, next.kind) {
-                (Kind::Mark, Kind::Mark)
+                (Kind::Symbol, Kind::Symbol)
                     if self.language.has_generics() && last.is("< >") && next.text == last.text =>
                 {
-                    !(self.context.broken && self.may_close_generics(last))
+                    !(self.context.after_break && self.may_close_generics(last))
                 }
                 (Kind::Literal, Kind::Literal) if family == Family::C => false,
-                (Kind::Mark, _) if last.is("# \\") || last.is("@") && family != Family::Python => true,
-                (Kind::Mark, Kind::Mark) => last
+                (Kind::Symbol, _) if last.is("# \\") || last.is("@") && family != Family::Python => true,
+                (Kind::Symbol, Kind::Symbol) => last
                     .text
                     .last()
                     .zip(next.text.first())
-                    .is_some_and(|(&end, &start)| self.fuses(end, start)),
-                (Kind::Mark, _) | (_, Kind::Mark) => false,
+                    .is_some_and(|(&end, &start)| self.form_one_operator(end, start)),
+                (Kind::Symbol, _) | (_, Kind::Symbol) => false,
                 // A word may be a string's prefix or suffix, unless it is a keyword.
                 (Kind::Word, Kind::Literal) => !last.is(self.language.keywords),
                 _ => true,
@@ -135,33 +135,36 @@ impl<'a> Lexer<'a> {
     }
 
     /// Whether a Ruby `:` stands apart from what is before it, as in `a ? b : c` and `puts :c`, unlike `key: c`.
-    fn is_loose(&self, colon: &Token<'a>) -> bool {
+    fn colon_is_detached(&self, colon: &Token<'a>) -> bool {
         let before = self.byte(colon.at.saturating_sub(1));
         !before.is_ascii_alphanumeric() && !b"_\"'?".contains(&before)
     }
 
     /// In Ruby and Swift, `a -b` is not `a - b`, though `a-b` is.
-    fn lopsided(&self, next: &Token<'a>) -> Gap {
+    fn has_uneven_spacing(&self, next: &Token<'a>) -> Spacing {
         let sided = matches!(self.language.family, Family::Ruby | Family::Swift);
         if !sided
             || !self.context.after_operand
-            || next.kind != Kind::Mark
+            || next.kind != Kind::Symbol
             || next.is("( ) [ ] { } , ; : . &. |")
         {
-            return Gap::Nothing;
+            return Spacing::Nothing;
         }
         let following = self.byte(next.at + next.text.len());
         let open_after = is_blank(following) || following == b'\\';
         match (self.context.spaced, open_after) {
-            (true, false) => Gap::Space,
-            (false, true) if self.language.family == Family::Swift && !next.is("? ! > >> ?> <") => Gap::Space,
-            _ => Gap::Nothing,
+            (true, false) => Spacing::Space,
+            (false, true) if self.language.family == Family::Swift && !next.is("? ! > >> ?> <") => {
+                Spacing::Space
+            }
+            _ => Spacing::Nothing,
         }
     }
 
-    /// A space parts the shell's words, except beside an operator that does so anyway.
+    /// A space separates the shell's words, except beside an operator that does so anyway.
     fn space_matters_in_shell(&self, last: &Token<'_>, next: &Token<'_>) -> bool {
-        let is_operator = |token: &Token<'_>| token.kind == Kind::Mark && b";&|<>()".contains(&token.text[0]);
+        let is_operator =
+            |token: &Token<'_>| token.kind == Kind::Symbol && b";&|<>()".contains(&token.text[0]);
         let parts = last.is("; ;; | || && > >> < << <<- (") || next.is("; ;; | || && )");
         !parts
             || is_operator(last)

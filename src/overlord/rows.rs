@@ -1,0 +1,52 @@
+//! The lists that a server sends, in both the old and the new format.
+
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use super::wire;
+
+/// Where the server stops a mission's lists without saying so.
+pub(super) const CAP: usize = 200;
+
+/// A list, in the server's order.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Rows<T> {
+    pub rows: Vec<T>,
+    /// How many there are in all, where the server says.
+    pub total: Option<usize>,
+    /// There may be more than `rows`.
+    pub cut_off: bool,
+}
+
+impl<T: DeserializeOwned> Rows<T> {
+    /// Reads a bare array, or the `{items, total}` of later servers.
+    pub(super) fn read(mut reply: Value) -> serde_json::Result<Self> {
+        let total = reply["total"].as_u64().and_then(|total| usize::try_from(total).ok());
+        let truncated = reply["truncated"] == true;
+        let rows: Vec<T> = serde_json::from_value(reply.get_mut("items").map(Value::take).unwrap_or(reply))?;
+        let cut_off = truncated || total.map_or(rows.len() == CAP, |total| total > rows.len());
+        Ok(Self { rows, total, cut_off })
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct FileChanges {
+    pub list: Rows<wire::FileChange>,
+    /// The server keeps no rationales: its rows are only paths that were touched.
+    pub paths_only: bool,
+    /// What the server says it may have missed.
+    pub warnings: Vec<Value>,
+}
+
+impl FileChanges {
+    pub(super) fn read(reply: Value) -> serde_json::Result<Self> {
+        let paths_only = match reply.as_array() {
+            Some(rows) if rows.is_empty() => false,
+            bare => !bare
+                .or(reply["items"].as_array())
+                .is_some_and(|rows| rows.iter().any(|row| row.get("why").is_some())),
+        };
+        let warnings = reply["capture"]["warnings"].as_array().cloned().unwrap_or_default();
+        Ok(Self { list: Rows::read(reply)?, paths_only, warnings })
+    }
+}
