@@ -1,4 +1,4 @@
-//! The one integration-test binary. Every test drives the real `ovr`.
+//! The one integration-test binary. Its tests drive the real `ovr`, but for those of the imports and the links.
 
 #![allow(clippy::unwrap_used)]
 
@@ -11,6 +11,7 @@ mod formatting;
 mod frozen_delivery;
 mod incoming;
 mod install;
+mod manual;
 mod overlord;
 mod protocol;
 mod repositories;
