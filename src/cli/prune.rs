@@ -8,6 +8,7 @@ use jiff::{SignedDuration, Timestamp};
 use super::output;
 use crate::config::Folders;
 use crate::error::{Error, Result};
+use crate::model::Ticket;
 use crate::store::{Finished, NewEvent, Store, now};
 use crate::{git, text};
 
@@ -31,14 +32,10 @@ pub fn run(args: &Args, folders: &Folders) -> Result<()> {
         .partition(|each| each.held_by.is_some());
     name_holders(&store, &held)?;
     for Finished { ticket_id, checkpoints, .. } in &listed {
-        let ticket = store.read(|db| db.find_ticket(ticket_id))?;
+        let Ticket { short_id, status, title, .. } = store.read(|db| db.find_ticket(ticket_id))?;
         let count = text::count(*checkpoints, "checkpoint");
-        output::print(&format!(
-            "{:<8} {:<9} {count:>15}  {}",
-            ticket.short_id,
-            ticket.status,
-            text::safe(&ticket.title)
-        ))?;
+
+        output::print(&format!("{short_id:<8} {status:<9} {count:>15}  {}", text::safe(title)))?;
     }
     if !listed.is_empty() && !args.yes && !confirmed()? {
         return Err(Error::refused("nothing was pruned").hint("Answer y, or pass --yes."));
@@ -69,14 +66,11 @@ fn name_holders(store: &Store, held: &[Finished]) -> Result<()> {
     let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
     held.iter().flat_map(|each| &each.held_by).for_each(|holder| *counts.entry(holder).or_default() += 1);
     for (holder, count) in counts {
-        let ticket = store.read(|db| db.find_ticket(holder))?;
+        let Ticket { short_id, status, title, .. } = store.read(|db| db.find_ticket(holder))?;
+        let (title, held) = (text::safe(title), text::count(count, "finished ticket"));
         output::print(&format!(
-            "{} \"{}\" is still in {}, and its review needs the checkpoints of {} in its worktree. \
-             Finish or cancel it to free them.",
-            ticket.short_id,
-            text::safe(&ticket.title),
-            ticket.status,
-            text::count(count, "finished ticket"),
+            "{short_id} \"{title}\" is still in {status}, and its review needs the checkpoints of {held} \
+             in its worktree. Finish or cancel it to free them."
         ))?;
     }
     Ok(())

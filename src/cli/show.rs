@@ -20,7 +20,7 @@ pub fn run(args: &Args, flags: SourceFlags) -> Result<()> {
     if args.json { output::print_json(&detail) } else { output::print(&plain(&detail)) }
 }
 
-/// A heading and a body. Every line of the body is indented, so that an agent's text cannot imitate a heading.
+/// A heading and a body. The body is indented, so that an agent's text cannot imitate a heading.
 type Item = (String, String);
 
 fn section(title: &str, items: impl Iterator<Item = Item>) -> String {
@@ -41,11 +41,8 @@ fn plain(detail: &TicketDetail) -> String {
         vec![ticket.status.to_string(), format!("{} priority", ticket.priority), ticket.project.clone()];
     facts.extend(ticket.agent.clone());
     if let Some(Tally { files, added, removed, gaps }) = ticket.tally {
-        facts.push(format!(
-            "{} +{added} -{removed}, {}",
-            text::count(files, "file"),
-            text::count(gaps, "gap")
-        ));
+        let (files, gaps) = (text::count(files, "file"), text::count(gaps, "gap"));
+        facts.push(format!("{files} +{added} -{removed}, {gaps}"));
     }
     let objectives = detail.objectives.iter().zip(1..);
     let objectives = objectives.map(|(each, n)| (format!("{n}. {}", each.state), each.objective.clone()));
@@ -61,11 +58,8 @@ fn plain(detail: &TicketDetail) -> String {
         let Rationale { file_path, label, summary, why, impact, .. } = &each.rationale;
         (format!("{file_path}: {label}"), format!("What    {summary}\nWhy     {why}\nImpact  {impact}"))
     });
-    let current = detail
-        .context
-        .iter()
-        .enumerate()
-        .filter(|(index, each)| detail.context[index + 1..].iter().all(|later| later.key != each.key));
+    let is_newest = |index: usize, key| detail.context[index + 1..].iter().all(|later| &later.key != key);
+    let current = detail.context.iter().enumerate().filter(|(index, each)| is_newest(*index, &each.key));
     let context = current.map(|(_, each)| (format!("{} = {}", each.key, each.value), String::new()));
     let artifacts = detail.artifacts.iter().map(|each| {
         let file = each.file.as_ref().map(|file| format!("{}, {} bytes", file.name, file.size));

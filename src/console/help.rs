@@ -75,12 +75,8 @@ impl Help {
             if keys.is_empty() {
                 return Vec::new();
             }
-            wrap::labelled(
-                Span::styled(format!("{keys:KEY_COLUMN$} "), cx.theme.key),
-                entry.help,
-                cx.theme.text,
-                width,
-            )
+            let keys = Span::styled(format!("{keys:KEY_COLUMN$} "), cx.theme.key);
+            wrap::labelled(keys, entry.help, cx.theme.text, width)
         };
         let title = Span::styled(context.title(), cx.theme.strong).into();
         std::iter::once(title)

@@ -128,19 +128,13 @@ impl Navigator {
             if verdict.kind == VerdictKind::SendBack
                 && let Some(agent) = source.launchable_agent(&judged)
             {
-                job.send(Message::Offer(Purpose::Launch {
-                    ticket: judged.ticket.clone(),
-                    verdict: Box::new(verdict),
-                    agent,
-                }));
+                let (ticket, verdict) = (judged.ticket.clone(), Box::new(verdict));
+                job.send(Message::Offer(Purpose::Launch { ticket, verdict, agent }));
             }
             let next = source.tickets().map(Listing::new).and_then(|listing| {
                 let waiting = &listing.tickets[listing.group(Group::Review)];
-                waiting
-                    .iter()
-                    .find(|next| next.id != judged.ticket.id)
-                    .map(|next| source.open(&next.id))
-                    .transpose()
+                let next = waiting.iter().find(|next| next.id != judged.ticket.id);
+                next.map(|next| source.open(&next.id)).transpose()
             });
             Ok(Message::Opened(next))
         });

@@ -157,12 +157,8 @@ impl<'a> JsonFile<'a> {
         let column = error.column() + if error.line() == 1 { column - 1 } else { 0 };
         let message = error.to_string();
         let message = message.rsplit_once(" at line ").map_or(&*message, |(message, _)| message);
-        format!(
-            "{}:{}:{}: invalid JSON: {message}",
-            self.origin,
-            line + error.line().saturating_sub(1),
-            column.max(1)
-        )
+        let (line, column) = (line + error.line().saturating_sub(1), column.max(1));
+        format!("{}:{line}:{column}: invalid JSON: {message}", self.origin)
     }
 
     fn position(&self, part: &str) -> (usize, usize) {

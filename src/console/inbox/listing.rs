@@ -100,12 +100,8 @@ impl Listing {
             let mut matches = Matcher::from_query(query, &Config::default()).match_list(&self.haystacks);
             let is_named = |index: u32| self.tickets[index as usize].short_id == query.trim();
             matches.sort_by_key(|found| (!is_named(found.index), Reverse(found.score), found.index));
-            return matches
-                .iter()
-                .map(|found| found.index as usize)
-                .filter(has_status)
-                .map(Row::Ticket)
-                .collect();
+            let indexes = matches.iter().map(|found| found.index as usize);
+            return indexes.filter(has_status).map(Row::Ticket).collect();
         }
         let mut rows = Vec::new();
         let mut next = 0;

@@ -54,12 +54,8 @@ impl Review {
         let typed = self.dialog.as_ref().and_then(|dialog| dialog.pattern());
         let inputs = Inputs { content: &self.content, folds: &self.folds, cx };
         let pattern = typed.as_ref().or(self.search.as_ref());
-        self.stream.draw(
-            main,
-            buffer,
-            shape,
-            Frame { inputs, pattern, focused: self.focus == Focus::Stream },
-        );
+        let focused = self.focus == Focus::Stream;
+        self.stream.draw(main, buffer, shape, Frame { inputs, pattern, focused });
         self.sidebar.draw(sidebar, buffer, self.stream.section().file(), self.focus, inputs);
         if let Some(dialog) = &mut self.dialog {
             dialog.draw(if docked > 0 { dock } else { area }, buffer, &self.content, cx);

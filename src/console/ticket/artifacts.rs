@@ -48,13 +48,8 @@ enum Message {
 
 impl ArtifactsTab {
     pub fn new(detail: Arc<TicketDetail>, cx: &Cx) -> Self {
-        Self {
-            detail,
-            jobs: cx.jobs(),
-            browser: Browser::default(),
-            preview: Preview::default(),
-            saving: None,
-        }
+        let (browser, preview, saving) = Default::default();
+        Self { detail, jobs: cx.jobs(), browser, preview, saving }
     }
 
     fn selected(&self) -> Option<&Artifact> {
@@ -107,11 +102,8 @@ impl Preview {
             None => return Vec::new(),
             Some(Err(error)) => return wrap::text(&error.to_string(), theme.error, width),
             Some(Ok(None)) => {
-                return wrap::text(
-                    &format!("This file is not text. Press {save} to save it."),
-                    theme.dim,
-                    width,
-                );
+                let advice = format!("This file is not text. Press {save} to save it.");
+                return wrap::text(&advice, theme.dim, width);
             }
             Some(Ok(Some(text))) => text,
         };
@@ -134,10 +126,8 @@ impl Preview {
             text.lines().enumerate().flat_map(coloured).collect()
         };
         if file.size > files::PREVIEW_BYTES {
-            let rest = format!(
-                "\nThe preview ends at {}. Press {save} to save all of it.",
-                size(files::PREVIEW_BYTES)
-            );
+            let end = size(files::PREVIEW_BYTES);
+            let rest = format!("\nThe preview ends at {end}. Press {save} to save all of it.");
             lines.extend(wrap::text(&rest, theme.warning, width));
         }
         lines

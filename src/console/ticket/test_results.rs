@@ -19,13 +19,8 @@ impl TestResults {
         let report = |artifact: &crate::model::Artifact| {
             let count = |word| Some(format!("{} {word}", artifact.metadata.get(word)?.read::<u64>()?));
             let counts = ["passed", "failed"].into_iter().filter_map(count);
-            Self::read(
-                &counts
-                    .chain([artifact.label.clone()])
-                    .chain(artifact.content.clone())
-                    .collect::<Vec<_>>()
-                    .join("\n"),
-            )
+            let parts = counts.chain([artifact.label.clone()]).chain(artifact.content.clone());
+            Self::read(&Vec::from_iter(parts).join("\n"))
         };
         current_artifacts(detail, "test_results").map(report).reduce(|one, other| match (one, other) {
             (Self::Failed(one), Self::Failed(other)) => Self::Failed(one.saturating_add(other)),

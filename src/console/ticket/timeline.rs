@@ -54,14 +54,8 @@ fn of_event(event: &Event, theme: &Theme) -> Entry {
         // A short event of any other kind takes one line.
         _ if event.summary.len() < 60 && !event.summary.contains('\n') && !event.summary.is_empty() => {
             let (title, note) = (event.summary.clone(), event.actor.iter().cloned().collect());
-            return Entry {
-                at: event.created_at,
-                glyph: "·",
-                title,
-                style: theme.dim,
-                note,
-                body: String::new(),
-            };
+            let (at, body) = (event.created_at, String::new());
+            return Entry { at, glyph: "·", title, style: theme.dim, note, body };
         }
         other => ("·", other.replace('_', " "), theme.dim),
     };

@@ -71,23 +71,15 @@ impl Browser {
         row: impl Fn(usize) -> (Vec<Span<'static>>, Vec<Span<'static>>),
     ) {
         let title = [Span::styled(title, theme.title), Span::styled(format!(" {length}"), theme.dim)];
-        let inside = draw::panel(
-            buffer,
-            area,
-            &title,
-            if self.in_details { theme.border } else { theme.border_focused },
-        );
+        let border = if self.in_details { theme.border } else { theme.border_focused };
+        let inside = draw::panel(buffer, area, &title, border);
         for (index, area) in self.list.rows(inside, length) {
             let (left, right) = row(index);
             let rest = draw::spans_right(buffer, draw::padded(area), &right);
             draw::spans(buffer, rest, &left);
             if index == self.list.selected {
-                draw::select(
-                    buffer,
-                    area,
-                    if self.in_details { theme.selected_idle } else { theme.selected },
-                    theme,
-                );
+                let style = if self.in_details { theme.selected_idle } else { theme.selected };
+                draw::select(buffer, area, style, theme);
             }
         }
     }

@@ -26,7 +26,7 @@ pub struct WorkflowTab {
     list: List,
     page: Pager,
     /// The keys scroll the page, not the list.
-    reading: bool,
+    in_page: bool,
 }
 
 impl WorkflowTab {
@@ -38,14 +38,8 @@ impl WorkflowTab {
             });
             Ok(None)
         });
-        Self {
-            sweeps,
-            report: None,
-            rows: Vec::new(),
-            list: List::default(),
-            page: Pager::default(),
-            reading: false,
-        }
+        let (report, rows, list, page) = Default::default();
+        Self { sweeps, report, rows, list, page, in_page: false }
     }
 
     fn selected(&self) -> Option<(Row, &Report)> {
@@ -69,11 +63,9 @@ impl View for WorkflowTab {
     }
 
     fn hints(&self) -> Vec<Hint> {
-        let (moves, other) = if self.reading { ("scroll", "list") } else { ("next", "read") };
-        let copy = self
-            .selected()
-            .and_then(|(row, report)| row.path(report))
-            .map(|_| Hint(Action::CopyItem, "copy path"));
+        let (moves, other) = if self.in_page { ("scroll", "list") } else { ("next", "read") };
+        let path = self.selected().and_then(|(row, report)| row.path(report));
+        let copy = path.map(|_| Hint(Action::CopyItem, "copy path"));
         [Hint(Action::Down, moves), Hint(Action::SwitchPane, other)].into_iter().chain(copy).collect()
     }
 
@@ -83,14 +75,14 @@ impl View for WorkflowTab {
 
     fn act(&mut self, action: Action, cx: &mut Cx) -> bool {
         match action {
-            Action::SwitchPane => self.reading = !self.reading,
-            Action::Open => self.reading = true,
-            Action::Back if self.reading => self.reading = false,
+            Action::SwitchPane => self.in_page = !self.in_page,
+            Action::Open => self.in_page = true,
+            Action::Back if self.in_page => self.in_page = false,
             Action::CopyItem => match self.selected().and_then(|(row, report)| row.path(report)) {
                 Some(path) => cx.copy("the path", path),
                 None => cx.say("This row has no file."),
             },
-            _ if self.reading => return self.page.act(action),
+            _ if self.in_page => return self.page.act(action),
             _ => return self.select(|list, length| list.act(action, length)),
         }
         true
@@ -98,7 +90,7 @@ impl View for WorkflowTab {
 
     fn input(&mut self, input: &Input, _: &mut Cx) {
         if let Some(at) = input.click() {
-            self.reading = !self.list.contains(at);
+            self.in_page = !self.list.contains(at);
         }
         self.select(|list, length| list.input(input, length));
         self.page.input(input);
@@ -125,24 +117,20 @@ impl View for WorkflowTab {
         let (left, right) = draw::split_left(area, (area.width / 5 * 2).min(46));
         let border = |focused: bool| if focused { theme.border_focused } else { theme.border };
         let inside =
-            draw::panel(buffer, left, &[Span::styled("Workflow", theme.title)], border(!self.reading));
+            draw::panel(buffer, left, &[Span::styled("Workflow", theme.title)], border(!self.in_page));
         for (index, line) in self.list.rows(inside, self.rows.len()).collect::<Vec<_>>() {
             let rest = draw::split_left(line, 1).1;
             let (name, state) = self.rows[index].spans(report, theme);
             let rest = draw::spans_right(buffer, rest, &state);
             draw::spans(buffer, rest, &name);
             if index == self.list.selected {
-                draw::select(
-                    buffer,
-                    line,
-                    if self.reading { theme.selected_idle } else { theme.selected },
-                    theme,
-                );
+                let style = if self.in_page { theme.selected_idle } else { theme.selected };
+                draw::select(buffer, line, style, theme);
             }
         }
         if let Some(&row) = self.rows.get(self.list.selected) {
             let title = [Span::styled(row.title(report), theme.title)];
-            let (_, inside) = draw::split_left(draw::panel(buffer, right, &title, border(self.reading)), 1);
+            let (_, inside) = draw::split_left(draw::panel(buffer, right, &title, border(self.in_page)), 1);
             self.page.draw(inside, buffer, theme, |width| pages::lay_out(row, report, width, theme));
         }
     }

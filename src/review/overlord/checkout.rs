@@ -52,13 +52,13 @@ impl Overlord {
     pub(super) fn find_work(&self, snapshot: &Snapshot) -> Result<Result<Revisions, NoDiff>> {
         let named = self.store.read(|db| memo::read::<PathBuf>(db, &snapshot.mission.id, NAMED))?;
         let named = usable(named.as_deref())?;
-        let (checkouts, trouble) = self.checkouts(snapshot)?;
+        let (checkouts, refusal) = self.checkouts(snapshot)?;
         let Some(branch) = snapshot.branch() else {
             let checkout = named.or_else(|| checkouts.into_iter().next());
             return Ok(checkout
                 .map(Revisions::uncommitted)
                 .transpose()?
-                .ok_or_else(|| no_checkout(snapshot, trouble)));
+                .ok_or_else(|| no_checkout(snapshot, refusal)));
         };
         // A repository that has this branch is accepted even if it is not linked to the project.
         let hinted = snapshot.mission.branch.as_ref().and_then(|branch| branch.worktree_path.as_deref());
@@ -66,19 +66,14 @@ impl Overlord {
             Ok(usable(Some(folder))?.filter(|worktree| snapshot.is_linked(folder, worktree) != Some(false)))
         });
         let base = snapshot.base_branch();
-        for repository in named
-            .iter()
-            .chain(&checkouts)
-            .cloned()
-            .map(Ok::<_, Error>)
-            .chain(unlinked.filter_map(Result::transpose))
-        {
+        let linked = named.iter().chain(&checkouts).cloned().map(Ok::<_, Error>);
+        for repository in linked.chain(unlinked.filter_map(Result::transpose)) {
             if let Some(found) = Revisions::of_branch(&repository?, branch, base)? {
                 return Ok(Ok(found));
             }
         }
         Ok(named.map(|named| Revisions::of_head(named, base)).transpose()?.ok_or_else(|| {
-            let Some(checkout) = checkouts.first() else { return no_checkout(snapshot, trouble) };
+            let Some(checkout) = checkouts.first() else { return no_checkout(snapshot, refusal) };
             let root = checkout.root.display();
             let reason =
                 format!("The branch {branch} is not in {root}. Fetch it, or name the folder that has it in the review.");
@@ -88,11 +83,10 @@ impl Overlord {
 
     /// The project's checkouts, likeliest first, and the error of the first one that git refused.
     fn checkouts(&self, snapshot: &Snapshot) -> Result<(Vec<Worktree>, Option<Error>)> {
-        let remembered = self
-            .store
-            .read(|db| memo::read::<PathBuf>(db, &snapshot.mission.project_id, &snapshot.folder_memo()))?;
+        let (project_id, name) = (&snapshot.mission.project_id, snapshot.folder_memo());
+        let remembered = self.store.read(|db| memo::read::<PathBuf>(db, project_id, &name))?;
         let paths = resource_paths(snapshot).map(|folder| (folder, true));
-        let (mut found, mut trouble) = (Vec::new(), None);
+        let (mut found, mut refusal) = (Vec::new(), None);
         for (folder, from_server) in
             paths.chain([(&*self.folder, false)]).filter(|(folder, _)| folder.is_dir())
         {
@@ -105,13 +99,13 @@ impl Overlord {
                     }
                 }
                 Found::OutsideGit => {}
-                Found::Refused(error) => trouble = trouble.or(Some(error)),
+                Found::Refused(error) => refusal = refusal.or(Some(error)),
             }
         }
         // Checkouts with an `ovld` baseline for this mission come first: the agent worked in them.
         found.sort_by_key(|(unvisited, _)| *unvisited);
         let remembered = usable(remembered.as_deref())?;
-        Ok((found.into_iter().map(|(_, worktree)| worktree).chain(remembered).collect(), trouble))
+        Ok((found.into_iter().map(|(_, worktree)| worktree).chain(remembered).collect(), refusal))
     }
 
     /// What `ovld` found dirty in `worktree` when the agent last attached.
@@ -150,14 +144,14 @@ fn resource_paths(snapshot: &Snapshot) -> impl Iterator<Item = &Path> {
     paths.into_iter()
 }
 
-fn no_checkout(snapshot: &Snapshot, trouble: Option<Error>) -> NoDiff {
+fn no_checkout(snapshot: &Snapshot, refusal: Option<Error>) -> NoDiff {
     let known =
         resource_paths(snapshot).next().map(|path| format!(" (Overlord has it at {})", path.display()));
     let reason = format!(
         "No checkout of {} was found on this machine{}. Name its folder in the review, or run `ovld add-cwd` there.{}",
         snapshot.project.name,
         known.unwrap_or_default(),
-        trouble.map_or_else(String::new, |error| format!(" Also: {error}")),
+        refusal.map_or_else(String::new, |error| format!(" Also: {error}")),
     );
     NoDiff { reason, wants_folder: true }
 }

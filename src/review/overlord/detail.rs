@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::checkpoint::checkpoint_of;
 use super::snapshot::{Snapshot, open_question};
@@ -183,11 +183,11 @@ fn deliveries(snapshot: &Snapshot, checkpoints: &[Checkpoint]) -> Vec<Delivery> 
 
 /// Each rationale is pinned to the first checkpoint that was taken for its delivery or a later one.
 pub(super) fn rationales(snapshot: &Snapshot, checkpoints: &[Checkpoint]) -> Vec<RecordedRationale> {
-    let mut said = BTreeSet::new();
+    let mut seen = BTreeSet::new();
     let rows = snapshot.changes.list.rows.iter().rev();
     rows.filter(|row| !row.summary.is_empty() || !row.why.is_empty())
         // Only new words clear drift, so a rationale that was sent again keeps its first checkpoint.
-        .filter(|row| said.insert([&row.file_path, &row.summary, &row.why, &row.impact]))
+        .filter(|row| seen.insert([&row.file_path, &row.summary, &row.why, &row.impact]))
         .map(|row| {
             let since =
                 snapshot.deliveries.rows.iter().rev().filter(|later| later.delivered_at >= row.created_at);
@@ -236,11 +236,8 @@ fn artifacts(snapshot: &Snapshot) -> Vec<Artifact> {
     });
     let delivered = snapshot.artifacts.rows.iter().rev().map(|row| {
         let json = Some(&row.content_json).filter(|json| !json.is_null());
-        let link = row
-            .content_text
-            .as_deref()
-            .map(str::trim)
-            .filter(|text| row.kind == "url" && !text.contains(' '));
+        let text = row.content_text.as_deref().map(str::trim);
+        let link = text.filter(|text| row.kind == "url" && !text.contains(' '));
         Artifact {
             id: row.id.clone(),
             objective_id: row.objective_id.clone(),
@@ -263,16 +260,14 @@ fn event(row: &wire::Event) -> Event {
         "delivery" => "deliver",
         other => other,
     };
+    let payload = row.external_url.as_ref().map_or(json!({}), |url| json!({"externalUrl": url}));
     Event {
         id: row.id.clone(),
         kind: kind.into(),
         phase: row.phase.clone(),
         summary: row.summary.clone(),
         actor: row.actor.display_name.clone(),
-        payload: Value::Object(
-            row.external_url.iter().map(|url| ("externalUrl".into(), json!(url))).collect(),
-        )
-        .into(),
+        payload: payload.into(),
         created_at: row.created_at,
     }
 }

@@ -30,11 +30,8 @@ impl Overlord {
             match reply {
                 Ok(rows) => list.notices.extend(cut_off(&rows, &format!("tickets of {}", project.name))),
                 Err(fault) => {
-                    list.notices.push(format!(
-                        "The tickets of {} were not read: {}.",
-                        project.name,
-                        fault.cause()
-                    ));
+                    let (name, cause) = (&project.name, fault.cause());
+                    list.notices.push(format!("The tickets of {name} were not read: {cause}."));
                 }
             }
             let rows = self.cache().lists.get(&project.id).cloned().unwrap_or_default();

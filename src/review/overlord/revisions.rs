@@ -74,13 +74,8 @@ impl Revisions {
             ),
         };
         let commit = checkout.is_none().then_some(tip);
-        Ok(Some(Self {
-            worktree: checkout.unwrap_or_else(|| repository.clone()),
-            base,
-            commit,
-            words,
-            has_fork_point,
-        }))
+        let worktree = checkout.unwrap_or_else(|| repository.clone());
+        Ok(Some(Self { worktree, base, commit, words, has_fork_point }))
     }
 
     /// Empty if there is none, or a partial clone lacks it.
@@ -97,12 +92,8 @@ impl Revisions {
             return Ok(0);
         }
         let since = format!("--since=@{} +0000", began.as_second());
-        Ok(self
-            .worktree
-            .git(&["rev-list", "--min-parents=1", &since, &self.base, "--"])
-            .text()?
-            .lines()
-            .count())
+        let commits = self.worktree.git(&["rev-list", "--min-parents=1", &since, &self.base, "--"]).text()?;
+        Ok(commits.lines().count())
     }
 }
 

@@ -1,4 +1,4 @@
-//! Approving, and taking a verdict back. Overlord has no route for either, and keeps no verdicts.
+//! Verdicts on a mission. Overlord has no route for them and keeps none, so each is several writes.
 
 use std::fmt::Write;
 
@@ -66,11 +66,8 @@ impl GiveVerdicts for Overlord {
             }
             Some(placed) => self.withdraw(placed, &objectives)?,
             None => {
-                let note = format!(
-                    "{} took back the approval of delivery {}.",
-                    reviewer_name(),
-                    progress.delivery_id
-                );
+                let (reviewer, delivery) = (reviewer_name(), &progress.delivery_id);
+                let note = format!("{reviewer} took back the approval of delivery {delivery}.");
                 self.client.note(id, None, &note, &format!("ovr-undo-{verdict_id}"))?;
             }
         }

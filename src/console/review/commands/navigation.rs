@@ -93,15 +93,12 @@ impl Review {
 
     pub(super) fn say_all_read(&self, cx: &mut Cx) {
         let shown = self.content.shown();
+        let (approve, send_back) = (cx.keys.name(Action::Approve), cx.keys.name(Action::SendBack));
         cx.say(match self.content.subject.delivery() {
             _ if self.content.files_read(shown) < shown.files.len() => {
                 "The other files are still being compared.".into()
             }
-            Some(_) => format!(
-                "Every file is read. {} approves, {} sends back.",
-                cx.keys.name(Action::Approve),
-                cx.keys.name(Action::SendBack)
-            ),
+            Some(_) => format!("Every file is read. {approve} approves, {send_back} sends back."),
             None => "Every file is read.".into(),
         });
     }
@@ -131,9 +128,8 @@ impl Review {
     ) -> bool {
         let (stream, inputs) = self.view(cx);
         let (from, content) = (stream.here(inputs).0, inputs.content);
-        let found = from
-            .section
-            .onwards(forward, content.shown().files.len())
+        let sections = from.section.onwards(forward, content.shown().files.len());
+        let found = sections
             .filter(|&section| file_of(section, content).is_none_or(|file| likely(file, content)))
             .find_map(|section| {
                 nearest(section, stops(&stream.layout(section, inputs), content), Some(from), forward)

@@ -181,12 +181,9 @@ fn open_gaps(content: &Content) -> HashSet<String> {
 fn gap_item(gap: &Gap, is_late: bool, width: usize, theme: &Theme) -> Vec<Line<'static>> {
     let (glyph, style) = signs::gap_sign(gap.kind, theme);
     let place = if gap.path.is_empty() { &gap.detail } else { &gap.place() };
-    wrap::labelled(
-        Span::styled(format!("  {glyph} {:15}", gap.kind), style),
-        &(text::safe(place) + if is_late { " (new)" } else { "" }),
-        if is_late { theme.warning } else { theme.text },
-        width,
-    )
+    let (suffix, place_style) = if is_late { (" (new)", theme.warning) } else { ("", theme.text) };
+    let kind = Span::styled(format!("  {glyph} {:15}", gap.kind), style);
+    wrap::labelled(kind, &(text::safe(place) + suffix), place_style, width)
 }
 
 impl Dialog for Approval {

@@ -9,7 +9,7 @@ use ratatui::layout::Rect;
 use super::{Dialog, Outcome};
 use crate::assess::Scope;
 use crate::console::jobs::Jobs;
-use crate::console::keys::{Action, Context};
+use crate::console::keys::Action;
 use crate::console::review::content::Content;
 use crate::console::view::{Cx, Hint, Input};
 use crate::console::widgets::{TextBox, dialog};
@@ -32,10 +32,6 @@ impl Checkout {
 }
 
 impl Dialog for Checkout {
-    fn contexts(&self) -> &'static [Context] {
-        &[Context::Text]
-    }
-
     fn hints(&self) -> Vec<Hint> {
         vec![Hint(Action::Submit, "use this folder"), Hint(Action::LeaveText, "cancel")]
     }

@@ -8,7 +8,7 @@ use ratatui::text::Span;
 
 use super::{Dialog, Outcome};
 use crate::assess::Comparison;
-use crate::console::keys::{Action, Context};
+use crate::console::keys::Action;
 use crate::console::review::content::Content;
 use crate::console::review::layout::comment_subject;
 use crate::console::view::{Cx, Hint, Input};
@@ -57,10 +57,6 @@ impl Composer {
 }
 
 impl Dialog for Composer {
-    fn contexts(&self) -> &'static [Context] {
-        &[Context::Text]
-    }
-
     fn hints(&self) -> Vec<Hint> {
         vec![Action::Submit.into(), Action::NewLine.into(), Hint(Action::LeaveText, "keep and close")]
     }

@@ -9,7 +9,10 @@ use crate::console::review::search::Pattern;
 use crate::console::view::{Cx, Hint, Input};
 
 pub trait Dialog {
-    fn contexts(&self) -> &'static [Context];
+    /// Most dialogs are a text box.
+    fn contexts(&self) -> &'static [Context] {
+        &[Context::Text]
+    }
 
     fn hints(&self) -> Vec<Hint>;
 

@@ -4,7 +4,7 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
 use super::{Dialog, Outcome};
-use crate::console::keys::{Action, Context};
+use crate::console::keys::Action;
 use crate::console::review::content::Content;
 use crate::console::review::search::Pattern;
 use crate::console::view::{Cx, Hint, Input};
@@ -19,10 +19,6 @@ impl SearchBox {
 }
 
 impl Dialog for SearchBox {
-    fn contexts(&self) -> &'static [Context] {
-        &[Context::Text]
-    }
-
     fn hints(&self) -> Vec<Hint> {
         vec![Hint(Action::Submit, "search"), Hint(Action::LeaveText, "cancel")]
     }

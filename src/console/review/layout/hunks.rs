@@ -63,11 +63,8 @@ impl FileLayout<'_> {
                 offset += 1;
                 continue;
             }
-            let next = revealed
-                .iter()
-                .filter_map(|lines| lines.start.checked_sub(old))
-                .filter(|&ahead| ahead > 0)
-                .min();
+            let ahead = revealed.iter().filter_map(|lines| lines.start.checked_sub(old));
+            let next = ahead.filter(|&ahead| ahead > 0).min();
             let count = next.unwrap_or(usize::MAX).min(offsets.end - offset);
             let heading = self.heading_in(old..old + count);
             self.builder.push(Body::Skip(Run { old: old..old + count, new: new..new + count }, heading));
@@ -124,16 +121,13 @@ impl FileLayout<'_> {
         }
         // Counted here, because similar's index for the empty side of an operation can be out of order.
         let (mut old_at, mut new_at) = (span.old.start, span.new.start);
-        let piece = |(tag, old, new): (DiffTag, Range<usize>, Range<usize>)| {
+        let mut piece = |(tag, old, new): (DiffTag, Range<usize>, Range<usize>)| {
             let lines = Run { old: old_at..old_at + old.len(), new: new_at..new_at + new.len() };
             (old_at, new_at) = (lines.old.end, lines.new.end);
             (tag == DiffTag::Equal, lines)
         };
-        capture_diff_slices(Algorithm::Myers, &old, &new)
-            .iter()
-            .map(|operation| operation.as_tag_tuple())
-            .map(piece)
-            .collect()
+        let operations = capture_diff_slices(Algorithm::Myers, &old, &new);
+        operations.iter().map(|operation| piece(operation.as_tag_tuple())).collect()
     }
 
     fn replaced(&mut self, lines: &Run) {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
-use super::{About, Body, Layout};
+use super::{About, Body, Layout, Row};
 use crate::assess::Gap;
 
 impl Layout {
@@ -49,36 +49,24 @@ impl Layout {
         let review = &self.text.as_ref()?.file.review;
         let span = &review.coverage.spans.get(self.rows.get(row)?.span?)?.lines;
         let run = review.runs.partition_point(|run| run.old.end < span.old.end || run.new.end < span.new.end);
-        review
-            .runs
-            .get(run)
-            .filter(|run| run.old.start <= span.old.start && run.new.start <= span.new.start)
-            .map(|_| run)
+        let found = review.runs.get(run)?;
+        (found.old.start <= span.old.start && found.new.start <= span.new.start).then_some(run)
     }
 
     /// The rationale whose card is on a row, is beside it, or describes it.
     pub fn card_at(&self, row: usize) -> Option<usize> {
         let beside = self.rows.get(row)?.aside.map(|(note, _)| &self.notes[note].about);
         let under_header = || self.notes.iter().map(|note| &note.about).filter(|_| row == 0);
-        [self.about(row), self.heading(row), beside]
-            .into_iter()
-            .flatten()
-            .chain(under_header())
-            .find_map(About::rationale)
+        let near = [self.about(row), self.heading(row), beside].into_iter().flatten();
+        near.chain(under_header()).find_map(About::rationale)
     }
 
     /// The rows that a comment on a row is about: itself, or the lines that its gap announces.
     pub fn lines_meant_by(&self, row: usize) -> Option<RangeInclusive<usize>> {
         let here = self.rows.get(row)?;
-        let in_span = self.rows[row..]
-            .iter()
-            .take_while(|other| other.span.is_some() && other.span == here.span)
-            .count();
-        Some(if matches!(here.body, Body::Note(..)) {
-            row..=row + in_span.saturating_sub(1)
-        } else {
-            row..=row
-        })
+        let is_in_span = |other: &&Row| other.span.is_some() && other.span == here.span;
+        let in_span = self.rows[row..].iter().take_while(is_in_span).count();
+        Some(row..=row + if matches!(here.body, Body::Note(..)) { in_span.saturating_sub(1) } else { 0 })
     }
 
     /// The read marks of a row's hunk. Above the first hunk, that of the change without lines.

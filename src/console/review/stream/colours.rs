@@ -30,11 +30,8 @@ pub fn tokens(layout: &Layout, index: usize, side: Side, line: usize, inputs: In
             let read = move || {
                 let texts = file.whole_text(&comparison, index).ok().flatten().unwrap_or_default();
                 let whole = if side == Side::Old { texts.old } else { texts.new };
-                whole
-                    .split_inclusive(|&byte| byte == b'\n')
-                    .take(DEEPEST_FULL_PARSE)
-                    .collect::<Vec<_>>()
-                    .concat()
+                let lines = whole.split_inclusive(|&byte| byte == b'\n');
+                lines.take(DEEPEST_FULL_PARSE).collect::<Vec<_>>().concat()
             };
             snippet(Urgency::Later, Box::new(read))
         })
@@ -65,12 +62,8 @@ impl EmphasisCache {
         let block = offset / PAIRED_TOGETHER;
         let emphasis = self.0.entry((text.file.version, run, block)).or_insert_with(|| {
             let read = |side: Side, lines: &Range<usize>| -> Vec<&[u8]> {
-                lines
-                    .clone()
-                    .skip(block * PAIRED_TOGETHER)
-                    .take(PAIRED_TOGETHER)
-                    .map(|line| text.line(side, line))
-                    .collect()
+                let lines = lines.clone().skip(block * PAIRED_TOGETHER).take(PAIRED_TOGETHER);
+                lines.map(|line| text.line(side, line)).collect()
             };
             words::emphasis(&read(Side::Old, &lines.old), &read(Side::New, &lines.new))
         });
