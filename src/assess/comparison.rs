@@ -4,10 +4,10 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::category::FileCategory;
 use super::input::Input;
 use super::rationale_index::RationaleIndex;
 use super::resolve::{Orphan, PathResolver};
-use super::role::Role;
 use crate::error::Result;
 use crate::git::{Change, FileStatus, Objects, Tree};
 use crate::model::{Manifest, NotCaptured, Rationales, RepoPath, Stamps};
@@ -22,7 +22,7 @@ pub struct Comparison {
     /// The root of the working tree, if there is one.
     pub folder: Option<PathBuf>,
     /// The changed files, in the order of their first rationales. Those without one come last.
-    pub outline: Vec<Outline>,
+    pub outline: Vec<ChangedFile>,
     /// Oldest first. Spans, cards and orphans hold indexes into it.
     pub rationales: Rationales,
     pub orphans: Vec<Orphan>,
@@ -45,11 +45,11 @@ pub struct Comparison {
 
 /// What is known of a changed file before it is read.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Outline {
+pub struct ChangedFile {
     pub path: RepoPath,
     pub old_path: Option<RepoPath>,
     pub status: FileStatus,
-    pub role: Role,
+    pub category: FileCategory,
     /// A few words for the file's heading, such as that it was dirty before the work began.
     pub label: Option<String>,
 }
@@ -82,11 +82,11 @@ impl Comparison {
         let resolver = PathResolver::new(&objects, [&old, &new], &changes, &place.root);
         let (index, orphans) = RationaleIndex::resolve(&resolver, place.checkpoints, &rationales)?;
         changes.sort_by_cached_key(|change| index.first_about(&change.path).unwrap_or(usize::MAX));
-        let outline = changes.iter().map(|change| Outline {
+        let outline = changes.iter().map(|change| ChangedFile {
             path: change.path.clone(),
             old_path: change.old_path.clone(),
             status: change.status(),
-            role: Role::of(&change.path),
+            category: FileCategory::of(&change.path),
             label: None,
         });
         let others: BTreeSet<&str> = changes.iter().flat_map(|each| index.others_about(&each.path)).collect();

@@ -4,12 +4,12 @@ use std::collections::HashMap;
 
 use sha2::{Digest, Sha256};
 
-use super::comparison::{Comparison, Outline};
-use super::role::Role;
+use super::category::FileCategory;
+use super::comparison::{ChangedFile, Comparison};
 use crate::coverage::{self, FileCoverage, State};
 use crate::diff::{self, Excerpt, Lines, Run};
 use crate::error::{Context, Result};
-use crate::git::{Change, FileStatus, Loaded, Mode};
+use crate::git::{Change, FileContent, FileStatus, Mode};
 use crate::model::RepoPath;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -17,7 +17,7 @@ pub struct FileReview {
     pub path: RepoPath,
     pub old_path: Option<RepoPath>,
     pub status: FileStatus,
-    pub role: Role,
+    pub category: FileCategory,
     /// As in the outline.
     pub label: Option<String>,
     pub runs: Vec<Run>,
@@ -26,14 +26,14 @@ pub struct FileReview {
     pub old: Excerpt,
     pub new: Excerpt,
     /// What changed that has no lines. `coverage.lineless` is its state.
-    pub lineless: Option<Lineless>,
+    pub lineless: Option<LinelessChange>,
     pub coverage: FileCoverage,
 }
 
 /// A change that has no lines: a rename, a mode, binary content or a link.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Lineless {
-    /// A phrase for each part, such as `mode 100644 → 100755`. It holds foreign text.
+pub struct LinelessChange {
+    /// A phrase for each part, such as `mode 100644 → 100755`. It holds untrusted text.
     pub phrases: Vec<String>,
     /// For a read mark: made of its names, blob ids and modes.
     pub key: String,
@@ -96,7 +96,7 @@ impl Comparison {
         self.review_change(change, &self.outline[index]).context(|| format!("cannot compare {}", change.path))
     }
 
-    fn review_change(&self, change: &Change, outline: &Outline) -> Result<FileReview> {
+    fn review_change(&self, change: &Change, outline: &ChangedFile) -> Result<FileReview> {
         let [old, new] = self.objects.sides(change)?;
         if change.old.is_some() && change.new.is_some() && new.mode.is_none() {
             // It has vanished since it was listed, which leaves the deletion of its old side.
@@ -135,7 +135,11 @@ impl Comparison {
             path: change.path.clone(),
             old_path: change.old_path.clone(),
             status: change.status(),
-            role: if Role::says_generated(new.text()) { Role::Generated } else { outline.role },
+            category: if FileCategory::says_generated(new.text()) {
+                FileCategory::Generated
+            } else {
+                outline.category
+            },
             label: outline.label.clone(),
             old: Excerpt::of(&old_lines, diff::with_headings(&old_lines, &hunks)),
             new: Excerpt::of(&new_lines, hunks.iter().map(|hunk| hunk.new.clone())),
@@ -149,8 +153,8 @@ impl Comparison {
         &self,
         change: &Change,
         subject: &coverage::Subject<'_>,
-        [old, new]: [&Loaded; 2],
-    ) -> Result<Option<Lineless>> {
+        [old, new]: [&FileContent; 2],
+    ) -> Result<Option<LinelessChange>> {
         let mut phrases = Vec::new();
         phrases.extend(change.old_path.iter().map(|from| format!("renamed from {from}")));
         let modes = old.mode.zip(new.mode).filter(|(old, new)| old != new && old.is_file() && new.is_file());
@@ -168,6 +172,6 @@ impl Comparison {
         }
         let key =
             || content_key(&[change.path.as_bytes(), phrases.join("\n").as_bytes(), content.as_bytes()]);
-        Ok((!phrases.is_empty()).then(key).map(|key| Lineless { phrases, key }))
+        Ok((!phrases.is_empty()).then(key).map(|key| LinelessChange { phrases, key }))
     }
 }

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::assessment::Assessment;
+use super::category::FileCategory;
 use super::file::{FileReview, content_key};
-use super::role::Role;
 use crate::coverage::{Span, State};
 use crate::model::{AcceptedGap, Tally, Uncaptured, words};
 
@@ -25,7 +25,7 @@ words!(
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Gap {
     pub kind: GapKind,
-    /// Foreign text; empty where coverage as a whole is unknown.
+    /// Untrusted text; empty where coverage as a whole is unknown.
     pub path: String,
     /// Counts from 1, on the new side.
     pub line: Option<usize>,
@@ -35,7 +35,7 @@ pub struct Gap {
     pub span: Option<usize>,
     /// An orphan's index in the assessment's rationales.
     pub rationale: Option<usize>,
-    /// What is wrong, as a phrase. It may hold foreign text.
+    /// What is wrong, as a phrase. It may hold untrusted text.
     pub detail: String,
     /// What an acceptance is stored under. It survives a line shift, but not a change of content.
     pub key: String,
@@ -92,18 +92,16 @@ impl Assessment {
         gaps.extend(comparison.orphans.iter().map(|orphan| {
             let said = &comparison.rationales[orphan.rationale].rationale;
             let detail = format!("\"{}\" {}", said.label, orphan.problem());
-            let gap =
-                Gap::new(GapKind::Orphan, said.file_path.clone(), &detail, &format!("{detail} {}", said.why));
+            let content = format!("{detail} {}", said.why);
+            let gap = Gap::new(GapKind::Orphan, said.file_path.clone(), &detail, &content);
             Gap { rationale: Some(orphan.rationale), ..gap }
         }));
         for wrong in &self.manifest {
             gaps.push(Gap::new(GapKind::Manifest, wrong.path.clone(), &wrong.problem, &wrong.problem));
         }
-        gaps.sort_by_cached_key(|gap| {
-            let role =
-                gap.file.map_or_else(|| Role::of(&gap.path.as_str().into()), |file| self.files[file].role);
-            (role, gap.kind)
-        });
+        let by_name = |gap: &Gap| FileCategory::of(&gap.path.as_str().into());
+        let category = |gap: &Gap| gap.file.map_or_else(|| by_name(gap), |file| self.files[file].category);
+        gaps.sort_by_cached_key(|gap| (category(gap), gap.kind));
         gaps
     }
 
@@ -140,9 +138,8 @@ impl FileReview {
             _ => (GapKind::Unclaimed, "no rationale points here"),
         };
         let mut gaps = Vec::new();
-        if let Some((state, part)) =
-            self.coverage.lineless.filter(|state| state.is_gap()).zip(self.lineless.as_ref())
-        {
+        let open = self.coverage.lineless.filter(|state| state.is_gap());
+        if let Some((state, part)) = open.zip(self.lineless.as_ref()) {
             let (kind, detail) = words(state);
             gaps.push(gap(kind, &format!("{}: {detail}", part.phrases.join(", ")), None, &part.key));
         }
@@ -164,7 +161,7 @@ impl FileReview {
                 };
                 let line = (span.lines.new.start + 1).min(self.new.len());
                 gaps.push(Gap {
-                    line: Some(line).filter(|&line| line > 0),
+                    line: (line > 0).then_some(line),
                     ..gap(kind, detail, Some(first), &content)
                 });
             }

@@ -20,7 +20,7 @@ pub struct Input {
 #[derive(Default)]
 pub struct Place {
     pub objects: Arc<Objects>,
-    pub root: Root,
+    pub root: WorktreeRoot,
     pub old: Tree,
     pub new: Tree,
     /// The commit ids of `old` and `new`, as in `Comparison`.
@@ -37,7 +37,7 @@ pub struct Place {
 
 /// Where the working tree is, which a rationale with an absolute path needs.
 #[derive(Default)]
-pub struct Root {
+pub struct WorktreeRoot {
     pub folder: Option<PathBuf>,
     /// Absolute paths that do not start with `folder` and yet mean a path within it, each with that path.
     pub aliases: HashMap<String, String>,

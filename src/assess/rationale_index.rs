@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 
 use super::input::{CheckpointTrees, RecordedIn};
-use super::resolve::{Orphan, PathResolver, Resolved};
+use super::resolve::{Orphan, PathResolver, ResolvedPath};
 use crate::coverage::{self, Claim, FileAtCheckpoint, FileCoverage, Header, Parts, Reach, Subject};
 use crate::error::Result;
-use crate::git::{Change, Entry, Loaded, Objects, Tree, unless_missing};
+use crate::git::{Change, Entry, FileContent, Objects, Tree, unless_missing};
 use crate::model::{RecordedRationale, RepoPath};
 
 #[derive(Clone, Default)]
@@ -51,12 +51,12 @@ impl RationaleIndex {
                     _ => (&own[rationale], resolver.resolve(&own[rationale], &renamed)?),
                 };
                 let (files, reach) = match (resolved, &recorded.rationale.hunks[..]) {
-                    (Resolved::File(file), []) => (vec![file], Reach::File),
-                    (Resolved::File(file), hunks) => {
+                    (ResolvedPath::File(file), []) => (vec![file], Reach::File),
+                    (ResolvedPath::File(file), hunks) => {
                         (vec![file], Reach::Hunks(hunks.iter().map(header).collect()))
                     }
-                    (Resolved::Folder(_, files), _) => (files, Reach::Folder),
-                    (Resolved::Orphan(reason, candidates), _) => {
+                    (ResolvedPath::Folder(_, files), _) => (files, Reach::Folder),
+                    (ResolvedPath::Orphan(reason, candidates), _) => {
                         orphans.extend(is_whole.then_some(Orphan { rationale, reason, candidates }));
                         continue;
                     }
@@ -96,14 +96,11 @@ impl RationaleIndex {
 
     /// Changes since a rationale that a diff of the two sides cannot show: the mode of a new file, and whether
     /// an empty file exists.
-    pub fn unseen_parts(&self, objects: &Objects, change: &Change, new: &Loaded) -> Result<Parts> {
+    pub fn unseen_parts(&self, objects: &Objects, change: &Change, new: &FileContent) -> Result<Parts> {
         let mut parts = Parts::default();
         for claim in self.own_claims(&change.path).filter(|_| change.old_path.is_none()) {
-            match (
-                objects.entry(&self.checkpoints[claim.checkpoint].tree, &change.path)?,
-                &change.old,
-                new.mode,
-            ) {
+            let then = objects.entry(&self.checkpoints[claim.checkpoint].tree, &change.path)?;
+            match (then, &change.old, new.mode) {
                 (Some(then), None, Some(now)) => parts.mode |= then.mode != now,
                 (Some(then), Some(old), None) if then != *old => {
                     parts.content |= objects.load(Some(&then))?.bytes.is_empty()
@@ -120,7 +117,7 @@ impl RationaleIndex {
         objects: &Objects,
         change: &Change,
         subject: &Subject<'_>,
-        sides: [&Loaded; 2],
+        sides: [&FileContent; 2],
     ) -> Result<FileCoverage> {
         let groups = self.claims(&change.path).chunk_by(|one, other| one.checkpoint == other.checkpoint);
         let mut versions = FileVersions { objects, change, sides, others: Vec::new() };
@@ -138,12 +135,10 @@ impl RationaleIndex {
         }
         let has_lines = sides.iter().all(|side| side.is_text()) || !subject.runs.is_empty();
         let text = |version: &FileVersion| if has_lines { versions.get(version).text() } else { &[] };
-        let earlier = found.iter().map(|(group, base, tree, head)| {
+        let at_checkpoints = found.iter().map(|(group, base, tree, head)| {
             let (before, then, now) = (versions.get(base), versions.get(tree), sides[1]);
-            let same = |one: &Loaded, other: &Loaded| {
-                one.bytes == other.bytes
-                    && one.mode.map(|mode| mode.is_file()) == other.mode.map(|mode| mode.is_file())
-            };
+            let kind = |file: &FileContent| file.mode.map(|mode| mode.is_file());
+            let same = |a: &FileContent, b: &FileContent| a.bytes == b.bytes && kind(a) == kind(b);
             let foreign = self.other_ticket(&group[0]).is_some();
             FileAtCheckpoint {
                 base: text(base),
@@ -158,13 +153,10 @@ impl RationaleIndex {
                         && (foreign || same(before, sides[0])),
                 },
                 foreign,
-                claims: group
-                    .iter()
-                    .map(|each| Claim { rationale: each.rationale, reach: &each.reach })
-                    .collect(),
+                claims: group.iter().map(|it| Claim { rationale: it.rationale, reach: &it.reach }).collect(),
             }
         });
-        let mut coverage = coverage::cover(subject, &earlier.collect::<Vec<_>>())?;
+        let mut coverage = coverage::cover(subject, &at_checkpoints.collect::<Vec<_>>())?;
         // A rationale from an earlier round gets a card only where it has lines in this one.
         let is_earlier =
             |claim: &&FileClaim| self.checkpoints[claim.checkpoint].recorded_in == RecordedIn::EarlierRound;
@@ -179,8 +171,8 @@ impl RationaleIndex {
 struct FileVersions<'a> {
     objects: &'a Objects,
     change: &'a Change,
-    sides: [&'a Loaded; 2],
-    others: Vec<(Option<Entry>, Loaded)>,
+    sides: [&'a FileContent; 2],
+    others: Vec<(Option<Entry>, FileContent)>,
 }
 
 struct FileVersion {
@@ -193,14 +185,13 @@ struct FileVersion {
 impl FileVersions<'_> {
     fn find(&mut self, tree: &Tree) -> Result<FileVersion> {
         let by_old_name =
-            self.change.old_path.as_ref().map(|path| self.objects.entry(tree, path)).transpose()?.flatten();
+            self.change.old_path.as_ref().map_or(Ok(None), |at| self.objects.entry(tree, at))?;
         let by_new_name = self.objects.entry(tree, &self.change.path)?;
         let has_new_name = by_new_name.is_some() && by_old_name.is_none();
         let entry = by_new_name.or(by_old_name);
         let others = self.others.iter().map(|(entry, _)| entry);
-        let slot =
-            [&self.change.old, &self.change.new].into_iter().chain(others).position(|known| *known == entry);
-        if let Some(slot) = slot {
+        let sides = [&self.change.old, &self.change.new];
+        if let Some(slot) = sides.into_iter().chain(others).position(|known| *known == entry) {
             return Ok(FileVersion { slot, has_new_name });
         }
         let loaded = self.objects.load(entry.as_ref())?;
@@ -208,7 +199,7 @@ impl FileVersions<'_> {
         Ok(FileVersion { slot: self.others.len() + 1, has_new_name })
     }
 
-    fn get(&self, version: &FileVersion) -> &Loaded {
+    fn get(&self, version: &FileVersion) -> &FileContent {
         self.sides.get(version.slot).copied().unwrap_or_else(|| &self.others[version.slot - 2].1)
     }
 }

@@ -1,6 +1,6 @@
 //! An assessment as `ovr coverage --json` prints it.
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 use super::assessment::{Assessment, LaterChange};
 use super::manifest::ManifestMismatch;
@@ -20,7 +20,8 @@ struct Report<'a> {
     not_captured: &'a [NotCaptured],
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     manifest: &'a [ManifestMismatch],
-    lines: LineCounts,
+    #[serde(serialize_with = "as_map")]
+    lines: Vec<(State, usize)>,
     unknown: Option<&'a String>,
     notices: &'a [String],
 }
@@ -62,12 +63,8 @@ struct Orphan<'a> {
     candidates: &'a [RepoPath],
 }
 
-struct LineCounts(Vec<(State, usize)>);
-
-impl Serialize for LineCounts {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(self.0.iter().copied())
-    }
+fn as_map<S: Serializer>(counts: &[(State, usize)], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(counts.iter().copied())
 }
 
 impl Assessment {
@@ -127,7 +124,7 @@ impl Assessment {
             since_delivery: &self.since_delivery,
             not_captured: &self.comparison.not_captured,
             manifest: &self.manifest,
-            lines: LineCounts(self.line_counts()),
+            lines: self.line_counts(),
             unknown: self.unknown(),
             notices: &self.comparison.notices,
         }

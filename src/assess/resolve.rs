@@ -6,7 +6,7 @@ use std::path::Path;
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::input::{CheckpointTrees, Root};
+use super::input::{CheckpointTrees, WorktreeRoot};
 use crate::error::Result;
 use crate::git::{Change, Objects, Tree};
 use crate::model::{RecordedRationale, RepoPath, words};
@@ -31,7 +31,7 @@ pub struct Orphan {
 }
 
 impl Orphan {
-    /// What is wrong with it, to follow its label. It holds foreign text.
+    /// What is wrong with it, to follow its label. It holds untrusted text.
     pub fn problem(&self) -> String {
         match self.reason {
             OrphanReason::Unchanged => "names a file that did not change".into(),
@@ -46,7 +46,7 @@ impl Orphan {
 }
 
 /// What a rationale's `file_path` turned out to mean.
-pub enum Resolved {
+pub enum ResolvedPath {
     File(RepoPath),
     /// A new folder, and the files in it.
     Folder(RepoPath, Vec<RepoPath>),
@@ -56,7 +56,7 @@ pub enum Resolved {
 pub struct PathResolver<'a> {
     objects: &'a Objects,
     trees: [&'a Tree; 2],
-    root: &'a Root,
+    root: &'a WorktreeRoot,
     /// Each changed file's present name, by each of its names as a rationale spells them.
     changed: HashMap<String, &'a RepoPath>,
     by_base_name: OnceCell<Spellings<'a>>,
@@ -66,7 +66,12 @@ pub struct PathResolver<'a> {
 type Spellings<'a> = HashMap<String, Vec<(String, &'a RepoPath)>>;
 
 impl<'a> PathResolver<'a> {
-    pub fn new(objects: &'a Objects, trees: [&'a Tree; 2], changes: &'a [Change], root: &'a Root) -> Self {
+    pub fn new(
+        objects: &'a Objects,
+        trees: [&'a Tree; 2],
+        changes: &'a [Change],
+        root: &'a WorktreeRoot,
+    ) -> Self {
         let names = |change: &'a Change| change.names().map(|name| (name.to_string(), &change.path));
         let changed = changes.iter().flat_map(names).collect();
         Self { objects, trees, root, changed, by_base_name: OnceCell::new() }
@@ -103,7 +108,7 @@ impl<'a> PathResolver<'a> {
         &self,
         recorded: &RecordedRationale,
         renamed: &[(RepoPath, RepoPath)],
-    ) -> Result<Resolved> {
+    ) -> Result<ResolvedPath> {
         let readings = readings_of(&tidy(&recorded.rationale.file_path), &recorded.folder, self.root);
         let meant = renamed.iter().filter(|(then, _)| readings.contains(&then.to_string()));
         if let Some(found) = one_of(meant.filter_map(|(_, now)| self.changed.get(&now.to_string()).copied()))
@@ -111,13 +116,15 @@ impl<'a> PathResolver<'a> {
             return Ok(found);
         }
         Ok(match self.resolve_exactly(recorded)? {
-            missing @ Resolved::Orphan(OrphanReason::Missing, _) => self.guess(&readings).unwrap_or(missing),
+            missing @ ResolvedPath::Orphan(OrphanReason::Missing, _) => {
+                self.guess(&readings).unwrap_or(missing)
+            }
             resolved => resolved,
         })
     }
 
     /// Without guessing, for a rationale that was written about another set of changes.
-    pub fn resolve_exactly(&self, recorded: &RecordedRationale) -> Result<Resolved> {
+    pub fn resolve_exactly(&self, recorded: &RecordedRationale) -> Result<ResolvedPath> {
         let written = &recorded.rationale.file_path;
         for spelling in [written.clone(), tidy(written)] {
             let readings = readings_of(&spelling, &recorded.folder, self.root);
@@ -131,11 +138,11 @@ impl<'a> PathResolver<'a> {
                 }
             }
         }
-        Ok(Resolved::Orphan(OrphanReason::Missing, Vec::new()))
+        Ok(ResolvedPath::Orphan(OrphanReason::Missing, Vec::new()))
     }
 
     /// Another letter case, the end of a path, or a path with a diff's prefix or the root's name before it.
-    fn guess(&self, readings: &[String]) -> Option<Resolved> {
+    fn guess(&self, readings: &[String]) -> Option<ResolvedPath> {
         let base_name = |path: &str| path.rsplit('/').next().unwrap_or_default().to_owned();
         let by_base_name = self.by_base_name.get_or_init(|| {
             let mut index = Spellings::new();
@@ -159,10 +166,10 @@ impl<'a> PathResolver<'a> {
         }))
     }
 
-    fn existing_path(&self, name: &str) -> Result<Option<Resolved>> {
+    fn existing_path(&self, name: &str) -> Result<Option<ResolvedPath>> {
         let [old, new] = self.trees;
         let path = RepoPath::from(name);
-        let orphan = |reason| Some(Resolved::Orphan(reason, Vec::new()));
+        let orphan = |reason| Some(ResolvedPath::Orphan(reason, Vec::new()));
         Ok(if name.is_empty() || self.objects.has_folder(old, &path)? {
             orphan(OrphanReason::Folder)
         } else if self.objects.entry(new, &path)?.is_some() {
@@ -171,13 +178,13 @@ impl<'a> PathResolver<'a> {
             None
         } else {
             let within = sorted(self.changed.values().copied().filter(|file| file.is_within(&path)));
-            (!within.is_empty()).then_some(Resolved::Folder(path, within))
+            (!within.is_empty()).then_some(ResolvedPath::Folder(path, within))
         })
     }
 }
 
 /// The path that a rationale names, if its spelling can be read in one way only.
-pub fn only_reading(recorded: &RecordedRationale, root: &Root) -> Option<RepoPath> {
+pub fn only_reading(recorded: &RecordedRationale, root: &WorktreeRoot) -> Option<RepoPath> {
     let readings = readings_of(&recorded.rationale.file_path, &recorded.folder, root);
     let first = readings.first().filter(|first| readings.iter().all(|other| other == *first))?;
     Some(first.as_str().into())
@@ -192,11 +199,11 @@ fn sorted<'a>(files: impl Iterator<Item = &'a RepoPath>) -> Vec<RepoPath> {
     BTreeSet::from_iter(files).into_iter().cloned().collect()
 }
 
-fn one_of<'a>(files: impl Iterator<Item = &'a RepoPath>) -> Option<Resolved> {
+fn one_of<'a>(files: impl Iterator<Item = &'a RepoPath>) -> Option<ResolvedPath> {
     let mut files = sorted(files);
     match files.len() {
-        0 | 1 => files.pop().map(Resolved::File),
-        _ => Some(Resolved::Orphan(OrphanReason::Ambiguous, files)),
+        0 | 1 => files.pop().map(ResolvedPath::File),
+        _ => Some(ResolvedPath::Orphan(OrphanReason::Ambiguous, files)),
     }
 }
 
@@ -210,7 +217,11 @@ pub fn tidy(written: &str) -> String {
 }
 
 /// The paths from the root that `spelling` can stand for, when it is written in `folder`.
-fn readings_of(spelling: &str, folder: &str, Root { folder: root, aliases }: &Root) -> Vec<String> {
+fn readings_of(
+    spelling: &str,
+    folder: &str,
+    WorktreeRoot { folder: root, aliases }: &WorktreeRoot,
+) -> Vec<String> {
     let from_caller = format!("{folder}/{spelling}");
     let readings = if spelling.starts_with('/') {
         let within = || Path::new(spelling).strip_prefix(root.as_ref()?).ok()?.to_str();
@@ -255,7 +266,7 @@ mod tests {
             let written: String =
                 (0..random.usize(..8)).map(|_| pieces[random.usize(..pieces.len())]).collect();
             let aliases = HashMap::from([(tidy(&written), tidy(&written))]);
-            let root = Root { folder: Some("/no/such/root".into()), aliases };
+            let root = WorktreeRoot { folder: Some("/no/such/root".into()), aliases };
             for path in readings_of(&tidy(&written), "web", &root) {
                 assert!(!path.starts_with('/') && !path.split('/').any(|part| part == ".."), "{written:?}");
             }

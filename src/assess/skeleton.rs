@@ -29,7 +29,7 @@ pub struct Skeleton {
 }
 
 /// The rationale for a file, or for a new folder.
-struct Entry {
+struct BlankRationale {
     path: RepoPath,
     /// Empty for a claim on all of it.
     hunks: Vec<Run>,
@@ -42,14 +42,14 @@ impl Assessment {
     /// `folder` is the caller's, relative to the root.
     pub fn skeleton(&self, folder: &str, room: Room) -> Result<Skeleton> {
         let open = self.files.iter().filter(|file| file.coverage.state.is_gap());
-        let mut entries = Vec::from_iter(open.map(|file| Entry {
+        let mut entries = Vec::from_iter(open.map(|file| BlankRationale {
             path: file.path.clone(),
             hunks: Some(open_hunks(file)).filter(|hunks| hunks.len() <= MOST_HUNKS).unwrap_or_default(),
             files: 1,
         }));
         let changed: HashSet<&RepoPath> =
             self.files.iter().flat_map(|file| file.old_path.iter().chain([&file.path])).collect();
-        let spell = |entry: &Entry| {
+        let spell = |entry: &BlankRationale| {
             let path = entry.path.to_string();
             // From the caller's folder, a path from the root could also mean a namesake below it.
             let below = || RepoPath::from(folder).join(entry.path.as_bytes());
@@ -61,7 +61,7 @@ impl Assessment {
                 path
             }
         };
-        let size = |entry: &Entry| indented_size(&spell(entry), &entry.hunks) + room.words;
+        let size = |entry: &BlankRationale| indented_size(&spell(entry), &entry.hunks) + room.words;
 
         let shortened = entries.iter().map(size).sum::<usize>() > room.bytes;
         let mut files_left_out = 0;
@@ -89,7 +89,7 @@ fn indented_size(path: &str, hunks: &[Run]) -> usize {
 }
 
 /// Each outermost new folder that holds several entries, with their indexes.
-fn new_folders(comparison: &Comparison, entries: &[Entry]) -> Result<Vec<(RepoPath, Vec<usize>)>> {
+fn new_folders(comparison: &Comparison, entries: &[BlankRationale]) -> Result<Vec<(RepoPath, Vec<usize>)>> {
     let (objects, base) = (&comparison.objects, &comparison.old);
     let (mut existed, mut folders) = (HashMap::new(), BTreeMap::<RepoPath, Vec<usize>>::new());
     for (index, entry) in entries.iter().enumerate() {
@@ -114,10 +114,10 @@ fn new_folders(comparison: &Comparison, entries: &[Entry]) -> Result<Vec<(RepoPa
 
 /// Gives up as little as makes the entries fit in `bytes`. Returns how many files it left out.
 fn shorten(
-    entries: &mut Vec<Entry>,
+    entries: &mut Vec<BlankRationale>,
     mut folders: Vec<(RepoPath, Vec<usize>)>,
     bytes: usize,
-    size: &dyn Fn(&Entry) -> usize,
+    size: &dyn Fn(&BlankRationale) -> usize,
 ) -> usize {
     let mut total: usize = entries.iter().map(size).sum();
     folders.sort_by_key(|(_, within)| Reverse(within.len()));
@@ -127,7 +127,7 @@ fn shorten(
             break;
         }
         total -= within.iter().map(|&index| size(&entries[index])).sum::<usize>();
-        entries[within[0]] = Entry { path, hunks: Vec::new(), files: within.len() };
+        entries[within[0]] = BlankRationale { path, hunks: Vec::new(), files: within.len() };
         total += size(&entries[within[0]]);
         replaced.extend(within.into_iter().skip(1));
     }
@@ -179,7 +179,7 @@ mod tests {
     #[test]
     fn folders_go_first_then_hunks_then_files() {
         let shortened = |bytes| {
-            let entry = |(path, hunks): (&str, usize)| Entry {
+            let entry = |(path, hunks): (&str, usize)| BlankRationale {
                 path: path.into(),
                 hunks: vec![Run { old: 0..1, new: 0..1 }; hunks],
                 files: 1,

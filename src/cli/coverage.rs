@@ -5,10 +5,10 @@ use std::path::PathBuf;
 
 use super::output;
 use super::source::{SourceFlags, worktree_here};
-use crate::assess::{Assessment, Gap, Scope};
+use crate::assess::{Assessment, Gap};
 use crate::config::Folders;
 use crate::error::{Error, Result};
-use crate::history::Range;
+use crate::history::{Range, Scope};
 use crate::text;
 
 #[derive(Debug, clap::Args)]

@@ -2,8 +2,8 @@
 
 use super::output;
 use super::source::SourceFlags;
-use crate::assess::Scope;
 use crate::error::{Error, Kind, Result};
+use crate::history::Scope;
 use crate::model::TicketDetail;
 use crate::review::{OpenGaps, Reviewer};
 use crate::text;

@@ -12,8 +12,8 @@ use super::highlight::Highlighter;
 use super::jobs::{Jobs, Runner};
 use super::keys::{Action, Context, Key, Keymap};
 use super::theme::Theme;
-use crate::assess::Scope;
 use crate::error::Error;
+use crate::history::Scope;
 use crate::model::{TicketDetail, Verdict};
 use crate::review::Reviewer;
 

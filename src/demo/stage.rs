@@ -8,8 +8,8 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 
 use super::Step;
-use crate::assess::Scope;
 use crate::error::{Context, Error, Result};
+use crate::history::Scope;
 use crate::model::{AnchorLines, Side};
 use crate::review::{Reviewer, new_comment};
 use crate::store::Store;

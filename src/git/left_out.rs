@@ -15,9 +15,9 @@ impl Scan {
         Ok(Preexisting { stamps, watchful, filter_rules, ..self.unversioned_rules()? })
     }
 
-    /// What the tree could not hold, less what was so `before` the work and has not changed. Files that
-    /// could not be read are put back as `base` has them, so that they do not also look deleted.
-    pub fn settle(
+    /// The paths that the tree could not hold, except those that were so `before` the work and have not changed.
+    /// It also resets unreadable files in the tree to `base`, so that they do not look deleted as well.
+    pub fn list_not_captured(
         &mut self,
         objects: &Objects,
         base: &Tree,
@@ -70,7 +70,7 @@ impl Scan {
     }
 
     /// The files that the index has neither as `HEAD` nor as the working tree does, each with its `fingerprint`.
-    pub fn staged_apart(&self, objects: &Objects) -> Result<BTreeMap<RepoPath, String>> {
+    pub fn index_only_versions(&self, objects: &Objects) -> Result<BTreeMap<RepoPath, String>> {
         let (head, mut apart) = (objects.tree_of(self.head)?, BTreeMap::new());
         for (path, staged) in &self.staged {
             if *staged != objects.entry(&head, path)? && *staged != objects.entry(&self.tree, path)? {
@@ -80,8 +80,8 @@ impl Scan {
         Ok(apart)
     }
 
-    /// The files that are on disk as in `tree`, while `HEAD` or the index has another version that a merge or a
-    /// commit would take along; each with that version. It does not count if it was `staged` before, or is `committed`.
+    /// Changes that the disk hides: the file is as in `tree`, but `HEAD` or the index has another version, which
+    /// a merge or a commit would take along. Versions that were `staged` or `committed` before do not count.
     pub fn put_back(
         &self,
         objects: &Objects,

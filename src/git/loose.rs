@@ -9,17 +9,17 @@ use git2::{ObjectFormat, ObjectType, Odb, Oid};
 
 use crate::error::Result;
 
-/// Syncs that wait side by side share the file system's flushes.
+/// Concurrent syncs share the file system's flushes, so many threads are faster even on few cores.
 const SYNCING_THREADS: usize = 16;
 
-pub(super) struct Loose<'a> {
+pub(super) struct LooseWriter<'a> {
     database: Odb<'a>,
     folder: PathBuf,
     format: ObjectFormat,
     written: Mutex<Vec<PathBuf>>,
 }
 
-impl<'a> Loose<'a> {
+impl<'a> LooseWriter<'a> {
     /// `database` is the one of the object `folder`.
     pub fn new(database: Odb<'a>, folder: PathBuf, format: ObjectFormat) -> Self {
         Self { database, folder, format, written: Mutex::default() }
@@ -30,7 +30,7 @@ impl<'a> Loose<'a> {
         self.folder.join(&name[..2]).join(&name[2..])
     }
 
-    /// A power cut before the sync leaves an empty file. That one is cleared away.
+    /// A power cut before the sync can leave an empty file. It is removed, so that the object is written again.
     pub fn has(&self, id: Oid) -> bool {
         let file = self.file(id);
         file.metadata().is_ok_and(|found| found.len() > 0 || std::fs::remove_file(&file).is_err())

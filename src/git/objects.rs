@@ -8,7 +8,7 @@ use git2::{ObjectType, Oid};
 use super::database::Database;
 use super::run::{No, not_understood};
 use super::tree::Content;
-use super::{Change, Entry, Mode, Tree, Vault, Worktree, disk};
+use super::{Change, Entry, Mode, Tree, Vault, Worktree, disk, oid};
 use crate::diff;
 use crate::error::{Context, Error, Kind, Result};
 use crate::model::Capture;
@@ -19,6 +19,7 @@ const LARGEST_TEXT: usize = 64 << 20;
 /// A git tree's entries by name.
 pub(super) type Listing = BTreeMap<Vec<u8>, (Mode, Oid)>;
 
+/// Reads the objects of a repository and a vault as if they were one store.
 #[derive(Default)]
 pub struct Objects {
     database: Database,
@@ -26,7 +27,7 @@ pub struct Objects {
     listings: Mutex<HashMap<Oid, Arc<Listing>>>,
 }
 
-pub struct Header {
+pub struct CommitHeader {
     pub parents: Vec<Oid>,
     /// When it was committed.
     pub second: i64,
@@ -34,25 +35,16 @@ pub struct Header {
 
 /// One side of a change, read.
 #[derive(Debug, Default)]
-pub struct Loaded {
+pub struct FileContent {
     /// `None` if there is no such file.
     pub mode: Option<Mode>,
     /// The content, a link's target, or a submodule's commit id.
     pub bytes: Vec<u8>,
-    /// It has lines, but the other side is binary, so they are not compared.
-    muted: bool,
+    /// One of the change's two sides is binary, so neither has lines.
+    compared_as_binary: bool,
 }
 
-pub fn oid(hex: &str) -> Result<Oid> {
-    let mut room = [0; 32];
-    let id = room.get_mut(..hex.len() / 2).and_then(|bytes| {
-        hex::decode_to_slice(hex, bytes).ok()?;
-        Oid::from_bytes(bytes).ok()
-    });
-    id.ok_or_else(|| Error::failed(format!("`{hex}` is not a git object id")))
-}
-
-/// `None` if it took an object that the repository does not have. Any other failure stays one.
+/// Turns the error of a missing git object into `None`. Other errors pass through.
 pub fn unless_missing<T>(result: Result<T>) -> Result<Option<T>> {
     match result {
         Err(error) if error.kind == Kind::MissingObject => Ok(None),
@@ -103,14 +95,14 @@ impl Objects {
         Ok(Tree::at(oid(String::from_utf8_lossy(first_line).trim_start_matches("tree "))?))
     }
 
-    pub fn commit(&self, id: Oid) -> Result<Header> {
+    pub fn commit(&self, id: Oid) -> Result<CommitHeader> {
         let text = self.read(id, ObjectType::Commit)?;
         let text = String::from_utf8_lossy(&text);
         let fields = |name: &'static str| {
             text.lines().take_while(|line| !line.is_empty()).filter_map(move |line| line.strip_prefix(name))
         };
         let second = fields("committer ").find_map(|line| line.rsplit(' ').nth(1)?.parse().ok());
-        Ok(Header {
+        Ok(CommitHeader {
             parents: fields("parent ").map(oid).collect::<Result<_>>()?,
             second: second.unwrap_or_default(),
         })
@@ -153,8 +145,8 @@ impl Objects {
             return Ok(id);
         }
         match self.load(Some(entry))? {
-            Loaded { mode: None, .. } => Ok(Oid::from_bytes(&[0; 20])?),
-            Loaded { bytes, .. } => self.blob_id(&bytes),
+            FileContent { mode: None, .. } => Ok(Oid::from_bytes(&[0; 20])?),
+            FileContent { bytes, .. } => self.blob_id(&bytes),
         }
     }
 
@@ -166,36 +158,36 @@ impl Objects {
     }
 
     /// A file that has vanished from the disk since it was listed is no file.
-    pub fn load(&self, entry: Option<&Entry>) -> Result<Loaded> {
-        let Some(Entry { mode, content }) = entry else { return Ok(Loaded::default()) };
+    pub fn load(&self, entry: Option<&Entry>) -> Result<FileContent> {
+        let Some(Entry { mode, content }) = entry else { return Ok(FileContent::default()) };
         let bytes = match content {
             Content::Object(id) if *mode == Mode::Submodule => id.to_string().into_bytes(),
             Content::Object(id) => self.read(*id, ObjectType::Blob)?,
             Content::Memory(bytes) => bytes.to_vec(),
             Content::Disk { path, .. } => match disk::content(path, *mode)? {
                 Some(bytes) => bytes,
-                None => return Ok(Loaded::default()),
+                None => return Ok(FileContent::default()),
             },
         };
-        Ok(Loaded { mode: Some(*mode), bytes, muted: false })
+        Ok(FileContent { mode: Some(*mode), bytes, compared_as_binary: false })
     }
 
     /// The old side and the new. As in git, if either is binary then neither has lines.
-    pub fn sides(&self, change: &Change) -> Result<[Loaded; 2]> {
+    pub fn sides(&self, change: &Change) -> Result<[FileContent; 2]> {
         let sides = [self.load(change.old.as_ref())?, self.load(change.new.as_ref())?];
-        let muted = sides.iter().any(Loaded::is_binary);
-        Ok(sides.map(|side| Loaded { muted, ..side }))
+        let compared_as_binary = sides.iter().any(FileContent::is_binary);
+        Ok(sides.map(|side| FileContent { compared_as_binary, ..side }))
     }
 }
 
-impl Loaded {
+impl FileContent {
     fn is_binary(&self) -> bool {
         self.bytes.len() > LARGEST_TEXT || diff::is_binary(&self.bytes)
     }
 
     /// A missing file counts as text with no lines.
     pub fn is_text(&self) -> bool {
-        !self.muted && self.mode.is_none_or(Mode::is_file) && !self.is_binary()
+        !self.compared_as_binary && self.mode.is_none_or(Mode::is_file) && !self.is_binary()
     }
 
     pub fn text(&self) -> &[u8] {

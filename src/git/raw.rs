@@ -12,7 +12,7 @@ use std::path::Path;
 
 use git2::{ObjectType, Oid};
 
-use super::loose::Loose;
+use super::loose::LooseWriter;
 use super::run::fields;
 use super::scan::LARGEST_UNTRACKED;
 use super::{Objects, Vault, Worktree, disk, filters, oid};
@@ -149,7 +149,7 @@ fn store(vault: &Vault, root: &Path, mut copies: RawCopies, paths: Vec<RepoPath>
     })
 }
 
-fn copy_all(loose: &Loose<'_>, root: &Path, paths: &[RepoPath]) -> Result<Vec<RawEntry>> {
+fn copy_all(loose: &LooseWriter<'_>, root: &Path, paths: &[RepoPath]) -> Result<Vec<RawEntry>> {
     let copy = |file: &Path| -> Result<RawEntry> {
         let Some(found) = stat(file)? else { return Ok(RawEntry::default()) };
         let blob = match found.file_type() {

@@ -9,21 +9,21 @@ use crate::error::Result;
 /// Past this many pairs, as in git, only exact renames are found.
 const MOST_PAIRS: usize = 1_000_000;
 
-/// How many bytes of a file lie in each distinct piece: a line, or 64 bytes of a long one.
-struct Pieces {
+/// How many bytes of a file lie in each distinct chunk: a line, or 64 bytes of a long one.
+struct ChunkCounts {
     bytes_by_hash: Vec<(u64, usize)>,
     size: usize,
 }
 
-impl Pieces {
+impl ChunkCounts {
     fn of(content: &[u8]) -> Self {
         let mut counted: HashMap<u64, usize> = HashMap::new();
-        for piece in content.split_inclusive(|&byte| byte == b'\n').flat_map(|line| line.chunks(64)) {
-            let bare = piece.strip_suffix(b"\r\n").or(piece.strip_suffix(b"\n"));
+        for chunk in content.split_inclusive(|&byte| byte == b'\n').flat_map(|line| line.chunks(64)) {
+            let bare = chunk.strip_suffix(b"\r\n").or(chunk.strip_suffix(b"\n"));
             let mut hasher = DefaultHasher::new();
-            hasher.write(bare.unwrap_or(piece));
+            hasher.write(bare.unwrap_or(chunk));
             *counted.entry(hasher.finish() ^ u64::from(bare.is_some())).or_default() +=
-                bare.map_or(piece.len(), |bare| bare.len() + 1);
+                bare.map_or(chunk.len(), |bare| bare.len() + 1);
         }
         let mut bytes_by_hash: Vec<_> = counted.into_iter().collect();
         bytes_by_hash.sort_unstable();
@@ -31,7 +31,7 @@ impl Pieces {
     }
 
     /// In thousandths of the larger; `None` below half.
-    fn likeness(&self, other: &Self) -> Option<usize> {
+    fn similarity(&self, other: &Self) -> Option<usize> {
         let larger = self.size.max(other.size);
         if larger == 0 || self.size.min(other.size) * 2 < larger {
             return None;
@@ -41,7 +41,7 @@ impl Pieces {
             while theirs.next_if(|other| other.0 < hash).is_some() {}
             theirs.next_if(|other| other.0 == hash).map_or(0, |other| other.1.min(bytes))
         });
-        Some(shared.sum::<usize>() * 1000 / larger).filter(|&likeness| likeness >= 500)
+        Some(shared.sum::<usize>() * 1000 / larger).filter(|&similarity| similarity >= 500)
     }
 }
 
@@ -60,8 +60,8 @@ impl Objects {
             let mut pairs = find(self, &changes, &deleted, &added)?;
             let same_name =
                 |from: usize, to: usize| changes[from].path.base_name() == changes[to].path.base_name();
-            pairs.sort_by_key(|&(likeness, from, to)| {
-                (std::cmp::Reverse((likeness, same_name(from, to))), to, from)
+            pairs.sort_by_key(|&(similarity, from, to)| {
+                (std::cmp::Reverse((similarity, same_name(from, to))), to, from)
             });
             for (_, from, to) in pairs {
                 if !gone[from] && changes[to].old.is_none() {
@@ -106,18 +106,18 @@ impl Objects {
         if deleted.len() * added.len() > MOST_PAIRS {
             return Ok(Vec::new());
         }
-        let pieces = |index: usize| -> Result<Pieces> {
+        let chunks = |index: usize| -> Result<ChunkCounts> {
             let entry = changes[index].old.as_ref().or(changes[index].new.as_ref());
-            Ok(Pieces::of(&self.load(entry.filter(|entry| entry.mode.is_file()))?.bytes))
+            Ok(ChunkCounts::of(&self.load(entry.filter(|entry| entry.mode.is_file()))?.bytes))
         };
-        let sources: Vec<Pieces> = deleted.iter().map(|&index| pieces(index)).collect::<Result<_>>()?;
+        let sources: Vec<ChunkCounts> = deleted.iter().map(|&index| chunks(index)).collect::<Result<_>>()?;
         let found =
             crate::parallel::map(added.len(), crate::parallel::cores().min(added.len() / 16), |slot| {
-                let target = pieces(added[slot])?;
+                let target = chunks(added[slot])?;
                 let alike = deleted
                     .iter()
                     .zip(&sources)
-                    .filter_map(|(&from, source)| Some((source.likeness(&target)?, from, added[slot])));
+                    .filter_map(|(&from, source)| Some((source.similarity(&target)?, from, added[slot])));
                 Ok(alike.collect::<Vec<_>>())
             })?;
         Ok(found.concat())

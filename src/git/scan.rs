@@ -24,6 +24,7 @@ use crate::model::{FilterRules, Preexisting, RepoPath, Uncaptured};
 pub(super) const LARGEST_UNTRACKED: u64 = 10 << 20;
 const LARGEST_TRACKED: u64 = 256 << 20;
 
+/// One reading of a working tree: its files as a tree, and what that tree could not hold.
 #[derive(Debug, Default)]
 pub struct Scan {
     pub head: Option<Oid>,
@@ -36,8 +37,9 @@ pub struct Scan {
     pub(super) ignored: Vec<RepoPath>,
     /// The files of ignore rules that are in no tree, weakest first.
     pub(super) exclude_files: Vec<PathBuf>,
-    /// Each with a stamp that changes when it does.
+    /// The paths that could not be captured, each with the reason and a stamp that changes when it does.
     pub(super) missed: BTreeMap<RepoPath, (Uncaptured, String)>,
+    /// A merge or a rebase has stopped for a conflict.
     pub(super) is_midway: bool,
     trusts_modes: bool,
     user: u32,
@@ -45,17 +47,17 @@ pub struct Scan {
     pub(super) filter_rules: Option<FilterRules>,
 }
 
-/// What a scan has to know of the work so far. The default is for a look without a ticket.
+/// What a scan has to know of the work so far. The default is for a scan without a ticket.
 #[derive(Default)]
-pub struct Earlier<'a> {
+pub struct ScanContext<'a> {
     /// Files that were untracked in an earlier tree: ignored since, they would look deleted.
     pub untracked: Vec<RepoPath>,
     pub before: Option<&'a Preexisting>,
 }
 
 impl Worktree {
-    /// `data_folder` is left out, should it lie within.
-    pub fn scan(&self, objects: &Objects, earlier: &Earlier<'_>, data_folder: &Path) -> Result<Scan> {
+    /// `data_folder` is left out if it lies within the working tree.
+    pub fn scan(&self, objects: &Objects, earlier: &ScanContext<'_>, data_folder: &Path) -> Result<Scan> {
         let began = jiff::Timestamp::now();
         let as_before = |args: &[&str]| self.git(&[]).args(settings::as_before(earlier.before)).args(args);
         let status = as_before(status::COMMAND).start()?;
@@ -174,7 +176,7 @@ impl Scan {
         largest: u64,
     ) -> Result<()> {
         let on_disk = self.root.join(path.as_path());
-        // Mostly the mode tells, which saves a system call for each file.
+        // Owner and mode usually show that it is readable, which saves a system call for each file.
         let readable = |found: &Metadata| {
             found.uid() == self.user && found.mode() & 0o400 != 0
                 || rustix::fs::access(&on_disk, rustix::fs::Access::READ_OK).is_ok()

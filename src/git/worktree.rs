@@ -108,6 +108,13 @@ impl Worktree {
         }
     }
 
+    /// The project's vault, which is made if there is none.
+    pub fn vault(&self, data_folder: &Path) -> Result<Vault> {
+        let suffix = if self.format == ObjectFormat::Sha256 { "-sha256" } else { "" };
+        Vault::create(data_folder, &(Vault::name_for(&self.identity) + suffix), self.format)
+    }
+
+    /// Whether it is a folder outside git.
     pub fn is_plain(&self) -> bool {
         self.identity == self.root
     }

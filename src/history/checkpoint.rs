@@ -1,18 +1,21 @@
 //! Taking checkpoints. It is slow, so it belongs before the transaction that stores the row.
 
+use std::sync::Arc;
+
 use super::current_work::{CurrentWork, with_retries};
 use super::manifest::manifest_in;
+use super::ticket_history::TicketHistory;
 use crate::diff;
 use crate::error::Result;
-use crate::git::{CheckpointLock, Earlier, Objects, Oid, Vault, Worktree, add_raw_copies, oid};
-use crate::model::{Capture, Checkpoint};
+use crate::git::{CheckpointLock, Objects, Oid, ScanContext, Vault, Worktree, add_raw_copies, oid};
+use crate::model::Capture;
 use crate::store::Store;
 use crate::text;
 use crate::workflow::read_manifest;
 
 /// As `take_checkpoint`, with the raw copies that a revert to it needs.
 pub fn take_starting_checkpoint(
-    store: &Store,
+    store: &Arc<Store>,
     worktree: &Worktree,
     ticket_id: &str,
     lock: &CheckpointLock,
@@ -26,18 +29,18 @@ pub fn take_starting_checkpoint(
 
 /// The working tree now. A ticket's first is its baseline.
 pub fn take_checkpoint(
-    store: &Store,
+    store: &Arc<Store>,
     worktree: &Worktree,
     ticket_id: &str,
     _: &CheckpointLock,
 ) -> Result<Capture> {
     let writer = CheckpointWriter::new(store, worktree, ticket_id)?;
-    let CheckpointWriter { vault, objects, earlier, .. } = &writer;
+    let (vault, objects) = (&writer.vault, &writer.history.objects);
     with_retries(|| {
-        if !earlier.is_empty() {
-            return writer.write(CurrentWork::since(earlier, worktree, objects, store.folder())?, true);
+        if !writer.history.checkpoints.is_empty() {
+            return writer.write(writer.history.current_work()?, true);
         }
-        let mut scan = worktree.scan(objects, &Earlier::default(), store.folder())?;
+        let mut scan = worktree.scan(objects, &ScanContext::default(), store.folder())?;
         let shared = scan.head.map(|head| worktree.beneath_unshared(head)).transpose()?.flatten();
         let id = vault.commit(objects, &scan.tree, &[scan.head, shared.or(scan.head)])?;
         let (preexisting, base) = (Some(scan.preexisting()?), objects.tree_of(Some(id))?);
@@ -49,7 +52,7 @@ pub fn take_checkpoint(
 
 /// A checkpoint for work that had no baseline: of `commit`, else of the working tree, against the revision `base`.
 pub fn take_checkpoint_against(
-    store: &Store,
+    store: &Arc<Store>,
     worktree: &Worktree,
     ticket_id: &str,
     base: &str,
@@ -58,36 +61,37 @@ pub fn take_checkpoint_against(
 ) -> Result<Capture> {
     let writer = CheckpointWriter::new(store, worktree, ticket_id)?;
     let tip = commit.map(|commit| worktree.resolve(commit)).transpose()?;
-    let work = || CurrentWork::against(base, tip, worktree, &writer.objects, store.folder());
-    with_retries(|| writer.write(work()?, tip.is_none()))
+    with_retries(|| writer.write(writer.history.work_against(base, tip)?, tip.is_none()))
 }
 
 /// Stores one ticket's trees in its vault.
-struct CheckpointWriter<'a> {
-    worktree: &'a Worktree,
+struct CheckpointWriter {
+    history: TicketHistory,
     vault: Vault,
-    objects: Objects,
-    earlier: Vec<Checkpoint>,
 }
 
-impl<'a> CheckpointWriter<'a> {
-    fn new(store: &Store, worktree: &'a Worktree, ticket_id: &str) -> Result<Self> {
+impl CheckpointWriter {
+    fn new(store: &Arc<Store>, worktree: &Worktree, ticket_id: &str) -> Result<Self> {
         let earlier = store.read(|db| db.checkpoints(ticket_id))?;
         let vault = match earlier.first() {
             Some(first) => Vault::of_capture(&first.capture, store.folder()),
-            None => Vault::of_worktree(worktree, store.folder())?,
+            None => worktree.vault(store.folder())?,
         };
-        Ok(Self { worktree, objects: Objects::open(Some(worktree), Some(&vault)), vault, earlier })
+        let history = TicketHistory::new(store, Ok(Some(worktree.clone())), earlier, Arc::default());
+        // Before the first checkpoint, the history knows of no vault.
+        let objects = Arc::new(Objects::open(Some(worktree), Some(&vault)));
+        Ok(Self { history: TicketHistory { objects, ..history }, vault })
     }
 
     /// `is_on_disk` is false for a commit that stands for the working tree.
     fn write(&self, work: CurrentWork, is_on_disk: bool) -> Result<Capture> {
-        let (Self { worktree, vault, objects, earlier }, scan) = (self, &work.scan);
+        let (Self { history, vault }, scan) = (self, &work.scan);
+        let (worktree, objects) = (history.worktree()?, &history.objects);
         let base = match work.base_is_new {
             true => vault.commit(objects, &work.base, &[scan.head])?,
             false => oid(&work.capture.base)?,
         };
-        let previous = earlier.last().map(|last| oid(&last.capture.git_commit_id)).transpose()?;
+        let previous = history.checkpoints.last().map(|last| oid(&last.capture.git_commit_id)).transpose()?;
         let commit = vault.commit(objects, &scan.tree, &[Some(base), scan.head, previous.or(Some(base))])?;
         let freezes_manifest = is_on_disk && manifest_in(objects, &scan.tree)?.is_none();
         Ok(Capture {
@@ -96,7 +100,7 @@ impl<'a> CheckpointWriter<'a> {
             vault: vault.name.clone(),
             git_commit_id: commit.to_string(),
             base: base.to_string(),
-            staged: scan.staged_apart(objects)?,
+            staged: scan.index_only_versions(objects)?,
             diff_stat: self.diff_stat(base, commit)?,
             manifest: freezes_manifest.then(|| read_manifest(&worktree.root)).flatten(),
             ..work.capture
@@ -104,7 +108,7 @@ impl<'a> CheckpointWriter<'a> {
     }
 
     fn diff_stat(&self, base: Oid, commit: Oid) -> Result<String> {
-        let objects = &self.objects;
+        let objects = &self.history.objects;
         let changes = objects.pair_renames(objects.changes_between(Some(base), commit)?)?;
         let threads = crate::parallel::cores().min(changes.len() / 8);
         let runs = crate::parallel::map(changes.len(), threads, |index| {

@@ -4,8 +4,23 @@ use std::sync::Arc;
 
 use super::current_work::CurrentWork;
 use super::ticket_history::TicketHistory;
-use crate::assess::{Assessment, Comparison, LaterChange, Progress, Scope};
+use crate::assess::{Assessment, Comparison, LaterChange, Progress};
 use crate::error::{Error, Result};
+
+/// Which of a ticket's changes to compare.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Scope {
+    /// The newest delivery; before the first, or while the ticket is back in `execute`, the working tree.
+    Current,
+    /// The newest delivery, whatever the ticket's status: what a verdict is about.
+    Delivered,
+    /// The working tree.
+    Live,
+    /// From the newest delivery to the working tree.
+    SinceDelivery,
+    /// From one checkpoint to another, by their ids, with the rationales recorded up to the second.
+    Between { from: String, to: String },
+}
 
 /// A comparison that, if it shows a delivery, can also look for changes made after that.
 #[derive(Default)]

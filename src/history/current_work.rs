@@ -1,10 +1,9 @@
 //! The working tree as it is now, with the base that it is to be compared with. Nothing here is stored.
 
-use std::path::Path;
-
+use super::ticket_history::TicketHistory;
 use crate::attribution::{WorkStart, classify_commits};
 use crate::error::Result;
-use crate::git::{Earlier, Objects, Oid, Scan, Tree, Worktree, oid, unless_missing};
+use crate::git::{Objects, Oid, Scan, ScanContext, Tree, oid, unless_missing};
 use crate::model::{Capture, Checkpoint, NotCaptured, Preexisting, RepoPath, Uncaptured};
 
 pub(super) struct CurrentWork {
@@ -13,7 +12,7 @@ pub(super) struct CurrentWork {
     pub base: Tree,
     /// `base` exists only in memory, and `capture.base` is the id that it would have in a vault.
     pub base_is_new: bool,
-    /// What a checkpoint would say of it, less what takes a vault.
+    /// The fields of a checkpoint that are known before anything is stored.
     pub capture: Capture,
 }
 
@@ -29,25 +28,29 @@ impl CurrentWork {
         Ok(Self { scan, base, base_is_new: id.is_none(), capture })
     }
 
-    /// Since the first of a ticket's checkpoints. Without one, all that differs from `HEAD` is the work.
-    pub fn since(
-        checkpoints: &[Checkpoint],
-        worktree: &Worktree,
-        objects: &Objects,
-        data: &Path,
-    ) -> Result<Self> {
+    fn with_not_captured(mut self, objects: &Objects, before: Option<&Preexisting>) -> Result<Self> {
+        self.capture.not_captured = self.scan.list_not_captured(objects, &self.base, before)?;
+        self.capture.stamps = self.scan.stamps(&self.capture.not_captured);
+        Ok(self)
+    }
+}
+
+impl TicketHistory {
+    /// The work since the ticket's first checkpoint. Without one, all that differs from `HEAD` is the work.
+    pub fn current_work(&self) -> Result<CurrentWork> {
+        let (worktree, objects, checkpoints) = (self.worktree()?, &self.objects, &self.checkpoints);
         let Some(Checkpoint { capture: first, .. }) = checkpoints.first() else {
-            return Self::against("HEAD", None, worktree, objects, data);
+            return self.work_against("HEAD", None);
         };
         let (first_base, start) = (oid(&first.base)?, work_start(checkpoints, 0)?);
         let (tree, before) = (objects.tree_of(Some(first_base))?, first.preexisting.as_ref());
-        let earlier = Earlier { untracked: untracked_in(objects, &tree, start.head)?, before };
-        let scan = worktree.scan(objects, &earlier, data)?;
+        let earlier = ScanContext { untracked: untracked_in(objects, &tree, start.head)?, before };
+        let scan = worktree.scan(objects, &earlier, self.store.folder())?;
         let commits = classify_commits(worktree, objects, &start, scan.head)?;
         let base = commits.replay(worktree, objects, &tree, &scan.tree)?;
-        let id = (commits.incoming.is_empty()).then_some(first_base);
-        let mut work = Self::new(scan, base, id, objects)?.with_not_captured(objects, before)?;
-        let Self { scan, base, capture, .. } = &mut work;
+        let id = commits.incoming.is_empty().then_some(first_base);
+        let mut work = CurrentWork::new(scan, base, id, objects)?.with_not_captured(objects, before)?;
+        let CurrentWork { scan, base, capture, .. } = &mut work;
         capture.incoming_commits = commits.incoming.len();
         capture.worktree_commits = commits.from_other_worktrees.iter().map(Oid::to_string).collect();
         capture.own_commits =
@@ -69,26 +72,15 @@ impl CurrentWork {
     }
 
     /// The commit `tip`, or else the working tree, against `revision`. Before the first commit, `HEAD` is empty.
-    pub fn against(
-        revision: &str,
-        tip: Option<Oid>,
-        worktree: &Worktree,
-        objects: &Objects,
-        data: &Path,
-    ) -> Result<Self> {
+    pub fn work_against(&self, revision: &str, tip: Option<Oid>) -> Result<CurrentWork> {
+        let (worktree, objects) = (self.worktree()?, &self.objects);
         let scan = match tip {
             Some(tip) => Scan::of_commit(objects, tip)?,
-            None => worktree.scan(objects, &Earlier::default(), data)?,
+            None => worktree.scan(objects, &ScanContext::default(), self.store.folder())?,
         };
         let id =
             (scan.head.is_some() || revision != "HEAD").then(|| worktree.resolve(revision)).transpose()?;
-        Self::new(scan, objects.tree_of(id)?, id, objects)?.with_not_captured(objects, None)
-    }
-
-    fn with_not_captured(mut self, objects: &Objects, before: Option<&Preexisting>) -> Result<Self> {
-        self.capture.not_captured = self.scan.settle(objects, &self.base, before)?;
-        self.capture.stamps = self.scan.stamps(&self.capture.not_captured);
-        Ok(self)
+        CurrentWork::new(scan, objects.tree_of(id)?, id, objects)?.with_not_captured(objects, None)
     }
 }
 

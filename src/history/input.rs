@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::current_work::CurrentWork;
 use super::ticket_history::TicketHistory;
-use crate::assess::{CheckpointTrees, Input, Place, RecordedIn, Root, tidy};
+use crate::assess::{CheckpointTrees, Input, Place, RecordedIn, WorktreeRoot, tidy};
 use crate::error::Result;
 use crate::git::{Tree, unless_missing};
 use crate::model::{Capture, Rationales, RecordedRationale};
@@ -121,7 +121,10 @@ impl TicketHistory {
 type ByCheckpoint = BTreeMap<Option<usize>, Vec<usize>>;
 
 /// Looks up on disk what the rationales' absolute paths outside `folder` mean, since `assess` may not.
-pub(super) fn root<'a>(folder: Option<&Path>, all: impl IntoIterator<Item = &'a RecordedRationale>) -> Root {
+pub(super) fn root<'a>(
+    folder: Option<&Path>,
+    all: impl IntoIterator<Item = &'a RecordedRationale>,
+) -> WorktreeRoot {
     let alias = |spelling: String| {
         let path = Some(Path::new(&spelling)).filter(|path| path.is_absolute())?;
         // The root may have been reached through a link. The file itself may be a link, or gone.
@@ -135,7 +138,7 @@ pub(super) fn root<'a>(folder: Option<&Path>, all: impl IntoIterator<Item = &'a 
     let is_outside = |path: &&String| folder.is_none_or(|folder| !Path::new(path).starts_with(folder));
     let written = all.into_iter().map(|each| &each.rationale.file_path).filter(is_outside);
     let aliases = written.flat_map(|path| [path.clone(), tidy(path)]).filter_map(alias).collect();
-    Root { folder: folder.map(Path::to_owned), aliases }
+    WorktreeRoot { folder: folder.map(Path::to_owned), aliases }
 }
 
 /// Tells the reviewer of commits and changes that the diff does not show as the work.

@@ -4,14 +4,14 @@
 use std::collections::HashMap;
 
 use super::input::root;
-use crate::assess::{PathResolver, Resolved};
+use crate::assess::{PathResolver, ResolvedPath};
 use crate::error::Result;
 use crate::git::{Objects, Tree, Vault, Worktree};
 use crate::model::{Checkpoint, Hunk, Rationale, RecordedRationale, RepoPath, new_id};
 use crate::store::{self, Store};
 
 #[derive(Debug, Default)]
-pub struct Merged {
+pub struct MergedRationales {
     /// The ticket's rationales as they are to be, oldest first.
     pub all: Vec<RecordedRationale>,
     /// Indexes into `all`, of the rows to insert and to update.
@@ -27,8 +27,8 @@ pub fn merge_rationales(
     folder: &str,
     at: Option<&Checkpoint>,
     ticket_id: &str,
-) -> Result<Merged> {
-    let mut merged = Merged { all: earlier.to_vec(), ..Merged::default() };
+) -> Result<MergedRationales> {
+    let mut merged = MergedRationales { all: earlier.to_vec(), ..MergedRationales::default() };
     if sent.is_empty() {
         return Ok(merged);
     }
@@ -92,9 +92,9 @@ fn trees(store: &Store, at: Option<&Checkpoint>) -> Result<(Objects, [Tree; 2])>
 fn identity(resolver: &PathResolver<'_>, recorded: &RecordedRationale) -> Result<(RepoPath, [String; 3])> {
     let Rationale { file_path, summary, why, impact, .. } = &recorded.rationale;
     let path = match resolver.resolve(recorded, &[])? {
-        Resolved::File(path) => path,
-        Resolved::Folder(folder, _) => folder,
-        Resolved::Orphan(..) => file_path.as_str().into(),
+        ResolvedPath::File(path) => path,
+        ResolvedPath::Folder(folder, _) => folder,
+        ResolvedPath::Orphan(..) => file_path.as_str().into(),
     };
     Ok((path, [summary, why, impact].map(|words| words.split_whitespace().collect::<Vec<_>>().join(" "))))
 }

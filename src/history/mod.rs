@@ -15,9 +15,9 @@ mod ticket;
 mod ticket_history;
 
 pub use checkpoint::{take_checkpoint, take_checkpoint_against, take_starting_checkpoint};
-pub use compare::LoadedComparison;
+pub use compare::{LoadedComparison, Scope};
 pub use damage::tickets_with_damaged_checkpoints;
-pub use merge::{Merged, merge_rationales};
+pub use merge::{MergedRationales, merge_rationales};
 pub use overlord::OverlordTicket;
 pub use range::Range;
 pub use ticket::{assess_pending, assess_working_tree, compare_ticket, early_file_of_ticket};

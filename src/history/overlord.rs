@@ -2,10 +2,8 @@
 
 use std::sync::Arc;
 
-use super::compare::LoadedComparison;
-use super::current_work::CurrentWork;
+use super::compare::{LoadedComparison, Scope};
 use super::ticket_history::{OverlordOptions, PathTest, TicketHistory, last_worktree};
-use crate::assess::Scope;
 use crate::error::{Error, Result};
 use crate::git::{Worktree, oid};
 use crate::model::{Checkpoint, RecordedRationale};
@@ -38,7 +36,7 @@ impl OverlordTicket {
         history.compare(scope, delivered.as_deref(), || {
             let base =
                 base.ok_or_else(|| Error::not_found("the ticket has no working tree on this machine"))?;
-            CurrentWork::against(&base, tip, history.worktree()?, &history.objects, store.folder())
+            history.work_against(&base, tip)
         })
     }
 }

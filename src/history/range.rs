@@ -10,7 +10,7 @@ use super::input::root;
 use super::manifest::changed_manifest;
 use crate::assess::{CheckpointTrees, Comparison, Input, Place};
 use crate::error::{Error, Result};
-use crate::git::{Earlier, Objects, Oid, Worktree};
+use crate::git::{Objects, Oid, ScanContext, Worktree};
 use crate::model::{Rationales, RecordedRationale, RepoPath, read_rationale_file};
 
 pub struct Range {
@@ -35,45 +35,34 @@ impl Range {
         {
             _ = early_files.send(early.into());
         }
-        let mut place =
-            Place { objects: objects.clone(), head: head.map(|id| id.to_string()), ..Place::default() };
-        let mut checked_out = None;
+        let (mut place, mut checked_out) = (Place { objects: objects.clone(), ..Place::default() }, None);
         if head.is_some() {
             (place.old, place.new) = (objects.tree_of(base)?, objects.tree_of(head)?);
         } else {
-            let mut scan = worktree.scan(&objects, &Earlier::default(), data_folder)?;
+            let mut scan = worktree.scan(&objects, &ScanContext::default(), data_folder)?;
             rationale_files.iter().filter_map(|file| within(file)).for_each(|path| scan.leave_out(&path));
             place.old = objects.tree_of(base.or(scan.head))?;
-            place.not_captured = scan.settle(&objects, &place.old, None)?;
+            place.not_captured = scan.list_not_captured(&objects, &place.old, None)?;
             (place.stamps, place.new, checked_out) = (scan.stamps(&place.not_captured), scan.tree, scan.head);
         }
-        let mut input = self.input(place, base, checked_out, rationales.into())?;
+        [place.base, place.head] = [base.or(checked_out), head].map(|id| Some(id?.to_string()));
+        let mut input = self.input(place, checked_out, rationales)?;
         input.manifests.extend(changed_manifest(&input.places[0])?);
         Ok(Comparison::new(input)?.into())
     }
 
-    fn early_file(
-        &self,
-        objects: &Arc<Objects>,
-        base: Option<Oid>,
-        all: &[RecordedRationale],
-    ) -> Option<Comparison> {
+    fn early_file(&self, objects: &Arc<Objects>, base: Option<Oid>, all: &Rationales) -> Option<Comparison> {
         let (path, about_it) = first_file(all, &self.worktree.root)?;
         let (head, tree) = self.worktree.scan_one_file(objects, &path)?;
-        let [old, new] = narrow(objects, [objects.tree_of(base.or(Some(head))).ok()?, tree], path)?;
-        let place = Place { objects: objects.clone(), old, new, ..Place::default() };
-        compare_if_modified(self.input(place, base, Some(head), about_it).ok()?)
+        let base = base.unwrap_or(head);
+        let [old, new] = narrow(objects, [objects.tree_of(Some(base)).ok()?, tree], path)?;
+        let place =
+            Place { objects: objects.clone(), old, new, base: Some(base.to_string()), ..Place::default() };
+        compare_if_modified(self.input(place, Some(head), about_it).ok()?)
     }
 
-    /// Every rationale counts as recorded on the new side. Without a `base`, it is what is `checked_out`.
-    fn input(
-        &self,
-        mut place: Place,
-        base: Option<Oid>,
-        checked_out: Option<Oid>,
-        rationales: Rationales,
-    ) -> Result<Input> {
-        place.base = base.or(checked_out).map(|id| id.to_string());
+    /// Every rationale counts as recorded on the new side, while `checked_out` was `HEAD`.
+    fn input(&self, mut place: Place, checked_out: Option<Oid>, rationales: Rationales) -> Result<Input> {
         place.root = root(Some(&self.worktree.root), rationales.iter());
         place.checkpoints.push(CheckpointTrees {
             base: place.old.clone(),
@@ -105,8 +94,8 @@ fn ends(worktree: &Worktree, range: &str) -> Result<(Option<Oid>, Option<Oid>)> 
     }
 }
 
-/// The faults of all the files come at once.
-fn read_all(files: &[PathBuf], folder: &str) -> Result<Vec<RecordedRationale>> {
+/// Reports the faults of all the files at once.
+fn read_all(files: &[PathBuf], folder: &str) -> Result<Rationales> {
     let (mut rationales, mut failure) = (Vec::new(), None::<Error>);
     for read in files.iter().map(|file| read_rationale_file(file)) {
         match (read, &mut failure) {

@@ -5,7 +5,7 @@ use super::ticket_history::TicketHistory;
 use crate::assess::{Input, Place};
 use crate::attribution::classify_commits;
 use crate::error::Result;
-use crate::git::Earlier;
+use crate::git::ScanContext;
 
 impl TicketHistory {
     /// `index` is the delivery's checkpoint.
@@ -23,7 +23,7 @@ impl TicketHistory {
         }
         let start = work_start(&self.checkpoints, index)?;
         let before = self.checkpoints[0].capture.preexisting.as_ref();
-        let earlier = Earlier { untracked: untracked_in(objects, &delivered, start.head)?, before };
+        let earlier = ScanContext { untracked: untracked_in(objects, &delivered, start.head)?, before };
         let mut scan = worktree.scan(objects, &earlier, self.store.folder())?;
         let branch = capture.branch.as_ref().filter(|_| scan.branch != capture.branch);
         let branch = branch.map(|name| worktree.find(&format!("refs/heads/{name}"))).transpose()?.flatten();
@@ -35,7 +35,7 @@ impl TicketHistory {
         let commits = classify_commits(worktree, objects, &start, if switched { branch } else { scan.head })?;
         let old = commits.replay(worktree, objects, &delivered, &scan.tree)?;
 
-        let mut not_captured = scan.settle(objects, &old, before)?;
+        let mut not_captured = scan.list_not_captured(objects, &old, before)?;
         not_captured.extend(scan.newly_ignored(objects, &base, before)?.into_iter().filter(|_| !switched));
         not_captured.extend(scan.deleted(objects, &old, &capture.stamps)?);
         let stamps = scan.stamps(&not_captured);

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use super::compare::LoadedComparison;
-use super::current_work::{CurrentWork, with_retries};
+use super::compare::{LoadedComparison, Scope};
+use super::current_work::with_retries;
 use super::early_file::{compare_if_modified, first_file, narrow};
 use super::ticket_history::{TicketHistory, last_worktree};
-use crate::assess::{Assessment, Comparison, NoDiff, Scope};
+use crate::assess::{Assessment, Comparison, NoDiff};
 use crate::error::Result;
 use crate::git::Worktree;
 use crate::model::{Checkpoint, RecordedRationale, TicketDetail};
@@ -39,7 +39,7 @@ pub fn compare_ticket(store: &Arc<Store>, shown: &TicketDetail, scope: &Scope) -
     }
     let worktree = last_worktree(store, checkpoints);
     let history = TicketHistory::new(store, worktree, checkpoints.clone(), rationales.clone());
-    let mut loaded = history.compare(scope, delivered.flatten(), || scan(&history))?;
+    let mut loaded = history.compare(scope, delivered.flatten(), || history.current_work())?;
     if delivery.is_some_and(|each| each.skipped_check) && matches!(scope, Scope::Current | Scope::Delivered) {
         loaded.edit().notices.insert(0, SKIPPED_CHECK.into());
     }
@@ -78,9 +78,7 @@ pub fn assess_working_tree(store: &Arc<Store>, ticket_id: &str, worktree: &Workt
     let (checkpoints, rationales) =
         store.read(|db| Ok((db.checkpoints(ticket_id)?, db.rationales(ticket_id)?)))?;
     let history = TicketHistory::new(store, Ok(Some(worktree.clone())), checkpoints, rationales.into());
-    with_retries(|| LoadedComparison::from(Comparison::new(history.live_input(scan(&history)?)?)?).assess())
-}
-
-fn scan(history: &TicketHistory) -> Result<CurrentWork> {
-    CurrentWork::since(&history.checkpoints, history.worktree()?, &history.objects, history.store.folder())
+    with_retries(|| {
+        LoadedComparison::from(Comparison::new(history.live_input(history.current_work()?)?)?).assess()
+    })
 }

@@ -7,7 +7,7 @@ use super::session::Attached;
 use super::workspace::Workspace;
 use crate::error::Result;
 use crate::git::CheckpointLock;
-use crate::history::{self, Merged};
+use crate::history::{self, MergedRationales};
 use crate::model::{Capture, Checkpoint, CheckpointKind, Json, Rationale, RecordedRationale, new_id};
 use crate::store::{Db, now};
 
@@ -93,7 +93,7 @@ impl Handler {
             changes.checkpoint(Capture { called_from: workspace.outside.clone(), ..capture }, kind)
         });
         let sent = changes.rationales.clone();
-        let Merged { all, added, changed } = history::merge_rationales(
+        let MergedRationales { all, added, changed } = history::merge_rationales(
             &self.store,
             &earlier,
             sent,

@@ -8,10 +8,9 @@ use std::time::Duration;
 use serde_json::json;
 
 use super::source::*;
-use crate::assess::Scope;
 use crate::error::Result;
 use crate::git::Worktree;
-use crate::history::{self, LoadedComparison};
+use crate::history::{self, LoadedComparison, Scope};
 use crate::model::{ArtifactFile, LifeCycle, Priority, Status, Ticket, TicketDetail, Verdict, VerdictKind};
 use crate::store::{Db, NewObjective, NewTicket, Store, VersionControl};
 

@@ -3,9 +3,8 @@
 use std::io::Read;
 use std::path::Path;
 
-use crate::assess::Scope;
 use crate::error::{Error, Result};
-use crate::history::LoadedComparison;
+use crate::history::{LoadedComparison, Scope};
 use crate::model::{
     AcceptedGap, ArtifactFile, Priority, Status, Ticket, TicketDetail, Verdict, VerdictKind, new_id,
 };

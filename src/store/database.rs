@@ -33,7 +33,7 @@ impl Database {
         let mut files = vec![(file.to_owned(), inode(file))];
         let mut connection = Connection::open(file)?;
         connection.busy_timeout(BUSY_TIMEOUT)?;
-        // Until a write has succeeded the database may be damaged, and then the log must stay out of it.
+        // The database may be damaged, so the log is not moved into it until a write has succeeded.
         connection.set_db_config(KEEP_LOG, log_size(file) > 0)?;
         // On macOS a plain fsync leaves the data in the drive's cache. Other systems ignore this.
         connection.execute_batch("PRAGMA fullfsync = ON")?;
@@ -53,7 +53,7 @@ impl Database {
 }
 
 impl OpenFiles {
-    /// SQLite goes on using a file that has lost its name, so every write would succeed and be lost.
+    /// Fails if a file was deleted or replaced. SQLite would go on writing to it, and every write would be lost.
     pub fn check_in_place(&self) -> Result<()> {
         let Some((path, _)) = self.0.iter().find(|(path, opened)| inode(path) != *opened) else {
             return Ok(());

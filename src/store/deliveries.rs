@@ -31,7 +31,7 @@ impl Db<'_> {
         )
     }
 
-    /// Adds the next round. It takes the place of any open question.
+    /// Adds the next round. It closes any open question.
     pub fn add_delivery(&self, ticket_id: &str, new: NewDelivery<'_>) -> Result<Delivery> {
         let (id, time) = (new_id(), stamp(now()));
         self.run(

@@ -8,7 +8,7 @@ use super::{Store, migrate};
 use crate::error::{Error, Result};
 
 impl Store {
-    /// Reads every page. A store of an older format is left at it.
+    /// Reads every page. It does not migrate a store of an older format.
     pub fn check(&self) -> Result<()> {
         let damaged = |what: String| {
             Error::failed(format!("{} is damaged: {what}", self.file().display())).hint(
@@ -18,7 +18,7 @@ impl Store {
         if self.was_emptied() {
             return Err(damaged("it is empty, though there are checkpoints or uploads beside it".into()));
         }
-        // Read-only, SQLite would leave its side files behind.
+        // Opened for writing, because a read-only connection leaves its `-wal` and `-shm` files behind.
         let connection = Connection::open_with_flags(self.file(), OpenFlags::SQLITE_OPEN_READ_WRITE)?;
         connection.busy_timeout(super::BUSY_TIMEOUT)?;
         match connection.query_row("PRAGMA integrity_check(1)", [], |row| row.get::<_, String>(0)) {

@@ -58,7 +58,7 @@ pub(super) fn lock_folder(store_file: &Path) -> Result<File> {
     Ok(folder)
 }
 
-/// For a new store only. One that has left WAL stays so: the machine that exports its disk sees a local one.
+/// For a new store only. A store that has left WAL never returns: its disk may be shared, yet look local here.
 pub(super) fn enter_wal(connection: &Connection) -> Result<()> {
     let started = Instant::now();
     loop {

@@ -73,7 +73,7 @@ impl Db<'_> {
         .map(drop)
     }
 
-    /// Whether there was such a comment. New words make it unsent again.
+    /// Whether there was such a comment. A changed text marks it as unsent again.
     pub fn update_comment(&self, comment: &Comment) -> Result<bool> {
         let sql = "UPDATE comments SET sent_at = iif(body = ?2, sent_at, NULL), body = ?2, resolved = ?3 WHERE id = ?1";
         Ok(self.run(sql, params![comment.id, comment.body, comment.resolved])? > 0)

@@ -106,7 +106,7 @@ impl Db<'_> {
     }
 }
 
-/// By position: a review can have thousands, and a column named is searched for in every row.
+/// Reads columns by position: looking them up by name in each of thousands of rows is slow.
 fn recorded(row: &Row<'_>) -> rusqlite::Result<RecordedRationale> {
     Ok(RecordedRationale {
         id: row.get(0)?,

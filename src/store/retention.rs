@@ -56,7 +56,7 @@ impl Db<'_> {
         })
     }
 
-    /// What every checkpoint holds, after the id of its ticket.
+    /// Every checkpoint's ticket id and capture.
     pub fn captures(&self) -> Result<Vec<(String, Capture)>> {
         self.rows("SELECT ticket_id, capture FROM checkpoints", [], |row| Ok((row.get(0)?, row.json(1)?)))
     }

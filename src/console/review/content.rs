@@ -4,9 +4,10 @@ use super::compared::File;
 use super::comparison::ComparisonState;
 use super::notes::CachedNotes;
 use super::subject::Subject;
-use crate::assess::{Gap, Scope};
+use crate::assess::Gap;
 use crate::console::view::Cx;
 use crate::diff::Run;
+use crate::history::Scope;
 use crate::model::Mark;
 
 pub struct Content {

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant, SystemTime};
 use super::compared::{File, Findings, Moved};
 
 use super::subject::{Compare, EarlyFile};
-use crate::assess::{Assessment, Comparison, FileReview, FileStatus, Outline};
+use crate::assess::{Assessment, ChangedFile, Comparison, FileReview, FileStatus};
 use crate::console::jobs::Job;
 use crate::diff::moved::{self, Block, Move, Place};
 use crate::diff::{Excerpt, Run};
@@ -131,7 +131,7 @@ pub fn check_missed_changes(compare: &Compare, shown: &Comparison, began: System
     // File times are as coarse as two seconds.
     let since =
         began.duration_since(SystemTime::UNIX_EPOCH).map_or(0, |time| time.as_secs().saturating_sub(2));
-    let untouched = |file: &Outline| {
+    let untouched = |file: &ChangedFile| {
         let found =
             shown.folder.as_ref().and_then(|root| root.join(file.path.as_path()).symlink_metadata().ok());
         found.map_or(file.status == FileStatus::Deleted, |found| {

@@ -11,10 +11,10 @@ use super::search::Pattern;
 use super::sidebar::{Focus, Sidebar};
 use super::stream::{Place, Stream};
 use super::subject::Subject;
-use crate::assess::Scope;
 use crate::console::jobs::Jobs;
 use crate::console::keys::Action;
 use crate::console::view::Cx;
+use crate::history::Scope;
 use crate::model::RepoPath;
 use crate::review::Feedback;
 

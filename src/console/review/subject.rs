@@ -2,9 +2,8 @@
 
 use std::sync::Arc;
 
-use crate::assess::Scope;
 use crate::error::Result;
-use crate::history::LoadedComparison;
+use crate::history::{LoadedComparison, Scope};
 use crate::model::{Delivery, TicketDetail};
 use crate::review::Reviewer;
 

@@ -12,10 +12,10 @@ use super::saved_view::{Options, Position};
 use super::sidebar::Sidebar;
 use super::state::{Message, Review};
 use super::subject::{DiffStart, Subject};
-use crate::assess::Scope;
 use crate::console::keys::{Action, Context};
 use crate::console::theme::Theme;
 use crate::console::view::{Cx, Hint, Input, Request, View};
+use crate::history::Scope;
 use crate::model::TicketDetail;
 
 impl Review {

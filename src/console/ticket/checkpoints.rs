@@ -7,11 +7,11 @@ use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
 use super::text_tab::heading;
-use crate::assess::Scope;
 use crate::console::keys::{Action, Context};
 use crate::console::theme::Theme;
 use crate::console::view::{Cx, Hint, Input, Request, View};
 use crate::console::widgets::{Browser, draw, markdown, time, wrap};
+use crate::history::Scope;
 use crate::model::{Checkpoint, CheckpointKind, TicketDetail};
 use crate::text;
 

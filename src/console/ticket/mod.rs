@@ -21,7 +21,7 @@ use super::theme::Theme;
 use super::view::{Cx, Hint, Input, View};
 use super::widgets::{bars, draw};
 use super::workflow::{WorkflowHome, WorkflowTab};
-use crate::assess::Scope;
+use crate::history::Scope;
 use crate::model::{Status, TicketDetail};
 use test_results::TestResults;
 use text_tab::TextTab;

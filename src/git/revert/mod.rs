@@ -16,7 +16,7 @@ use self::differences::Differences;
 use self::staging::Staging;
 use self::steps::{Steps, Wanted};
 use super::raw::{self, RawCopies};
-use super::{Earlier, Objects, Tree, Vault, Worktree};
+use super::{Objects, ScanContext, Tree, Vault, Worktree};
 use crate::error::Result;
 use crate::model::{Capture, Checkpoint, CheckpointKind, RepoPath};
 
@@ -50,7 +50,7 @@ impl<'a> Revert<'a> {
         let (baseline, to) = (&checkpoints[0], &checkpoints[target]);
         let vault = Vault::of_capture(&to.capture, data_folder);
         let objects = Objects::open(Some(worktree), Some(&vault));
-        let earlier = Earlier { before: baseline.capture.preexisting.as_ref(), ..Earlier::default() };
+        let earlier = ScanContext { before: baseline.capture.preexisting.as_ref(), ..ScanContext::default() };
         let scan = worktree.scan(&objects, &earlier, data_folder);
 
         let is_safety = |checkpoint: &Checkpoint| checkpoint.kind == CheckpointKind::Safety;

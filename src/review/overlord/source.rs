@@ -4,9 +4,8 @@ use std::io::Read;
 use std::path::Path;
 
 use super::Overlord;
-use crate::assess::Scope;
 use crate::error::{Context, Error, Result};
-use crate::history::LoadedComparison;
+use crate::history::{LoadedComparison, Scope};
 use crate::model::{ArtifactFile, TicketDetail, Verdict};
 use crate::review::{OptionalFeatures, ReadTickets, Signal, Source, TicketList};
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::path::PathBuf;
 
-use crate::assess::{GapKind, Scope};
+use crate::assess::GapKind;
 use crate::console::keys::Action;
 use crate::console::review::Review;
 use crate::console::review::compared::File;
@@ -12,6 +12,7 @@ use crate::console::review::sidebar::Focus;
 use crate::console::review::stream::Bookmark;
 use crate::console::view::{Cx, Request};
 use crate::error::Error;
+use crate::history::Scope;
 use crate::model::{RepoPath, Side};
 
 /// How many more lines one key shows, on each side.

@@ -11,9 +11,9 @@ use super::Review;
 use super::dialogs::{Checkout, SearchBox};
 use super::saved_view::Options;
 use super::sidebar::Focus;
-use crate::assess::Scope;
 use crate::console::keys::Action;
 use crate::console::view::{Cx, Input};
+use crate::history::Scope;
 
 impl Review {
     /// False leaves the action to the frame.

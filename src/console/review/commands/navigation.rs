@@ -1,6 +1,5 @@
 //! Moving to the next or previous file, hunk, card, gap, comment, unread hunk or match.
 
-use crate::assess::Scope;
 use crate::console::keys::Action;
 use crate::console::review::Review;
 use crate::console::review::compared::File;
@@ -8,6 +7,7 @@ use crate::console::review::content::Content;
 use crate::console::review::layout::{About, Body, Inputs, Layout, Section};
 use crate::console::review::stream::Place;
 use crate::console::view::Cx;
+use crate::history::Scope;
 
 impl Review {
     pub(super) fn go_to_file(&mut self, index: usize, cx: &Cx) {

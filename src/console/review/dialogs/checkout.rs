@@ -7,12 +7,12 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
 use super::{Dialog, Outcome};
-use crate::assess::Scope;
 use crate::console::jobs::Jobs;
 use crate::console::keys::Action;
 use crate::console::review::content::Content;
 use crate::console::view::{Cx, Hint, Input};
 use crate::console::widgets::{TextBox, dialog};
+use crate::history::Scope;
 
 pub struct Checkout {
     folder: TextBox,

@@ -7,7 +7,7 @@ use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 use super::file::FileLayout;
 use super::{Body, Piece};
-use crate::assess::Role;
+use crate::assess::FileCategory;
 use crate::console::review::code::wrap::wrap;
 use crate::coverage::State;
 use crate::diff::{CONTEXT, Run, is_heading};
@@ -78,8 +78,8 @@ impl FileLayout<'_> {
     fn heading_in(&self, skipped: Range<usize>) -> Option<usize> {
         let mut after = (skipped.end..skipped.end + CONTEXT).map(|line| self.text.raw(Side::Old, line));
         let first = after.find(|line| !line.trim_ascii().is_empty())?;
-        let is_inside =
-            first.first().is_some_and(u8::is_ascii_whitespace) && self.file.review.role != Role::Docs;
+        let is_inside = first.first().is_some_and(u8::is_ascii_whitespace)
+            && self.file.review.category != FileCategory::Docs;
         skipped.rev().take_while(|_| is_inside).find(|&line| is_heading(self.text.raw(Side::Old, line)))
     }
 

@@ -4,7 +4,7 @@ use crate::model::{RepoPath, words};
 
 words!(
     /// From what most needs a reviewer to what least does.
-    Role, "role" { Source = "source", Test = "test", Docs = "docs", Generated = "generated" }
+    FileCategory, "category" { Source = "source", Test = "test", Docs = "docs", Generated = "generated" }
 );
 
 const GENERATED_NAMES: &[&str] = &[
@@ -31,7 +31,7 @@ const GENERATED_FOLDERS: &[&str] = &["generated", "__generated__", "node_modules
 const TEST_FOLDERS: &[&str] = &["test", "tests", "__tests__", "spec", "e2e", "testdata", "fixtures"];
 const DOC_ENDINGS: &[&str] = &[".md", ".mdx", ".rst", ".adoc"];
 
-impl Role {
+impl FileCategory {
     pub fn of(path: &RepoPath) -> Self {
         let path = String::from_utf8_lossy(path.as_bytes()).to_lowercase();
         let (folder, name) = path.rsplit_once('/').unwrap_or(("", &path));
@@ -69,13 +69,13 @@ impl Role {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use super::FileCategory::{self, Docs, Generated, Source, Test};
 
     #[test]
-    fn names_tell_roles() {
-        let roles =
+    fn names_tell_categories() {
+        let categories =
             ["src/contest.rs", "src/a.test.ts", "tests/x/a.rs", "docs/a.txt", "README.md", "web/Cargo.lock"]
-                .map(|path| Role::of(&path.into()));
-        assert_eq!(roles, [Role::Source, Role::Test, Role::Test, Role::Docs, Role::Docs, Role::Generated]);
+                .map(|path| FileCategory::of(&path.into()));
+        assert_eq!(categories, [Source, Test, Test, Docs, Docs, Generated]);
     }
 }
