@@ -8,7 +8,7 @@ use jiff::{SignedDuration, Timestamp};
 use super::output;
 use crate::config::Folders;
 use crate::error::{Error, Result};
-use crate::model::Ticket;
+use crate::model::{EventKind, Ticket};
 use crate::store::{Finished, NewEvent, Store, now};
 use crate::{git, text};
 
@@ -45,7 +45,7 @@ pub fn run(args: &Args, folders: &Folders) -> Result<()> {
         // A ticket may have been reopened while we asked.
         for each in db.finished_tickets(finished_by)?.iter().filter(|still| listed.contains(still)) {
             dropped.extend(db.drop_checkpoints(&each.ticket_id)?);
-            db.add_event(&each.ticket_id, NewEvent::new("system", "Its checkpoints were pruned."))?;
+            db.add_event(&each.ticket_id, NewEvent::new(EventKind::System, "Its checkpoints were pruned."))?;
         }
         Ok(dropped)
     })?;

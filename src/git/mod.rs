@@ -37,7 +37,7 @@ pub use graph::{Commit, Ref};
 pub use objects::{FileContent, Objects, unless_missing};
 pub use prune::{CheckpointLock, prune};
 pub use raw::add_raw_copies;
-pub use revert::Revert;
+pub use revert::{NotRestored, Revert};
 pub use run::{No, not_understood};
 pub use scan::{Scan, ScanContext};
 pub use tree::{Change, Entry, FileStatus, Mode, Tree, oid};

@@ -2,6 +2,7 @@
 
 mod client;
 mod connections;
+mod ovld;
 mod server;
 mod throttle;
 mod transfer;

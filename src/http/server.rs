@@ -17,23 +17,23 @@ use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::Semaphore;
 
 use super::throttle::Throttle;
-use super::{blocking, connections, failure, respond, transfer};
+use super::{blocking, connections, failure, ovld, respond, transfer};
 use crate::error::{Context, Error, Result};
 use crate::model::Json;
 use crate::protocol::limits::{self, BODY_BYTES};
 use crate::protocol::secrets::Signer;
-use crate::protocol::{Caller, Handler, Route, Transport, presence};
+use crate::protocol::{Caller, Handler, Route, servers};
 use crate::store::Store;
 
-/// A client that sends nothing for this long has gone.
+/// A client that sends nothing for this long is disconnected.
 pub(super) const SILENCE: Duration = Duration::from_secs(30);
-/// Calls at work at once. The rest wait their turn.
+/// How many calls run at once. The rest wait.
 const WORKERS: usize = 64;
 
 pub struct Server {
     listener: TcpListener,
     shared: Arc<Shared>,
-    _presence: tempfile::NamedTempFile,
+    _address_file: tempfile::NamedTempFile,
 }
 
 pub(super) struct Shared {
@@ -43,7 +43,7 @@ pub(super) struct Shared {
     origin: String,
     throttle: Throttle,
     /// Bytes of request bodies that may be in memory at once.
-    room: Semaphore,
+    body_bytes: Semaphore,
 }
 
 impl Server {
@@ -60,16 +60,16 @@ impl Server {
             reachable.set_ip(IpAddr::V4(Ipv4Addr::LOCALHOST));
         }
         let origin = format!("http://{reachable}");
-        let _presence = presence::announce(store.folder(), &origin)?;
+        let _address_file = servers::announce(store.folder(), &origin)?;
         let shared = Shared {
             signer: Signer::of(store.folder())?,
             store: Arc::new(store),
             token,
             origin,
             throttle: Throttle::new(per_second),
-            room: Semaphore::new(2 * BODY_BYTES),
+            body_bytes: Semaphore::new(2 * BODY_BYTES),
         };
-        Ok(Self { listener, shared: Arc::new(shared), _presence })
+        Ok(Self { listener, shared: Arc::new(shared), _address_file })
     }
 
     pub fn origin(&self) -> &str {
@@ -117,7 +117,7 @@ impl Shared {
         })
     }
 
-    /// A handler whose URLs point where this client found us, which a container or a proxy changes.
+    /// A handler whose URLs use the address that this client called, which a container or a proxy may change.
     pub fn handler(&self, headers: &HeaderMap) -> Handler {
         let scheme = if header(headers, "x-forwarded-proto") == Some("https") { "https" } else { "http" };
         let origin = header(headers, HOST.as_str())
@@ -125,7 +125,7 @@ impl Shared {
         Handler::new(self.store.clone(), Caller::Http { origin })
     }
 
-    fn knows(&self, headers: &HeaderMap) -> bool {
+    fn has_token(&self, headers: &HeaderMap) -> bool {
         let given = header(headers, AUTHORIZATION.as_str()).and_then(|value| value.split_once(' '));
         given.is_some_and(|(scheme, token)| {
             scheme.eq_ignore_ascii_case("bearer") && self.signer.same(token.trim(), &self.token)
@@ -152,12 +152,11 @@ async fn call(
     headers: HeaderMap,
     body: Body,
 ) -> Result<Response> {
-    if !shared.knows(&headers) {
+    if !shared.has_token(&headers) {
         let error = Error::refused("the bearer token is missing or wrong")
             .hint("Set OVR_TOKEN to the server's token. `ovr serve` says where it is kept.");
-        return Ok(
-            ([(WWW_AUTHENTICATE, "Bearer")], failure(StatusCode::UNAUTHORIZED, &error)).into_response()
-        );
+        let refusal = failure(StatusCode::UNAUTHORIZED, &error);
+        return Ok(([(WWW_AUTHENTICATE, "Bearer")], refusal).into_response());
     }
     if let Some(refusal) = shared.over_rate() {
         return Ok(refusal);
@@ -165,19 +164,17 @@ async fn call(
     let route: Route =
         uri.path().trim_start_matches("/api/protocol/").parse().map_err(|_| no_route(uri.path()))?;
     if method != Method::POST && (&method, route) != (&Method::GET, Route::Projects) {
-        return Ok(failure(
-            StatusCode::METHOD_NOT_ALLOWED,
-            &Error::invalid(format!("{} takes POST", uri.path())),
-        ));
+        let error = Error::invalid(format!("{} takes POST", uri.path()));
+        return Ok(failure(StatusCode::METHOD_NOT_ALLOWED, &error));
     }
     let length = axum::body::HttpBody::size_hint(&body).exact().unwrap_or(BODY_BYTES as u64);
     if length > BODY_BYTES as u64 {
         return Err(limits::body_too_large("the request"));
     }
-    let _room = shared.room.acquire_many(length as u32).await;
+    let _body_bytes = shared.body_bytes.acquire_many(length as u32).await;
     let bytes = read_body(body).await?;
     let handler = shared.handler(&headers);
-    blocking(move || Ok(respond(StatusCode::OK, handler.call(route, &parse(bytes)?)?))).await
+    blocking(move || Ok(respond(StatusCode::OK, ovld::call(handler, route, parse(bytes)?)?))).await
 }
 
 async fn read_body(body: Body) -> Result<Vec<u8>> {

@@ -26,13 +26,8 @@ type Signature = Query<HashMap<String, String>>;
 
 fn verify(shared: &Shared, access: Access, storage_path: &str, Query(query): &Signature) -> Result<()> {
     let part = |name: &str| query.get(name).map_or("", String::as_str);
-    shared.signer.verify(
-        access,
-        storage_path,
-        part("expires"),
-        part("token"),
-        jiff::Timestamp::now().as_second(),
-    )
+    let now = jiff::Timestamp::now().as_second();
+    shared.signer.verify(access, storage_path, part("expires"), part("token"), now)
 }
 
 pub(super) async fn upload(
@@ -42,7 +37,7 @@ pub(super) async fn upload(
     headers: HeaderMap,
     body: Body,
 ) -> Result<Response> {
-    // It counted against the rate when it was prepared, and a client cannot send a stream twice.
+    // No rate limit here: preparing the upload was counted, and a client cannot retry a stream.
     verify(&shared, Access::Put, &storage_path, &signature)?;
     let chunks = stream::unfold(body.into_data_stream(), async |mut chunks| {
         let chunk = match tokio::time::timeout(SILENCE, chunks.next()).await {
@@ -67,10 +62,8 @@ pub(super) async fn download(
         return Ok(refusal);
     }
     let (described, content) = blocking(move || {
-        let file = shared
-            .store
-            .read(|db| db.file_at(&storage_path))?
-            .ok_or_else(|| Error::not_found("there is no such file"))?;
+        let file = shared.store.read(|db| db.file_at(&storage_path))?;
+        let file = file.ok_or_else(|| Error::not_found("there is no such file"))?;
         let content = shared.store.open_file(&file.location)?;
         Ok((file, content))
     })

@@ -1,109 +1,96 @@
 //! Starting a session, and handing an agent what is known of its ticket.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use serde::Serialize;
-use serde_json::{Map, Value, json};
-
-use super::briefing::Briefing;
-use super::create::unregistered;
-use super::fields::{Fields, Request};
-use super::limits::SHORT_TEXT;
 use super::record::Observed;
-use super::session::{Agent, Attached, working_directory};
-use super::workspace::Workspace;
-use super::{Handler, prompt, rows, warn};
-use crate::error::{Error, Result};
-use crate::model::{Checkpoint, CheckpointKind, Status, Ticket};
-use crate::store::{Db, NewSession, ObjectiveRecord, ObjectiveState, VersionControl};
+use super::rows::{self, CheckpointRow, SessionRow};
+use super::schema::{requests, responses};
+use super::session::{Agent, Attached, Folder, current_objective};
+use super::ticket_context::TicketContext;
+use super::workspace::{Workspace, unregistered};
+use super::{Handler, prompt};
+use crate::error::Result;
+use crate::model::{Checkpoint, CheckpointKind, EventKind, Json, Status, Ticket};
+use crate::store::{Db, NewSession, ObjectiveState, VersionControl};
 
-pub(super) struct Attach {
-    ticket: String,
-    agent: Agent,
-    folder: Option<PathBuf>,
-    /// `ovld` says nothing here.
-    from_ovr: bool,
-}
-
-impl Request for Attach {
-    fn read(fields: &Fields<'_>) -> Self {
-        Self {
-            ticket: fields.text("ticketId", SHORT_TEXT),
-            agent: Agent::read(fields),
-            folder: working_directory(fields),
-            from_ovr: fields.optional_text("client", SHORT_TEXT).as_deref() == Some("ovr"),
-        }
+requests!(
+    pub struct Attach {
+        /// The ticket's UUID or short id.
+        pub ticket_id: String,
+        #[serde(flatten)]
+        pub agent: Agent,
+        #[serde(flatten)]
+        pub folder: Folder,
+        /// `ovr` from a client that makes no commits of its own for `revert`.
+        pub client: Option<String>,
     }
-}
+);
 
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-pub(super) struct AttachResponse {
-    #[serde(flatten)]
-    briefing: Briefing,
-    prompt_context: String,
-    prompt_context_sections: Map<String, Value>,
-    session: Value,
-    pending_checkpoint_objective_ids: Vec<String>,
-    recorded_checkpoint_objective_ids: Vec<String>,
-    checkpoint: Option<Value>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    warnings: Vec<String>,
-}
-
-pub(super) struct LoadContext(String);
-
-impl Request for LoadContext {
-    fn read(fields: &Fields<'_>) -> Self {
-        Self(fields.text("ticketId", SHORT_TEXT))
+responses!(
+    pub struct AttachResponse {
+        #[serde(flatten)]
+        pub context: TicketContext,
+        pub prompt_context: String,
+        /// The parts of `promptContext`, by name.
+        pub prompt_context_sections: Json,
+        pub session: SessionRow,
+        pub pending_checkpoint_objective_ids: Vec<String>,
+        pub recorded_checkpoint_objective_ids: Vec<String>,
+        pub checkpoint: Option<CheckpointRow>,
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        pub warnings: Vec<String>,
     }
-}
+
+    pub struct Connected {
+        pub session: SessionRow,
+        pub ticket_id: String,
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        pub warnings: Vec<String>,
+    }
+);
 
 impl Handler {
-    pub(super) fn attach(&self, request: Attach) -> Result<AttachResponse> {
+    pub fn attach(&self, request: Attach) -> Result<AttachResponse> {
         let (Attached { ticket, session }, checkpoint, warnings) = self.join(&request)?;
         self.store.read(|db| {
-            let briefing = Briefing::of(db, &ticket)?;
-            let sections = prompt::sections(db, &ticket, &briefing)?;
+            let context = TicketContext::of(db, &ticket)?;
+            let sections = prompt::sections(db, &context)?;
             // `ovld revert` restores only a commit that `ovld` made, so that client is asked to make one.
-            let pending = !request.from_ovr
+            let pending = request.client.as_deref() != Some("ovr")
                 && checkpoint.is_some()
                 && !has_own_commit(db, &ticket.id, &session.objective_id)?;
             let objective = |listed: bool| Vec::from_iter(listed.then(|| session.objective_id.clone()));
+            let texts = Vec::from_iter(sections.iter().map(|(_, text)| text.as_str()));
             Ok(AttachResponse {
-                briefing,
-                prompt_context: prompt::joined(&sections),
-                prompt_context_sections: sections,
-                session: rows::session(&session),
+                context,
+                prompt_context: texts.join("\n\n"),
+                prompt_context_sections: serde_json::Value::from_iter(sections).into(),
+                session: SessionRow::new(&session),
                 pending_checkpoint_objective_ids: objective(pending),
                 recorded_checkpoint_objective_ids: objective(checkpoint.is_some()),
-                checkpoint: checkpoint.map(|checkpoint| rows::checkpoint(&ticket, &checkpoint)),
+                checkpoint: checkpoint.map(|checkpoint| CheckpointRow::new(&ticket, &checkpoint)),
                 warnings,
             })
         })
     }
 
-    pub(super) fn connect(&self, request: Attach) -> Result<Value> {
+    pub fn connect(&self, request: Attach) -> Result<Connected> {
         let (Attached { ticket, session }, _, warnings) = self.join(&request)?;
-        Ok(warn(json!({"session": rows::session(&session), "ticketId": ticket.id}), warnings))
-    }
-
-    pub(super) fn load_context(&self, LoadContext(name): LoadContext) -> Result<Briefing> {
-        self.store.read(|db| Briefing::of(db, &db.find_ticket(&name)?))
+        Ok(Connected { session: SessionRow::new(&session), ticket_id: ticket.id, warnings })
     }
 
     /// The project that a ticket's work starts in, and any warnings.
-    fn settle(&self, ticket: &Ticket, called_in: Option<&Path>) -> Result<(Option<String>, Vec<String>)> {
-        let (project, made_in, personal) = self.store.read(|db| {
-            let project = ticket.project_id.as_deref().map(|id| db.project(id)).transpose()?;
-            Ok((
-                project,
-                db.ticket_folder(&ticket.id)?,
-                db.ticket_extra(&ticket.id)?.contains_key("personal"),
-            ))
-        })?;
+    fn project_to_work_in(
+        &self,
+        ticket: &Ticket,
+        called_in: Option<&Path>,
+    ) -> Result<(Option<String>, Vec<String>)> {
+        let project =
+            self.store.read(|db| ticket.project_id.as_deref().map(|id| db.project(id)).transpose())?;
+        let (made_in, extra) =
+            self.store.read(|db| Ok((db.ticket_folder(&ticket.id)?, db.ticket_extra(&ticket.id)?)))?;
         let found = match (project, called_in) {
-            (None, Some(folder)) if !personal => match self.project_of(folder)? {
+            (None, Some(folder)) if !extra.contains_key("personal") => match self.project_of(folder)? {
                 None => return Ok((None, vec![unregistered(folder).to_string()])),
                 found => found,
             },
@@ -118,9 +105,10 @@ impl Handler {
     }
 
     fn join(&self, request: &Attach) -> Result<(Attached, Option<Checkpoint>, Vec<String>)> {
-        let ticket = self.store.read(|db| db.find_ticket(&request.ticket))?;
-        let (project_id, mut warnings) = self.settle(&ticket, request.folder.as_deref())?;
-        let workspace = self.workspace(&ticket.id, project_id.as_deref(), None, request.folder.as_deref())?;
+        let ticket = self.store.read(|db| db.find_ticket(&request.ticket_id))?;
+        let folder = request.folder.path();
+        let (project_id, mut warnings) = self.project_to_work_in(&ticket, folder.as_deref())?;
+        let workspace = self.workspace(&ticket.id, project_id.as_deref(), None, folder.as_deref())?;
         let mut observed = self.observe_start(workspace, &ticket.id)?;
         let attached = self.store.write(|db| {
             project_id.map(|project_id| db.set_project(&ticket.id, &project_id)).transpose()?;
@@ -136,7 +124,7 @@ pub(super) fn start(db: &Db<'_>, ticket: Ticket, agent: &Agent, observed: &mut O
     let mut attached = open_session(db, ticket, agent, &observed.workspace)?;
     db.set_objective_state(&attached.session.objective_id, ObjectiveState::Executing)?;
     let summary = format!("{} attached.", agent.name);
-    attached.log(db, attached.event("system", &summary))?;
+    attached.log(db, attached.event(EventKind::System, &summary))?;
     attached.move_to(db, Status::Execute)?;
     if let Some(checkpoint) = &mut observed.checkpoint
         && !db.has_checkpoints(&attached.ticket.id)?
@@ -156,24 +144,12 @@ pub(super) fn open_session(
     let objectives = db.objective_records(&ticket.id)?;
     let session = db.add_session(NewSession {
         ticket_id: &ticket.id,
-        objective_id: &due(&objectives)?.objective.id,
+        objective_id: &current_objective(&objectives)?.objective.id,
         agent: &agent.name,
         folder: workspace.path().as_deref(),
-        metadata: &agent.metadata,
+        metadata: &agent.session_metadata(),
     })?;
     Ok(Attached { ticket, session })
-}
-
-/// What to work on: a send-back, else the running objective, else the next, else the last one again.
-pub(super) fn due(objectives: &[ObjectiveRecord]) -> Result<&ObjectiveRecord> {
-    let in_state = |state| objectives.iter().find(|record| record.state == state);
-    objectives
-        .iter()
-        .rfind(|record| record.feedback.is_some() && record.state != ObjectiveState::Complete)
-        .or_else(|| in_state(ObjectiveState::Executing))
-        .or_else(|| in_state(ObjectiveState::Draft))
-        .or(objectives.last())
-        .ok_or_else(|| Error::invalid("the ticket has no objective to run"))
 }
 
 fn has_own_commit(db: &Db<'_>, ticket_id: &str, objective_id: &str) -> Result<bool> {

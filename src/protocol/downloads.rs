@@ -1,59 +1,49 @@
 //! Listing a ticket's uploaded files, and signing the URL of one.
 
-use serde::Serialize;
-use serde_json::{Value, json};
-
 use super::Handler;
-use super::fields::{Fields, Request};
-use super::files::{admit, expires_in};
-use super::limits::SHORT_TEXT;
 use super::rows::{self, AttachmentRow};
+use super::schema::{Answer, Success, requests, responses};
 use super::secrets::{Access, Signer};
 use super::session::Credentials;
-use crate::error::{Error, Result};
+use super::uploads::UrlLifetime;
+use crate::error::Error;
 
-pub(super) struct DownloadUrl {
-    credentials: Credentials,
-    /// An artifact's id, or its storage path.
-    file: String,
-    expires_in: u64,
-}
-
-impl Request for DownloadUrl {
-    fn read(fields: &Fields<'_>) -> Self {
-        let names = ["artifactId", "attachmentId", "storagePath"];
-        let file = names.iter().find_map(|name| fields.optional_text(name, SHORT_TEXT));
-        let file = file
-            .or_else(|| fields.fault("artifactId", "is missing: give it, `attachmentId` or `storagePath`"));
-        Self {
-            credentials: Credentials::of_key(fields),
-            file: file.unwrap_or_default(),
-            expires_in: expires_in(fields),
-        }
+requests!(
+    pub struct DownloadUrl {
+        /// The file's id.
+        #[schemars(extend("x-required-unless" = ["attachmentId", "storagePath"]))]
+        pub artifact_id: Option<String>,
+        /// The same as the artifact's id.
+        pub attachment_id: Option<String>,
+        /// The `draft.storagePath` of a prepared upload.
+        pub storage_path: Option<String>,
+        #[serde(flatten)]
+        pub lifetime: UrlLifetime,
     }
-}
 
-pub(super) struct ListAttachments(Credentials, Option<String>);
-
-impl Request for ListAttachments {
-    fn read(fields: &Fields<'_>) -> Self {
-        Self(Credentials::of_key(fields), fields.optional_text("objectiveId", SHORT_TEXT))
+    pub struct ListFiles {
+        /// Only the files of the objective with this UUID.
+        pub objective_id: Option<String>,
     }
-}
+);
 
-#[derive(Serialize)]
-pub(super) struct Attachments {
-    ok: bool,
-    attachments: Vec<AttachmentRow>,
-}
+responses!(
+    pub struct Download {
+        pub signed_url: String,
+        pub storage_path: String,
+        pub expires_in: usize,
+    }
+
+    pub struct Files {
+        pub attachments: Vec<AttachmentRow>,
+    }
+);
 
 impl Handler {
-    pub(super) fn download_url(
-        &self,
-        DownloadUrl { credentials, file, expires_in }: DownloadUrl,
-    ) -> Result<Value> {
+    pub fn download_url(&self, credentials: &Credentials, request: DownloadUrl) -> Answer<Download> {
+        let file = request.artifact_id.or(request.attachment_id).or(request.storage_path).unwrap_or_default();
         let storage_path = self.store.read(|db| {
-            let ticket = admit(db, &credentials)?.ticket;
+            let ticket = credentials.check_file_access(db)?.ticket;
             let mut artifacts = db.artifacts_with_paths(&ticket.id)?.into_iter();
             match artifacts.find(|(artifact, path)| artifact.id == file || path.as_ref() == Some(&file)) {
                 Some((_, Some(path))) => Ok(path),
@@ -67,26 +57,19 @@ impl Handler {
                 }
             }
         })?;
-        let origin = self.origin()?;
+        let (origin, expires_in) = (self.origin()?, request.lifetime.expires_in);
         let signed = Signer::of(self.store.folder())?.url(&origin, Access::Get, &storage_path, expires_in)?;
-        Ok(json!({"ok": true, "signedUrl": signed.url, "storagePath": storage_path, "expiresIn": expires_in}))
+        Ok(Success::new(Download { signed_url: signed.url, storage_path, expires_in }))
     }
 
-    pub(super) fn list_attachments(
-        &self,
-        ListAttachments(credentials, objective_id): ListAttachments,
-    ) -> Result<Attachments> {
+    pub fn list_attachments(&self, credentials: &Credentials, request: ListFiles) -> Answer<Files> {
         self.store.read(|db| {
-            let ticket_id = admit(db, &credentials)?.ticket.id;
+            let ticket_id = credentials.check_file_access(db)?.ticket.id;
             let artifacts = db.artifacts_with_paths(&ticket_id)?;
-            let wanted = artifacts
-                .iter()
-                .rev()
-                .filter(|(artifact, _)| objective_id.is_none() || artifact.objective_id == objective_id);
-            Ok(Attachments {
-                ok: true,
-                attachments: wanted.filter_map(|file| rows::attachment(&ticket_id, file)).collect(),
-            })
+            let files = artifacts.iter().rev().filter_map(|file| rows::attachment(&ticket_id, file));
+            let wanted = files
+                .filter(|file| request.objective_id.is_none() || file.objective_id == request.objective_id);
+            Ok(Success::new(Files { attachments: wanted.collect() }))
         })
     }
 }

@@ -13,8 +13,10 @@ const VALUES: usize = JsonSize::MOST_VALUES;
 pub const SKELETON: Room = Room { bytes: 22 << 20, words: 500 };
 pub const DEPTH: usize = 64;
 pub const FILE_BYTES: u64 = 1 << 30;
-/// Characters in a title, label, key, tag, name or address.
+/// Characters in a title, label, key, tag, name or address, and in any text whose schema sets no other limit.
 pub const SHORT_TEXT: usize = 2048;
+/// Characters in the path of a folder.
+pub const PATH: usize = 4096;
 /// Characters in an objective, summary, question or reply.
 pub const LONG_TEXT: usize = 100_000;
 /// Characters in an artifact's content.
@@ -51,11 +53,9 @@ pub fn check_text(json: &[u8], origin: &str) -> Result<()> {
         return Err(too_deep(origin));
     }
     if values > VALUES {
-        return Err(Error::new(
-            Kind::TooLarge,
-            format!("{origin} holds too many JSON values: the limit is {VALUES}"),
-        )
-        .hint("Split it over several calls, or upload it with `artifact-upload-file`."));
+        let cause = format!("{origin} holds too many JSON values: the limit is {VALUES}");
+        return Err(Error::new(Kind::TooLarge, cause)
+            .hint("Split it over several calls, or upload it with `artifact-upload-file`."));
     }
     Ok(())
 }

@@ -1,10 +1,10 @@
-//! The text that `attach` gives an agent to read, and the guide that gets it to attach.
+//! The text that `attach` gives an agent to read, and the guide that tells it how to attach.
 
-use serde_json::{Map, Value};
+use serde_json::Value;
 
-use super::briefing::Briefing;
+use super::ticket_context::TicketContext;
 use crate::error::Result;
-use crate::model::Ticket;
+use crate::model::EventKind;
 use crate::store::Db;
 
 /// For `AGENTS.md` or `CLAUDE.md`.
@@ -19,74 +19,38 @@ const PROTOCOL: &str = "\
 - `ovr protocol gaps` prints a skeleton for what is still unexplained.
 - Finish with `ovr protocol deliver --summary TEXT`. It is refused while a changed file has no rationale.";
 
-/// Markdown by section name, from the ticket's `briefing`. A section with nothing to say is left out.
-pub(super) fn sections(db: &Db<'_>, ticket: &Ticket, briefing: &Briefing) -> Result<Map<String, Value>> {
-    let field = |name: &str| words(&briefing.ticket[name]).to_owned();
-    let told = [
-        "update",
-        "question",
-        "answer",
-        "deliver",
-        "user_follow_up",
-        "decision",
-        "discussion_summary",
-        "alert",
-    ];
-    let recent = db.recent_events(&ticket.id, &told, RECENT_EVENTS)?;
-    let comments = briefing.feedback["comments"].as_array().into_iter().flatten();
-
-    let task = format!("{}: {}", ticket.short_id, ticket.title);
+/// Markdown by section name. A section with nothing to say is left out.
+pub(super) fn sections(db: &Db<'_>, context: &TicketContext) -> Result<Vec<(&'static str, String)>> {
+    use EventKind::{Alert, Answer, Decision, Deliver, DiscussionSummary, Question, Update, UserFollowUp};
+    let told = [Update, Question, Answer, Deliver, UserFollowUp, Decision, DiscussionSummary, Alert];
+    let ticket = &context.ticket;
+    let task = format!("{}: {}", ticket.ticket_id, ticket.title);
+    let answer = "Comments to answer, each with `ovr protocol reply --comment-id ID --body TEXT`";
+    let comments = context.feedback.iter().flat_map(|feedback| &feedback.comments).map(|row| {
+        let line = row["line"].as_u64().map(|line| format!(":{line}")).unwrap_or_default();
+        format!("`{}` {}{line}: {}", string(&row["id"]), string(&row["path"]), string(&row["body"]))
+    });
+    let others = context.objectives.iter().filter(|row| row.id != ticket.objective_id);
+    let others = others.map(|row| format!("({}) {}", row.state, row.objective));
+    let events = db.recent_events(&ticket.id, &told, RECENT_EVENTS)?.into_iter().rev();
+    let shared = context.shared_state.iter().map(|row| format!("`{}`: {}", row.state_key, row.state_value));
+    let artifacts = context.artifacts.iter().map(|row| format!("{} ({})", row.label, row.artifact_type));
     let sections = [
-        ("task", task.as_str(), field("objective")),
-        (
-            "feedback",
-            "Comments to answer, each with `ovr protocol reply --comment-id ID --body TEXT`",
-            list(comments.map(|row| {
-                let line = row["line"].as_u64().map(|line| format!(":{line}")).unwrap_or_default();
-                format!("`{}` {}{line}: {}", words(&row["id"]), words(&row["path"]), words(&row["body"]))
-            })),
-        ),
-        ("acceptanceCriteria", "Acceptance criteria", field("acceptance_criteria")),
-        ("availableTools", "Available tools", field("available_tools")),
-        (
-            "objectives",
-            "The ticket's other objectives",
-            list(
-                briefing
-                    .objectives
-                    .as_array()
-                    .into_iter()
-                    .flatten()
-                    .filter(|row| row["id"] != briefing.ticket["objective_id"])
-                    .map(|row| format!("({}) {}", words(&row["state"]), words(&row["objective"]))),
-            ),
-        ),
-        (
-            "history",
-            "So far",
-            list(recent.iter().rev().map(|(event, _)| format!("{}: {}", event.kind, event.summary))),
-        ),
-        (
-            "sharedContext",
-            "Shared context",
-            list(briefing.shared_state.iter().map(|row| format!("`{}`: {}", row.state_key, row.state_value))),
-        ),
-        (
-            "artifacts",
-            "Artifacts",
-            list(briefing.artifacts.iter().map(|row| format!("{} ({})", row.label, row.artifact_type))),
-        ),
+        ("task", task.as_str(), ticket.objective.clone()),
+        ("feedback", answer, list(comments)),
+        ("acceptanceCriteria", "Acceptance criteria", ticket.acceptance_criteria.clone().unwrap_or_default()),
+        ("availableTools", "Available tools", ticket.available_tools.clone().unwrap_or_default()),
+        ("objectives", "The ticket's other objectives", list(others)),
+        ("history", "So far", list(events.map(|(event, _)| format!("{}: {}", event.kind, event.summary)))),
+        ("sharedContext", "Shared context", list(shared)),
+        ("artifacts", "Artifacts", list(artifacts)),
     ];
     let filled = sections.into_iter().filter(|(_, _, body)| !body.is_empty());
-    let filled = filled.map(|(name, title, body)| (name.to_owned(), format!("## {title}\n\n{body}").into()));
-    Ok(filled.chain([("protocol".to_owned(), PROTOCOL.into())]).collect())
+    let filled = filled.map(|(name, title, body)| (name, format!("## {title}\n\n{body}")));
+    Ok(filled.chain([("protocol", PROTOCOL.into())]).collect())
 }
 
-pub(super) fn joined(sections: &Map<String, Value>) -> String {
-    Vec::from_iter(sections.values().map(words)).join("\n\n")
-}
-
-fn words(value: &Value) -> &str {
+fn string(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
 }
 

@@ -1,56 +1,73 @@
 //! A call's checkpoint and the rationales pinned to it.
 
+use serde::de::Error as _;
+use serde::{Deserialize, Deserializer};
+
 use super::Handler;
-use super::fields::{Fields, Request};
-use super::limits::{LONG_TEXT, SHORT_TEXT};
+use super::limits::LONG_TEXT;
+use super::request::read;
+use super::schema::{Raw, Rule, object_of, requests};
 use super::session::Attached;
 use super::workspace::Workspace;
 use crate::error::Result;
 use crate::git::CheckpointLock;
 use crate::history::{self, MergedRationales};
-use crate::model::{Capture, Checkpoint, CheckpointKind, Json, Rationale, RecordedRationale, new_id};
+use crate::model::{
+    Capture, Checkpoint, CheckpointKind, Json, Rationale, RecordedRationale, new_id, parse_rationales,
+};
 use crate::store::{Db, now};
 
-/// What a call says about the working tree.
-#[derive(Debug, Default)]
-pub(super) struct Changes {
-    pub rationales: Vec<Rationale>,
-    kind: Option<CheckpointKind>,
-    summary: Option<String>,
-    /// The `snapshot` and `checkpoint` objects. They are kept, but a review trusts only our own capture.
-    pub reported: Json,
-}
-
-impl Request for Changes {
-    fn read(fields: &Fields<'_>) -> Self {
-        fields.nested("snapshot", |snapshot| {
-            for name in ["gitCommitId", "headSha", "gitRefName", "objectiveId"] {
-                snapshot.optional_text(name, SHORT_TEXT);
-            }
-            snapshot.optional_text("diffStat", LONG_TEXT)
-        });
-        let (kind, summary) = fields
-            .nested("checkpoint", |checkpoint| {
-                checkpoint.optional_text("diffStat", LONG_TEXT);
-                (kind(checkpoint), checkpoint.optional_text("summary", LONG_TEXT))
-            })
-            .unwrap_or_default();
-        let reported = fields.kept(&["snapshot", "checkpoint"], Json::is_object);
-        Self { rationales: fields.rationales(), kind, summary, reported }
+requests!(
+    /// What a call says about the working tree.
+    #[derive(Default)]
+    pub struct ChangeReport {
+        /// Rationales: [{label, file_path, summary, why, impact, hunks}].
+        #[serde(default, rename = "changeRationales", deserialize_with = "rationales")]
+        #[schemars(with = "Vec<Raw>", extend("x-rule" = Rule::Rationales))]
+        pub rationales: Vec<Rationale>,
+        /// The caller's own git state, kept with the checkpoint.
+        pub snapshot: Option<Raw<Snapshot>>,
+        /// The checkpoint's {kind, summary}.
+        pub checkpoint: Option<Raw<CheckpointLabel>>,
     }
-}
 
-/// `baseline` and `safety` are ours to give.
-fn kind(checkpoint: &Fields<'_>) -> Option<CheckpointKind> {
-    let word = checkpoint.optional_text("kind", SHORT_TEXT)?;
-    let allowed = [CheckpointKind::Delivery, CheckpointKind::Manual, CheckpointKind::Objective];
-    let kind = word.parse().ok().filter(|kind| allowed.contains(kind));
-    kind.or_else(|| checkpoint.fault("kind", "must be one of: delivery, manual, objective"))
+    #[expect(dead_code, reason = "only checked and kept: a review trusts only our own checkpoints")]
+    pub struct Snapshot {
+        /// The commit that holds the caller's tree.
+        git_commit_id: Option<String>,
+        /// The commit at `HEAD`.
+        head_sha: Option<String>,
+        /// The ref that names the caller's commit.
+        git_ref_name: Option<String>,
+        /// The objective that it was taken for.
+        objective_id: Option<String>,
+        /// The size of the change.
+        #[schemars(length(max = LONG_TEXT))]
+        diff_stat: Option<String>,
+    }
+
+    #[derive(Default)]
+    pub struct CheckpointLabel {
+        /// Why it is taken.
+        #[schemars(extend("enum" = ["delivery", "manual", "objective", null]))]
+        kind: Option<CheckpointKind>,
+        /// What it holds, if not the call's summary.
+        #[schemars(length(max = LONG_TEXT))]
+        summary: Option<String>,
+        /// The size of the change.
+        #[schemars(length(max = LONG_TEXT))]
+        #[expect(dead_code, reason = "only checked and kept")]
+        diff_stat: Option<String>,
+    }
+);
+
+fn rationales<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Rationale>, D::Error> {
+    parse_rationales(&<Raw>::deserialize(deserializer)?.0, "changeRationales").map_err(D::Error::custom)
 }
 
 /// The working tree as a call found it, and what the call said about it. Nothing is stored yet.
 #[derive(Default)]
-pub(super) struct Observed {
+pub struct Observed {
     pub workspace: Workspace,
     pub checkpoint: Option<Checkpoint>,
     /// The ticket's rationales with the call's among them.
@@ -68,7 +85,7 @@ impl Handler {
         let capture = |worktree| history::take_starting_checkpoint(&self.store, worktree, ticket_id, &lock);
         let capture = workspace.worktree.as_ref().map(capture).transpose()?;
         let checkpoint =
-            capture.map(|capture| Changes::default().checkpoint(capture, CheckpointKind::Objective));
+            capture.map(|capture| ChangeReport::default().checkpoint(capture, CheckpointKind::Objective));
         Ok(Observed { workspace, checkpoint, _lock: Some(lock), ..Observed::default() })
     }
 
@@ -77,7 +94,7 @@ impl Handler {
         &self,
         workspace: Workspace,
         ticket_id: &str,
-        changes: &Changes,
+        changes: &ChangeReport,
         kind: CheckpointKind,
     ) -> Result<Observed> {
         let (earlier, has_baseline) =
@@ -105,15 +122,25 @@ impl Handler {
     }
 }
 
-impl Changes {
+impl ChangeReport {
+    /// The `snapshot` and `checkpoint` objects, as they were sent.
+    pub(super) fn reported(&self) -> Json {
+        object_of([
+            ("snapshot", self.snapshot.as_ref().map(|raw| raw.0.clone())),
+            ("checkpoint", self.checkpoint.as_ref().map(|raw| raw.0.clone())),
+        ])
+    }
+
     fn checkpoint(&self, capture: Capture, kind: CheckpointKind) -> Checkpoint {
+        let label: CheckpointLabel =
+            self.checkpoint.as_ref().and_then(|raw| read(&raw.0).ok()).unwrap_or_default();
         Checkpoint {
             id: new_id(),
             objective_id: None,
-            kind: self.kind.unwrap_or(kind),
-            summary: self.summary.clone(),
+            kind: label.kind.unwrap_or(kind),
+            summary: label.summary,
             capture,
-            reported: Some(self.reported.clone()).filter(|reported| *reported != Json::default()),
+            reported: Some(self.reported()).filter(|reported| *reported != Json::default()),
             created_at: now(),
         }
     }

@@ -1,13 +1,13 @@
 //! Putting the working tree back as a checkpoint has it.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::fields::{Fields, Request};
-use super::limits::SHORT_TEXT;
-use super::{Handler, rows, warn};
+use super::Handler;
+use super::rows::{self, CheckpointRow, RestoreRow};
+use super::schema::{requests, responses};
 use crate::error::{Context, Error, Result};
 use crate::git::{self, CheckpointLock, Worktree};
-use crate::model::{Checkpoint, CheckpointKind, Status, Ticket, new_id};
+use crate::model::{Checkpoint, CheckpointKind, EventKind, Status, Ticket, new_id};
 use crate::store::{Db, NewEvent, now};
 use crate::{history, text};
 
@@ -16,14 +16,36 @@ const UNFINISHED: &str = "unfinished-revert";
 /// More paths than this are counted, not named.
 const MOST_NAMED: usize = 20;
 
-pub(super) struct Revert {
-    target: Target,
-    /// `ovld` restores the files itself, and only asks which commit to use.
-    restore: bool,
-    dry_run: bool,
-    /// Go on although another ticket's work would be reverted too.
-    force: bool,
-}
+requests!(
+    #[derive(Default)]
+    #[serde(default)]
+    pub struct Revert {
+        /// An objective's UUID.
+        #[schemars(extend("x-required-unless" = ["checkpointId"]))]
+        pub objective_id: Option<String>,
+        /// Restore this checkpoint instead; a safety checkpoint undoes a revert.
+        pub checkpoint_id: Option<String>,
+        /// Change the files. Without it, only name the commit: `ovld` restores the files itself.
+        pub restore: bool,
+        /// List what would change, and change nothing.
+        pub dry_run: bool,
+        /// Go on although another ticket's work would be reverted too.
+        pub force: bool,
+    }
+);
+
+responses!(
+    /// Without `restore` or `dryRun`, it holds only the checkpoint.
+    pub struct Reverted {
+        #[serde(skip_serializing_if = "std::ops::Not::not")]
+        pub ok: bool,
+        pub checkpoint: CheckpointRow,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub restore: Option<RestoreRow>,
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        pub warnings: Vec<String>,
+    }
+);
 
 enum Target {
     /// The tree as it was when the objective began.
@@ -31,34 +53,22 @@ enum Target {
     Checkpoint(String),
 }
 
-impl Request for Revert {
-    fn read(fields: &Fields<'_>) -> Self {
-        let checkpoint = fields.optional_text("checkpointId", SHORT_TEXT).map(Target::Checkpoint);
-        Self {
-            target: checkpoint.unwrap_or_else(|| Target::Objective(fields.text("objectiveId", SHORT_TEXT))),
-            restore: fields.flag("restore").unwrap_or_default(),
-            dry_run: fields.flag("dryRun").unwrap_or_default(),
-            force: fields.flag("force").unwrap_or_default(),
-        }
-    }
-}
-
 impl Target {
-    /// Its ticket, all of that ticket's checkpoints, and the index of the first one that it means.
+    /// Its ticket, all of that ticket's checkpoints, and the index of the first one that matches.
     fn find(&self, db: &Db<'_>) -> Result<(Ticket, Vec<Checkpoint>, usize)> {
         let ticket_id = match self {
             Self::Objective(id) => Some(db.objective_record(id)?.ticket_id),
             Self::Checkpoint(id) => db.ticket_of_checkpoint(id)?,
         };
         let checkpoints = ticket_id.as_ref().map(|id| db.checkpoints(id)).transpose()?.unwrap_or_default();
-        match ticket_id.zip(checkpoints.iter().position(|checkpoint| self.means(checkpoint))) {
+        match ticket_id.zip(checkpoints.iter().position(|checkpoint| self.matches(checkpoint))) {
             Some((ticket_id, index)) => Ok((db.find_ticket(&ticket_id)?, checkpoints, index)),
             None => Err(Error::not_found("there is no such checkpoint to revert to")
                 .hint("`ovr show TICKET --json` lists a ticket's checkpoints.")),
         }
     }
 
-    fn means(&self, checkpoint: &Checkpoint) -> bool {
+    fn matches(&self, checkpoint: &Checkpoint) -> bool {
         match self {
             Self::Objective(id) => {
                 checkpoint.objective_id.as_ref().is_some_and(|own| own.eq_ignore_ascii_case(id))
@@ -69,18 +79,20 @@ impl Target {
 }
 
 impl Handler {
-    pub(super) fn revert(&self, request: Revert) -> Result<Value> {
+    pub fn revert(&self, request: Revert) -> Result<Reverted> {
+        let by_objective = Target::Objective(request.objective_id.unwrap_or_default());
+        let wanted = request.checkpoint_id.map_or(by_objective, Target::Checkpoint);
         let lock = CheckpointLock::shared(self.store.folder())?;
-        let (ticket, checkpoints, index) = self.store.read(|db| request.target.find(db))?;
+        let (ticket, checkpoints, index) = self.store.read(|db| wanted.find(db))?;
         let target = &checkpoints[index];
-        let mut row = rows::checkpoint(&ticket, target);
+        let mut row = CheckpointRow::new(&ticket, target);
         if !request.restore && !request.dry_run {
             // Our commits are not in the client's repository; the one that it made at `attach` is.
-            let meant = checkpoints.iter().filter(|checkpoint| request.target.means(checkpoint));
-            if let Some(commit) = meant.filter_map(rows::reported_commit).next() {
-                row["git_commit_id"] = commit.into();
+            let matching = checkpoints.iter().filter(|checkpoint| wanted.matches(checkpoint));
+            if let Some(commit) = matching.filter_map(rows::reported_commit).next() {
+                row.git_commit_id = commit;
             }
-            return Ok(json!({"checkpoint": row}));
+            return Ok(Reverted { ok: false, checkpoint: row, restore: None, warnings: Vec::new() });
         }
 
         let taken_in = Some(target.capture.worktree.as_path());
@@ -108,17 +120,8 @@ impl Handler {
         let safety = (!request.dry_run)
             .then(|| self.carry_out(&revert, &worktree, &lock, &ticket, target, unfinished))
             .transpose()?;
-        let restore = json!({
-            "ref": target.id,
-            "gitCommitId": target.capture.git_commit_id,
-            "safetyRef": safety.as_ref().map(|safety| &safety.id),
-            "safetySha": safety.as_ref().map(|safety| &safety.capture.git_commit_id),
-            "dryRun": request.dry_run,
-            "written": revert.written(),
-            "removed": revert.removed(),
-            "notRestored": revert.not_restored,
-        });
-        Ok(warn(json!({"ok": true, "checkpoint": row, "restore": restore}), warnings))
+        let restore = RestoreRow::new(&revert, target, safety.as_ref());
+        Ok(Reverted { ok: true, checkpoint: row, restore: Some(restore), warnings })
     }
 
     /// A sentence for each other ticket whose work the revert may take away.
@@ -178,7 +181,7 @@ impl Handler {
         let payload = json!({"checkpoint_id": target.id, "safety_checkpoint_id": safety.id});
         self.store.write(|db| {
             db.set_memo(&ticket.id, UNFINISHED, "null")?;
-            db.add_event(&ticket.id, NewEvent { payload, ..NewEvent::new("system", &summary) })
+            db.add_event(&ticket.id, NewEvent { payload, ..NewEvent::new(EventKind::System, &summary) })
         })?;
         Ok(safety)
     }

@@ -1,226 +1,217 @@
-//! Our records in the shapes that `ovld` prints. Columns that mean nothing here are null.
+//! Our records in the shapes that `ovld` prints. A column of the type `()` means nothing here, and is null.
 
-use jiff::Timestamp;
-use serde::Serialize;
-use serde_json::{Value, json};
-
-use crate::error::Result;
-use crate::model::{Artifact, Checkpoint, ContextEntry, Event, Json, Objective, Ticket};
-use crate::store::{Db, Session};
+use crate::git;
+use crate::model::{
+    Artifact, ArtifactFile, Checkpoint, CheckpointKind, ContextEntry, Event, EventKind, Json, Objective,
+    Priority, RepoPath, SessionState, Status, Ticket,
+};
+use crate::store::{ObjectiveRecord, Project, Session, Upload};
 
 /// A store is one organization.
 pub(super) const ORGANIZATION: u32 = 1;
+const ORGANIZATION_NAME: &str = "local";
+
+/// Declares a struct and its `new` together: each field has its type, and then its value.
+macro_rules! row {
+    ($name:ident($($argument:ident: $input:ty),*) in $case:literal { $($field:ident: $kind:ty = $value:expr,)* }) => {
+        #[derive(Clone, serde::Serialize, schemars::JsonSchema)]
+        #[serde(rename_all = $case)]
+        pub struct $name {
+            $(pub $field: $kind),*
+        }
+
+        impl $name {
+            pub(super) fn new($($argument: $input),*) -> Self {
+                Self { $($field: $value),* }
+            }
+        }
+    };
+}
+
+row!(NewTicketRow(ticket: &Ticket) in "camelCase" {
+    id: String = ticket.id.clone(),
+    reference: String = ticket.short_id.clone(),
+    ticket_id: String = ticket.short_id.clone(),
+    ticket_sequence: Option<u64> = sequence(ticket),
+    title: String = ticket.title.clone(),
+    status: Status = ticket.status,
+    organization_id: u32 = ORGANIZATION,
+    project_id: Option<String> = ticket.project_id.clone(),
+    personal: bool = ticket.project_id.is_none(),
+});
+
+row!(FoundTicketRow(ticket: &Ticket) in "snake_case" {
+    id: String = ticket.id.clone(),
+    ticket_id: String = ticket.short_id.clone(),
+    title: String = ticket.title.clone(),
+    status: Status = ticket.status,
+    priority: Priority = ticket.priority,
+    ticket_sequence: Option<u64> = sequence(ticket),
+    project_id: Option<String> = ticket.project_id.clone(),
+    organization_id: u32 = ORGANIZATION,
+    project: ProjectNameRow = ProjectNameRow::new(ticket),
+    updated_at: String = ticket.updated_at.to_string(),
+});
+
+row!(ProjectNameRow(ticket: &Ticket) in "snake_case" {
+    name: String = ticket.project.clone(),
+});
+
+row!(TicketRow(ticket: &Ticket, objective: &Objective, extra: Json) in "snake_case" {
+    id: String = ticket.id.clone(),
+    ticket_id: String = ticket.short_id.clone(),
+    title: String = ticket.title.clone(),
+    status: Status = ticket.status,
+    priority: Priority = ticket.priority,
+    objective: String = objective.objective.clone(),
+    objective_id: String = objective.id.clone(),
+    question: Option<String> = ticket.question.clone(),
+    board_position: u32 = 0,
+    organization_id: u32 = ORGANIZATION,
+    project_id: Option<String> = ticket.project_id.clone(),
+    context: () = (),
+    constraints: () = (),
+    available_tools: Option<String> = extra.string("availableTools"),
+    acceptance_criteria: Option<String> = extra.string("acceptanceCriteria"),
+    output_format: () = (),
+    ticket_sequence: Option<u64> = sequence(ticket),
+    everhour_task_id: () = (),
+    assigned_agent: Option<String> = ticket.agent.clone(),
+    execution_target: String = extra.string("executionTarget").unwrap_or("agent".into()),
+    for_human: bool = extra.get("forHuman") == Some(true.into()),
+    created_by: Option<String> = extra.string("delegate"),
+    created_at: String = ticket.created_at.to_string(),
+    updated_at: String = ticket.updated_at.to_string(),
+});
+
+row!(ObjectiveRow(record: &ObjectiveRecord) in "snake_case" {
+    id: String = record.objective.id.clone(),
+    position: usize = record.objective.position,
+    title: Option<String> = record.objective.title.clone(),
+    objective: String = record.objective.objective.clone(),
+    state: String = record.objective.state.clone(),
+    created_at: String = record.objective.created_at.to_string(),
+    auto_advance: bool = record.advances(),
+});
+
+row!(SessionRow(session: &Session) in "camelCase" {
+    id: String = session.id.clone(),
+    session_key: String = session.key.clone(),
+    state: SessionState = session.state,
+});
+
+row!(EventRow(ticket_id: &str, event: Event, objective_id: Option<String>) in "snake_case" {
+    id: String = event.id,
+    ticket_id: String = ticket_id.into(),
+    objective_id: Option<String> = objective_id,
+    event_type: String = event.kind.clone(),
+    phase: Option<String> = event.phase,
+    summary: String = event.summary,
+    payload: Json = event.payload,
+    is_blocking: bool = event.kind == EventKind::Question.word(),
+    created_by: Option<String> = event.actor,
+    created_at: String = event.created_at.to_string(),
+});
+
+row!(ContextRow(ticket_id: &str, entry: ContextEntry, objective_id: Option<String>) in "snake_case" {
+    id: String = entry.id,
+    ticket_id: String = ticket_id.into(),
+    objective_id: Option<String> = objective_id,
+    state_key: String = entry.key,
+    state_value: Json = entry.value,
+    tags: Vec<String> = entry.tags,
+    source: &'static str = "agent",
+    created_at: String = entry.created_at.to_string(),
+});
+
+row!(ArtifactRow(ticket_id: &str, artifact: Artifact, storage_path: Option<String>) in "snake_case" {
+    id: String = artifact.id,
+    ticket_id: String = ticket_id.into(),
+    objective_id: Option<String> = artifact.objective_id,
+    event_id: () = (),
+    artifact_type: String = artifact.kind,
+    label: String = artifact.label,
+    content: Option<String> = artifact.content,
+    uri: Option<String> = artifact.uri,
+    storage_path: Option<String> = storage_path,
+    metadata: Json = artifact.metadata,
+    created_by: () = (),
+    created_at: String = artifact.created_at.to_string(),
+});
+
+row!(AttachmentRow(ticket_id: &str, artifact: &Artifact, file: &ArtifactFile, path: Option<String>) in "snake_case" {
+    id: String = artifact.id.clone(),
+    ticket_id: String = ticket_id.into(),
+    objective_id: Option<String> = artifact.objective_id.clone(),
+    label: String = artifact.label.clone(),
+    content_type: String = file.content_type.clone(),
+    file_size: u64 = file.size,
+    storage_path: Option<String> = path,
+    metadata: Json = artifact.metadata.clone(),
+    created_at: String = artifact.created_at.to_string(),
+});
+
+row!(DraftRow(upload: Upload, objective_id: String, label: Option<String>, metadata: Json) in "camelCase" {
+    storage_path: String = upload.storage_path,
+    label: String = label.unwrap_or(upload.file_name),
+    artifact_type: String = upload.kind,
+    content_type: String = upload.content_type,
+    file_size: Option<u64> = upload.size,
+    metadata: Json = metadata,
+    ticket_id: String = upload.ticket_id,
+    objective_id: String = objective_id,
+});
+
+row!(RestoreRow(revert: &git::Revert<'_>, target: &Checkpoint, safety: Option<&Checkpoint>) in "camelCase" {
+    r#ref: String = target.id.clone(),
+    git_commit_id: String = target.capture.git_commit_id.clone(),
+    safety_ref: Option<String> = safety.map(|safety| safety.id.clone()),
+    safety_sha: Option<String> = safety.map(|safety| safety.capture.git_commit_id.clone()),
+    dry_run: bool = safety.is_none(),
+    written: Vec<RepoPath> = revert.written(),
+    removed: Vec<RepoPath> = revert.removed(),
+    not_restored: Vec<git::NotRestored> = revert.not_restored.clone(),
+});
+
+row!(CheckpointRow(ticket: &Ticket, checkpoint: &Checkpoint) in "snake_case" {
+    id: String = checkpoint.id.clone(),
+    organization_id: u32 = ORGANIZATION,
+    project_id: Option<String> = ticket.project_id.clone(),
+    ticket_id: String = ticket.id.clone(),
+    objective_id: Option<String> = checkpoint.objective_id.clone(),
+    checkpoint_kind: CheckpointKind = checkpoint.kind,
+    git_commit_id: String = checkpoint.capture.git_commit_id.clone(),
+    git_ref_name: () = (),
+    head_sha: Option<String> = checkpoint.capture.head_sha.clone(),
+    summary: Option<String> = checkpoint.summary.clone(),
+    diff_stat: String = checkpoint.capture.diff_stat.clone(),
+    created_at: String = checkpoint.created_at.to_string(),
+});
+
+row!(ProjectRow(project: Project) in "camelCase" {
+    id: String = project.id,
+    name: String = project.name,
+    organization_id: u32 = ORGANIZATION,
+    organization_name: &'static str = ORGANIZATION_NAME,
+    root: String = project.root.to_string_lossy().into(),
+    version_control: &'static str = project.version_control.word(),
+});
+
+row!(OrganizationRow() in "camelCase" {
+    id: u32 = ORGANIZATION,
+    name: &'static str = ORGANIZATION_NAME,
+});
 
 fn sequence(ticket: &Ticket) -> Option<u64> {
     ticket.short_id.rsplit(':').next()?.parse().ok()
 }
 
-pub(super) fn new_ticket(ticket: &Ticket) -> Value {
-    json!({
-        "id": ticket.id,
-        "reference": ticket.short_id,
-        "ticketId": ticket.short_id,
-        "ticketSequence": sequence(ticket),
-        "title": ticket.title,
-        "status": ticket.status,
-        "organizationId": ORGANIZATION,
-        "projectId": ticket.project_id,
-        "personal": ticket.project_id.is_none(),
-    })
-}
-
-pub(super) fn found_ticket(ticket: &Ticket) -> Value {
-    json!({
-        "id": ticket.id,
-        "ticket_id": ticket.short_id,
-        "title": ticket.title,
-        "status": ticket.status,
-        "priority": ticket.priority,
-        "ticket_sequence": sequence(ticket),
-        "project_id": ticket.project_id,
-        "organization_id": ORGANIZATION,
-        "project": {"name": ticket.project},
-        "updated_at": ticket.updated_at,
-    })
-}
-
-pub(super) fn ticket(db: &Db<'_>, ticket: &Ticket, objective: &Objective) -> Result<Value> {
-    let extra = db.ticket_extra(&ticket.id)?;
-    Ok(json!({
-        "id": ticket.id,
-        "ticket_id": ticket.short_id,
-        "title": ticket.title,
-        "status": ticket.status,
-        "priority": ticket.priority,
-        "objective": objective.objective,
-        "objective_id": objective.id,
-        "question": ticket.question,
-        "board_position": 0,
-        "organization_id": ORGANIZATION,
-        "project_id": ticket.project_id,
-        "context": null,
-        "constraints": null,
-        "available_tools": extra.get("availableTools"),
-        "acceptance_criteria": extra.get("acceptanceCriteria"),
-        "output_format": null,
-        "ticket_sequence": sequence(ticket),
-        "everhour_task_id": null,
-        "assigned_agent": ticket.agent,
-        "execution_target": extra.get("executionTarget").unwrap_or(&"agent".into()),
-        "for_human": extra.get("forHuman").unwrap_or(&false.into()),
-        "created_by": extra.get("delegate"),
-        "created_at": ticket.created_at,
-        "updated_at": ticket.updated_at,
-    }))
-}
-
-pub(super) fn objectives(db: &Db<'_>, ticket_id: &str) -> Result<Value> {
-    let rows = db.objective_records(ticket_id)?.into_iter().map(|record| {
-        let mut row = json!(record.objective);
-        row["auto_advance"] = record.advances().into();
-        row
-    });
-    Ok(rows.collect())
-}
-
-pub(super) fn session(session: &Session) -> Value {
-    json!({"id": session.id, "sessionKey": session.key, "state": session.state})
-}
-
-#[derive(Serialize)]
-pub(super) struct EventRow {
-    id: String,
-    ticket_id: String,
-    objective_id: Option<String>,
-    event_type: String,
-    phase: Option<String>,
-    summary: String,
-    payload: Json,
-    is_blocking: bool,
-    created_by: Option<String>,
-    created_at: Timestamp,
-}
-
-pub(super) fn event(ticket_id: &str, (event, objective_id): (Event, Option<String>)) -> EventRow {
-    EventRow {
-        id: event.id,
-        ticket_id: ticket_id.into(),
-        objective_id,
-        is_blocking: event.kind == "question",
-        event_type: event.kind,
-        phase: event.phase,
-        summary: event.summary,
-        payload: event.payload,
-        created_by: event.actor,
-        created_at: event.created_at,
-    }
-}
-
-#[derive(Serialize)]
-pub(super) struct ContextRow {
-    id: String,
-    ticket_id: String,
-    objective_id: Option<String>,
-    pub state_key: String,
-    pub state_value: Json,
-    tags: Vec<String>,
-    source: &'static str,
-    created_at: Timestamp,
-}
-
-pub(super) fn context(ticket_id: &str, (entry, objective_id): (ContextEntry, Option<String>)) -> ContextRow {
-    ContextRow {
-        id: entry.id,
-        ticket_id: ticket_id.into(),
-        objective_id,
-        state_key: entry.key,
-        state_value: entry.value,
-        tags: entry.tags,
-        source: "agent",
-        created_at: entry.created_at,
-    }
-}
-
-#[derive(Serialize)]
-pub(super) struct ArtifactRow {
-    id: String,
-    ticket_id: String,
-    objective_id: Option<String>,
-    event_id: (),
-    pub artifact_type: String,
-    pub label: String,
-    content: Option<String>,
-    uri: Option<String>,
-    storage_path: Option<String>,
-    metadata: Json,
-    created_by: (),
-    created_at: Timestamp,
-}
-
-pub(super) fn artifact(ticket_id: &str, (artifact, storage_path): (Artifact, Option<String>)) -> ArtifactRow {
-    ArtifactRow {
-        id: artifact.id,
-        ticket_id: ticket_id.into(),
-        objective_id: artifact.objective_id,
-        event_id: (),
-        artifact_type: artifact.kind,
-        label: artifact.label,
-        content: artifact.content,
-        uri: artifact.uri,
-        storage_path,
-        metadata: artifact.metadata,
-        created_by: (),
-        created_at: artifact.created_at,
-    }
-}
-
-#[derive(Serialize)]
-pub(super) struct AttachmentRow {
-    id: String,
-    ticket_id: String,
-    objective_id: Option<String>,
-    label: String,
-    content_type: String,
-    file_size: u64,
-    storage_path: Option<String>,
-    metadata: Json,
-    created_at: Timestamp,
-}
-
 /// `None` for an artifact that is no file.
 pub(super) fn attachment(
     ticket_id: &str,
-    (artifact, storage_path): &(Artifact, Option<String>),
+    (artifact, path): &(Artifact, Option<String>),
 ) -> Option<AttachmentRow> {
-    let file = artifact.file.as_ref()?;
-    Some(AttachmentRow {
-        id: artifact.id.clone(),
-        ticket_id: ticket_id.into(),
-        objective_id: artifact.objective_id.clone(),
-        label: artifact.label.clone(),
-        content_type: file.content_type.clone(),
-        file_size: file.size,
-        storage_path: storage_path.clone(),
-        metadata: artifact.metadata.clone(),
-        created_at: artifact.created_at,
-    })
-}
-
-pub(super) fn checkpoint(ticket: &Ticket, checkpoint: &Checkpoint) -> Value {
-    json!({
-        "id": checkpoint.id,
-        "organization_id": ORGANIZATION,
-        "project_id": ticket.project_id,
-        "ticket_id": ticket.id,
-        "objective_id": checkpoint.objective_id,
-        "checkpoint_kind": checkpoint.kind,
-        "git_commit_id": checkpoint.capture.git_commit_id,
-        "git_ref_name": null,
-        "head_sha": checkpoint.capture.head_sha,
-        "summary": checkpoint.summary,
-        "diff_stat": checkpoint.capture.diff_stat,
-        "created_at": checkpoint.created_at,
-    })
+    Some(AttachmentRow::new(ticket_id, artifact, artifact.file.as_ref()?, path.clone()))
 }
 
 /// The commit that the client said it had made, in its own repository.

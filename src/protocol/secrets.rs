@@ -1,6 +1,6 @@
 //! The server's bearer token, and URLs signed for one method, one object and a limited time.
 
-use std::io::Write;
+use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use hmac::{Hmac, KeyInit, Mac};
@@ -20,7 +20,7 @@ pub fn stored_token(data: &Path) -> Result<(String, PathBuf)> {
     Ok((secret(&file, "oat_")?, file))
 }
 
-/// Reads a secret, which the first caller makes. Only the user can read its file.
+/// Reads a secret, and creates it on first use. Only the user can read its file.
 fn secret(file: &Path, prefix: &str) -> Result<String> {
     let folder = file.parent().unwrap_or(file);
     if !file.exists() {
@@ -30,28 +30,24 @@ fn secret(file: &Path, prefix: &str) -> Result<String> {
             writeln!(draft, "{prefix}{}{}", uuid::Uuid::new_v4().simple(), uuid::Uuid::new_v4().simple())?;
             draft.as_file().sync_all()?;
             match draft.persist_noclobber(file) {
-                Err(failure) if failure.error.kind() != std::io::ErrorKind::AlreadyExists => {
-                    Err(failure.error)
-                }
+                Err(failure) if failure.error.kind() != ErrorKind::AlreadyExists => Err(failure.error),
                 _ => Ok(()),
             }
         };
         make().context(|| format!("cannot write {}", file.display()))?;
     }
     let secret = std::fs::read_to_string(file).context(|| format!("cannot read {}", file.display()))?;
-    match secret.trim() {
-        "" => {
-            Err(Error::failed(format!("{} is empty", file.display()))
-                .hint("Remove it, and a new one is made."))
-        }
-        secret => Ok(secret.to_owned()),
-    }
+    let empty =
+        Error::failed(format!("{} is empty", file.display())).hint("Remove it, and a new one is made.");
+    Some(secret.trim().to_owned()).filter(|secret| !secret.is_empty()).ok_or(empty)
 }
 
 #[derive(Clone)]
 pub struct Signer(Hmac<Sha256>);
 
+#[derive(serde::Serialize, schemars::JsonSchema)]
 pub struct SignedUrl {
+    pub method: &'static str,
     pub url: String,
     pub token: String,
 }
@@ -64,8 +60,8 @@ impl Signer {
             .map_err(|_| Error::failed("the signing key is unusable"))
     }
 
-    pub fn url(&self, origin: &str, access: Access, storage_path: &str, seconds: u64) -> Result<SignedUrl> {
-        let expires = (jiff::Timestamp::now().as_second() + seconds.cast_signed()).to_string();
+    pub fn url(&self, origin: &str, access: Access, storage_path: &str, seconds: usize) -> Result<SignedUrl> {
+        let expires = (jiff::Timestamp::now().as_second() + seconds as i64).to_string();
         let token = self.token(access, storage_path, &expires);
         let unusable = || Error::invalid(format!("`{origin}` is not an address to make a URL from"));
         let mut url = Url::parse(origin).map_err(|_| unusable())?;
@@ -75,18 +71,11 @@ impl Signer {
             .push("files")
             .extend(storage_path.split('/'));
         url.query_pairs_mut().append_pair("expires", &expires).append_pair("token", &token);
-        Ok(SignedUrl { url: url.into(), token })
+        Ok(SignedUrl { method: access.word(), url: url.into(), token })
     }
 
-    pub fn verify(
-        &self,
-        access: Access,
-        storage_path: &str,
-        expires: &str,
-        token: &str,
-        now: i64,
-    ) -> Result<()> {
-        let cause = if !self.same(token, &self.token(access, storage_path, expires)) {
+    pub fn verify(&self, access: Access, path: &str, expires: &str, token: &str, now: i64) -> Result<()> {
+        let cause = if !self.same(token, &self.token(access, path, expires)) {
             format!("the URL's signature is invalid: it was altered, or is not for {access}")
         } else if expires.parse::<i64>().is_ok_and(|expires| now <= expires) {
             return Ok(());
@@ -96,7 +85,7 @@ impl Signer {
         Err(Error::new(Kind::Denied, cause).hint("Ask for a new URL, and use it exactly as it is printed."))
     }
 
-    /// Compares secrets in a time that says nothing of where they differ.
+    /// Compares secrets in constant time, so that timing does not reveal where they differ.
     pub fn same(&self, given: &str, wanted: &str) -> bool {
         let digest = |secret: &str| self.0.clone().chain_update(secret).finalize();
         digest(given) == digest(wanted)

@@ -2,47 +2,70 @@
 
 use std::path::PathBuf;
 
-use serde_json::{Map, Value};
+use super::limits::PATH;
+use super::schema::{Raw, Rule, object_of, or_empty, requests};
+use crate::error::{Error, Kind, Result};
+use crate::model::{EventKind, Json, SessionState, Status, Ticket, spelling};
+use crate::store::{Db, NewEvent, ObjectiveRecord, ObjectiveState, Session};
 
-use super::fields::{Fields, Request};
-use super::limits::SHORT_TEXT;
-use crate::error::{Error, Result};
-use crate::model::{Json, Status, Ticket, spelling};
-use crate::store::{Db, NewEvent, ObjectiveState, Session};
+requests!(
+    /// What an attached agent sends with each call.
+    pub struct Credentials {
+        /// The key that `attach` printed.
+        pub session_key: String,
+        /// The ticket's UUID or short id.
+        pub ticket_id: Option<String>,
+        #[serde(flatten)]
+        pub folder: Folder,
+    }
 
-/// The fields with which an attached agent starts each call.
-#[derive(Clone, Debug)]
-pub(super) struct Credentials {
-    key: String,
-    /// The calls about files may leave it out.
-    ticket: Option<String>,
-    /// Where the call was made. Only `ovr` says.
-    pub folder: Option<PathBuf>,
+    #[derive(Default)]
+    pub struct Folder {
+        /// The folder to work in.
+        #[schemars(length(max = PATH), extend("x-rule" = Rule::Verbatim))]
+        pub working_directory: Option<String>,
+    }
+
+    /// An agent as it introduces itself.
+    #[derive(Default)]
+    pub struct Agent {
+        /// The agent's name.
+        #[serde(rename = "agentIdentifier")]
+        pub name: String,
+        /// How the agent connects.
+        pub connection_method: Option<String>,
+        /// The agent's own id for this session.
+        pub external_session_id: Option<String>,
+        /// An object to keep with the session.
+        pub metadata: Option<Raw>,
+    }
+);
+
+impl Folder {
+    pub fn path(&self) -> Option<PathBuf> {
+        self.working_directory.clone().map(spelling::unspelt)
+    }
 }
 
-impl Request for Credentials {
-    fn read(fields: &Fields<'_>) -> Self {
-        Self { ticket: Some(fields.text("ticketId", SHORT_TEXT)), ..Self::of_key(fields) }
+impl Agent {
+    pub(super) fn session_metadata(&self) -> Json {
+        or_empty(self.metadata.as_ref()).with(object_of([
+            ("connectionMethod", self.connection_method.clone().map(Json::from)),
+            ("externalSessionId", self.external_session_id.clone().map(Json::from)),
+        ]))
     }
 }
 
 impl Credentials {
-    pub fn of_key(fields: &Fields<'_>) -> Self {
-        Self {
-            key: fields.text("sessionKey", SHORT_TEXT),
-            ticket: fields.raw("ticketId").and_then(Json::read),
-            folder: working_directory(fields),
-        }
-    }
-
     pub fn check(&self, db: &Db<'_>) -> Result<Attached> {
-        let named = self.ticket.as_deref().map(|name| db.find_ticket(name)).transpose()?;
+        let named = self.ticket_id.as_deref().map(|name| db.find_ticket(name)).transpose()?;
         let name = named.as_ref().map_or("TICKET", |ticket| &ticket.short_id);
         let refusal = |cause: String| {
             Error::not_found(cause)
                 .hint(format!("`ovr protocol attach --ticket-id {name}` gives a session key for it."))
         };
-        let session = db.session(&self.key)?.ok_or_else(|| refusal("the session key is unknown".into()))?;
+        let session =
+            db.session(&self.session_key)?.ok_or_else(|| refusal("the session key is unknown".into()))?;
         match &named {
             Some(ticket) if ticket.id == session.ticket_id => {
                 Ok(Attached { ticket: ticket.clone(), session })
@@ -51,47 +74,26 @@ impl Credentials {
             None => Ok(Attached { ticket: db.find_ticket(&session.ticket_id)?, session }),
         }
     }
-}
 
-/// `ovr` sends its folder with every call; `ovld` only when it creates or attaches.
-pub(super) fn working_directory(fields: &Fields<'_>) -> Option<PathBuf> {
-    let from_metadata = || fields.raw("metadata")?.string("cwd");
-    fields.verbatim("workingDirectory", 2 * SHORT_TEXT).or_else(from_metadata).map(spelling::unspelt)
-}
-
-/// An agent as it introduces itself.
-#[derive(Clone, Debug)]
-pub(super) struct Agent {
-    pub name: String,
-    pub metadata: Json,
-}
-
-impl Request for Agent {
-    fn read(fields: &Fields<'_>) -> Self {
-        let metadata = fields.object("metadata").unwrap_or_default();
-        let metadata = metadata.with(texts(fields, &["connectionMethod", "externalSessionId"], SHORT_TEXT));
-        Self { name: fields.text("agentIdentifier", SHORT_TEXT), metadata }
+    /// As `check`, for the operations on files, where the protocol answers a bad session with 403.
+    pub(super) fn check_file_access(&self, db: &Db<'_>) -> Result<Attached> {
+        self.check(db).map_err(|error| match error.kind {
+            Kind::NotFound => Error { kind: Kind::Denied, ..error },
+            _ => error,
+        })
     }
-}
-
-/// Optional text fields that are only kept.
-pub(super) fn texts(fields: &Fields<'_>, names: &[&str], most: usize) -> Map<String, Value> {
-    names
-        .iter()
-        .filter_map(|&name| Some((name.to_owned(), fields.optional_text(name, most)?.into())))
-        .collect()
 }
 
 /// A session and its ticket, as they stand in one transaction.
 #[derive(Clone, Debug)]
-pub(super) struct Attached {
+pub struct Attached {
     pub ticket: Ticket,
     pub session: Session,
 }
 
 impl Attached {
     /// An event by this agent, under its objective.
-    pub fn event<'a>(&'a self, kind: &'a str, summary: &'a str) -> NewEvent<'a> {
+    pub fn event<'a>(&'a self, kind: EventKind, summary: &'a str) -> NewEvent<'a> {
         NewEvent {
             actor: Some(&self.session.agent),
             objective_id: Some(&self.session.objective_id),
@@ -103,8 +105,8 @@ impl Attached {
         db.add_event(&self.ticket.id, event)
     }
 
-    /// A key outlives its delivery. When it is used for more work, it joins the running objective or a
-    /// send-back; failing that it may `reopen` its own. It never takes a queued one, which it has not seen.
+    /// Lets a session go on working after its delivery. It joins the running objective or a send-back, or else
+    /// may `reopen` its own objective. It never takes a queued one, which the agent has not read.
     pub fn resume(&mut self, db: &Db<'_>, reopen: bool) -> Result<()> {
         let objectives = db.objective_records(&self.ticket.id)?;
         let open = objectives.iter().filter(|record| {
@@ -117,24 +119,34 @@ impl Attached {
             None => return Ok(()),
         }
         db.set_objective_state(&self.session.objective_id, ObjectiveState::Executing)?;
-        db.move_session(&self.session.id, &self.session.objective_id, "attached")
+        db.move_session(&self.session.id, &self.session.objective_id, SessionState::Attached)
     }
 
-    /// Moves the ticket on the agent's word. That is never a verdict, and the timeline says so.
+    /// Sets the status that the agent asks for. That is never a verdict, and the timeline says so.
     pub fn move_to(&mut self, db: &Db<'_>, status: Status) -> Result<()> {
         match (self.ticket.status, status) {
             (Status::Review | Status::Complete | Status::Cancelled, Status::Execute) => {
-                self.log(db, self.event("ticket_reopened", "Reopened by the agent."))?;
+                self.log(db, self.event(EventKind::TicketReopened, "Reopened by the agent."))?;
             }
             (before, Status::Complete) if before != status => {
-                self.log(
-                    db,
-                    self.event("alert", "The agent marked the ticket complete. No reviewer approved it."),
-                )?;
+                let summary = "The agent marked the ticket complete. No reviewer approved it.";
+                self.log(db, self.event(EventKind::Alert, summary))?;
             }
             _ => {}
         }
         self.ticket.status = status;
         db.set_status(&self.ticket.id, status, Some(&self.session.agent))
     }
+}
+
+/// What to work on: a send-back, else the running objective, else the next, else the last one again.
+pub(super) fn current_objective(objectives: &[ObjectiveRecord]) -> Result<&ObjectiveRecord> {
+    let in_state = |state| objectives.iter().find(|record| record.state == state);
+    objectives
+        .iter()
+        .rfind(|record| record.feedback.is_some() && record.state != ObjectiveState::Complete)
+        .or_else(|| in_state(ObjectiveState::Executing))
+        .or_else(|| in_state(ObjectiveState::Draft))
+        .or(objectives.last())
+        .ok_or_else(|| Error::invalid("the ticket has no objective to run"))
 }

@@ -11,7 +11,7 @@ use crate::store::{Project, Store, VersionControl};
 
 /// Where one call does its git work.
 #[derive(Default)]
-pub(super) struct Workspace {
+pub struct Workspace {
     /// `None` without version control.
     pub worktree: Option<Worktree>,
     /// The caller's folder relative to the root, for the paths in its rationales.
@@ -30,7 +30,7 @@ impl Workspace {
 
 /// Registers the repository around `folder`, or else the plain folder, with version control as `plain` says.
 pub fn register(store: &Store, folder: &Path, plain: VersionControl) -> Result<Project> {
-    let folder = real(folder)?;
+    let folder = real_path(folder)?;
     if let Some(worktree) = Worktree::discover(&folder)? {
         return store
             .write(|db| db.register_project(&worktree.identity, &worktree.root, VersionControl::Git));
@@ -47,7 +47,7 @@ impl Handler {
         if self.caller == Caller::Direct {
             return register(&self.store, folder, VersionControl::Off).map(Some);
         }
-        let Ok(folder) = real(folder) else { return Ok(None) };
+        let Ok(folder) = real_path(folder) else { return Ok(None) };
         let projects = self.store.read(|db| db.projects())?.into_iter();
         let holding = projects.filter_map(|project| Some((root_around(&project, &folder)?, project)));
         let innermost = holding
@@ -58,12 +58,9 @@ impl Handler {
     /// The ticket's id and the workspace, for a call by an attached agent.
     pub(super) fn workspace_of(&self, credentials: &Credentials) -> Result<(String, Workspace)> {
         let Attached { ticket, session } = self.store.read(|db| credentials.check(db))?;
-        let workspace = self.workspace(
-            &ticket.id,
-            ticket.project_id.as_deref(),
-            session.folder.as_deref(),
-            credentials.folder.as_deref(),
-        )?;
+        let (project_id, called_in) = (ticket.project_id.as_deref(), credentials.folder.path());
+        let workspace =
+            self.workspace(&ticket.id, project_id, session.folder.as_deref(), called_in.as_deref())?;
         Ok((ticket.id, workspace))
     }
 
@@ -76,7 +73,7 @@ impl Handler {
         attached_in: Option<&Path>,
         called_in: Option<&Path>,
     ) -> Result<Workspace> {
-        let (project, last_seen, began_plain) = self.store.read(|db| {
+        let (project, last_seen, began_without_git) = self.store.read(|db| {
             let project = project_id.map(|id| db.project(id)).transpose()?;
             Ok((project, db.ticket_folder(ticket_id)?, db.began_in_plain_folder(ticket_id)?))
         })?;
@@ -85,31 +82,24 @@ impl Handler {
             return Ok(Workspace::default());
         };
         // Its checkpoints stay comparable if the folder becomes a repository during the work.
-        if began_plain {
+        if began_without_git {
             project.version_control = VersionControl::Folder;
         }
-        let called_in = called_in.and_then(|folder| real(folder).ok());
+        let called_in = called_in.and_then(|folder| real_path(folder).ok());
         let candidates = [attached_in, called_in.as_deref(), last_seen.as_deref(), Some(&project.root)];
         // A session's worktree that has gone is an error: another one would show other work.
         let candidates = &candidates[..if attached_in.is_some() { 1 } else { candidates.len() }];
         let root = candidates.iter().flatten().find_map(|folder| root_around(&project, folder));
         let worktree =
             root.map(|root| self.open(&project, &root)).transpose()?.flatten().ok_or_else(|| {
-                let lost = attached_in.unwrap_or(&project.root).display();
-                Error::failed(format!("{lost} is no longer a folder of the project `{}`", project.name))
+                let missing = attached_in.unwrap_or(&project.root).display();
+                Error::failed(format!("{missing} is no longer a folder of the project `{}`", project.name))
                     .hint("Put it back, or attach again from one of the project's worktrees.")
             })?;
 
         let within = |folder: &Path| {
-            let same_worktree = root_around(&project, folder).is_some_and(|root| root == worktree.root);
-            Some(
-                folder
-                    .strip_prefix(&worktree.root)
-                    .ok()
-                    .filter(|_| same_worktree)?
-                    .to_string_lossy()
-                    .into_owned(),
-            )
+            let root = root_around(&project, folder).filter(|root| *root == worktree.root)?;
+            Some(folder.strip_prefix(root).ok()?.to_string_lossy().into_owned())
         };
         let folder = called_in.as_deref().or(attached_in).map(within);
         let outside = called_in.as_deref().filter(|_| folder == Some(None)).map(spelling::spelt);
@@ -119,15 +109,11 @@ impl Handler {
                 worktree.root.display()
             )
         }));
-        Ok(Workspace {
-            folder: folder.flatten().unwrap_or_default(),
-            worktree: Some(worktree),
-            outside,
-            warnings,
-        })
+        let folder = folder.flatten().unwrap_or_default();
+        Ok(Workspace { worktree: Some(worktree), folder, outside, warnings })
     }
 
-    pub(super) fn open(&self, project: &Project, root: &Path) -> Result<Option<Worktree>> {
+    fn open(&self, project: &Project, root: &Path) -> Result<Option<Worktree>> {
         match project.version_control {
             VersionControl::Off => Ok(None),
             VersionControl::Folder => Worktree::plain(root, self.store.folder()).map(Some),
@@ -139,7 +125,7 @@ impl Handler {
 
 /// The innermost of a project's worktrees that holds `folder`. The repository itself lists them,
 /// so a folder cannot become one by pointing at it.
-pub(super) fn root_around(project: &Project, folder: &Path) -> Option<PathBuf> {
+fn root_around(project: &Project, folder: &Path) -> Option<PathBuf> {
     let mut roots = vec![project.root.clone()];
     if project.version_control == VersionControl::Git {
         if project.identity.ends_with(".git") {
@@ -155,7 +141,15 @@ pub(super) fn root_around(project: &Project, folder: &Path) -> Option<PathBuf> {
     roots.into_iter().filter(|root| folder.starts_with(root) && root.is_dir()).max()
 }
 
-fn real(folder: &Path) -> Result<PathBuf> {
+pub(super) fn unregistered(folder: &Path) -> Error {
+    Error::invalid(format!(
+        "{} is not a registered project folder, so the server takes no checkpoints there",
+        folder.display()
+    ))
+    .hint("Run `ovr init` in it on the server's machine, or name a project with --project-id.")
+}
+
+fn real_path(folder: &Path) -> Result<PathBuf> {
     folder.canonicalize().ok().filter(|folder| folder.is_dir()).ok_or_else(|| {
         Error::invalid(format!("the working directory {} is not a folder", folder.display()))
             .hint("Run the command in the project's folder.")

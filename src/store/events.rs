@@ -6,13 +6,13 @@ use serde_json::{Value, json};
 use super::columns::{Columns, Json, stamp};
 use super::{Db, now};
 use crate::error::Result;
-use crate::model::{self, Event, new_id};
+use crate::model::{self, Event, EventKind, Phase, new_id};
 
 #[derive(Clone, Debug)]
 pub struct NewEvent<'a> {
-    pub kind: &'a str,
+    pub kind: EventKind,
     pub summary: &'a str,
-    pub phase: Option<&'a str>,
+    pub phase: Option<Phase>,
     pub actor: Option<&'a str>,
     pub objective_id: Option<&'a str>,
     /// What `ovr` itself notes. It is laid over `agent_payload`, and the two are stored as one.
@@ -21,7 +21,7 @@ pub struct NewEvent<'a> {
 }
 
 impl<'a> NewEvent<'a> {
-    pub fn new(kind: &'a str, summary: &'a str) -> Self {
+    pub fn new(kind: EventKind, summary: &'a str) -> Self {
         Self {
             kind,
             summary,
@@ -44,7 +44,7 @@ impl Db<'_> {
     pub fn recent_events(
         &self,
         ticket_id: &str,
-        kinds: &[&str],
+        kinds: &[EventKind],
         limit: u32,
     ) -> Result<Vec<(Event, Option<String>)>> {
         self.rows(
@@ -61,7 +61,7 @@ impl Db<'_> {
         self.run(
             "INSERT INTO events (id, ticket_id, objective_id, kind, phase, summary, actor, payload, created_at)
              VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)",
-            params![id, ticket_id, new.objective_id, new.kind, new.phase, new.summary, new.actor, new.agent_payload.with(new.payload).text(), time],
+            params![id, ticket_id, new.objective_id, new.kind.word(), new.phase.map(Phase::word), new.summary, new.actor, new.agent_payload.with(new.payload).text(), time],
         )?;
         self.run("UPDATE tickets SET updated_at = ?2 WHERE id = ?1", [ticket_id, &time])?;
         Ok(id)

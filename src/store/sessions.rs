@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use rusqlite::{Row, params};
 use serde_json::Value;
 
-use super::columns::{Json, stamp};
+use super::columns::{Columns, Json, stamp};
 
 use super::{Db, now};
 use crate::error::Result;
 use crate::model::spelling::{spelt, unspelt};
-use crate::model::{self, new_id};
+use crate::model::{self, SessionState, new_id};
 
 #[derive(Clone, Debug)]
 pub struct Session {
@@ -19,8 +19,7 @@ pub struct Session {
     pub ticket_id: String,
     pub objective_id: String,
     pub agent: String,
-    /// `attached`, or `completed` after its delivery.
-    pub state: String,
+    pub state: SessionState,
     /// Where the agent attached, if that is in the ticket's project.
     pub folder: Option<PathBuf>,
 }
@@ -43,14 +42,14 @@ impl Db<'_> {
             ticket_id: new.ticket_id.into(),
             objective_id: new.objective_id.into(),
             agent: new.agent.into(),
-            state: "attached".into(),
+            state: SessionState::Attached,
             folder: new.folder.map(Path::to_owned),
         };
         self.run(
             "INSERT INTO sessions (id, key, ticket_id, objective_id, agent, state, folder, metadata, created_at)
              VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)",
             params![
-                session.id, session.key, new.ticket_id, new.objective_id, new.agent, session.state,
+                session.id, session.key, new.ticket_id, new.objective_id, new.agent, session.state.word(),
                 new.folder.map(spelt), new.metadata.text(), stamp(now())
             ],
         )?;
@@ -65,10 +64,10 @@ impl Db<'_> {
         self.row("SELECT * FROM sessions WHERE key = lower(?1)", [key], session)
     }
 
-    pub fn move_session(&self, id: &str, objective_id: &str, state: &str) -> Result<()> {
+    pub fn move_session(&self, id: &str, objective_id: &str, state: SessionState) -> Result<()> {
         self.run(
             "UPDATE sessions SET objective_id = ?2, state = ?3 WHERE id = ?1",
-            [id, objective_id, state],
+            [id, objective_id, state.word()],
         )?;
         Ok(())
     }
@@ -90,7 +89,7 @@ fn session(row: &Row<'_>) -> rusqlite::Result<Session> {
         ticket_id: row.get("ticket_id")?,
         objective_id: row.get("objective_id")?,
         agent: row.get("agent")?,
-        state: row.get("state")?,
+        state: row.parsed("state")?,
         folder: row.get::<_, Option<String>>("folder")?.map(unspelt),
     })
 }

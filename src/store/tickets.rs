@@ -10,7 +10,7 @@ use super::columns::{Columns, Json, stamp};
 use super::{Db, NewEvent, NewObjective, now};
 use crate::error::{Error, Result};
 use crate::model::spelling::{spelt, unspelt};
-use crate::model::{Priority, Status, Ticket, new_id};
+use crate::model::{EventKind, Priority, Status, Ticket, new_id};
 use crate::text;
 
 /// A title that comes from the objective is cut to this many cells.
@@ -111,7 +111,10 @@ impl Db<'_> {
         }
         self.add_event(
             &id,
-            NewEvent { actor: new.created_by.as_deref(), ..NewEvent::new("system", "Ticket created.") },
+            NewEvent {
+                actor: new.created_by.as_deref(),
+                ..NewEvent::new(EventKind::System, "Ticket created.")
+            },
         )?;
         self.find_ticket(&id)
     }
@@ -130,7 +133,10 @@ impl Db<'_> {
         )?;
         let summary = format!("Moved from {before} to {status}.");
         let payload = json!({"from": before, "to": status});
-        self.add_event(ticket_id, NewEvent { actor, payload, ..NewEvent::new("status_change", &summary) })?;
+        self.add_event(
+            ticket_id,
+            NewEvent { actor, payload, ..NewEvent::new(EventKind::StatusChange, &summary) },
+        )?;
         Ok(())
     }
 
@@ -166,7 +172,10 @@ impl Db<'_> {
         }
         self.run("UPDATE tickets SET question = NULL WHERE id = ?1", [&ticket.id])?;
         let payload = json!({"question": question});
-        self.add_event(&ticket.id, NewEvent { actor, payload, ..NewEvent::new("answer", answer.trim()) })?;
+        self.add_event(
+            &ticket.id,
+            NewEvent { actor, payload, ..NewEvent::new(EventKind::Answer, answer.trim()) },
+        )?;
         if matches!(ticket.status, Status::Review | Status::Blocked)
             && self.has_running_objective(&ticket.id)?
         {

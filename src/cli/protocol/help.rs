@@ -3,9 +3,10 @@
 use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, ArgMatches};
 
-use super::table::{COMMANDS, Flag, Form};
+use super::flag::{Flag, Form};
+use super::table::COMMANDS;
 
-/// clap never yields one: `intercept` has taken every call that is not for help.
+/// Never constructed: `intercept` runs every protocol call that does not ask for help.
 #[derive(Debug)]
 pub enum Help {}
 
@@ -14,7 +15,10 @@ impl clap::Subcommand for Help {
         // These choose the reviewer's source, which agents do not have.
         let hidden = ["local", "overlord"]
             .map(|name| Arg::new(name).long(name).action(ArgAction::SetTrue).global(true).hide(true));
-        protocol.args(hidden).subcommands(subcommands())
+        protocol.args(hidden).subcommands(COMMANDS.iter().map(|command| {
+            let named = clap::Command::new(command.names[0]).visible_aliases(&command.names[1..]);
+            named.about(command.about).defer(with_flags)
+        }))
     }
 
     fn augment_subcommands_for_update(protocol: clap::Command) -> clap::Command {
@@ -36,23 +40,20 @@ impl clap::FromArgMatches for Help {
     }
 }
 
-fn subcommands() -> impl Iterator<Item = clap::Command> {
-    COMMANDS.iter().map(|command| {
-        clap::Command::new(command.names[0])
-            .visible_aliases(&command.names[1..])
-            .about(command.about)
-            .args(command.flags().flat_map(arguments))
-    })
+/// clap calls this only when it needs the flags, so other commands do not wait for the schemas.
+fn with_flags(built: clap::Command) -> clap::Command {
+    let command = COMMANDS.iter().find(|command| command.names[0] == built.get_name());
+    built.args(command.into_iter().flat_map(|command| command.flags()).flat_map(arguments))
 }
 
-fn arguments(flag: &Flag) -> impl Iterator<Item = Arg> {
-    // clap keeps names for good unless its `string` feature is on; these few are built once.
+fn arguments(flag: Flag) -> impl Iterator<Item = Arg> {
+    // Without its `string` feature, clap takes only static names. These few are built once.
     let argument = |name: String| {
         let name: &'static str = name.leak();
         Arg::new(name).long(name)
     };
     let (inline, file) = flag.spellings();
-    let mut help = flag.help.to_owned();
+    let mut help = flag.help;
     if flag.required {
         help.push_str(" (required)");
     }
@@ -65,7 +66,7 @@ fn arguments(flag: &Flag) -> impl Iterator<Item = Arg> {
         Form::Text | Form::TextOrFile => inline.value_name("TEXT"),
         Form::Number => inline.value_name("N"),
         Form::List => inline.value_name("A,B"),
-        Form::Json | Form::Rationales | Form::Payload | Form::Lenient => inline.value_name("JSON"),
+        Form::Json | Form::Rationales | Form::Payload | Form::JsonOrText => inline.value_name("JSON"),
     };
     let file = file.map(|name| {
         argument(name).value_name("FILE").help("The same from a file, or `-` for standard input")

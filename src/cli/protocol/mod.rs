@@ -1,7 +1,8 @@
 //! `ovr protocol`: the agent's commands, with the flags and output of `ovld protocol`.
 
-mod flags;
+mod flag;
 mod help;
+mod parse;
 mod request;
 mod table;
 
@@ -12,9 +13,9 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
-use self::flags::Given;
 pub use self::help::Help;
-use self::table::{COMMANDS, Command, UPLOAD_FILE};
+use self::parse::CommandLine;
+use self::table::{COMMANDS, Command};
 use super::output;
 use crate::config::Folders;
 use crate::error::{Error, Kind, Result};
@@ -31,9 +32,8 @@ const TIMEOUT_MILLISECONDS: u64 = 120_000;
 pub fn intercept() -> Option<ExitCode> {
     let words: Vec<OsString> = std::env::args_os().skip(1).collect();
     if words == ["protocol"] {
-        output::report(
-            &Error::invalid("`ovr protocol` needs a command").hint("`ovr protocol --help` lists them."),
-        );
+        let error = Error::invalid("`ovr protocol` needs a command");
+        output::report(&error.hint("`ovr protocol --help` lists them."));
         return Some(ExitCode::FAILURE);
     }
     let [first, name, flags @ ..] = &words[..] else { return None };
@@ -56,12 +56,12 @@ pub fn intercept() -> Option<ExitCode> {
 
 fn run(name: &str, words: &[OsString]) -> Result<()> {
     let command = find(name)?;
-    let given = Given::parse(command, words);
-    given.ignored.iter().for_each(|ignored| output::note(&format!("warning: {ignored}")));
-    let mut fields = given.fields(command)?;
+    let line = CommandLine::parse(command, words);
+    line.ignored.iter().for_each(|ignored| output::note(&format!("warning: {ignored}")));
+    let mut fields = line.fields(command)?;
     let transport = transport(fields.remove("timeout"))?;
-    let route = request::complete(command.route, &mut fields, &given)?;
-    if let Some(path) = given.path("file").filter(|_| command.names[0] == UPLOAD_FILE) {
+    let route = request::complete(command.route, &mut fields, &line)?;
+    if let Some(path) = line.path("file").filter(|_| command.uploads_file()) {
         let content = request::open_upload(path, &mut fields)?;
         let storage_path = transport.upload(&Json::of(&fields)?, content)?;
         fields.insert("storagePath".into(), storage_path.into());
@@ -73,10 +73,7 @@ fn run(name: &str, words: &[OsString]) -> Result<()> {
 
 fn find(name: &str) -> Result<&'static Command> {
     COMMANDS.iter().find(|command| command.names.contains(&name)).ok_or_else(|| {
-        let names = COMMANDS.iter().flat_map(|command| command.names);
-        let nearest = names
-            .min_by_key(|known| strsim::levenshtein(known, name))
-            .filter(|known| strsim::jaro(known, name) > 0.8);
+        let nearest = parse::nearest(COMMANDS.iter().flat_map(|command| command.names).copied(), name);
         let guess = nearest.map(|known| format!("Did you mean `{known}`? ")).unwrap_or_default();
         Error::invalid(format!("unknown protocol command `{name}`"))
             .hint(format!("{guess}`ovr protocol --help` lists them."))

@@ -6,13 +6,15 @@ use std::path::Path;
 
 use serde_json::json;
 
-use super::flags::{Fields, Given};
+use super::flag::DEFAULT_AGENT;
+use super::parse::{CommandLine, Fields};
 use crate::error::{Context, Error, Result};
 use crate::model::{Json, spelling};
-use crate::protocol::{Route, same_field};
+use crate::protocol::Route;
+use crate::protocol::request::same_field;
 
 /// Returns the route to call, which the fields can change.
-pub fn complete(mut route: Route, fields: &mut Fields, given: &Given) -> Result<Route> {
+pub fn complete(mut route: Route, fields: &mut Fields, line: &CommandLine) -> Result<Route> {
     let folder = fields.get("workingDirectory").and_then(Json::read::<String>).unwrap_or(".".into());
     let folder = std::path::absolute(folder).context(|| "cannot find the working directory")?;
     fields.insert("workingDirectory".into(), spelling::spelt(&folder).into());
@@ -20,11 +22,12 @@ pub fn complete(mut route: Route, fields: &mut Fields, given: &Given) -> Result<
 
     if matches!(route, Route::Deliver | Route::RecordWork) {
         unpack_payload(fields)?;
+        // A server treats a request without this field as one from `ovld`.
         fields.entry("skipFileChangeCheck".into()).or_insert(false.into());
         require(fields, &["summary"], "--summary is required, or a payload with a `summary`")?;
     }
     if matches!(route, Route::Create | Route::Prompt | Route::RecordWork | Route::Attach | Route::Connect) {
-        introduce(fields);
+        describe_agent(fields);
     }
     if matches!(route, Route::Create | Route::Prompt | Route::RecordWork) {
         require(fields, &["objective", "objectives"], "--objective or --objectives-json is required")?;
@@ -33,16 +36,13 @@ pub fn complete(mut route: Route, fields: &mut Fields, given: &Given) -> Result<
         Route::Create if fields.contains_key("sessionKey") && fields.contains_key("ticketId") => {
             route = Route::CreateFollowUp
         }
-        Route::Create if given.has("session-key") || given.has("ticket-id") => {
+        Route::Create if line.has("session-key") || line.has("ticket-id") => {
             return Err(Error::invalid("a follow-up needs both --session-key and --ticket-id")
                 .hint("Pass both, or neither for a ticket of its own."));
         }
         Route::Revert => {
-            require(
-                fields,
-                &["objectiveId", "checkpointId"],
-                "--objective-id or --checkpoint-id is required",
-            )?;
+            let cause = "--objective-id or --checkpoint-id is required";
+            require(fields, &["objectiveId", "checkpointId"], cause)?;
             // A server that is too old to know `dryRun` then changes nothing.
             fields.insert("restore".into(), (!fields.contains_key("dryRun")).into());
         }
@@ -55,8 +55,8 @@ fn require(fields: &Fields, one_of: &[&str], cause: &str) -> Result<()> {
     if one_of.iter().any(|&name| fields.contains_key(name)) { Ok(()) } else { Err(Error::invalid(cause)) }
 }
 
-fn introduce(fields: &mut Fields) {
-    let agent = fields.entry("agentIdentifier".into()).or_insert("claude-code".into()).clone();
+fn describe_agent(fields: &mut Fields) {
+    let agent = fields.entry("agentIdentifier".into()).or_insert(DEFAULT_AGENT.into()).clone();
     fields.entry("connectionMethod".into()).or_insert("cli".into());
     let model = fields.remove("model");
     fields.entry("delegate".into()).or_insert(model.clone().unwrap_or(agent));
@@ -66,41 +66,25 @@ fn introduce(fields: &mut Fields) {
     }
 }
 
-/// Lays a payload's parts over the flags'. Lists cannot come both ways, as one would be lost.
+/// Copies a payload's parts into the request, over those from flags. Lists cannot come both ways, as one would be lost.
 fn unpack_payload(fields: &mut Fields) -> Result<()> {
-    let payload = match fields.remove("payload") {
-        None => return Ok(()),
-        Some(payload) if payload.is_object() => payload,
-        Some(_) => {
-            return Err(Error::invalid(
-                "the payload must be a JSON object: {summary, artifacts, changeRationales}",
-            )
-            .hint("A list of rationales goes in --change-rationales-file."));
-        }
-    };
+    let Some(payload) = fields.remove("payload") else { return Ok(()) };
+    if !payload.is_object() {
+        let error =
+            Error::invalid("the payload must be a JSON object: {summary, artifacts, changeRationales}");
+        return Err(error.hint("A list of rationales goes in --change-rationales-file."));
+    }
     for (part, flag) in [("artifacts", "--artifacts"), ("changeRationales", "--change-rationales")] {
         if fields.contains_key(part) {
-            return Err(Error::invalid(format!(
-                "a payload cannot be combined with {flag}-json or {flag}-file"
-            ))
-            .hint(format!("Put them in the payload, under `{part}`.")));
+            let cause = format!("a payload cannot be combined with {flag}-json or {flag}-file");
+            return Err(Error::invalid(cause).hint(format!("Put them in the payload, under `{part}`.")));
         }
     }
-    let parts = [
-        "summary",
-        "artifacts",
-        "changeRationales",
-        "objective",
-        "objectives",
-        "title",
-        "snapshot",
-        "checkpoint",
-    ];
+    let delivery = ["summary", "artifacts", "changeRationales", "snapshot", "checkpoint"];
+    let parts = [&delivery[..], &["objective", "objectives", "title"]].concat();
     for (key, value) in payload.members().filter(|(_, value)| !value.is_null()) {
         let key = if same_field(&key, "rationales") { "changeRationales" } else { &key };
-        let Some(part) = parts.into_iter().find(|part| same_field(key, part)) else {
-            continue;
-        };
+        let Some(&part) = parts.iter().find(|part| same_field(key, part)) else { continue };
         match fields.get_mut(part) {
             Some(flagged) if flagged.is_object() && value.is_object() => *flagged = flagged.with(value),
             _ => _ = fields.insert(part.into(), value),

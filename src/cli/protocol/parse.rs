@@ -7,7 +7,8 @@ use std::fs::File;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
-use super::table::{Command, Flag, Form, IGNORED};
+use super::flag::{Flag, Form};
+use super::table::{Command, IGNORED};
 use crate::error::{Context, Error, Result};
 use crate::model::{Json, read_json, read_rationales};
 use crate::protocol::limits;
@@ -18,37 +19,34 @@ pub type Fields = BTreeMap<String, Json>;
 
 /// The flags on a command line, by name. A bare one has no value.
 #[derive(Debug, Default)]
-pub struct Given {
+pub struct CommandLine {
     flags: HashMap<String, Option<OsString>>,
-    /// What was passed over, as sentences.
+    /// A warning for each word that was ignored.
     pub ignored: Vec<String>,
 }
 
-impl Given {
+impl CommandLine {
     pub fn parse(command: &Command, words: &[OsString]) -> Self {
-        let spellings = command.flags().map(Flag::spellings).flat_map(|(inline, file)| [Some(inline), file]);
+        let flags = command.flags();
+        let spellings = flags.iter().map(Flag::spellings).flat_map(|(inline, file)| [Some(inline), file]);
         let known: Vec<String> = spellings.flatten().collect();
-        let (mut given, mut words) = (Self::default(), words.iter().peekable());
+        let (mut line, mut words) = (Self::default(), words.iter().peekable());
         while let Some(word) = words.next() {
             let Some((name, value)) = as_flag(word) else {
                 let word = text::safe(word.as_bytes());
-                given.ignored.push(format!("`{}` follows no flag, and was ignored", text::cut(&word, 40)));
+                line.ignored.push(format!("`{}` follows no flag, and was ignored", text::cut(&word, 40)));
                 continue;
             };
             let value =
                 value.or_else(|| words.next_if(|next| as_flag(next).is_none()).map(OsString::as_os_str));
             if !known.iter().any(|known| known == name) && !IGNORED.contains(&name) {
-                let nearest = known.iter().min_by_key(|known| strsim::levenshtein(known, name));
-                let nearest = nearest.filter(|known| strsim::jaro(known, name) > 0.8);
+                let (command, nearest) = (command.names[0], nearest(known.iter().map(String::as_str), name));
                 let guess = nearest.map(|known| format!(". Did you mean --{known}?")).unwrap_or_default();
-                given.ignored.push(format!(
-                    "--{name} is not a flag of `{}`, and was ignored{guess}",
-                    command.names[0]
-                ));
+                line.ignored.push(format!("--{name} is not a flag of `{command}`, and was ignored{guess}"));
             }
-            given.flags.insert(name.to_owned(), value.map(OsStr::to_owned));
+            line.flags.insert(name.to_owned(), value.map(OsStr::to_owned));
         }
-        given
+        line
     }
 
     pub fn has(&self, name: &str) -> bool {
@@ -61,30 +59,22 @@ impl Given {
     }
 
     pub fn fields(&self, command: &Command) -> Result<Fields> {
-        if self
-            .flags
-            .iter()
-            .filter(|(name, value)| name.ends_with("-file") && value.as_deref() == Some("-".as_ref()))
-            .count()
-            > 1
-        {
+        let files = self.flags.iter().filter(|(name, _)| name.ends_with("-file"));
+        if files.filter(|(_, value)| value.as_deref() == Some("-".as_ref())).count() > 1 {
             return Err(
                 Error::invalid("only one flag can read standard input").hint("Put the others in files.")
             );
         }
         let mut fields = Fields::new();
         for flag in command.flags() {
-            match self.value(flag)? {
-                Some(value) => _ = fields.insert(flag.field.into(), value),
+            match self.value(&flag)? {
+                Some(value) => _ = fields.insert(flag.field, value),
                 None if flag.required => {
-                    let variable =
-                        flag.variables.first().map(|name| format!(", or set {name}")).unwrap_or_default();
-                    return Err(Error::invalid(format!("--{} is required", flag.spellings().0)).hint(
-                        format!(
-                            "Pass it{variable}. `ovr protocol {} --help` lists the flags.",
-                            command.names[0]
-                        ),
-                    ));
+                    let or_set =
+                        String::from_iter(flag.variables.first().map(|name| format!(", or set {name}")));
+                    let help = format!("`ovr protocol {} --help` lists the flags.", command.names[0]);
+                    let error = Error::invalid(format!("--{} is required", flag.spellings().0));
+                    return Err(error.hint(format!("Pass it{or_set}. {help}")));
                 }
                 None => {}
             }
@@ -100,31 +90,28 @@ impl Given {
         };
         if let Some(name) = file.filter(|name| self.has(name)) {
             let (bytes, origin) = read(self.path(&name).ok_or_else(|| needs_value(&name))?)?;
-            let decoded = matches!(flag.form, Form::TextOrFile | Form::Lenient)
-                .then(|| text::decode(&bytes).context(|| &origin));
-            return convert(
-                flag.form,
-                decoded.transpose()?.as_ref().map_or(&bytes, |text| text.as_bytes()),
-                &origin,
-            )
-            .map(Some);
+            if matches!(flag.form, Form::TextOrFile | Form::JsonOrText) {
+                return convert(flag.form, text::decode(&bytes).context(|| &origin)?.as_bytes(), &origin)
+                    .map(Some);
+            }
+            return convert(flag.form, &bytes, &origin).map(Some);
         }
         match self.flags.get(&inline) {
             Some(Some(value)) => convert(flag.form, value.as_bytes(), &format!("--{inline}")).map(Some),
-            Some(None) if matches!(flag.form, Form::Switch | Form::Lenient) => Ok(Some(true.into())),
+            Some(None) if matches!(flag.form, Form::Switch | Form::JsonOrText) => Ok(Some(true.into())),
             Some(None) => Err(needs_value(&inline)),
             None => {
-                let set = |name: &&str| {
-                    Some((std::env::var_os(name).filter(|value| !value.is_empty())?, name.to_string()))
-                };
-                flag.variables
-                    .iter()
-                    .find_map(set)
-                    .map(|(value, name)| convert(flag.form, value.as_bytes(), &name))
-                    .transpose()
+                let mut set = flag.variables.iter().filter_map(|name| Some((std::env::var_os(name)?, name)));
+                let first = set.find(|(value, _)| !value.is_empty());
+                first.map(|(value, name)| convert(flag.form, value.as_bytes(), name)).transpose()
             }
         }
     }
+}
+
+/// The known name that a mistyped one most likely means.
+pub fn nearest<'a>(known: impl Iterator<Item = &'a str>, name: &str) -> Option<&'a str> {
+    known.min_by_key(|known| strsim::levenshtein(known, name)).filter(|known| strsim::jaro(known, name) > 0.8)
 }
 
 /// Text such as `--force was removed` or `--- a/file` is a value, though it starts like a flag.
@@ -153,7 +140,7 @@ fn read(path: &Path) -> Result<(Vec<u8>, String)> {
 fn convert(form: Form, bytes: &[u8], origin: &str) -> Result<Json> {
     let is_structured = matches!(bytes.trim_ascii_start().first(), Some(b'[' | b'{'));
     if matches!(form, Form::Json | Form::Rationales | Form::Payload)
-        || (form == Form::Lenient && is_structured)
+        || (form == Form::JsonOrText && is_structured)
     {
         limits::check_text(bytes, origin)?;
     }
@@ -186,7 +173,7 @@ fn convert(form: Form, bytes: &[u8], origin: &str) -> Result<Json> {
             read if read.iter().any(|rationale| rationale.impact.is_empty()) => read_json(bytes, origin),
             read => Ok(Json::of(&read)?),
         },
-        Form::Lenient => Ok(serde_json::from_slice(bytes).unwrap_or_else(|_| words().into())),
+        Form::JsonOrText => Ok(serde_json::from_slice(bytes).unwrap_or_else(|_| words().into())),
     }
 }
 
@@ -202,8 +189,8 @@ mod tests {
     fn parse(name: &str, words: &[&str]) -> (Result<Fields>, Vec<String>) {
         let command = COMMANDS.iter().find(|command| command.names[0] == name).unwrap();
         let words = [&["--session-key", "k", "--ticket-id=t"], words].concat();
-        let given = Given::parse(command, &Vec::from_iter(words.iter().map(OsString::from)));
-        (given.fields(command), given.ignored)
+        let line = CommandLine::parse(command, &Vec::from_iter(words.iter().map(OsString::from)));
+        (line.fields(command), line.ignored)
     }
 
     #[test]
@@ -242,9 +229,11 @@ mod tests {
                     words.push(OsString::from_vec(std::iter::repeat_with(&mut byte).take(length).collect()));
                 }
             }
-            match Given::parse(command, &words).fields(command) {
+            match CommandLine::parse(command, &words).fields(command) {
                 Ok(fields) => {
-                    assert!(command.flags().all(|flag| !flag.required || fields.contains_key(flag.field)))
+                    assert!(
+                        command.flags().iter().all(|flag| !flag.required || fields.contains_key(&flag.field))
+                    )
                 }
                 Err(error) => assert!(error.cause.contains("--"), "{error}"),
             }
