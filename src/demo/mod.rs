@@ -1,8 +1,8 @@
 //! A sample project with its own store, made in a temporary folder by the real commands.
 //!
-//! The project, its tickets and their rationales are model-written. They are told in `story.toml`.
+//! The project, its tickets and their rationales are model-written. They are in `steps.toml`.
 
-mod stage;
+mod builder;
 
 use std::path::PathBuf;
 
@@ -10,7 +10,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::error::{Context, Error, Result};
-use stage::Stage;
+use builder::Builder;
 
 /// It is removed when this is dropped.
 pub struct Demo {
@@ -21,7 +21,7 @@ pub struct Demo {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Story {
+struct Steps {
     step: Vec<Step>,
 }
 
@@ -48,15 +48,15 @@ struct Step {
 
 impl Demo {
     pub fn make() -> Result<Self> {
-        let story: Story =
-            toml::from_str(include_str!("story.toml")).map_err(|error| Error::failed(error.to_string()))?;
+        let steps: Steps =
+            toml::from_str(include_str!("steps.toml")).map_err(|error| Error::failed(error.to_string()))?;
         let folder = tempfile::Builder::new()
             .prefix("ovr-demo-")
             .tempdir()
             .context(|| "cannot make a temporary folder")?;
         let root = folder.path().canonicalize()?;
-        let mut stage = Stage::new(&root);
-        story.step.iter().try_for_each(|step| stage.play(step)).context(|| "cannot make the demo")?;
-        Ok(Self { data: stage.data, project: root.join("parcel"), _folder: folder })
+        let mut builder = Builder::new(&root);
+        steps.step.iter().try_for_each(|step| builder.apply(step)).context(|| "cannot make the demo")?;
+        Ok(Self { data: builder.data, project: root.join("parcel"), _folder: folder })
     }
 }

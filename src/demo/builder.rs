@@ -1,4 +1,4 @@
-//! Plays the steps of the demo's story.
+//! Builds the demo by applying its steps.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -14,7 +14,7 @@ use crate::model::{AnchorLines, Side};
 use crate::review::{Reviewer, new_comment};
 use crate::store::Store;
 
-pub(super) struct Stage {
+pub(super) struct Builder {
     pub data: PathBuf,
     root: PathBuf,
     folder: PathBuf,
@@ -23,7 +23,7 @@ pub(super) struct Stage {
     last_comment: String,
 }
 
-impl Stage {
+impl Builder {
     pub fn new(root: &Path) -> Self {
         Self {
             data: root.join("data"),
@@ -35,7 +35,7 @@ impl Stage {
         }
     }
 
-    pub fn play(&mut self, step: &Step) -> Result<()> {
+    pub fn apply(&mut self, step: &Step) -> Result<()> {
         if let Some(folder) = &step.folder {
             self.folder = self.root.join(folder);
         }
@@ -78,7 +78,7 @@ impl Stage {
         Ok(())
     }
 
-    /// Nothing of the user's reaches it: no store, server, session or git config.
+    /// Runs a program without the user's store, server, session or git config.
     fn run(&self, program: &Path, args: &[String]) -> Result<Vec<u8>> {
         let mut command = Command::new(program);
         command.args(args).current_dir(&self.folder).stdin(Stdio::null()).env_clear();
