@@ -24,6 +24,6 @@ pub use gap_list::list_gaps;
 pub use gaps::{Gap, GapKind};
 pub use input::{CheckpointTrees, Input, Place, RecordedIn, WorktreeRoot};
 pub use resolve::{PathResolver, ResolvedPath, only_reading, tidy};
-pub use skeleton::{Room, Skeleton};
+pub use skeleton::{Skeleton, SkeletonLimit};
 
 pub use crate::git::FileStatus;

@@ -13,7 +13,7 @@ use crate::model::{Hunk, Json, MOST_HUNKS, Rationale, RepoPath};
 
 /// How large a skeleton may be.
 #[derive(Clone, Copy, Debug)]
-pub struct Room {
+pub struct SkeletonLimit {
     /// As indented JSON.
     pub bytes: usize,
     /// How many of those bytes to leave free in each entry, for the agent's words.
@@ -38,9 +38,9 @@ struct BlankRationale {
 
 impl Assessment {
     /// An entry for each file that has a gap. Filled in as it stands, it closes them all. Until it fits in
-    /// `room`, a new folder stands for its files, then files lose their hunks, then entries are left out.
+    /// `limit`, a new folder stands for its files, then files lose their hunks, then entries are left out.
     /// `folder` is the caller's, relative to the root.
-    pub fn skeleton(&self, folder: &str, room: Room) -> Result<Skeleton> {
+    pub fn skeleton(&self, folder: &str, limit: SkeletonLimit) -> Result<Skeleton> {
         let open = self.files.iter().filter(|file| file.coverage.state.is_gap());
         let mut entries = Vec::from_iter(open.map(|file| BlankRationale {
             path: file.path.clone(),
@@ -61,13 +61,13 @@ impl Assessment {
                 path
             }
         };
-        let size = |entry: &BlankRationale| indented_size(&spell(entry), &entry.hunks) + room.words;
+        let size = |entry: &BlankRationale| indented_size(&spell(entry), &entry.hunks) + limit.words;
 
-        let shortened = entries.iter().map(size).sum::<usize>() > room.bytes;
+        let shortened = entries.iter().map(size).sum::<usize>() > limit.bytes;
         let mut files_left_out = 0;
         if shortened {
             let folders = new_folders(&self.comparison, &entries)?;
-            files_left_out = shorten(&mut entries, folders, room.bytes, &size);
+            files_left_out = shorten(&mut entries, folders, limit.bytes, &size);
         }
         let hunk = |run: &Run| Hunk { header: Some(run.header()), ..Hunk::default() };
         let blanks = entries.iter().map(|entry| Rationale {

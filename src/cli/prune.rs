@@ -9,7 +9,7 @@ use super::output;
 use crate::config::Folders;
 use crate::error::{Error, Result};
 use crate::model::{EventKind, Ticket};
-use crate::store::{Finished, NewEvent, Store, now};
+use crate::store::{FinishedTicket, NewEvent, Store, now};
 use crate::{git, text};
 
 #[derive(Debug, clap::Args)]
@@ -26,12 +26,12 @@ pub fn run(args: &Args, folders: &Folders) -> Result<()> {
     let store = Store::at(&folders.data);
     let finished_by =
         now().checked_sub(SignedDuration::from_hours(24 * i64::from(args.days))).unwrap_or(Timestamp::MIN);
-    let (held, listed): (Vec<Finished>, Vec<Finished>) = store
+    let (held, listed): (Vec<FinishedTicket>, Vec<FinishedTicket>) = store
         .read(|db| db.finished_tickets(finished_by))?
         .into_iter()
         .partition(|each| each.held_by.is_some());
     name_holders(&store, &held)?;
-    for Finished { ticket_id, checkpoints, .. } in &listed {
+    for FinishedTicket { ticket_id, checkpoints, .. } in &listed {
         let Ticket { short_id, status, title, .. } = store.read(|db| db.find_ticket(ticket_id))?;
         let count = text::count(*checkpoints, "checkpoint");
 
@@ -62,7 +62,7 @@ pub fn run(args: &Args, folders: &Folders) -> Result<()> {
 }
 
 /// Prints which unfinished tickets keep finished ones from being pruned.
-fn name_holders(store: &Store, held: &[Finished]) -> Result<()> {
+fn name_holders(store: &Store, held: &[FinishedTicket]) -> Result<()> {
     let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
     held.iter().flat_map(|each| &each.held_by).for_each(|holder| *counts.entry(holder).or_default() += 1);
     for (holder, count) in counts {

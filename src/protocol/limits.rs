@@ -2,7 +2,7 @@
 
 use std::io::Read;
 
-use crate::assess::Room;
+use crate::assess::SkeletonLimit;
 use crate::error::{Context, Error, Kind, Result};
 use crate::model::{Json, JsonSize};
 
@@ -10,7 +10,7 @@ pub const BODY_BYTES: usize = 32 << 20;
 const VALUES: usize = JsonSize::MOST_VALUES;
 /// What `gaps` may print, so that it fits in a call once it is filled in. Indented, a JSON value of a skeleton
 /// takes at least 24 bytes, so this keeps it below `VALUES` too.
-pub const SKELETON: Room = Room { bytes: 22 << 20, words: 500 };
+pub const SKELETON: SkeletonLimit = SkeletonLimit { bytes: 22 << 20, words: 500 };
 pub const DEPTH: usize = 64;
 pub const FILE_BYTES: u64 = 1 << 30;
 /// Characters in a title, label, key, tag, name or address, and in any text whose schema sets no other limit.

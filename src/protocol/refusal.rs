@@ -2,13 +2,13 @@
 
 use std::fmt::Write as _;
 
-use crate::assess::{Assessment, GapKind, Room, Skeleton, list_gaps};
+use crate::assess::{Assessment, GapKind, Skeleton, SkeletonLimit, list_gaps};
 use crate::error::{Error, Result};
 use crate::model::{count_by_folder, first_lines};
 use crate::text;
 
 const FILE_LIST_BYTES: usize = 2_000;
-const SKELETON: Room = Room { bytes: 9_000, words: 0 };
+const SKELETON: SkeletonLimit = SkeletonLimit { bytes: 9_000, words: 0 };
 
 /// `folder` is the caller's, relative to the root.
 pub(super) fn refusal(assessment: &Assessment, folder: &str) -> Result<Error> {

@@ -35,7 +35,7 @@ pub use files::StoredFile;
 pub use journal::Disk;
 pub use objectives::{NewObjective, ObjectiveRecord, ObjectiveState};
 pub use projects::{Project, VersionControl};
-pub use retention::Finished;
+pub use retention::FinishedTicket;
 pub use sessions::{NewSession, Session};
 pub use tickets::NewTicket;
 

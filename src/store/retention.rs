@@ -9,7 +9,7 @@ use crate::model::Capture;
 
 /// A complete or cancelled ticket that has checkpoints.
 #[derive(Debug, PartialEq, Eq)]
-pub struct Finished {
+pub struct FinishedTicket {
     pub ticket_id: String,
     pub checkpoints: usize,
     /// An unfinished ticket that began earlier in the same worktree. Its review needs these checkpoints
@@ -33,7 +33,7 @@ impl Db<'_> {
     }
 
     /// The tickets that were finished by `time` and still have checkpoints.
-    pub fn finished_tickets(&self, time: Timestamp) -> Result<Vec<Finished>> {
+    pub fn finished_tickets(&self, time: Timestamp) -> Result<Vec<FinishedTicket>> {
         let sql = "WITH unfinished AS MATERIALIZED (
                        SELECT worktree, ticket_id, min(checkpoints.rowid) AS first
                        FROM checkpoints JOIN tickets ON tickets.id = ticket_id
@@ -45,7 +45,7 @@ impl Db<'_> {
                    WHERE status IN ('complete', 'cancelled') AND updated_at <= ?1
                    GROUP BY ticket_id ORDER BY min(old.rowid)";
         self.rows(sql, [stamp(time)], |row| {
-            Ok(Finished { ticket_id: row.get(0)?, checkpoints: row.count(1)?, held_by: row.get(2)? })
+            Ok(FinishedTicket { ticket_id: row.get(0)?, checkpoints: row.count(1)?, held_by: row.get(2)? })
         })
     }
 
