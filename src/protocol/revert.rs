@@ -131,7 +131,7 @@ impl Handler {
             let is_running = matches!(other.status, Some(Status::Execute | Status::Blocked));
             // A running ticket may have edited without a checkpoint. An undo only brings back what it had then.
             if other.is_later || is_running && target.kind != CheckpointKind::Safety {
-                let paths = revert.overlap(&other.last, is_running);
+                let paths = revert.overlap(&other.last, is_running, other.delivered_before.as_ref());
                 sentences.extend(paths.first().map(|first| {
                     let files = text::count(paths.len(), "file");
                     format!(

@@ -18,6 +18,8 @@ pub struct OtherTicket {
     /// Its newest checkpoint there, and whether that came after the one asked about.
     pub last: Capture,
     pub is_later: bool,
+    /// The newest delivery that the checkpoint's own ticket had made when this one began.
+    pub delivered_before: Option<Capture>,
 }
 
 impl Db<'_> {
@@ -49,7 +51,10 @@ impl Db<'_> {
     /// The other tickets, not cancelled, that have checkpoints in the worktree of this one.
     pub fn others_in_worktree(&self, checkpoint_id: &str) -> Result<Vec<OtherTicket>> {
         // With `max`, SQLite takes the other columns from the row that has the greatest value.
-        let sql = "SELECT max(other.rowid) > own.rowid, coalesce('1:' || sequence, other.ticket_id), status, other.capture
+        let sql = "SELECT max(other.rowid) > own.rowid, coalesce('1:' || sequence, other.ticket_id), status, other.capture,
+                       (SELECT capture FROM checkpoints WHERE ticket_id = own.ticket_id AND kind = 'delivery'
+                        AND rowid < (SELECT min(rowid) FROM checkpoints WHERE ticket_id = other.ticket_id)
+                        ORDER BY rowid DESC LIMIT 1)
                    FROM checkpoints AS own
                    JOIN checkpoints AS other ON other.worktree = own.worktree AND other.ticket_id != own.ticket_id
                    LEFT JOIN tickets ON tickets.id = other.ticket_id
@@ -61,6 +66,7 @@ impl Db<'_> {
                 name: row.get(1)?,
                 status: row.parsed_or_null(2)?,
                 last: row.json(3)?,
+                delivered_before: row.json_or_null(4)?,
             })
         })
     }

@@ -101,10 +101,13 @@ impl<'a> Revert<'a> {
     }
 
     /// The paths that it changes and that may be another ticket's work. That work ends at the ticket's `last`
-    /// checkpoint or, if it `is_running`, at the working tree.
-    pub fn overlap(&self, last: &Capture, is_running: bool) -> Vec<RepoPath> {
+    /// checkpoint or, if it `is_running`, at the working tree. What we had delivered before it began is ours,
+    /// although a ticket without a baseline shows it too.
+    pub fn overlap(&self, last: &Capture, is_running: bool, delivered: Option<&Capture>) -> Vec<RepoPath> {
         let unchanged = |path: &RepoPath| -> Result<bool> {
-            let [base, end] = [&last.base, &last.git_commit_id].map(|id| self.objects.tree_named(Some(id)));
+            let start = delivered.filter(|_| last.head_sha.as_ref() == Some(&last.base));
+            let start = start.map_or(&last.base, |delivered| &delivered.git_commit_id);
+            let [base, end] = [start, &last.git_commit_id].map(|id| self.objects.tree_named(Some(id)));
             let end = self.tree.clone().filter(|_| is_running).map_or(end, Ok)?;
             let sides = [self.objects.entry(&base?, path)?, self.objects.entry(&end, path)?];
             // A file that is on disk and in no tree is large or ignored, and may be anybody's.

@@ -148,6 +148,29 @@ fn another_tickets_work_needs_force() {
 }
 
 #[test]
+fn a_ticket_without_a_baseline_does_not_own_what_was_delivered_before_it() {
+    let sandbox = Sandbox::new();
+    let first = sandbox.start("First");
+    sandbox.write("a/f", "first\n");
+    first.call("deliver", &["--summary", "Done.", "--skip-file-change-check"]).ok();
+    let record = [
+        "protocol",
+        "record-work",
+        "--objective",
+        "Second",
+        "--summary",
+        "Done.",
+        "--skip-file-change-check",
+    ];
+    sandbox.ovr(&record).ok();
+    revert(&sandbox, &first, &[]).ok();
+
+    sandbox.write("b/g", "third\n");
+    sandbox.ovr(&record).ok();
+    revert(&sandbox, &first, &[]).fails(1, "1 file that may be the work of ticket 1:3, such as b/g");
+}
+
+#[test]
 fn an_undo_leaves_later_work_in_other_files_and_outlives_a_prune() {
     let sandbox = Sandbox::new();
     let agent = sandbox.start("Work");
