@@ -11,7 +11,7 @@ use crate::config::{Config, Folders, SourceKind};
 use crate::error::{Context, Error, Result};
 use crate::git::{Version, Worktree};
 use crate::history::tickets_with_damaged_checkpoints;
-use crate::overlord::{Client, Login, ProjectLink, Surroundings, wire};
+use crate::overlord::{Client, Login, LoginEnvironment, ProjectLink, wire};
 use crate::parallel::both;
 use crate::store::{Disk, Store};
 use crate::{console, text};
@@ -55,7 +55,7 @@ pub fn run(flags: SourceFlags) -> Result<()> {
     let store = Store::at(&folders.data);
     let config = Config::load(&folders);
     let kind = flags.kind(&config.clone().unwrap_or_default());
-    let login = Login::find(&Surroundings::of(&here));
+    let login = Login::find(&LoginEnvironment::of(&here));
 
     let mut report = Report::default();
     report.needed("config", config.and_then(|config| settings(&config, &folders)));

@@ -13,14 +13,14 @@ use serde_json::Value;
 use super::{Fault, Login, Reply};
 use crate::error::{Error, Kind};
 
-const PATIENCE: Duration = Duration::from_secs(10);
+const TIMEOUT: Duration = Duration::from_secs(10);
 /// The server pings every 25 seconds, so a stream that is silent for this long is dead.
-const STREAM_PATIENCE: Duration = Duration::from_secs(60);
+const STREAM_TIMEOUT: Duration = Duration::from_secs(60);
 const MOST_REDIRECTS: usize = 5;
 const LARGEST_REPLY: u64 = 64 << 20;
 /// Overlord's limit. An old server answers a larger body with a bare 500.
 const LARGEST_REQUEST: usize = 100 << 10;
-const MOST_REMEMBERED: usize = 256;
+const MOST_CACHED: usize = 256;
 
 pub(super) struct Http {
     pub login: Login,
@@ -28,22 +28,22 @@ pub(super) struct Http {
     /// For `http` and `https`, each made on first use.
     clients: [OnceLock<Reply<reqwest::blocking::Client>>; 2],
     /// The last reply of each route with its ETag, so that polling costs a 304.
-    remembered: Mutex<HashMap<String, (HeaderValue, Value)>>,
+    cache: Mutex<HashMap<String, (HeaderValue, Value)>>,
 }
 
 impl Http {
     pub fn new(login: Login) -> Self {
-        Self { login, timeout: PATIENCE, clients: Default::default(), remembered: Mutex::default() }
+        Self { login, timeout: TIMEOUT, clients: Default::default(), cache: Mutex::default() }
     }
 
     /// For the event stream, whose reads wait much longer.
     pub fn for_stream(&self) -> Self {
-        Self { timeout: STREAM_PATIENCE, ..Self::new(self.login.clone()) }
+        Self { timeout: STREAM_TIMEOUT, ..Self::new(self.login.clone()) }
     }
 
     pub fn get(&self, path: &str) -> Reply<Value> {
-        let remembered = || self.remembered.lock().unwrap_or_else(PoisonError::into_inner);
-        let known = remembered().get(path).cloned();
+        let cache = || self.cache.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = cache().get(path).cloned();
         let response = self.request(&Method::GET, path, |request| match &known {
             Some((tag, _)) => request.timeout(self.timeout).header(header::IF_NONE_MATCH, tag),
             None => request.timeout(self.timeout),
@@ -54,11 +54,11 @@ impl Http {
         let tag = response.headers().get(header::ETAG).cloned();
         let value = self.json(response)?;
         if let Some(tag) = tag {
-            let mut remembered = remembered();
-            if remembered.len() >= MOST_REMEMBERED {
-                remembered.clear();
+            let mut cache = cache();
+            if cache.len() >= MOST_CACHED {
+                cache.clear();
             }
-            remembered.insert(path.to_owned(), (tag, value.clone()));
+            cache.insert(path.to_owned(), (tag, value.clone()));
         }
         Ok(value)
     }
@@ -90,9 +90,9 @@ impl Http {
         path: &str,
         fill: impl Fn(RequestBuilder) -> RequestBuilder,
     ) -> Reply<Response> {
-        let strange = |status, how: &str| Fault::unexpected(&self.login, status, how);
+        let unexpected = |status, how: &str| Fault::unexpected(&self.login, status, how);
         let whole = if path.starts_with('/') { format!("{}{path}", self.login.url) } else { path.to_owned() };
-        let mut url = Url::parse(&whole).map_err(|_| strange(200, "gave a link that is no URL"))?;
+        let mut url = Url::parse(&whole).map_err(|_| unexpected(200, "gave a link that is no URL"))?;
         // Redirects are followed by hand, so that each hop is judged against the login's URL.
         for _ in 0..=MOST_REDIRECTS {
             let request = self.authorise(self.client(&url)?.request(method.clone(), url.clone()), &url)?;
@@ -104,23 +104,20 @@ impl Http {
                 (200..300 | 304, _) => return Ok(response),
                 (300..400, Some(next)) if method == Method::GET => url = next,
                 (307 | 308, Some(next)) if self.is_ours(&next) => url = next,
-                (300..400, _) => return Err(strange(status, "redirected the request elsewhere")),
+                (300..400, _) => return Err(unexpected(status, "redirected the request elsewhere")),
                 _ if !self.is_ours(&url) => {
                     let origin = url.origin().ascii_serialization();
                     let how =
                         format!("redirected to {origin}, which was sent no token and answered {status}");
-                    return Err(strange(status, &how));
+                    return Err(unexpected(status, &how));
                 }
                 _ => {
-                    return Err(Fault::refusal(
-                        &self.login,
-                        status,
-                        &self.body(response).unwrap_or_default(),
-                    ));
+                    let body = self.body(response).unwrap_or_default();
+                    return Err(Fault::refusal(&self.login, status, &body));
                 }
             }
         }
-        Err(strange(302, "redirects without end"))
+        Err(unexpected(302, "redirects without end"))
     }
 
     fn is_ours(&self, url: &Url) -> bool {
@@ -133,11 +130,8 @@ impl Http {
         };
         let mut value =
             HeaderValue::try_from(format!("Bearer {}", credential.token.reveal())).map_err(|_| {
-                Error::invalid(format!(
-                    "the token in {} holds characters that no token has",
-                    credential.origin
-                ))
-                .hint("Copy it again, or run `ovld auth login`.")
+                let cause = format!("the token in {} holds characters that no token has", credential.origin);
+                Error::invalid(cause).hint("Copy it again, or run `ovld auth login`.")
             })?;
         value.set_sensitive(true);
         Ok(request.header(header::AUTHORIZATION, value))
@@ -150,7 +144,7 @@ impl Http {
             let builder = reqwest::blocking::Client::builder()
                 .user_agent(concat!("ovr/", env!("CARGO_PKG_VERSION")))
                 .redirect(reqwest::redirect::Policy::none())
-                .connect_timeout(self.timeout.min(PATIENCE))
+                .connect_timeout(self.timeout.min(TIMEOUT))
                 // Node closes an idle connection after 5 seconds, and a request sent just then is lost.
                 .pool_idle_timeout(Duration::from_secs(4))
                 .timeout(self.timeout);
@@ -163,10 +157,8 @@ impl Http {
 
     fn body(&self, response: Response) -> Reply<Vec<u8>> {
         let mut body = Vec::new();
-        response
-            .take(LARGEST_REPLY + 1)
-            .read_to_end(&mut body)
-            .map_err(|error| Fault::transport(&self.login, &error))?;
+        let read = response.take(LARGEST_REPLY + 1).read_to_end(&mut body);
+        read.map_err(|error| Fault::transport(&self.login, &error))?;
         if body.len() as u64 > LARGEST_REPLY {
             return Err(Fault::unexpected(&self.login, 200, "answered with more than 64 MiB"));
         }

@@ -18,14 +18,14 @@ const DEFAULT_URL: &str = "http://127.0.0.1:4310";
 const CONFIG_FILE: &str = "overlord.toml";
 
 /// The folder and variables in which a login is looked for.
-pub struct Surroundings {
+pub struct LoginEnvironment {
     folder: PathBuf,
     /// `ovld`'s data folder.
     pub home: Option<PathBuf>,
     variables: HashMap<&'static str, String>,
 }
 
-impl Surroundings {
+impl LoginEnvironment {
     pub fn of(folder: &Path) -> Self {
         let variable = |name: &str| {
             std::env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
@@ -79,7 +79,7 @@ pub struct Login {
 }
 
 impl Login {
-    pub fn find(around: &Surroundings) -> Result<Self> {
+    pub fn find(around: &LoginEnvironment) -> Result<Self> {
         let stored = around.home.as_ref().map_or(Ok(None), |home| AuthFile::read(&home.join("auth.json")));
         let own_config = around.own_config();
         let named = match around.variables.get(URL_VARIABLE) {

@@ -14,14 +14,13 @@ use crate::text;
 
 /// `None` if there is no such file.
 pub(super) fn read_text(path: &Path) -> Result<Option<String>> {
-    match std::fs::read(path) {
-        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
-        read => Ok(Some(
-            read.map_err(Into::into)
-                .and_then(|bytes| text::decode(&bytes))
-                .context(|| format!("cannot read {}", path.display()))?,
-        )),
-    }
+    let text = match std::fs::read(path) {
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            return Ok(None);
+        }
+        read => read.map_err(Into::into).and_then(|bytes| text::decode(&bytes)),
+    };
+    text.map(Some).context(|| format!("cannot read {}", path.display()))
 }
 
 /// These files only ever add to what is known, so a broken one counts as absent, as it does for `ovld`.

@@ -4,7 +4,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::stream::{ResumeState, frames};
-use super::{Fault, FileChanges, Live, Login, Rows, wire};
+use super::{Fault, FileChanges, Login, Rows, StreamEvent, wire};
 use crate::error::Error;
 
 /// Fields are lenient, so parsing alone proves little: `filled` says that the ones we need came through.
@@ -74,7 +74,7 @@ fn check(method: &str, route: &[&str], body: Value) -> bool {
             let (text, mut progress) = (body.as_str().unwrap(), ResumeState::default());
             let told = frames(text.as_bytes()).filter_map(|frame| progress.take(frame));
             let changes =
-                told.filter(|live| matches!(live, Live::Changes(all) if all[0].project_id.is_some()));
+                told.filter(|live| matches!(live, StreamEvent::Changes(all) if all[0].project_id.is_some()));
             assert_eq!(changes.count(), text.matches("event: change").count());
         }
         _ => return false,

@@ -20,7 +20,7 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(30);
 const HEALTHY: Duration = Duration::from_secs(30);
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Live {
+pub enum StreamEvent {
     /// Anything may have changed: the stream has just begun, or the server says so.
     Anything,
     Changes(Vec<wire::Change>),
@@ -28,7 +28,7 @@ pub enum Live {
 }
 
 /// Dropping it ends the thread at the thread's next event.
-pub struct Stream(Receiver<Live>);
+pub struct Stream(Receiver<StreamEvent>);
 
 impl Stream {
     pub fn follow(client: &Client) -> Self {
@@ -39,12 +39,12 @@ impl Stream {
     }
 
     /// All that has come, after waiting up to `timeout` for the first.
-    pub fn next(&self, timeout: Duration) -> Vec<Live> {
+    pub fn next(&self, timeout: Duration) -> Vec<StreamEvent> {
         self.0.recv_timeout(timeout).into_iter().chain(self.0.try_iter()).collect()
     }
 }
 
-fn reconnect(http: &Http, sender: &Sender<Live>) {
+fn reconnect(http: &Http, sender: &Sender<StreamEvent>) {
     let mut progress = ResumeState::default();
     loop {
         let began = Instant::now();
@@ -60,7 +60,7 @@ fn reconnect(http: &Http, sender: &Sender<Live>) {
             }
             Err(fault) => fault.cause().to_owned(),
         };
-        if sender.send(Live::Lost(reason)).is_err() {
+        if sender.send(StreamEvent::Lost(reason)).is_err() {
             return;
         }
         std::thread::sleep(progress.pause(began.elapsed()));
@@ -106,10 +106,10 @@ pub(super) struct ResumeState {
 }
 
 impl ResumeState {
-    pub(super) fn take(&mut self, frame: Sse) -> Option<Live> {
+    pub(super) fn take(&mut self, frame: Sse) -> Option<StreamEvent> {
         self.retry = frame.retry.map(Duration::from_millis).or(self.retry);
         let data = wire::parse(frame.data?.as_bytes()).and_then(|data| serde_json::from_value(data).ok());
-        let Some(wire::Frame { cursor, changes }) = data else { return Some(Live::Anything) };
+        let Some(wire::Frame { cursor, changes }) = data else { return Some(StreamEvent::Anything) };
         let cursor = frame.id.or(match cursor {
             Value::String(cursor) => Some(cursor),
             Value::Number(cursor) => Some(cursor.to_string()),
@@ -122,13 +122,13 @@ impl ResumeState {
             "change" => {
                 self.cursor = cursor.or(self.cursor.take());
                 self.failures = 0;
-                return Some(Live::Changes(changes));
+                return Some(StreamEvent::Changes(changes));
             }
             "snapshot_required" => self.cursor = cursor,
             "refresh" => {}
             _ => return None,
         }
-        Some(Live::Anything)
+        Some(StreamEvent::Anything)
     }
 
     /// How long to wait after a connection that lasted `lasted`.
@@ -151,7 +151,7 @@ mod tests {
     const CHANGE: &str =
         "event: change\nid: 12\ndata: {\"changes\":[{\"entityType\":\"é\"}],\"cursor\":12}\n\n";
 
-    fn after(cursor: Option<&str>, body: &[u8]) -> (ResumeState, Vec<Live>) {
+    fn after(cursor: Option<&str>, body: &[u8]) -> (ResumeState, Vec<StreamEvent>) {
         let mut progress = ResumeState { cursor: cursor.map(str::to_owned), ..ResumeState::default() };
         let told = frames(body).filter_map(|frame| progress.take(frame)).collect();
         (progress, told)
@@ -170,7 +170,7 @@ mod tests {
     fn a_first_hello_and_an_expired_cursor_give_the_place_to_resume_from() {
         assert_eq!(after(None, HELLO.as_bytes()).0.cursor.unwrap(), "90");
         let (progress, told) = after(Some("7"), b"event: snapshot_required\ndata: {\"cursor\":400}\n\n");
-        assert_eq!((progress.cursor.unwrap(), told), ("400".to_owned(), vec![Live::Anything]));
+        assert_eq!((progress.cursor.unwrap(), told), ("400".to_owned(), vec![StreamEvent::Anything]));
     }
 
     #[test]

@@ -62,10 +62,8 @@ impl Outcome {
 
     /// What is wrong with the file as it now is on disk.
     pub fn problems(&self) -> &[String] {
-        self.attempts
-            .iter()
-            .find(|attempt| !attempt.written)
-            .map_or(&self.errors, |attempt| &attempt.errors_before)
+        let unwritten = self.attempts.iter().find(|attempt| !attempt.written);
+        unwritten.map_or(&self.errors, |attempt| &attempt.errors_before)
     }
 
     /// The removed keys that look like misspellings, each with the key that was perhaps meant.

@@ -29,18 +29,14 @@ pub struct Log {
 impl Log {
     /// Its workflow's folder and its own name, as `bakery/02-pm`.
     pub fn name(&self) -> &str {
-        self.path
-            .trim_start_matches(super::files::REASONING)
-            .trim_start_matches('/')
-            .trim_end_matches(".json")
+        let name = self.path.trim_start_matches(super::files::REASONING);
+        name.trim_start_matches('/').trim_end_matches(".json")
     }
 
     pub(super) fn parse(path: String, mut log: Value) -> Result<Self, Fault> {
         let faults = faults(&log);
-        let questions = log
-            .as_object_mut()
-            .ok_or_else(|| Fault::new("a reasoning log must be an object"))?
-            .shift_remove("open_questions");
+        let fields = log.as_object_mut().ok_or_else(|| Fault::new("a reasoning log must be an object"))?;
+        let questions = fields.shift_remove("open_questions");
         let as_text =
             |item: &Value| scalar(item).or(scalar(&item["question"])).unwrap_or_else(|| item.to_string());
         let open_questions = items(&questions.unwrap_or_default()).iter().map(as_text).collect();
@@ -68,10 +64,7 @@ fn faults(log: &Value) -> Vec<String> {
     let is_known = |key: &str| {
         key == DECISION || LISTS.iter().any(|(known, _)| *known == key) || LISTED_DECISIONS.contains(&key)
     };
-    let unknown = log
-        .as_object()
-        .into_iter()
-        .flat_map(|log| log.keys())
-        .filter(|key| !is_known(key) && *key != "workflow");
+    let keys = log.as_object().into_iter().flat_map(|log| log.keys());
+    let unknown = keys.filter(|key| !is_known(key) && *key != "workflow");
     lists.chain(decision).chain(unknown.map(|key| format!("{key} is not a key of a reasoning log"))).collect()
 }

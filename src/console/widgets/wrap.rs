@@ -49,7 +49,7 @@ pub fn hang(rows: Vec<Line<'static>>, first: &[Span<'static>], rest: &[Span<'sta
 
 /// Wraps `text` beside `label`, with later rows indented to match.
 pub fn labelled(label: Span<'static>, text: &str, style: Style, width: usize) -> Vec<Line<'static>> {
-    let indent = super::draw::width(std::slice::from_ref(&label));
+    let indent = crate::text::width(&crate::text::safe(label.content.as_bytes()));
     let mut rows = self::text(text, style, width.saturating_sub(indent));
     if rows.is_empty() {
         rows.push(Line::default());

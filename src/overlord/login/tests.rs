@@ -14,7 +14,7 @@ fn found(files: &[(&str, &str)], variables: &[(&'static str, &str)]) -> (String,
     for (name, text) in files {
         std::fs::write(root.path().join(name), text).unwrap();
     }
-    let login = Login::find(&Surroundings {
+    let login = Login::find(&LoginEnvironment {
         folder: root.path().join("repo/deep"),
         home: Some(root.path().join("ovld")),
         variables: variables.iter().map(|(name, value)| (*name, (*value).to_owned())).collect(),

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::snapshot::Snapshot;
 use crate::error::Result;
-use crate::overlord::{Client, Login, Surroundings, wire};
+use crate::overlord::{Client, Login, LoginEnvironment, wire};
 use crate::store::Store;
 
 pub struct Overlord {
@@ -37,7 +37,7 @@ pub(super) struct Cache {
 impl Overlord {
     /// Finds the server and the login as `ovld` would in `folder`. Nothing is sent yet.
     pub fn connect(store: Arc<Store>, folder: &Path) -> Result<Self> {
-        let around = Surroundings::of(folder);
+        let around = LoginEnvironment::of(folder);
         Ok(Self {
             client: Client::new(Login::find(&around)?),
             store,

@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use super::Overlord;
-use crate::overlord::{Live, Stream, wire};
+use crate::overlord::{Stream, StreamEvent, wire};
 use crate::review::Signal;
 
 const TICK: Duration = Duration::from_millis(250);
@@ -24,11 +24,11 @@ impl Overlord {
             let was_lost = lost.clone();
             for live in stream.next(TICK) {
                 match live {
-                    Live::Anything => (changed, lost) = (true, None),
-                    Live::Changes(changes) => {
+                    StreamEvent::Anything => (changed, lost) = (true, None),
+                    StreamEvent::Changes(changes) => {
                         changed |= changes.iter().any(|change| self.is_in_our_projects(change))
                     }
-                    Live::Lost(reason) => lost = Some(format!("{reason}; trying again")),
+                    StreamEvent::Lost(reason) => lost = Some(format!("{reason}; trying again")),
                 }
             }
             let due = match lost {

@@ -18,30 +18,22 @@ impl Sweep<'_> {
     pub(super) fn artifacts(&mut self) {
         let project = self.project;
         let found = project.load(ARTIFACTS, &["json"], |path| Ok(path.to_owned()));
-        found
-            .broken
-            .iter()
-            .for_each(|(path, fault)| self.fault(Severity::Error, Check::Artifact, path, fault));
+        for (path, fault) in &found.broken {
+            self.fault(Severity::Error, Check::Artifact, path, fault);
+        }
         found.good.iter().for_each(|path| self.name(path));
         let gated = project.records().good.iter().filter_map(|record| record.input.clone());
-        let steps = project
-            .active_plan()
-            .into_iter()
-            .flat_map(|plan| &plan.steps)
-            .filter(|step| step.schema.is_some());
-        let made = steps
-            .filter_map(|step| Some(files::join(&project.root, step.artifact.as_ref()?)))
-            .filter(|path| path.is_file());
+        let steps = project.active_plan().into_iter().flat_map(|plan| &plan.steps);
+        let outputs = steps.filter(|step| step.schema.is_some()).filter_map(|step| step.artifact.as_ref());
+        let made = outputs.map(|name| files::join(&project.root, name)).filter(|path| path.is_file());
         let mut compared = HashSet::new();
         for path in found.good.into_iter().chain(gated).chain(made).collect::<BTreeSet<_>>() {
             let artifact = self.artifact(&path, &mut compared);
             self.report.artifacts.push(artifact);
         }
-        found
-            .other
-            .iter()
-            .filter(|path| !compared.contains(*path))
-            .for_each(|path| self.skip(path, "not JSON, and not rendered from any"));
+        for path in found.other.iter().filter(|path| !compared.contains(*path)) {
+            self.skip(path, "not JSON, and not rendered from any");
+        }
     }
 
     fn name(&mut self, path: &Path) {
@@ -93,15 +85,10 @@ impl Sweep<'_> {
         };
         let markdown = document.ok().map(|document| render::markdown(type_name, &document, &stem));
         let has_layout = Kind::named(type_name).is_some_and(|kind| kind.template.is_some());
-        let declared: Vec<PathBuf> = producers
-            .iter()
-            .filter_map(|step| Some(files::join(&project.root, step.markdown.as_ref()?)))
-            .collect();
-        let usual = declared
-            .first()
-            .filter(|_| producers.len() == 1)
-            .cloned()
-            .unwrap_or_else(|| path.with_extension("md"));
+        let declared = producers.iter().filter_map(|step| step.markdown.as_ref());
+        let declared: Vec<PathBuf> = declared.map(|name| files::join(&project.root, name)).collect();
+        let only_declared = declared.first().filter(|_| producers.len() == 1).cloned();
+        let usual = only_declared.unwrap_or_else(|| path.with_extension("md"));
         // Markdown that is named like another artifact is that artifact's.
         let is_ours = |file: &PathBuf| {
             file.is_file() && (files::stem(file) == stem || !file.with_extension("json").exists())
@@ -140,12 +127,8 @@ impl Sweep<'_> {
             }
             Err(fault) => {
                 let name = id.shown_from(&self.project.root);
-                if !self
-                    .report
-                    .findings
-                    .iter()
-                    .any(|finding| finding.check == Check::Schema && finding.path == name)
-                {
+                let mut findings = self.report.findings.iter();
+                if !findings.any(|finding| finding.check == Check::Schema && finding.path == name) {
                     self.fault(Severity::Error, Check::Schema, &self.project.root.join(&name), &fault);
                 }
                 vec![format!("its schema {name}: {fault}")]
@@ -202,12 +185,8 @@ impl Sweep<'_> {
         };
         let was_rendered = has_layout || stored.is_empty() || headings(&stored) == headings(fresh);
         if was_rendered {
-            self.find(
-                Severity::Error,
-                Check::Markdown,
-                file,
-                format!("is stale: {name} no longer renders to it"),
-            );
+            let message = format!("is stale: {name} no longer renders to it");
+            self.find(Severity::Error, Check::Markdown, file, message);
         } else if modified(file) < modified(json) {
             self.find(Severity::Warning, Check::Markdown, file, format!("is stale: {name} is newer"));
         } else {
@@ -227,12 +206,10 @@ impl Sweep<'_> {
                     self.skip(&record.path, format!("replaced by {}", project.show(&newest.path)))
                 }
                 None if record.passed => self.skip(&record.path, "names no file to validate again"),
-                None => self.find(
-                    Severity::Error,
-                    Check::Gate,
-                    &record.path,
-                    format!("its status is \"{}\"", record.status),
-                ),
+                None => {
+                    let message = format!("its status is \"{}\"", record.status);
+                    self.find(Severity::Error, Check::Gate, &record.path, message);
+                }
             }
         }
     }

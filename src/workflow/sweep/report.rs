@@ -152,11 +152,8 @@ impl Report {
             (finding.severity, finding.check) == (Severity::Error, Check::Gate)
                 && artifacts.iter().all(|artifact| artifact.record.as_ref() != Some(&finding.path))
         };
-        let standalone = self
-            .findings
-            .iter()
-            .filter(is_standalone)
-            .map(|finding| format!("gate {}: {}", files::base_name(&finding.path), finding.message));
-        lines.chain(standalone).collect()
+        let describe =
+            |finding: &Finding| format!("gate {}: {}", files::base_name(&finding.path), finding.message);
+        lines.chain(self.findings.iter().filter(is_standalone).map(describe)).collect()
     }
 }
