@@ -110,13 +110,13 @@ impl Comparison {
             || old.mode.map(Mode::is_file) != new.mode.map(Mode::is_file) && runs.is_empty()
             || old.mode.zip(new.mode).is_some_and(|(old, new)| old.is_file() != new.is_file());
         let unseen = self.index.unseen_parts(&self.objects, change, &new)?;
-        let subject = coverage::Subject {
+        let subject = coverage::FileDiff {
             path: &change.path,
             old: &old_lines,
             new: &new_lines,
             runs: &runs,
             on_both_sides: old.mode.is_some() && new.mode.is_some(),
-            lineless: coverage::Parts {
+            lineless: coverage::LinelessChanges {
                 name: change.old_path.is_some(),
                 mode: unseen.mode || old.mode.zip(new.mode).is_some_and(|(old, new)| old != new),
                 content: unseen.content || opaque,
@@ -152,7 +152,7 @@ impl Comparison {
     fn describe(
         &self,
         change: &Change,
-        subject: &coverage::Subject<'_>,
+        subject: &coverage::FileDiff<'_>,
         [old, new]: [&FileContent; 2],
     ) -> Result<Option<LinelessChange>> {
         let mut phrases = Vec::new();

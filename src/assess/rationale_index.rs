@@ -4,7 +4,9 @@ use std::collections::HashMap;
 
 use super::input::{CheckpointTrees, RecordedIn};
 use super::resolve::{Orphan, PathResolver, ResolvedPath};
-use crate::coverage::{self, Claim, FileAtCheckpoint, FileCoverage, Header, Parts, Reach, Subject};
+use crate::coverage::{
+    self, Claim, Extent, FileAtCheckpoint, FileCoverage, FileDiff, Header, LinelessChanges,
+};
 use crate::error::Result;
 use crate::git::{Change, Entry, FileContent, Objects, Tree, unless_missing};
 use crate::model::{RecordedRationale, RepoPath};
@@ -22,7 +24,7 @@ struct FileClaim {
     checkpoint: usize,
     /// An index into the review's rationales; meaningless on another ticket.
     rationale: usize,
-    reach: Reach,
+    extent: Extent,
 }
 
 impl RationaleIndex {
@@ -50,18 +52,18 @@ impl RationaleIndex {
                     }
                     _ => (&own[rationale], resolver.resolve(&own[rationale], &renamed)?),
                 };
-                let (files, reach) = match (resolved, &recorded.rationale.hunks[..]) {
-                    (ResolvedPath::File(file), []) => (vec![file], Reach::File),
+                let (files, extent) = match (resolved, &recorded.rationale.hunks[..]) {
+                    (ResolvedPath::File(file), []) => (vec![file], Extent::File),
                     (ResolvedPath::File(file), hunks) => {
-                        (vec![file], Reach::Hunks(hunks.iter().map(header).collect()))
+                        (vec![file], Extent::Hunks(hunks.iter().map(header).collect()))
                     }
-                    (ResolvedPath::Folder(_, files), _) => (files, Reach::Folder),
+                    (ResolvedPath::Folder(_, files), _) => (files, Extent::Folder),
                     (ResolvedPath::Orphan(reason, candidates), _) => {
                         orphans.extend(is_whole.then_some(Orphan { rationale, reason, candidates }));
                         continue;
                     }
                 };
-                let claim = FileClaim { checkpoint, rationale, reach };
+                let claim = FileClaim { checkpoint, rationale, extent };
                 files.into_iter().for_each(|file| by_file.entry(file).or_default().push(claim.clone()));
             }
         }
@@ -96,8 +98,13 @@ impl RationaleIndex {
 
     /// Changes since a rationale that a diff of the two sides cannot show: the mode of a new file, and whether
     /// an empty file exists.
-    pub fn unseen_parts(&self, objects: &Objects, change: &Change, new: &FileContent) -> Result<Parts> {
-        let mut parts = Parts::default();
+    pub fn unseen_parts(
+        &self,
+        objects: &Objects,
+        change: &Change,
+        new: &FileContent,
+    ) -> Result<LinelessChanges> {
+        let mut parts = LinelessChanges::default();
         for claim in self.own_claims(&change.path).filter(|_| change.old_path.is_none()) {
             let then = objects.entry(&self.checkpoints[claim.checkpoint].tree, &change.path)?;
             match (then, &change.old, new.mode) {
@@ -116,7 +123,7 @@ impl RationaleIndex {
         &self,
         objects: &Objects,
         change: &Change,
-        subject: &Subject<'_>,
+        subject: &FileDiff<'_>,
         sides: [&FileContent; 2],
     ) -> Result<FileCoverage> {
         let groups = self.claims(&change.path).chunk_by(|one, other| one.checkpoint == other.checkpoint);
@@ -125,7 +132,7 @@ impl RationaleIndex {
         for group in groups {
             let trees = &self.checkpoints[group[0].checkpoint];
             let (base, tree) = (versions.find(&trees.base)?, versions.find(&trees.tree)?);
-            let has_headers = group.iter().any(|claim| matches!(claim.reach, Reach::Hunks(_)));
+            let has_headers = group.iter().any(|claim| matches!(claim.extent, Extent::Hunks(_)));
             // `HEAD` is only a fallback for a header's old numbers, and `git gc` may have dropped it.
             let head = match &trees.head {
                 Some(head) if has_headers => unless_missing(versions.find(head))?,
@@ -144,7 +151,7 @@ impl RationaleIndex {
                 base: text(base),
                 text: text(tree),
                 head: head.as_ref().map(text),
-                shows: Parts {
+                shows: LinelessChanges {
                     name: tree.has_new_name && !base.has_new_name,
                     mode: then.mode == now.mode && before.mode != now.mode,
                     content: subject.lineless.content
@@ -153,7 +160,10 @@ impl RationaleIndex {
                         && (foreign || same(before, sides[0])),
                 },
                 foreign,
-                claims: group.iter().map(|it| Claim { rationale: it.rationale, reach: &it.reach }).collect(),
+                claims: group
+                    .iter()
+                    .map(|it| Claim { rationale: it.rationale, extent: &it.extent })
+                    .collect(),
             }
         });
         let mut coverage = coverage::cover(subject, &at_checkpoints.collect::<Vec<_>>())?;

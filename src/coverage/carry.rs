@@ -4,12 +4,12 @@ use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 
 use super::claim::{CheckpointDiff, distance};
-use super::{Card, Claim, FileAtCheckpoint, Parts, Placed, Reach, Subject};
+use super::{Card, Claim, Extent, FileAtCheckpoint, FileDiff, LinelessChanges, Placed};
 use crate::diff::{LineMap, Lines, Run};
 use crate::error::Result;
 use crate::formatting;
 
-/// What is known of one line of the subject. It matters only if the line is a changed one.
+/// What is known of one line of the reviewed file. It matters only if the line is a changed one.
 #[derive(Clone, Debug, Default)]
 pub(super) struct LineEvidence {
     pub explained_by: Vec<usize>,
@@ -23,13 +23,13 @@ pub(super) struct LineEvidence {
 pub(super) struct Drift {
     pub checkpoint: usize,
     pub rationales: Vec<usize>,
-    /// What it left, on the subject's new side.
+    /// What it left, on the reviewed diff's new side.
     pub new: Range<usize>,
-    /// The lines of the subject's old side that it took out.
+    /// The lines of the reviewed diff's old side that it took out.
     pub old: Vec<usize>,
 }
 
-/// Where on the subject's new side a rationale points.
+/// Where on the reviewed diff's new side a rationale points.
 pub(super) struct Region {
     pub checkpoint: usize,
     /// An index into the cards.
@@ -49,10 +49,10 @@ pub(super) struct FileEvidence {
     pub whole_file: Vec<usize>,
     pub drifts: Vec<Drift>,
     pub regions: Vec<Region>,
-    /// For each checkpoint, the lines that were edited after it, on the subject's new side. Layout is left out.
+    /// For each checkpoint, the lines that were edited after it, on the reviewed diff's new side. Layout is left out.
     pub later_edits: Vec<Vec<Range<usize>>>,
     /// The changes without lines that this ticket explains, and that another does.
-    pub parts: [Parts; 2],
+    pub parts: [LinelessChanges; 2],
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -74,10 +74,10 @@ struct LaterEdits<'a> {
 }
 
 impl<'a> LaterEdits<'a> {
-    fn new(subject: &Subject<'_>, checkpoint: &FileAtCheckpoint<'a>) -> Result<Self> {
-        let (old, new) = (subject.old.bytes(), subject.new.bytes());
+    fn new(reviewed: &FileDiff<'_>, checkpoint: &FileAtCheckpoint<'a>) -> Result<Self> {
+        let (old, new) = (reviewed.old.bytes(), reviewed.new.bytes());
         let diff = if checkpoint.base == old && checkpoint.text == new {
-            LineMap { runs: subject.runs.to_vec() }
+            LineMap { runs: reviewed.runs.to_vec() }
         } else {
             LineMap::between(checkpoint.base, checkpoint.text)?
         };
@@ -91,18 +91,18 @@ impl<'a> LaterEdits<'a> {
         let only_layout = if later.runs.is_empty() || checkpoint.text.is_empty() || new.is_empty() {
             vec![false; later.runs.len()]
         } else {
-            formatting::only_layout(subject.path, &text, subject.new, &later.runs)
+            formatting::only_layout(reviewed.path, &text, reviewed.new, &later.runs)
         };
         let then = CheckpointDiff { back: diff.reversed(), diff, from_head };
         let (base, base_to_old) = (Lines::new(checkpoint.base), LineMap::between(checkpoint.base, old)?);
         let incoming: HashSet<[&[u8]; 2]> = base_to_old
             .runs
             .iter()
-            .map(|run| [base.slice(run.old.clone()), subject.old.slice(run.new.clone())])
+            .map(|run| [base.slice(run.old.clone()), reviewed.old.slice(run.new.clone())])
             .collect();
         let cause = |(run, only_layout): (&Run, bool)| {
             let came_in = incoming
-                .contains(&[text.slice(run.old.clone()), subject.new.slice(run.new.clone())])
+                .contains(&[text.slice(run.old.clone()), reviewed.new.slice(run.new.clone())])
                 && run.old.clone().all(|line| then.back.follow(line).is_ok());
             match (only_layout, came_in) {
                 (true, _) => Cause::Layout,
@@ -118,15 +118,19 @@ impl<'a> LaterEdits<'a> {
         self.later.runs.iter().zip(&self.causes).filter(move |pair| *pair.1 == wanted).map(|pair| pair.0)
     }
 
-    /// Where those of the checkpoint's `lines` that were still unchanged are on the subject's old side.
+    /// Where those of the checkpoint's `lines` that were still unchanged are on the reviewed diff's old side.
     fn old_lines_of(&self, lines: Range<usize>) -> Vec<usize> {
         lines.filter_map(|line| self.base_to_old.follow(self.then.back.follow(line).ok()?).ok()).collect()
     }
 }
 
 impl FileEvidence {
-    pub fn add_checkpoint(&mut self, subject: &Subject<'_>, checkpoint: &FileAtCheckpoint<'_>) -> Result<()> {
-        let since = LaterEdits::new(subject, checkpoint)?;
+    pub fn add_checkpoint(
+        &mut self,
+        reviewed: &FileDiff<'_>,
+        checkpoint: &FileAtCheckpoint<'_>,
+    ) -> Result<()> {
+        let since = LaterEdits::new(reviewed, checkpoint)?;
         let mut claimed = Vec::new();
         for claim in &checkpoint.claims {
             let mut lines = self.place(checkpoint, claim, &since);
@@ -161,7 +165,7 @@ impl FileEvidence {
     ) -> Vec<Run> {
         let mut card = Card { rationale: claim.rationale, placed: Placed::None, span: None, missed_hunks: 0 };
         let (mut lines, mut regions) = (Vec::new(), Vec::new());
-        if let Reach::Hunks(headers) = claim.reach {
+        if let Extent::Hunks(headers) = claim.extent {
             for found in headers.iter().map(|header| header.as_ref().map(|header| since.then.find(header))) {
                 let missed = found.as_ref().is_none_or(|found| found.lines.is_empty());
                 card.missed_hunks += usize::from(missed);
@@ -172,11 +176,11 @@ impl FileEvidence {
             }
             card.placed = if lines.is_empty() { Placed::None } else { Placed::Hunk };
         } else {
-            card.placed = if *claim.reach == Reach::Folder { Placed::Folder } else { Placed::File };
+            card.placed = if *claim.extent == Extent::Folder { Placed::Folder } else { Placed::File };
             lines.clone_from(&since.then.diff.runs);
             regions.push((0..usize::MAX, false));
         }
-        let whole = !matches!(claim.reach, Reach::Hunks(_));
+        let whole = !matches!(claim.extent, Extent::Hunks(_));
         let parts = &mut self.parts[usize::from(checkpoint.foreign)];
         parts.name |= checkpoint.shows.name && card.placed != Placed::None;
         parts.mode |= checkpoint.shows.mode && whole;
@@ -222,7 +226,7 @@ impl FileEvidence {
 
     fn record_drift(&mut self, since: &LaterEdits<'_>, edit: &Run, claimed: &[(&Claim<'_>, Vec<Run>)]) {
         let touched = claimed.iter().filter(|(claim, lines)| {
-            !matches!(claim.reach, Reach::Hunks(_))
+            !matches!(claim.extent, Extent::Hunks(_))
                 || lines.iter().any(|part| distance(&part.new, &edit.old) == 0)
         });
         let rationales: Vec<usize> = touched.map(|(claim, _)| claim.rationale).collect();

@@ -17,19 +17,19 @@ use crate::error::Result;
 use crate::model::{RepoPath, words};
 
 /// One file's change, as it is under review.
-pub struct Subject<'a> {
+pub struct FileDiff<'a> {
     pub path: &'a RepoPath,
     pub old: &'a Lines<'a>,
     pub new: &'a Lines<'a>,
     pub runs: &'a [Run],
     /// It was neither added nor deleted.
     pub on_both_sides: bool,
-    pub lineless: Parts,
+    pub lineless: LinelessChanges,
 }
 
 /// The ways in which a file can change without lines.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Parts {
+pub struct LinelessChanges {
     pub name: bool,
     pub mode: bool,
     /// Of a binary file, a link, a submodule or an empty file.
@@ -43,8 +43,8 @@ pub struct FileAtCheckpoint<'a> {
     pub text: &'a [u8],
     /// The file at `HEAD` then, from which a header may count as well.
     pub head: Option<&'a [u8]>,
-    /// Which of the subject's changes without lines this checkpoint already has.
-    pub shows: Parts,
+    /// Which of the reviewed diff's changes without lines this checkpoint already has.
+    pub shows: LinelessChanges,
     /// It is another ticket's.
     pub foreign: bool,
     pub claims: Vec<Claim<'a>>,
@@ -54,22 +54,23 @@ pub struct FileAtCheckpoint<'a> {
 pub struct Claim<'a> {
     /// An index into the review's rationales, which are oldest first.
     pub rationale: usize,
-    pub reach: &'a Reach,
+    pub extent: &'a Extent,
 }
 
+/// How much a rationale claims.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Reach {
+pub enum Extent {
     Folder,
     File,
     /// `None` for a header without numbers.
     Hunks(Vec<Option<Header>>),
 }
 
-/// Gives each changed line of `subject` its state. `checkpoints` are oldest first.
-pub fn cover(subject: &Subject<'_>, checkpoints: &[FileAtCheckpoint<'_>]) -> Result<FileCoverage> {
+/// Gives each changed line of `reviewed` its state. `checkpoints` are oldest first.
+pub fn cover(reviewed: &FileDiff<'_>, checkpoints: &[FileAtCheckpoint<'_>]) -> Result<FileCoverage> {
     let mut file = carry::FileEvidence::default();
-    checkpoints.iter().try_for_each(|checkpoint| file.add_checkpoint(subject, checkpoint))?;
-    Ok(spans::build(subject, file))
+    checkpoints.iter().try_for_each(|checkpoint| file.add_checkpoint(reviewed, checkpoint))?;
+    Ok(spans::build(reviewed, file))
 }
 
 words!(

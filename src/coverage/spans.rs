@@ -5,26 +5,26 @@ use std::ops::Range;
 
 use super::carry::{FileEvidence, LineEvidence};
 use super::claim::distance;
-use super::{Card, FileCoverage, Parts, Placed, Span, State, Subject};
+use super::{Card, FileCoverage, FileDiff, LinelessChanges, Placed, Span, State};
 use crate::diff::{LineMap, Run};
 use crate::formatting;
 
 /// A state, and the rationales behind it, newest first.
 type Label = (State, Vec<usize>);
 
-pub(super) fn build(subject: &Subject<'_>, mut file: FileEvidence) -> FileCoverage {
+pub(super) fn build(reviewed: &FileDiff<'_>, mut file: FileEvidence) -> FileCoverage {
     let all_explained = |lines: &Range<usize>, known: &BTreeMap<usize, LineEvidence>| {
         known.range(lines.clone()).filter(|(_, evidence)| !evidence.explained_by.is_empty()).count()
             == lines.len()
     };
     let settled = |run: &Run| all_explained(&run.old, &file.old) && all_explained(&run.new, &file.new);
-    let only_layout = if subject.on_both_sides && !subject.runs.iter().all(settled) {
-        formatting::only_layout(subject.path, subject.old, subject.new, subject.runs)
+    let only_layout = if reviewed.on_both_sides && !reviewed.runs.iter().all(settled) {
+        formatting::only_layout(reviewed.path, reviewed.old, reviewed.new, reviewed.runs)
     } else {
-        vec![false; subject.runs.len()]
+        vec![false; reviewed.runs.len()]
     };
-    let mut marks = drift_without_lines(subject, &mut file, &only_layout);
-    let back = LineMap { runs: subject.runs.to_vec() }.reversed();
+    let mut marks = drift_without_lines(reviewed, &mut file, &only_layout);
+    let back = LineMap { runs: reviewed.runs.to_vec() }.reversed();
     let mut spans = Vec::new();
     let lone_marks = |marks: BTreeMap<usize, Label>| {
         marks.into_iter().map(|(place, (state, rationales))| {
@@ -32,7 +32,7 @@ pub(super) fn build(subject: &Subject<'_>, mut file: FileEvidence) -> FileCovera
             Span { lines, state, rationales }
         })
     };
-    for (run, &only_layout) in subject.runs.iter().zip(&only_layout) {
+    for (run, &only_layout) in reviewed.runs.iter().zip(&only_layout) {
         let mut within = marks.split_off(&run.new.start);
         let after = within.split_off(&(run.new.end + 1));
         spans.extend(lone_marks(std::mem::replace(&mut marks, after)));
@@ -41,7 +41,7 @@ pub(super) fn build(subject: &Subject<'_>, mut file: FileEvidence) -> FileCovera
         pair(run, old, new, &mut spans);
     }
     spans.extend(lone_marks(marks));
-    let lineless = lineless_state(subject.lineless, &file);
+    let lineless = lineless_state(reviewed.lineless, &file);
     let state = spans.iter().map(|span| span.state).chain(lineless).max().unwrap_or(State::Formatting);
     FileCoverage { state, lineless, cards: position_cards(file.cards, &spans), spans }
 }
@@ -75,7 +75,7 @@ fn newest_first(mut rationales: Vec<usize>) -> Vec<usize> {
 
 /// Finds explained edits that were later undone, so that the diff has no line for them. Keyed by new line.
 fn drift_without_lines(
-    subject: &Subject<'_>,
+    reviewed: &FileDiff<'_>,
     file: &mut FileEvidence,
     only_layout: &[bool],
 ) -> BTreeMap<usize, Label> {
@@ -83,8 +83,8 @@ fn drift_without_lines(
     for edit in std::mem::take(&mut file.drifts) {
         let label_of =
             |line: usize, side: fn(&Run) -> &Range<usize>, known: &BTreeMap<usize, LineEvidence>| {
-                let index = subject.runs.partition_point(|run| side(run).end <= line);
-                let changed = subject.runs.get(index).is_some_and(|run| side(run).contains(&line));
+                let index = reviewed.runs.partition_point(|run| side(run).end <= line);
+                let changed = reviewed.runs.get(index).is_some_and(|run| side(run).contains(&line));
                 changed.then(|| label(file, known.get(&line), only_layout[index]))
             };
         let added = edit.new.clone().filter_map(|line| label_of(line, |run| &run.new, &file.new));
@@ -165,9 +165,10 @@ fn pair(
     }
 }
 
-fn lineless_state(changed: Parts, file: &FileEvidence) -> Option<State> {
-    let parts: [fn(Parts) -> bool; 3] = [|parts| parts.name, |parts| parts.mode, |parts| parts.content];
-    let state = |part: fn(Parts) -> bool| match file.parts.map(part) {
+fn lineless_state(changed: LinelessChanges, file: &FileEvidence) -> Option<State> {
+    let parts: [fn(LinelessChanges) -> bool; 3] =
+        [|parts| parts.name, |parts| parts.mode, |parts| parts.content];
+    let state = |part: fn(LinelessChanges) -> bool| match file.parts.map(part) {
         [true, _] => State::Explained,
         [_, true] => State::OtherTicket,
         _ => uncovered(file, file.whole_file.clone()).0,

@@ -5,33 +5,33 @@ use crate::model::Hunk;
 /// A file's text at a checkpoint, and the headers of the one rationale recorded there.
 type Said<'a> = (&'a str, &'a [&'a str]);
 
-fn reach(headers: &[&str]) -> Reach {
+fn extent(headers: &[&str]) -> Extent {
     let header = |text: &&str| Header::of(&Hunk { header: Some(text.to_string()), ..Hunk::default() });
-    if headers.is_empty() { Reach::File } else { Reach::Hunks(headers.iter().map(header).collect()) }
+    if headers.is_empty() { Extent::File } else { Extent::Hunks(headers.iter().map(header).collect()) }
 }
 
 fn covered_from(base: &str, head: Option<&str>, said: &[Said<'_>], last: &str) -> FileCoverage {
     let (old, new) = (Lines::new(base.as_bytes()), Lines::new(last.as_bytes()));
     let runs = diff::runs(old.bytes(), new.bytes()).unwrap();
-    let subject = Subject {
+    let reviewed = FileDiff {
         path: &"f.c".into(),
         old: &old,
         new: &new,
         runs: &runs,
         on_both_sides: true,
-        lineless: Parts::default(),
+        lineless: LinelessChanges::default(),
     };
-    let reaches: Vec<Reach> = said.iter().map(|(_, headers)| reach(headers)).collect();
+    let extents: Vec<Extent> = said.iter().map(|(_, headers)| extent(headers)).collect();
     let checkpoints =
-        said.iter().zip(&reaches).enumerate().map(|(rationale, ((text, _), reach))| FileAtCheckpoint {
+        said.iter().zip(&extents).enumerate().map(|(rationale, ((text, _), extent))| FileAtCheckpoint {
             base: base.as_bytes(),
             text: text.as_bytes(),
             head: head.map(str::as_bytes),
-            shows: Parts::default(),
+            shows: LinelessChanges::default(),
             foreign: false,
-            claims: vec![Claim { rationale, reach }],
+            claims: vec![Claim { rationale, extent }],
         });
-    cover(&subject, &checkpoints.collect::<Vec<_>>()).unwrap()
+    cover(&reviewed, &checkpoints.collect::<Vec<_>>()).unwrap()
 }
 
 fn covered(base: &str, said: &[Said<'_>], last: &str) -> FileCoverage {
