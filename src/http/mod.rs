@@ -4,6 +4,7 @@ mod client;
 mod connections;
 mod ovld;
 mod server;
+mod shared;
 mod throttle;
 mod transfer;
 

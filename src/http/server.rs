@@ -2,12 +2,11 @@
 
 use std::net::{IpAddr, Ipv4Addr, SocketAddr, TcpListener};
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
 use axum::Router;
 use axum::body::Body;
 use axum::extract::State;
-use axum::http::header::{AUTHORIZATION, CONTENT_LENGTH, HOST, RETRY_AFTER, WWW_AUTHENTICATE};
+use axum::http::header::WWW_AUTHENTICATE;
 use axum::http::{HeaderMap, Method, StatusCode, Uri};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{any, get};
@@ -16,17 +15,16 @@ use serde_json::json;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::Semaphore;
 
+use super::shared::{SILENCE, Shared};
 use super::throttle::Throttle;
 use super::{blocking, connections, failure, ovld, respond, transfer};
 use crate::error::{Context, Error, Result};
 use crate::model::Json;
 use crate::protocol::limits::{self, BODY_BYTES};
 use crate::protocol::secrets::Signer;
-use crate::protocol::{Caller, Handler, Route, servers};
+use crate::protocol::{Route, servers};
 use crate::store::Store;
 
-/// A client that sends nothing for this long is disconnected.
-pub(super) const SILENCE: Duration = Duration::from_secs(30);
 /// How many calls run at once. The rest wait.
 const WORKERS: usize = 64;
 
@@ -34,16 +32,6 @@ pub struct Server {
     listener: TcpListener,
     shared: Arc<Shared>,
     _address_file: tempfile::NamedTempFile,
-}
-
-pub(super) struct Shared {
-    pub store: Arc<Store>,
-    pub signer: Signer,
-    token: String,
-    origin: String,
-    throttle: Throttle,
-    /// Bytes of request bodies that may be in memory at once.
-    body_bytes: Semaphore,
 }
 
 impl Server {
@@ -101,44 +89,6 @@ impl Server {
         runtime.shutdown_background();
         served.context(|| "the server failed")
     }
-}
-
-impl Shared {
-    /// The refusal for a caller who is over the rate. Only callers with a token or a signed URL
-    /// count, so that a stranger cannot use the rate up.
-    pub fn over_rate(&self) -> Option<Response> {
-        (!self.throttle.admit(Instant::now())).then(|| {
-            let error = Error::refused(format!(
-                "too many requests: the limit is {} a second",
-                self.throttle.per_second
-            ))
-            .hint("Wait a second and try again, or start the server with a higher --max-rate.");
-            ([(RETRY_AFTER, "1")], failure(StatusCode::TOO_MANY_REQUESTS, &error)).into_response()
-        })
-    }
-
-    /// A handler whose URLs use the address that this client called, which a container or a proxy may change.
-    pub fn handler(&self, headers: &HeaderMap) -> Handler {
-        let scheme = if header(headers, "x-forwarded-proto") == Some("https") { "https" } else { "http" };
-        let origin = header(headers, HOST.as_str())
-            .map_or_else(|| self.origin.clone(), |host| format!("{scheme}://{host}"));
-        Handler::new(self.store.clone(), Caller::Http { origin })
-    }
-
-    fn has_token(&self, headers: &HeaderMap) -> bool {
-        let given = header(headers, AUTHORIZATION.as_str()).and_then(|value| value.split_once(' '));
-        given.is_some_and(|(scheme, token)| {
-            scheme.eq_ignore_ascii_case("bearer") && self.signer.same(token.trim(), &self.token)
-        })
-    }
-}
-
-fn header<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
-    headers.get(name)?.to_str().ok()
-}
-
-pub(super) fn content_length(headers: &HeaderMap) -> Option<u64> {
-    header(headers, CONTENT_LENGTH.as_str())?.parse().ok()
 }
 
 fn no_route(path: &str) -> Error {

@@ -17,7 +17,7 @@ use futures_util::{StreamExt, stream};
 use serde_json::json;
 use tokio_util::io::{ReaderStream, StreamReader, SyncIoBridge};
 
-use super::server::{SILENCE, Shared, content_length};
+use super::shared::{SILENCE, Shared, content_length};
 use super::{blocking, respond};
 use crate::error::{Error, Result};
 use crate::protocol::secrets::Access;

@@ -9,6 +9,7 @@ mod demo;
 mod failing_git;
 mod formatting;
 mod frozen_delivery;
+mod imports;
 mod incoming;
 mod install;
 mod manual;
