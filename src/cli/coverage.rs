@@ -9,6 +9,7 @@ use crate::assess::{Assessment, Gap};
 use crate::config::Folders;
 use crate::error::{Error, Result};
 use crate::history::{Range, Scope};
+use crate::model::TicketId;
 use crate::text;
 
 #[derive(Debug, clap::Args)]
@@ -21,7 +22,7 @@ pub struct Args {
     rationales: Vec<PathBuf>,
     /// Judge a ticket's newest delivery; while it has none or is back in execute, its working tree
     #[arg(long, value_name = "TICKET")]
-    ticket_id: Option<String>,
+    ticket_id: Option<TicketId>,
     /// Judge the ticket's working tree even so
     #[arg(long, requires = "ticket_id")]
     live: bool,

@@ -11,6 +11,7 @@ use crate::config::{Config, Folders, SourceKind};
 use crate::error::{Context, Error, Result};
 use crate::git::{Version, Worktree};
 use crate::history::tickets_with_damaged_checkpoints;
+use crate::model::TicketId;
 use crate::overlord::{Client, Login, LoginEnvironment, ProjectLink, wire};
 use crate::parallel::both;
 use crate::store::{Disk, Store};
@@ -192,7 +193,8 @@ fn integrity(store: &Store) -> Result<String> {
         ("uploaded files", store.tickets_with_damaged_uploads()?),
     ];
     // A server's ticket is not in the store.
-    let name = |id: String| store.read(|db| db.find_ticket(&id)).map_or(id, |ticket| ticket.short_id);
+    let name =
+        |id: TicketId| store.read(|db| db.find_ticket(&id)).map_or(id.to_string(), |found| found.short_id);
     let lost: Vec<String> = (lost.into_iter().filter(|(_, tickets)| !tickets.is_empty()))
         .map(|(what, tickets)| {
             format!("{what} of {}", Vec::from_iter(tickets.into_iter().map(name)).join(", "))

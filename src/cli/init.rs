@@ -3,7 +3,6 @@
 use super::output;
 use crate::config::Folders;
 use crate::error::{Context, Result};
-
 use crate::protocol;
 use crate::store::{Store, VersionControl};
 use crate::text;

@@ -34,7 +34,6 @@ pub fn run(args: &Args, folders: &Folders) -> Result<()> {
     for FinishedTicket { ticket_id, checkpoints, .. } in &listed {
         let Ticket { short_id, status, title, .. } = store.read(|db| db.find_ticket(ticket_id))?;
         let count = text::count(*checkpoints, "checkpoint");
-
         output::print(&format!("{short_id:<8} {status:<9} {count:>15}  {}", text::safe(title)))?;
     }
     if !listed.is_empty() && !args.yes && !confirmed()? {

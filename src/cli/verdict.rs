@@ -4,7 +4,7 @@ use super::output;
 use super::source::SourceFlags;
 use crate::error::{Error, Kind, Result};
 use crate::history::Scope;
-use crate::model::TicketDetail;
+use crate::model::{DeliveryId, TicketDetail};
 use crate::review::{OpenGaps, Reviewer};
 use crate::text;
 
@@ -17,7 +17,7 @@ pub struct Args {
     message: Option<String>,
     /// Refuse if the newest delivery is not this one, by its id in `ovr show --json`
     #[arg(long, value_name = "ID")]
-    delivery: Option<String>,
+    delivery: Option<DeliveryId>,
 }
 
 #[derive(Debug, clap::Args)]

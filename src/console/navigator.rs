@@ -18,7 +18,7 @@ use super::ticket_editor::TicketEditor;
 use super::view::{Cx, Hint, Input, Request, View};
 use super::widgets::{bars, draw};
 use crate::error::{Error, Result};
-use crate::model::{TicketDetail, Verdict, VerdictKind};
+use crate::model::{TicketDetail, TicketId, Verdict, VerdictKind};
 use crate::review::{Reviewer, Signal};
 
 const OPENING: &str = "Opening the ticket";
@@ -31,7 +31,7 @@ pub struct Navigator {
     /// The console was opened on a ticket and the user never asked for the inbox, so closing quits.
     is_direct: bool,
     /// The tab on which each ticket was left, by its id and round.
-    tabs: HashMap<(String, usize), usize>,
+    tabs: HashMap<(TicketId, usize), usize>,
     /// Something changed while a ticket was being opened.
     needs_reload: bool,
     /// Why changes are not arriving.
@@ -299,7 +299,7 @@ impl View for Navigator {
 impl Screen for Navigator {
     fn serve(&mut self, request: Request, cx: &mut Cx) -> Option<Request> {
         match (request, &mut self.page) {
-            (Request::OpenTicket(name), _) => self.open(name, cx),
+            (Request::OpenTicket(id), _) => self.open(id.to_string(), cx),
             (Request::VerdictGiven(verdict), _) => self.open_next(verdict, cx),
             (Request::Reload, _) => self.reload(cx),
             (Request::ShowChanges(scope), Page::Ticket(screen)) => screen.show_changes(scope, cx),

@@ -8,7 +8,7 @@ use super::keys::{Action, Context};
 use super::view::{Cx, Hint, Input};
 use super::widgets::{List, TextBox, dialog, draw, wrap};
 use crate::error::Result;
-use crate::model::{Priority, Status, Ticket, Verdict};
+use crate::model::{Priority, Status, Ticket, TicketId, Verdict};
 use crate::review::Source;
 
 const TEXT_WIDTH: usize = 72;
@@ -38,7 +38,7 @@ pub struct Edit {
 
 impl Edit {
     /// Makes the edit. Returns a message for the status line, and the id of the ticket if it created one.
-    pub fn apply(&self, source: &dyn Source) -> Result<(String, Option<String>)> {
+    pub fn apply(&self, source: &dyn Source) -> Result<(String, Option<TicketId>)> {
         let text = self.text.trim();
         let message = match &self.purpose {
             Purpose::Status(ticket) => {
@@ -54,7 +54,7 @@ impl Edit {
                 format!("Answered {}.", ticket.short_id)
             }
             Purpose::Create(beside) => {
-                let project = beside.as_ref().and_then(|ticket| ticket.project_id.as_deref());
+                let project = beside.as_ref().and_then(|ticket| ticket.project_id.as_ref());
                 return Ok(("Created a draft ticket.".into(), Some(source.create(project, text)?)));
             }
             Purpose::Launch { ticket, verdict, agent } => {
@@ -70,7 +70,7 @@ impl Purpose {
     /// The key under which its unsent text is stored, if it takes text.
     pub fn draft_key(&self) -> Option<String> {
         match self {
-            Self::Answer(ticket) => Some(ticket.id.clone()),
+            Self::Answer(ticket) => Some(ticket.id.to_string()),
             Self::Create(_) => Some(String::new()),
             _ => None,
         }

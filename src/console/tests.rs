@@ -10,7 +10,6 @@ use ratatui::layout::Rect;
 use super::terminal::{Decoded, Decoder, Terminal};
 use super::*;
 use crate::error::Error;
-
 use crate::store::{NewObjective, NewTicket, Store};
 
 /// Each step waits until its first text is on the screen, and then types its second.

@@ -6,7 +6,7 @@ use super::keys::Action;
 use super::prompt::{Edit, Outcome, Prompt, Purpose};
 use super::view::{Cx, Request};
 use crate::error::{Error, Result};
-use crate::model::{Ticket, TicketDetail, Verdict, VerdictKind};
+use crate::model::{Ticket, TicketDetail, TicketId, Verdict, VerdictKind};
 
 pub struct TicketEditor {
     jobs: Jobs<Message>,
@@ -17,7 +17,7 @@ pub struct TicketEditor {
 }
 
 enum Message {
-    Applied(Box<Edit>, Result<(String, Option<String>)>),
+    Applied(Box<Edit>, Result<(String, Option<TicketId>)>),
     Undone(Box<Ticket>),
 }
 
@@ -97,7 +97,7 @@ impl TicketEditor {
     }
 
     /// Returns the id of a ticket that was just created.
-    pub fn update(&mut self, cx: &mut Cx) -> Option<String> {
+    pub fn update(&mut self, cx: &mut Cx) -> Option<TicketId> {
         if self.drafts.update()
             && let Some(Edit { purpose, text }) = self.prompt.as_ref().map(Prompt::edit)
             && text.is_empty()

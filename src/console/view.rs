@@ -14,7 +14,7 @@ use super::keys::{Action, Context, Key, Keymap};
 use super::theme::Theme;
 use crate::error::Error;
 use crate::history::Scope;
-use crate::model::{TicketDetail, Verdict};
+use crate::model::{TicketDetail, TicketId, Verdict};
 use crate::review::Reviewer;
 
 /// Each turn of the loop gives a view its input, calls `update`, and then `draw` if it is showing.
@@ -117,7 +117,7 @@ pub enum Request {
     /// Lines for standard output once the screen is restored. They replace any earlier ones.
     PrintOnExit(String),
     /// Opens a ticket, by UUID or short id.
-    OpenTicket(String),
+    OpenTicket(TicketId),
     /// Shows these changes on the Review tab.
     ShowChanges(Scope),
     /// A verdict on the open ticket was stored: the frame offers undo and opens the next ticket.

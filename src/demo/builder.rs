@@ -112,7 +112,7 @@ impl Builder {
         comment.body = body.to_owned();
         let comparison = reviewer.source.comparison(&shown, &Scope::Delivered)?;
         reviewer.save_comment(&shown.ticket.id, &comment, &comparison)?;
-        self.last_comment = comment.id;
+        self.last_comment = comment.id.to_string();
         Ok(())
     }
 }

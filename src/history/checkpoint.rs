@@ -8,7 +8,7 @@ use super::ticket_history::TicketHistory;
 use crate::diff;
 use crate::error::Result;
 use crate::git::{CheckpointLock, Objects, Oid, ScanContext, Vault, Worktree, add_raw_copies, oid};
-use crate::model::Capture;
+use crate::model::{Capture, TicketId};
 use crate::store::Store;
 use crate::text;
 use crate::workflow::read_manifest;
@@ -17,7 +17,7 @@ use crate::workflow::read_manifest;
 pub fn take_starting_checkpoint(
     store: &Arc<Store>,
     worktree: &Worktree,
-    ticket_id: &str,
+    ticket_id: &TicketId,
     lock: &CheckpointLock,
 ) -> Result<Capture> {
     let mut capture = take_checkpoint(store, worktree, ticket_id, lock)?;
@@ -31,7 +31,7 @@ pub fn take_starting_checkpoint(
 pub fn take_checkpoint(
     store: &Arc<Store>,
     worktree: &Worktree,
-    ticket_id: &str,
+    ticket_id: &TicketId,
     _: &CheckpointLock,
 ) -> Result<Capture> {
     let writer = CheckpointWriter::new(store, worktree, ticket_id)?;
@@ -54,7 +54,7 @@ pub fn take_checkpoint(
 pub fn take_checkpoint_against(
     store: &Arc<Store>,
     worktree: &Worktree,
-    ticket_id: &str,
+    ticket_id: &TicketId,
     base: &str,
     commit: Option<&str>,
     _: &CheckpointLock,
@@ -71,7 +71,7 @@ struct CheckpointWriter {
 }
 
 impl CheckpointWriter {
-    fn new(store: &Arc<Store>, worktree: &Worktree, ticket_id: &str) -> Result<Self> {
+    fn new(store: &Arc<Store>, worktree: &Worktree, ticket_id: &TicketId) -> Result<Self> {
         let earlier = store.read(|db| db.checkpoints(ticket_id))?;
         let vault = match earlier.first() {
             Some(first) => Vault::of_capture(&first.capture, store.folder()),

@@ -6,6 +6,7 @@ use super::current_work::CurrentWork;
 use super::ticket_history::TicketHistory;
 use crate::assess::{Assessment, Comparison, LaterChange, Progress};
 use crate::error::{Error, Result};
+use crate::model::CheckpointId;
 
 /// Which of a ticket's changes to compare.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -18,8 +19,8 @@ pub enum Scope {
     Live,
     /// From the newest delivery to the working tree.
     SinceDelivery,
-    /// From one checkpoint to another, by their ids, with the rationales recorded up to the second.
-    Between { from: String, to: String },
+    /// From one checkpoint to another, with the rationales recorded up to the second.
+    Between { from: CheckpointId, to: CheckpointId },
 }
 
 /// A comparison that, if it shows a delivery, can also look for changes made after that.
@@ -78,11 +79,11 @@ fn cannot_tell(error: &Error) -> String {
 }
 
 impl TicketHistory {
-    /// `delivered` is the id of the delivery's checkpoint. Without one, the working tree is read by `scan`.
+    /// `delivered` is the delivery's checkpoint. Without one, the working tree is read by `scan`.
     pub fn compare(
         &self,
         scope: &Scope,
-        delivered: Option<&str>,
+        delivered: Option<&CheckpointId>,
         scan: impl FnOnce() -> Result<CurrentWork>,
     ) -> Result<LoadedComparison> {
         let delivery = delivered.map(|id| self.position(id)).transpose()?.filter(|_| *scope != Scope::Live);

@@ -4,11 +4,11 @@ use std::collections::{BTreeSet, HashSet};
 
 use crate::error::Result;
 use crate::git::{Objects, Oid, Vault, Worktree};
-use crate::model::Capture;
+use crate::model::{Capture, TicketId};
 use crate::store::Store;
 
 /// The tickets with a checkpoint that lacks an object, or has one that cannot be read.
-pub fn tickets_with_damaged_checkpoints(store: &Store) -> Result<BTreeSet<String>> {
+pub fn tickets_with_damaged_checkpoints(store: &Store) -> Result<BTreeSet<TicketId>> {
     let mut damaged = BTreeSet::new();
     let mut readable = HashSet::new();
     for (ticket, capture) in store.read(|db| db.captures())? {

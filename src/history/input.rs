@@ -72,7 +72,7 @@ impl TicketHistory {
             }
             place.checkpoints.push(CheckpointTrees { rationales, ..trees });
         }
-        let id = |index: usize| self.checkpoints.get(index).map(|each| each.id.as_str());
+        let id = |index: usize| self.checkpoints.get(index).map(|each| &each.id);
         let others = self.store.read(|db| db.others_rationales(id(start.unwrap_or(0)), end.and_then(id)))?;
         let worktree = self.worktree().ok().map(|worktree| &*worktree.root);
         let folder = worktree.or(self.checkpoints.last().map(|last| &*last.capture.worktree));

@@ -37,7 +37,7 @@ impl TicketHistory {
             };
             let from_earlier_work = match checkpoints.first() {
                 Some(baseline) if baseline.capture.preexisting.is_some() => baseline.capture.manifest.clone(),
-                first => db.manifest_before(root, first.map(|first| first.id.as_str()))?,
+                first => db.manifest_before(root, first.map(|first| &first.id))?,
             };
             Ok(candidates.into_iter().flatten().find(|each| Some(each) != from_earlier_work.as_ref()))
         })

@@ -7,7 +7,7 @@ use super::input::root;
 use crate::assess::{PathResolver, ResolvedPath};
 use crate::error::Result;
 use crate::git::{Objects, Tree, Vault, Worktree};
-use crate::model::{Checkpoint, Hunk, Rationale, RecordedRationale, RepoPath, new_id};
+use crate::model::{Checkpoint, Hunk, Rationale, RationaleId, RecordedRationale, RepoPath, TicketId};
 use crate::store::{self, Store};
 
 #[derive(Debug, Default)]
@@ -26,7 +26,7 @@ pub fn merge_rationales(
     sent: Vec<Rationale>,
     folder: &str,
     at: Option<&Checkpoint>,
-    ticket_id: &str,
+    ticket_id: &TicketId,
 ) -> Result<MergedRationales> {
     let mut merged = MergedRationales { all: earlier.to_vec(), ..MergedRationales::default() };
     if sent.is_empty() {
@@ -35,7 +35,7 @@ pub fn merge_rationales(
     let (objects, [base, tree]) = trees(store, at)?;
     let changes = objects.pair_renames(objects.changes(&base, &tree)?)?;
     let record = |rationale| RecordedRationale {
-        id: new_id(),
+        id: RationaleId::fresh(),
         rationale,
         folder: folder.to_owned(),
         objective_id: None,

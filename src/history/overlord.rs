@@ -6,14 +6,14 @@ use super::compare::{LoadedComparison, Scope};
 use super::ticket_history::{OverlordOptions, PathTest, TicketHistory, last_worktree};
 use crate::error::{Error, Result};
 use crate::git::{Worktree, oid};
-use crate::model::{Checkpoint, RecordedRationale};
+use crate::model::{Checkpoint, CheckpointId, RecordedRationale};
 use crate::store::Store;
 
 pub struct OverlordTicket {
     /// Those that `ovr` took, oldest first.
     pub checkpoints: Vec<Checkpoint>,
     /// The id of the newest delivery's checkpoint.
-    pub delivered: Option<String>,
+    pub delivered: Option<CheckpointId>,
     /// The checkout and its base commit, for comparing the working tree.
     pub live: Option<(Worktree, String)>,
     /// The commit that stands for the working tree, where the branch is checked out nowhere.
@@ -33,7 +33,7 @@ impl OverlordTicket {
         let listed = listed.iter().flatten().map(|path| path.trim_start_matches("./").into()).collect();
         let mut history = TicketHistory::new(store, worktree, checkpoints, rationales.into());
         history.overlord = Some(OverlordOptions { leave_out, tip, listed });
-        history.compare(scope, delivered.as_deref(), || {
+        history.compare(scope, delivered.as_ref(), || {
             let base =
                 base.ok_or_else(|| Error::not_found("the ticket has no working tree on this machine"))?;
             history.work_against(&base, tip)

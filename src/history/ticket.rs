@@ -9,7 +9,7 @@ use super::ticket_history::{TicketHistory, last_worktree};
 use crate::assess::{Assessment, Comparison, NoDiff};
 use crate::error::Result;
 use crate::git::Worktree;
-use crate::model::{Checkpoint, RecordedRationale, TicketDetail};
+use crate::model::{Checkpoint, RecordedRationale, TicketDetail, TicketId};
 use crate::store::{Store, VersionControl};
 
 const SKIPPED_CHECK: &str = "The agent delivered with --skip-file-change-check.";
@@ -21,7 +21,7 @@ pub fn compare_ticket(store: &Arc<Store>, shown: &TicketDetail, scope: &Scope) -
         Scope::Current => shown.delivery_under_review().ok(),
         _ => shown.delivery_to_judge().ok(),
     };
-    let delivered = delivery.map(|delivery| delivery.checkpoint_id.as_deref());
+    let delivered = delivery.map(|delivery| delivery.checkpoint_id.as_ref());
     if checkpoints.is_empty() || delivered == Some(None) {
         let project = ticket.project_id.as_ref().map(|id| store.read(|db| db.project(id))).transpose()?;
         let reason = match project.map(|project| project.version_control) {
@@ -51,7 +51,7 @@ pub fn early_file_of_ticket(store: &Arc<Store>, shown: &TicketDetail) -> Option<
     let delivery = shown.delivery_under_review().ok()?;
     let (path, about_it) = first_file(&shown.rationales, &shown.checkpoints.last()?.capture.worktree)?;
     let history = TicketHistory::new(store, Ok(None), shown.checkpoints.clone(), about_it);
-    let index = history.position(delivery.checkpoint_id.as_deref()?).ok()?;
+    let index = history.position(delivery.checkpoint_id.as_ref()?).ok()?;
     let trees = narrow(&history.objects, history.trees(index).ok()?, path)?;
     let mut comparison =
         compare_if_modified(history.whole_work(&shown.checkpoints[index].capture, trees, Some(index)).ok()?)?;
@@ -62,7 +62,7 @@ pub fn early_file_of_ticket(store: &Arc<Store>, shown: &TicketDetail) -> Option<
 /// For `deliver`: at a checkpoint that is not stored yet, with the ticket's `rationales` as they are to be.
 pub fn assess_pending(
     store: &Arc<Store>,
-    ticket_id: &str,
+    ticket_id: &TicketId,
     pending: &Checkpoint,
     rationales: Vec<RecordedRationale>,
 ) -> Result<Assessment> {
@@ -74,9 +74,8 @@ pub fn assess_pending(
 }
 
 /// For `gaps`: what `assess_pending` would find now. It takes no checkpoint and writes nothing.
-pub fn assess_working_tree(store: &Arc<Store>, ticket_id: &str, worktree: &Worktree) -> Result<Assessment> {
-    let (checkpoints, rationales) =
-        store.read(|db| Ok((db.checkpoints(ticket_id)?, db.rationales(ticket_id)?)))?;
+pub fn assess_working_tree(store: &Arc<Store>, id: &TicketId, worktree: &Worktree) -> Result<Assessment> {
+    let (checkpoints, rationales) = store.read(|db| Ok((db.checkpoints(id)?, db.rationales(id)?)))?;
     let history = TicketHistory::new(store, Ok(Some(worktree.clone())), checkpoints, rationales.into());
     with_retries(|| {
         LoadedComparison::from(Comparison::new(history.live_input(history.current_work()?)?)?).assess()

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::error::{Error, Result};
 use crate::git::{Objects, Oid, Tree, Vault, Worktree};
-use crate::model::{Checkpoint, Rationales, RepoPath};
+use crate::model::{Checkpoint, CheckpointId, Rationales, RepoPath};
 use crate::store::Store;
 
 pub(super) type PathTest = Arc<dyn Fn(&RepoPath) -> bool + Send + Sync>;
@@ -48,8 +48,8 @@ impl TicketHistory {
         Self { store: store.clone(), checkpoints, rationales, objects, worktree, overlord: None }
     }
 
-    pub fn position(&self, id: &str) -> Result<usize> {
-        self.checkpoints.iter().position(|each| each.id == id).ok_or_else(|| {
+    pub fn position(&self, id: &CheckpointId) -> Result<usize> {
+        self.checkpoints.iter().position(|each| each.id == *id).ok_or_else(|| {
             Error::not_found(format!("the ticket has no checkpoint `{id}`")).hint("It may have been pruned.")
         })
     }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Json, RepoPath, words};
+use super::{CheckpointId, Json, ObjectiveId, RepoPath, words};
 
 words!(CheckpointKind, "checkpoint kind" {
     /// Taken at a ticket's first `attach`.
@@ -19,8 +19,8 @@ words!(CheckpointKind, "checkpoint kind" {
 /// The whole working tree at one moment. It never changes.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Checkpoint {
-    pub id: String,
-    pub objective_id: Option<String>,
+    pub id: CheckpointId,
+    pub objective_id: Option<ObjectiveId>,
     pub kind: CheckpointKind,
     pub summary: Option<String>,
     #[serde(flatten)]

@@ -1,6 +1,32 @@
-//! The kinds of what an agent sends. An Overlord server has more, so records that are read keep them as text.
+//! The kinds of what an agent sends.
+
+use serde::de::{DeserializeOwned, IntoDeserializer, value};
 
 use super::{Status, words};
+
+/// A kind in a record that is read: an Overlord server or an upload may give any word, and it is kept exactly.
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+#[serde(untagged)]
+pub enum Word<Kind> {
+    Known(Kind),
+    Other(String),
+}
+
+impl<Kind: DeserializeOwned> From<String> for Word<Kind> {
+    fn from(text: String) -> Self {
+        let known: Result<_, value::Error> = Kind::deserialize(text.as_str().into_deserializer());
+        known.map_or(Self::Other(text), Self::Known)
+    }
+}
+
+impl<Kind: std::fmt::Display> std::fmt::Display for Word<Kind> {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Known(kind) => kind.fmt(out),
+            Self::Other(text) => out.pad(text),
+        }
+    }
+}
 
 words!(EventKind, "event type" {
     Update = "update",
@@ -45,3 +71,5 @@ words!(ArtifactKind, "artifact type" {
 });
 
 words!(SessionState, "session state" { Attached = "attached", Completed = "completed" });
+
+words!(ObjectiveState, "objective state" { Draft = "draft", Executing = "executing", Complete = "complete" });

@@ -1,7 +1,7 @@
 //! The rules of a ticket's life cycle: which delivery counts, which verdict stands, and when a verdict
 //! may be given or undone. Sources and front ends ask here instead of deciding for themselves.
 
-use super::{Delivery, Status, TicketDetail, Verdict, VerdictKind};
+use super::{Delivery, DeliveryId, Status, TicketDetail, Verdict, VerdictId, VerdictKind};
 use crate::error::{Error, Result};
 
 const WAIT: &str = "Wait for the agent to deliver.";
@@ -60,14 +60,14 @@ impl TicketDetail {
 pub struct LifeCycle {
     pub short_id: String,
     pub status: Status,
-    pub newest_delivery_id: Option<String>,
+    pub newest_delivery_id: Option<DeliveryId>,
     /// Oldest first.
     pub verdicts: Vec<Verdict>,
 }
 
 impl LifeCycle {
     /// Refuses if the reviewer saw another delivery than the newest.
-    pub fn check_newest(&self, shown_delivery_id: &str) -> Result<()> {
+    pub fn check_newest(&self, shown_delivery_id: &DeliveryId) -> Result<()> {
         if self.newest_delivery_id.as_deref() != Some(shown_delivery_id) {
             let cause = format!("{} has a newer delivery than the one you saw", self.short_id);
             return Err(Error::refused(cause).hint("Review that one."));
@@ -103,9 +103,9 @@ impl LifeCycle {
     }
 
     /// Only the standing verdict can be undone, and only until the next delivery.
-    pub fn verdict_to_undo(&self, verdict_id: &str) -> Result<&Verdict> {
+    pub fn verdict_to_undo(&self, verdict_id: &VerdictId) -> Result<&Verdict> {
         let gone = || Error::refused("that verdict was undone already, or the ticket has moved on since");
-        self.verdict_on_newest().filter(|verdict| verdict.id == verdict_id).ok_or_else(gone)
+        self.verdict_on_newest().filter(|verdict| verdict.id == *verdict_id).ok_or_else(gone)
     }
 
     fn verdict_on_newest(&self) -> Option<&Verdict> {
@@ -125,7 +125,7 @@ mod tests {
     /// A ticket whose newest delivery is `second`. Each verdict's id is its index.
     fn ticket(status: Status, given: &[(VerdictKind, &str)]) -> LifeCycle {
         let verdicts = given.iter().enumerate().map(|(index, &(kind, delivery_id))| Verdict {
-            id: index.to_string(),
+            id: index.to_string().into(),
             kind,
             delivery_id: delivery_id.into(),
             ..Verdict::default()
@@ -147,10 +147,10 @@ mod tests {
     fn only_the_standing_verdict_on_the_newest_delivery_is_repeated_or_undone() {
         let mut twice = ticket(Status::Complete, &[(SendBack, "second"), (Approve, "second")]);
         assert!(twice.verdict_in_effect(Approve).is_some() && twice.verdict_in_effect(SendBack).is_none());
-        assert!(twice.verdict_to_undo("0").is_err() && twice.verdict_to_undo("1").is_ok());
+        assert!(twice.verdict_to_undo(&"0".into()).is_err() && twice.verdict_to_undo(&"1".into()).is_ok());
         twice.verdicts[1].undone_at = Some(jiff::Timestamp::UNIX_EPOCH);
-        assert!(twice.verdict_to_undo("0").is_ok() && twice.verdict_in_effect(Approve).is_none());
+        assert!(twice.verdict_to_undo(&"0".into()).is_ok() && twice.verdict_in_effect(Approve).is_none());
         let stale = ticket(Status::Complete, &[(Approve, "first")]);
-        assert!(stale.verdict_to_undo("0").is_err() && stale.check_newest("first").is_err());
+        assert!(stale.verdict_to_undo(&"0".into()).is_err() && stale.check_newest(&"first".into()).is_err());
     }
 }

@@ -1,6 +1,7 @@
 //! Tickets, rationales and checkpoints as plain data. Field names are the keys of `--json` output.
 
 mod checkpoint;
+mod id;
 mod json;
 mod json_size;
 mod json_tokens;
@@ -16,6 +17,7 @@ mod validate;
 mod words;
 
 pub use checkpoint::*;
+pub use id::*;
 pub use json::*;
 pub use json_size::*;
 pub use json_tokens::JsonLine;

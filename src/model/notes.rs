@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{RepoPath, words};
+use super::{CommentId, DeliveryId, ObjectiveId, RepoPath, VerdictId, words};
 
 words!(Mark, "mark" { Read = "read", Accepted = "accepted" });
 
@@ -11,7 +11,7 @@ words!(Side, "side" { Old = "old", New = "new" });
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Comment {
-    pub id: String,
+    pub id: CommentId,
     #[serde(flatten)]
     pub anchor: Anchor,
     pub body: String,
@@ -57,16 +57,16 @@ words!(#[derive(Default)] VerdictKind, "verdict" { Approve = "approve", #[defaul
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Verdict {
-    pub id: String,
+    pub id: VerdictId,
     pub kind: VerdictKind,
     pub reviewer: String,
-    pub delivery_id: String,
+    pub delivery_id: DeliveryId,
     /// The checkpoint commit that was judged.
     pub tree: Option<String>,
     pub message: Option<String>,
     pub accepted_gaps: Vec<AcceptedGap>,
     /// The objective that a send-back added.
-    pub objective_id: Option<String>,
+    pub objective_id: Option<ObjectiveId>,
     pub undone_at: Option<Timestamp>,
     pub created_at: Timestamp,
 }

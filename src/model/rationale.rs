@@ -1,6 +1,8 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::{CheckpointId, ObjectiveId, RationaleId};
+
 /// What an agent said about a change.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Rationale {
@@ -32,13 +34,13 @@ pub struct Hunk {
 /// A rationale on a ticket, pinned to the checkpoint at which it was first recorded.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct RecordedRationale {
-    pub id: String,
+    pub id: RationaleId,
     #[serde(flatten)]
     pub rationale: Rationale,
     /// The caller's folder, relative to the project's root; empty at the root.
     pub folder: String,
-    pub objective_id: Option<String>,
-    pub checkpoint_id: Option<String>,
+    pub objective_id: Option<ObjectiveId>,
+    pub checkpoint_id: Option<CheckpointId>,
     pub created_at: Timestamp,
 }
 

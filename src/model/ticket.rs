@@ -1,7 +1,10 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Checkpoint, Comment, Json, Rationales, Verdict, words};
+use super::{
+    ArtifactKind, Checkpoint, CheckpointId, Comment, DeliveryId, EventKind, Json, ObjectiveId,
+    ObjectiveState, ProjectId, Rationales, TicketId, Verdict, Word, words,
+};
 
 words!(Status, "status" {
     Draft = "draft",
@@ -14,19 +17,15 @@ words!(Status, "status" {
 
 words!(Priority, "priority" { Low = "low", Medium = "medium", High = "high", Urgent = "urgent" });
 
-pub fn new_id() -> String {
-    uuid::Uuid::new_v4().to_string()
-}
-
 /// A ticket as the inbox lists it.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Ticket {
-    pub id: String,
+    pub id: TicketId,
     pub short_id: String,
     pub title: String,
     pub status: Status,
     pub priority: Priority,
-    pub project_id: Option<String>,
+    pub project_id: Option<ProjectId>,
     /// The project's name.
     pub project: String,
     pub agent: Option<String>,
@@ -74,25 +73,24 @@ pub struct TicketDetail {
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Objective {
-    pub id: String,
+    pub id: ObjectiveId,
     pub position: usize,
     pub title: Option<String>,
     pub objective: String,
-    /// `draft`, `executing` or `complete`; an Overlord server has more.
-    pub state: String,
+    pub state: Word<ObjectiveState>,
     pub created_at: Timestamp,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Delivery {
-    pub id: String,
-    pub objective_id: Option<String>,
+    pub id: DeliveryId,
+    pub objective_id: Option<ObjectiveId>,
     /// Counts from 1.
     pub round: usize,
     pub summary: String,
     pub agent: Option<String>,
     /// `None` where there was no version control.
-    pub checkpoint_id: Option<String>,
+    pub checkpoint_id: Option<CheckpointId>,
     /// The agent passed `--skip-file-change-check`.
     pub skipped_check: bool,
     /// Further things that the agent reported: risks, assumptions, deferred work.
@@ -118,11 +116,10 @@ pub struct ContextEntry {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Artifact {
     pub id: String,
-    pub objective_id: Option<String>,
-    pub delivery_id: Option<String>,
-    /// One of the six delivery types, or free text for an uploaded file.
+    pub objective_id: Option<ObjectiveId>,
+    pub delivery_id: Option<DeliveryId>,
     #[serde(rename = "type")]
-    pub kind: String,
+    pub kind: Word<ArtifactKind>,
     pub label: String,
     pub content: Option<String>,
     pub uri: Option<String>,
@@ -143,9 +140,8 @@ pub struct ArtifactFile {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Event {
     pub id: String,
-    /// `update`, `question`, `answer`, `deliver`, `status_change` and the protocol's other event types.
     #[serde(rename = "type")]
-    pub kind: String,
+    pub kind: Word<EventKind>,
     pub phase: Option<String>,
     pub summary: String,
     /// The agent or the reviewer.

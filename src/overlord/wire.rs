@@ -6,6 +6,8 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
+use crate::model::{DeliveryId, ObjectiveId, RationaleId, TicketId};
+
 /// Parses a body. JavaScript writes half of a cut emoji as a lone `\ud83d`, which is read as U+FFFD.
 pub(super) fn parse(body: &[u8]) -> Option<Value> {
     serde_json::from_slice(body).ok().or_else(|| {
@@ -32,12 +34,12 @@ fn lenient<'de, D: Deserializer<'de>, T: DeserializeOwned + Default>(field: D) -
 }
 
 macro_rules! wire {
-    ($($(#[$meta:meta])* $name:ident $(by $key:ident)? { $($(#[$field_meta:meta])* $field:ident: $type:ty),* $(,)? })*) => {$(
+    ($($(#[$meta:meta])* $name:ident $(by $key:ident: $key_type:ty)? { $($(#[$field_meta:meta])* $field:ident: $type:ty),* $(,)? })*) => {$(
         $(#[$meta])*
         #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
         #[serde(rename_all = "camelCase")]
         pub struct $name {
-            $(pub $key: String,)?
+            $(pub $key: $key_type,)?
             $($(#[$field_meta])* #[serde(default, deserialize_with = "lenient")] pub $field: $type,)*
         }
     )*};
@@ -46,9 +48,9 @@ macro_rules! wire {
 wire! {
     Meta { workspaces: Vec<Workspace> }
 
-    Workspace by id {}
+    Workspace by id: String {}
 
-    Project by id { name: String, default_branch: Option<String> }
+    Project by id: String { name: String, default_branch: Option<String> }
 
     /// A place where a project's files are.
     Resource { resource_key: String, path: Option<String>, is_primary: bool, sources: Vec<ResourceSource> }
@@ -57,9 +59,9 @@ wire! {
 
     Descriptor { path: Option<String> }
 
-    Status by id { #[serde(rename = "type")] kind: String, position: i64, is_default: bool }
+    Status by id: String { #[serde(rename = "type")] kind: String, position: i64, is_default: bool }
 
-    Mission by id {
+    Mission by id: TicketId {
         workspace_id: String,
         project_id: String,
         display_id: String,
@@ -83,7 +85,7 @@ wire! {
     /// While `status` is `pending`, the name and the path are only predictions.
     Branch { name: String, base_branch: Option<String>, worktree_path: Option<String>, status: String }
 
-    Objective by id {
+    Objective by id: ObjectiveId {
         position: i64,
         title: Option<String>,
         instruction_text: String,
@@ -97,8 +99,8 @@ wire! {
         created_at: Timestamp,
     }
 
-    Event by id {
-        objective_id: Option<String>,
+    Event by id: String {
+        objective_id: Option<ObjectiveId>,
         #[serde(rename = "type")] kind: String,
         phase: Option<String>,
         summary: String,
@@ -109,8 +111,8 @@ wire! {
 
     Actor { display_name: Option<String> }
 
-    Delivery by id {
-        objective_id: Option<String>,
+    Delivery by id: DeliveryId {
+        objective_id: Option<ObjectiveId>,
         summary: String,
         verification_summary: Option<String>,
         follow_up_notes: Option<String>,
@@ -131,9 +133,9 @@ wire! {
         assumptions: Vec<Value>,
     }
 
-    Artifact by id {
-        objective_id: Option<String>,
-        delivery_id: Option<String>,
+    Artifact by id: String {
+        objective_id: Option<ObjectiveId>,
+        delivery_id: Option<DeliveryId>,
         #[serde(rename = "type")] kind: String,
         label: String,
         content_text: Option<String>,
@@ -143,8 +145,8 @@ wire! {
     }
 
     /// A rationale or, from a later server, only a path that an objective touched.
-    FileChange by id {
-        objective_id: Option<String>,
+    FileChange by id: RationaleId {
+        objective_id: Option<ObjectiveId>,
         resource_key: Option<String>,
         file_path: String,
         label: String,
@@ -154,8 +156,8 @@ wire! {
         created_at: Timestamp,
     }
 
-    Attachment by id {
-        objective_id: Option<String>,
+    Attachment by id: String {
+        objective_id: Option<ObjectiveId>,
         filename: String,
         mime_type: Option<String>,
         size_bytes: u64,
@@ -163,10 +165,10 @@ wire! {
         created_at: Option<Timestamp>,
     }
 
-    ContextEntry by key { value: Value, tags: Vec<String>, updated_at: Timestamp }
+    ContextEntry by key: String { value: Value, tags: Vec<String>, updated_at: Timestamp }
 
     /// A question that a later server can carry an answer to.
-    AgentRequest by id { kind: String, status: String, revision: Value, delivery: Channel }
+    AgentRequest by id: String { kind: String, status: String, revision: Value, delivery: Channel }
 
     Channel { mode: String }
 
@@ -212,7 +214,7 @@ mod tests {
             let junk: Vec<u8> = junk.collect();
             let body = [br#"{"id": "m", "title": "#, &junk[..], br#", "branch": "#, &junk[..], b"}"].concat();
             if let Some(value) = parse(&body) {
-                assert_eq!(serde_json::from_value::<Mission>(value).unwrap().id, "m");
+                assert_eq!(serde_json::from_value::<Mission>(value).unwrap().id, "m".into());
                 read += 1;
             }
         }

@@ -10,8 +10,11 @@ use super::ticket_context::TicketContext;
 use super::workspace::{Workspace, unregistered};
 use super::{Handler, prompt};
 use crate::error::Result;
-use crate::model::{Checkpoint, CheckpointKind, EventKind, Json, Status, Ticket};
-use crate::store::{Db, NewSession, ObjectiveState, VersionControl};
+use crate::model::{
+    Checkpoint, CheckpointKind, EventKind, Json, ObjectiveId, ObjectiveState, ProjectId, SessionState,
+    Status, Ticket, TicketId, new_id,
+};
+use crate::store::{Db, Session, VersionControl};
 
 requests!(
     pub struct Attach {
@@ -34,8 +37,8 @@ responses!(
         /// The parts of `promptContext`, by name.
         pub prompt_context_sections: Json,
         pub session: SessionRow,
-        pub pending_checkpoint_objective_ids: Vec<String>,
-        pub recorded_checkpoint_objective_ids: Vec<String>,
+        pub pending_checkpoint_objective_ids: Vec<ObjectiveId>,
+        pub recorded_checkpoint_objective_ids: Vec<ObjectiveId>,
         pub checkpoint: Option<CheckpointRow>,
         #[serde(skip_serializing_if = "Vec::is_empty")]
         pub warnings: Vec<String>,
@@ -43,7 +46,7 @@ responses!(
 
     pub struct Connected {
         pub session: SessionRow,
-        pub ticket_id: String,
+        pub ticket_id: TicketId,
         #[serde(skip_serializing_if = "Vec::is_empty")]
         pub warnings: Vec<String>,
     }
@@ -84,9 +87,9 @@ impl Handler {
         &self,
         ticket: &Ticket,
         called_in: Option<&Path>,
-    ) -> Result<(Option<String>, Vec<String>)> {
+    ) -> Result<(Option<ProjectId>, Vec<String>)> {
         let project =
-            self.store.read(|db| ticket.project_id.as_deref().map(|id| db.project(id)).transpose())?;
+            self.store.read(|db| ticket.project_id.as_ref().map(|id| db.project(id)).transpose())?;
         let (made_in, extra) =
             self.store.read(|db| Ok((db.ticket_folder(&ticket.id)?, db.ticket_extra(&ticket.id)?)))?;
         let found = match (project, called_in) {
@@ -108,7 +111,7 @@ impl Handler {
         let ticket = self.store.read(|db| db.find_ticket(&request.ticket_id))?;
         let folder = request.folder.path();
         let (project_id, mut warnings) = self.project_to_work_in(&ticket, folder.as_deref())?;
-        let workspace = self.workspace(&ticket.id, project_id.as_deref(), None, folder.as_deref())?;
+        let workspace = self.workspace(&ticket.id, project_id.as_ref(), None, folder.as_deref())?;
         let mut observed = self.observe_start(workspace, &ticket.id)?;
         let attached = self.store.write(|db| {
             project_id.map(|project_id| db.set_project(&ticket.id, &project_id)).transpose()?;
@@ -142,19 +145,22 @@ pub(super) fn open_session(
     workspace: &Workspace,
 ) -> Result<Attached> {
     let objectives = db.objective_records(&ticket.id)?;
-    let session = db.add_session(NewSession {
-        ticket_id: &ticket.id,
-        objective_id: &current_objective(&objectives)?.objective.id,
-        agent: &agent.name,
-        folder: workspace.path().as_deref(),
-        metadata: &agent.session_metadata(),
-    })?;
+    let session = Session {
+        id: new_id(),
+        key: new_id(),
+        ticket_id: ticket.id.clone(),
+        objective_id: current_objective(&objectives)?.objective.id.clone(),
+        agent: agent.name.clone(),
+        state: SessionState::Attached,
+        folder: workspace.path(),
+    };
+    db.add_session(&session, &agent.session_metadata())?;
     Ok(Attached { ticket, session })
 }
 
-fn has_own_commit(db: &Db<'_>, ticket_id: &str, objective_id: &str) -> Result<bool> {
+fn has_own_commit(db: &Db<'_>, ticket_id: &TicketId, objective_id: &ObjectiveId) -> Result<bool> {
     let checkpoints = db.checkpoints(ticket_id)?;
     Ok(checkpoints.iter().any(|taken| {
-        taken.objective_id.as_deref() == Some(objective_id) && rows::reported_commit(taken).is_some()
+        taken.objective_id.as_ref() == Some(objective_id) && rows::reported_commit(taken).is_some()
     }))
 }

@@ -11,8 +11,8 @@ use super::schema::{Answer, Raw, Success, object_of, requests, responses, set_fi
 use super::session::{Agent, Attached, Credentials, Folder};
 use super::workspace::unregistered;
 use crate::error::{Error, Result};
-use crate::model::{EventKind, Json, Priority, Ticket, new_id};
-use crate::store::{Db, NewEvent, NewObjective, NewTicket, ObjectiveState, Project};
+use crate::model::{EventKind, Json, ObjectiveState, Priority, Ticket, TicketId};
+use crate::store::{Db, NewEvent, NewObjective, NewTicket, Project};
 
 requests!(
     #[derive(Default)]
@@ -137,9 +137,9 @@ impl Handler {
     pub fn prompt(&self, Prompt { ticket, agent, parent_ticket_id }: Prompt) -> Answer<Started> {
         let parent = parent_ticket_id.map(|name| self.store.read(|db| db.find_ticket(&name))).transpose()?;
         let (new, unregistered) = self.ticket_in_project(&ticket)?;
-        let id = new_id();
+        let id = TicketId::fresh();
         let workspace =
-            self.workspace(&id, new.project_id.as_deref(), None, ticket.folder.path().as_deref())?;
+            self.workspace(&id, new.project_id.as_ref(), None, ticket.folder.path().as_deref())?;
         let mut observed = self.observe_start(workspace, &id)?;
         let started = self.store.write(|db| {
             let ticket = db.create_ticket(NewTicket { id: Some(id), ..new })?;
@@ -152,9 +152,9 @@ impl Handler {
     pub fn record_work(&self, RecordWork { ticket, delivery, agent }: RecordWork) -> Answer<RecordedWork> {
         let (new, unregistered) = self.ticket_in_project(&ticket)?;
         unregistered.map_or(Ok(()), Err)?;
-        let id = new_id();
+        let id = TicketId::fresh();
         let workspace =
-            self.workspace(&id, new.project_id.as_deref(), None, ticket.folder.path().as_deref())?;
+            self.workspace(&id, new.project_id.as_ref(), None, ticket.folder.path().as_deref())?;
         let mut checked = self.check(workspace, &id, &delivery)?;
         self.store.write(|db| {
             let ticket = db.create_ticket(NewTicket { id: Some(id), ..new })?;
@@ -217,7 +217,7 @@ impl Objective {
 fn named_project(db: &Db<'_>, name: &str) -> Result<Project> {
     let mut named: Vec<_> = db.projects()?.into_iter().filter(|project| project.name == name).collect();
     match (named.pop(), named.is_empty()) {
-        (None, _) => db.project(name),
+        (None, _) => db.project(&name.into()),
         (Some(project), true) => Ok(project),
         (Some(_), false) => Err(Error::invalid(format!("several projects are called `{name}`"))
             .hint("Give its id, which `ovr protocol projects` lists.")),

@@ -13,8 +13,11 @@ use super::workspace::Workspace;
 use crate::assess::{Assessment, Gap, GapKind, list_gaps};
 use crate::error::Result;
 use crate::history;
-use crate::model::{ArtifactKind, CheckpointKind, EventKind, Json, Phase, SessionState, Status, Tally};
-use crate::store::{Db, NewArtifact, NewDelivery, NewEvent, ObjectiveState};
+use crate::model::{
+    ArtifactKind, CheckpointKind, EventKind, Json, ObjectiveState, Phase, SessionState, Status, Tally,
+    TicketId,
+};
+use crate::store::{Db, NewArtifact, NewDelivery, NewEvent};
 use crate::text;
 
 requests!(
@@ -131,10 +134,10 @@ impl Handler {
     }
 
     /// Takes the delivery's checkpoint, and refuses if a changed file is unexplained.
-    pub(super) fn check(&self, workspace: Workspace, ticket_id: &str, work: &Deliver) -> Result<Checked> {
-        let observed = self.observe(workspace, ticket_id, &work.changes, CheckpointKind::Delivery)?;
+    pub(super) fn check(&self, workspace: Workspace, ticket: &TicketId, work: &Deliver) -> Result<Checked> {
+        let observed = self.observe(workspace, ticket, &work.changes, CheckpointKind::Delivery)?;
         let assess =
-            |pending| history::assess_pending(&self.store, ticket_id, pending, observed.rationales.clone());
+            |pending| history::assess_pending(&self.store, ticket, pending, observed.rationales.clone());
         let assessment = observed.checkpoint.as_ref().map(assess).transpose()?;
         if let Some(assessment) = &assessment
             && self.refuses_unexplained
@@ -157,7 +160,7 @@ impl Deliver {
             &ticket.id,
             NewDelivery {
                 objective_id: Some(&session.objective_id),
-                checkpoint_id: checked.observed.checkpoint.as_ref().map(|checkpoint| checkpoint.id.as_str()),
+                checkpoint_id: checked.observed.checkpoint.as_ref().map(|checkpoint| &checkpoint.id),
                 summary: &self.summary,
                 agent: Some(&session.agent),
                 skipped_check: self.skip_file_change_check,
@@ -166,10 +169,8 @@ impl Deliver {
         )?;
         for artifact in &self.artifacts {
             let (objective_id, delivery_id) = (delivery.objective_id.clone(), Some(delivery.id.clone()));
-            db.add_artifact(
-                &ticket.id,
-                &NewArtifact { objective_id, delivery_id, ..artifact.new_artifact() },
-            )?;
+            let new = NewArtifact { objective_id, delivery_id, ..artifact.new_artifact() };
+            db.add_artifact(&ticket.id, &new)?;
         }
         let event = NewEvent {
             phase: Some(Phase::Deliver),

@@ -7,6 +7,7 @@ use super::secrets::{Access, Signer};
 use super::session::Credentials;
 use super::uploads::UrlLifetime;
 use crate::error::Error;
+use crate::model::ObjectiveId;
 
 requests!(
     pub struct DownloadUrl {
@@ -23,7 +24,7 @@ requests!(
 
     pub struct ListFiles {
         /// Only the files of the objective with this UUID.
-        pub objective_id: Option<String>,
+        pub objective_id: Option<ObjectiveId>,
     }
 );
 

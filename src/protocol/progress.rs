@@ -9,7 +9,7 @@ use super::record::ChangeReport;
 use super::schema::{Answer, Raw, Success, object_of, or_empty, requests, require, responses, set_fields};
 use super::session::{Attached, Credentials};
 use crate::error::{Error, Result};
-use crate::model::{CheckpointKind, EventKind, Json, Phase, Status};
+use crate::model::{CheckpointKind, CommentId, EventKind, Json, Phase, Status};
 use crate::store::{Db, NewEvent, now};
 use crate::text;
 
@@ -88,7 +88,7 @@ requests!(
 
     pub struct Reply {
         /// An id from `feedback.comments`.
-        pub comment_id: String,
+        pub comment_id: CommentId,
         /// The answer.
         #[schemars(length(max = LONG_TEXT))]
         pub body: String,
@@ -120,7 +120,7 @@ responses!(
     }
 
     pub struct Replied {
-        pub comment_id: String,
+        pub comment_id: CommentId,
     }
 );
 

@@ -13,7 +13,8 @@ use crate::error::Result;
 use crate::git::CheckpointLock;
 use crate::history::{self, MergedRationales};
 use crate::model::{
-    Capture, Checkpoint, CheckpointKind, Json, Rationale, RecordedRationale, new_id, parse_rationales,
+    Capture, Checkpoint, CheckpointId, CheckpointKind, Json, ObjectiveId, Rationale, RecordedRationale,
+    TicketId, parse_rationales,
 };
 use crate::store::{Db, now};
 
@@ -40,7 +41,7 @@ requests!(
         /// The ref that names the caller's commit.
         git_ref_name: Option<String>,
         /// The objective that it was taken for.
-        objective_id: Option<String>,
+        objective_id: Option<ObjectiveId>,
         /// The size of the change.
         #[schemars(length(max = LONG_TEXT))]
         diff_stat: Option<String>,
@@ -80,7 +81,7 @@ pub struct Observed {
 
 impl Handler {
     /// Captures the tree that an agent starts from. A ticket's first such checkpoint is its baseline.
-    pub(super) fn observe_start(&self, workspace: Workspace, ticket_id: &str) -> Result<Observed> {
+    pub(super) fn observe_start(&self, workspace: Workspace, ticket_id: &TicketId) -> Result<Observed> {
         let lock = CheckpointLock::shared(self.store.folder())?;
         let capture = |worktree| history::take_starting_checkpoint(&self.store, worktree, ticket_id, &lock);
         let capture = workspace.worktree.as_ref().map(capture).transpose()?;
@@ -93,7 +94,7 @@ impl Handler {
     pub(super) fn observe(
         &self,
         workspace: Workspace,
-        ticket_id: &str,
+        ticket_id: &TicketId,
         changes: &ChangeReport,
         kind: CheckpointKind,
     ) -> Result<Observed> {
@@ -135,7 +136,7 @@ impl ChangeReport {
         let label: CheckpointLabel =
             self.checkpoint.as_ref().and_then(|raw| read(&raw.0).ok()).unwrap_or_default();
         Checkpoint {
-            id: new_id(),
+            id: CheckpointId::fresh(),
             objective_id: None,
             kind: label.kind.unwrap_or(kind),
             summary: label.summary,

@@ -7,7 +7,7 @@ use super::rows::{self, CheckpointRow, RestoreRow};
 use super::schema::{requests, responses};
 use crate::error::{Context, Error, Result};
 use crate::git::{self, CheckpointLock, Worktree};
-use crate::model::{Checkpoint, CheckpointKind, EventKind, Status, Ticket, new_id};
+use crate::model::{Checkpoint, CheckpointId, CheckpointKind, EventKind, ObjectiveId, Status, Ticket};
 use crate::store::{Db, NewEvent, now};
 use crate::{history, text};
 
@@ -22,9 +22,9 @@ requests!(
     pub struct Revert {
         /// An objective's UUID.
         #[schemars(extend("x-required-unless" = ["checkpointId"]))]
-        pub objective_id: Option<String>,
+        pub objective_id: Option<ObjectiveId>,
         /// Restore this checkpoint instead; a safety checkpoint undoes a revert.
-        pub checkpoint_id: Option<String>,
+        pub checkpoint_id: Option<CheckpointId>,
         /// Change the files. Without it, only name the commit: `ovld` restores the files itself.
         pub restore: bool,
         /// List what would change, and change nothing.
@@ -49,8 +49,8 @@ responses!(
 
 enum Target {
     /// The tree as it was when the objective began.
-    Objective(String),
-    Checkpoint(String),
+    Objective(ObjectiveId),
+    Checkpoint(CheckpointId),
 }
 
 impl Target {
@@ -96,11 +96,12 @@ impl Handler {
         }
 
         let taken_in = Some(target.capture.worktree.as_path());
-        let worktree = self.workspace(&ticket.id, ticket.project_id.as_deref(), taken_in, None)?.worktree;
+        let worktree = self.workspace(&ticket.id, ticket.project_id.as_ref(), taken_in, None)?.worktree;
         let worktree = worktree.ok_or_else(|| Error::invalid("version control is off for this ticket"))?;
         let revert = git::Revert::plan(&worktree, self.store.folder(), &checkpoints, index)?;
         let unfinished = self.store.read(|db| db.memo(&ticket.id, UNFINISHED))?;
-        let unfinished: Option<String> = unfinished.and_then(|json| serde_json::from_str(&json).ok()?);
+        let unfinished: Option<CheckpointId> =
+            unfinished.and_then(|json| serde_json::from_str(&json).ok()?);
 
         let mut warnings = self.other_tickets_work(&revert, target)?;
         if !warnings.is_empty() && !request.force && !request.dry_run {
@@ -152,7 +153,7 @@ impl Handler {
         lock: &CheckpointLock,
         ticket: &Ticket,
         target: &Checkpoint,
-        unfinished: Option<String>,
+        unfinished: Option<CheckpointId>,
     ) -> Result<Checkpoint> {
         let mut capture = match revert.git_can_read_the_tree() {
             true => history::take_checkpoint(&self.store, worktree, &ticket.id, lock)?,
@@ -160,7 +161,7 @@ impl Handler {
         };
         revert.keep_for_undo(&mut capture).context(|| "nothing was changed")?;
         let safety = Checkpoint {
-            id: new_id(),
+            id: CheckpointId::fresh(),
             objective_id: target.objective_id.clone(),
             kind: CheckpointKind::Safety,
             summary: Some("Before a revert.".into()),
@@ -187,6 +188,6 @@ impl Handler {
     }
 }
 
-fn undo_advice(safety_id: &str) -> String {
+fn undo_advice(safety_id: &CheckpointId) -> String {
     format!("`ovr protocol revert --checkpoint-id {safety_id}` brings back what was there.")
 }

@@ -2,8 +2,8 @@
 
 use crate::git;
 use crate::model::{
-    Artifact, ArtifactFile, Checkpoint, CheckpointKind, ContextEntry, Event, EventKind, Json, Objective,
-    Priority, RepoPath, SessionState, Status, Ticket,
+    Artifact, ArtifactFile, Checkpoint, CheckpointId, CheckpointKind, ContextEntry, Event, EventKind, Json,
+    Objective, ObjectiveId, Priority, ProjectId, RepoPath, SessionState, Status, Ticket, TicketId, Word,
 };
 use crate::store::{ObjectiveRecord, Project, Session, Upload};
 
@@ -29,25 +29,25 @@ macro_rules! row {
 }
 
 row!(NewTicketRow(ticket: &Ticket) in "camelCase" {
-    id: String = ticket.id.clone(),
+    id: TicketId = ticket.id.clone(),
     reference: String = ticket.short_id.clone(),
     ticket_id: String = ticket.short_id.clone(),
     ticket_sequence: Option<u64> = sequence(ticket),
     title: String = ticket.title.clone(),
     status: Status = ticket.status,
     organization_id: u32 = ORGANIZATION,
-    project_id: Option<String> = ticket.project_id.clone(),
+    project_id: Option<ProjectId> = ticket.project_id.clone(),
     personal: bool = ticket.project_id.is_none(),
 });
 
 row!(FoundTicketRow(ticket: &Ticket) in "snake_case" {
-    id: String = ticket.id.clone(),
+    id: TicketId = ticket.id.clone(),
     ticket_id: String = ticket.short_id.clone(),
     title: String = ticket.title.clone(),
     status: Status = ticket.status,
     priority: Priority = ticket.priority,
     ticket_sequence: Option<u64> = sequence(ticket),
-    project_id: Option<String> = ticket.project_id.clone(),
+    project_id: Option<ProjectId> = ticket.project_id.clone(),
     organization_id: u32 = ORGANIZATION,
     project: ProjectNameRow = ProjectNameRow::new(ticket),
     updated_at: String = ticket.updated_at.to_string(),
@@ -58,17 +58,17 @@ row!(ProjectNameRow(ticket: &Ticket) in "snake_case" {
 });
 
 row!(TicketRow(ticket: &Ticket, objective: &Objective, extra: Json) in "snake_case" {
-    id: String = ticket.id.clone(),
+    id: TicketId = ticket.id.clone(),
     ticket_id: String = ticket.short_id.clone(),
     title: String = ticket.title.clone(),
     status: Status = ticket.status,
     priority: Priority = ticket.priority,
     objective: String = objective.objective.clone(),
-    objective_id: String = objective.id.clone(),
+    objective_id: ObjectiveId = objective.id.clone(),
     question: Option<String> = ticket.question.clone(),
     board_position: u32 = 0,
     organization_id: u32 = ORGANIZATION,
-    project_id: Option<String> = ticket.project_id.clone(),
+    project_id: Option<ProjectId> = ticket.project_id.clone(),
     context: () = (),
     constraints: () = (),
     available_tools: Option<String> = extra.string("availableTools"),
@@ -85,11 +85,11 @@ row!(TicketRow(ticket: &Ticket, objective: &Objective, extra: Json) in "snake_ca
 });
 
 row!(ObjectiveRow(record: &ObjectiveRecord) in "snake_case" {
-    id: String = record.objective.id.clone(),
+    id: ObjectiveId = record.objective.id.clone(),
     position: usize = record.objective.position,
     title: Option<String> = record.objective.title.clone(),
     objective: String = record.objective.objective.clone(),
-    state: String = record.objective.state.clone(),
+    state: String = record.objective.state.to_string(),
     created_at: String = record.objective.created_at.to_string(),
     auto_advance: bool = record.advances(),
 });
@@ -100,23 +100,23 @@ row!(SessionRow(session: &Session) in "camelCase" {
     state: SessionState = session.state,
 });
 
-row!(EventRow(ticket_id: &str, event: Event, objective_id: Option<String>) in "snake_case" {
+row!(EventRow(ticket_id: &TicketId, event: Event, objective_id: Option<ObjectiveId>) in "snake_case" {
     id: String = event.id,
-    ticket_id: String = ticket_id.into(),
-    objective_id: Option<String> = objective_id,
-    event_type: String = event.kind.clone(),
+    ticket_id: TicketId = ticket_id.clone(),
+    objective_id: Option<ObjectiveId> = objective_id,
+    event_type: String = event.kind.to_string(),
     phase: Option<String> = event.phase,
     summary: String = event.summary,
     payload: Json = event.payload,
-    is_blocking: bool = event.kind == EventKind::Question.word(),
+    is_blocking: bool = event.kind == Word::Known(EventKind::Question),
     created_by: Option<String> = event.actor,
     created_at: String = event.created_at.to_string(),
 });
 
-row!(ContextRow(ticket_id: &str, entry: ContextEntry, objective_id: Option<String>) in "snake_case" {
+row!(ContextRow(ticket_id: &TicketId, entry: ContextEntry, objective_id: Option<ObjectiveId>) in "snake_case" {
     id: String = entry.id,
-    ticket_id: String = ticket_id.into(),
-    objective_id: Option<String> = objective_id,
+    ticket_id: TicketId = ticket_id.clone(),
+    objective_id: Option<ObjectiveId> = objective_id,
     state_key: String = entry.key,
     state_value: Json = entry.value,
     tags: Vec<String> = entry.tags,
@@ -124,12 +124,12 @@ row!(ContextRow(ticket_id: &str, entry: ContextEntry, objective_id: Option<Strin
     created_at: String = entry.created_at.to_string(),
 });
 
-row!(ArtifactRow(ticket_id: &str, artifact: Artifact, storage_path: Option<String>) in "snake_case" {
+row!(ArtifactRow(ticket_id: &TicketId, artifact: Artifact, storage_path: Option<String>) in "snake_case" {
     id: String = artifact.id,
-    ticket_id: String = ticket_id.into(),
-    objective_id: Option<String> = artifact.objective_id,
+    ticket_id: TicketId = ticket_id.clone(),
+    objective_id: Option<ObjectiveId> = artifact.objective_id,
     event_id: () = (),
-    artifact_type: String = artifact.kind,
+    artifact_type: String = artifact.kind.to_string(),
     label: String = artifact.label,
     content: Option<String> = artifact.content,
     uri: Option<String> = artifact.uri,
@@ -139,10 +139,10 @@ row!(ArtifactRow(ticket_id: &str, artifact: Artifact, storage_path: Option<Strin
     created_at: String = artifact.created_at.to_string(),
 });
 
-row!(AttachmentRow(ticket_id: &str, artifact: &Artifact, file: &ArtifactFile, path: Option<String>) in "snake_case" {
+row!(AttachmentRow(ticket_id: &TicketId, artifact: &Artifact, file: &ArtifactFile, path: Option<String>) in "snake_case" {
     id: String = artifact.id.clone(),
-    ticket_id: String = ticket_id.into(),
-    objective_id: Option<String> = artifact.objective_id.clone(),
+    ticket_id: TicketId = ticket_id.clone(),
+    objective_id: Option<ObjectiveId> = artifact.objective_id.clone(),
     label: String = artifact.label.clone(),
     content_type: String = file.content_type.clone(),
     file_size: u64 = file.size,
@@ -151,21 +151,21 @@ row!(AttachmentRow(ticket_id: &str, artifact: &Artifact, file: &ArtifactFile, pa
     created_at: String = artifact.created_at.to_string(),
 });
 
-row!(DraftRow(upload: Upload, objective_id: String, label: Option<String>, metadata: Json) in "camelCase" {
+row!(DraftRow(upload: Upload, objective_id: ObjectiveId, label: Option<String>, metadata: Json) in "camelCase" {
     storage_path: String = upload.storage_path,
     label: String = label.unwrap_or(upload.file_name),
     artifact_type: String = upload.kind,
     content_type: String = upload.content_type,
     file_size: Option<u64> = upload.size,
     metadata: Json = metadata,
-    ticket_id: String = upload.ticket_id,
-    objective_id: String = objective_id,
+    ticket_id: TicketId = upload.ticket_id,
+    objective_id: ObjectiveId = objective_id,
 });
 
 row!(RestoreRow(revert: &git::Revert<'_>, target: &Checkpoint, safety: Option<&Checkpoint>) in "camelCase" {
-    r#ref: String = target.id.clone(),
+    r#ref: CheckpointId = target.id.clone(),
     git_commit_id: String = target.capture.git_commit_id.clone(),
-    safety_ref: Option<String> = safety.map(|safety| safety.id.clone()),
+    safety_ref: Option<CheckpointId> = safety.map(|safety| safety.id.clone()),
     safety_sha: Option<String> = safety.map(|safety| safety.capture.git_commit_id.clone()),
     dry_run: bool = safety.is_none(),
     written: Vec<RepoPath> = revert.written(),
@@ -174,11 +174,11 @@ row!(RestoreRow(revert: &git::Revert<'_>, target: &Checkpoint, safety: Option<&C
 });
 
 row!(CheckpointRow(ticket: &Ticket, checkpoint: &Checkpoint) in "snake_case" {
-    id: String = checkpoint.id.clone(),
+    id: CheckpointId = checkpoint.id.clone(),
     organization_id: u32 = ORGANIZATION,
-    project_id: Option<String> = ticket.project_id.clone(),
-    ticket_id: String = ticket.id.clone(),
-    objective_id: Option<String> = checkpoint.objective_id.clone(),
+    project_id: Option<ProjectId> = ticket.project_id.clone(),
+    ticket_id: TicketId = ticket.id.clone(),
+    objective_id: Option<ObjectiveId> = checkpoint.objective_id.clone(),
     checkpoint_kind: CheckpointKind = checkpoint.kind,
     git_commit_id: String = checkpoint.capture.git_commit_id.clone(),
     git_ref_name: () = (),
@@ -189,7 +189,7 @@ row!(CheckpointRow(ticket: &Ticket, checkpoint: &Checkpoint) in "snake_case" {
 });
 
 row!(ProjectRow(project: Project) in "camelCase" {
-    id: String = project.id,
+    id: ProjectId = project.id,
     name: String = project.name,
     organization_id: u32 = ORGANIZATION,
     organization_name: &'static str = ORGANIZATION_NAME,
@@ -208,7 +208,7 @@ fn sequence(ticket: &Ticket) -> Option<u64> {
 
 /// `None` for an artifact that is no file.
 pub(super) fn attachment(
-    ticket_id: &str,
+    ticket_id: &TicketId,
     (artifact, path): &(Artifact, Option<String>),
 ) -> Option<AttachmentRow> {
     Some(AttachmentRow::new(ticket_id, artifact, artifact.file.as_ref()?, path.clone()))

@@ -11,7 +11,7 @@ use super::limits::ITEMS;
 use super::rows::{FoundTicketRow, OrganizationRow, ProjectRow};
 use super::schema::{Rule, number, requests, responses};
 use crate::error::Result;
-use crate::model::{Status, Ticket};
+use crate::model::{Status, Ticket, TicketId};
 
 requests!(
     pub struct Search {
@@ -66,7 +66,7 @@ impl Search {
             && self
                 .project_id
                 .as_ref()
-                .is_none_or(|name| ticket.project_id.as_ref() == Some(name) || ticket.project == *name)
+                .is_none_or(|name| ticket.project_id.as_deref() == Some(name) || ticket.project == *name)
             && self.updated_after.is_none_or(|time| ticket.updated_at >= time)
             && self.updated_before.is_none_or(|time| ticket.updated_at <= time)
     }
@@ -77,7 +77,7 @@ fn rank(query: &str, ticket: &Ticket, objectives: &str) -> Option<usize> {
     let title = ticket.title.to_lowercase();
     let summary = ticket.summary.as_deref().unwrap_or_default().to_lowercase();
     let rank = |word: &str| {
-        let named = title.contains(word) || word == ticket.short_id || word == ticket.id;
+        let named = title.contains(word) || word == ticket.short_id || word == &*ticket.id;
         (named || objectives.contains(word) || summary.contains(word)).then_some(usize::from(named))
     };
     query.split_whitespace().map(rank).sum()
@@ -87,7 +87,7 @@ impl Handler {
     pub fn search(&self, search: Search) -> Result<Tickets> {
         let query = search.query.as_deref().unwrap_or_default().to_lowercase();
         self.store.read(|db| {
-            let mut objectives = HashMap::<String, String>::new();
+            let mut objectives = HashMap::<TicketId, String>::new();
             if !query.is_empty() {
                 for (ticket_id, objective) in db.objective_texts()? {
                     objectives.entry(ticket_id).or_default().extend([&objective.to_lowercase(), "\n"]);

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use super::limits::PATH;
 use super::schema::{Raw, Rule, object_of, or_empty, requests};
 use crate::error::{Error, Kind, Result};
-use crate::model::{EventKind, Json, SessionState, Status, Ticket, spelling};
-use crate::store::{Db, NewEvent, ObjectiveRecord, ObjectiveState, Session};
+use crate::model::{EventKind, Json, ObjectiveState, SessionState, Status, Ticket, spelling};
+use crate::store::{Db, NewEvent, ObjectiveRecord, Session};
 
 requests!(
     /// What an attached agent sends with each call.

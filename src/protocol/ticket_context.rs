@@ -7,8 +7,8 @@ use super::rows::{self, ArtifactRow, AttachmentRow, ContextRow, EventRow, Object
 use super::schema::{requests, responses};
 use super::session::current_objective;
 use crate::error::Result;
-use crate::model::{EventKind, Ticket};
-use crate::store::{Db, ObjectiveRecord, ObjectiveState};
+use crate::model::{EventKind, ObjectiveId, ObjectiveState, Ticket};
+use crate::store::{Db, ObjectiveRecord};
 
 /// How many of the newest deliveries, and of the newest answers, an agent is given.
 const HISTORY: u32 = 50;
@@ -34,7 +34,7 @@ responses!(
 
     /// A send-back that still waits for its delivery.
     pub struct OpenSendBack {
-        pub objective_id: String,
+        pub objective_id: ObjectiveId,
         pub text: String,
         /// As they were stored when they were sent, each with its replies so far.
         pub comments: Vec<Value>,
@@ -83,7 +83,7 @@ fn open_send_back(db: &Db<'_>, record: &ObjectiveRecord) -> Result<Option<OpenSe
     };
     let stored = db.comments(&record.ticket_id)?;
     for row in comments.iter_mut().filter(|row| row.is_object()) {
-        let comment = stored.iter().find(|comment| row["id"] == comment.id);
+        let comment = stored.iter().find(|comment| row["id"] == *comment.id);
         row["replies"] = json!(comment.map_or(&[][..], |comment| &comment.replies));
     }
     let objective = record.objective.clone();

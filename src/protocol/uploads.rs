@@ -11,7 +11,7 @@ use super::secrets::{Access, SignedUrl, Signer};
 use super::session::{Attached, Credentials};
 use super::{Caller, Handler, servers};
 use crate::error::{Error, Result};
-use crate::model::{ArtifactFile, EventKind};
+use crate::model::{ArtifactFile, EventKind, ObjectiveId};
 use crate::store::{Db, NewArtifact, NewEvent, Upload, now};
 
 const NAME_LENGTH: usize = 180;
@@ -43,7 +43,7 @@ requests!(
 
     pub struct FileDescription {
         /// An objective's UUID.
-        pub objective_id: Option<String>,
+        pub objective_id: Option<ObjectiveId>,
         /// What to call it, if not by its name.
         pub label: Option<String>,
         /// Any word, document unless given.
@@ -74,7 +74,7 @@ responses!(
 
 impl FileDescription {
     /// The session, and the objective that the file goes under.
-    fn check(&self, db: &Db<'_>, credentials: &Credentials) -> Result<(Attached, String)> {
+    fn check(&self, db: &Db<'_>, credentials: &Credentials) -> Result<(Attached, ObjectiveId)> {
         let attached = credentials.check_file_access(db)?;
         let objective =
             db.objective_record(self.objective_id.as_ref().unwrap_or(&attached.session.objective_id))?;
@@ -108,7 +108,11 @@ impl Handler {
     }
 
     /// Gives a file its storage path. Also returns its objective.
-    pub fn reserve(&self, credentials: &Credentials, request: &PrepareUpload) -> Result<(Upload, String)> {
+    pub fn reserve(
+        &self,
+        credentials: &Credentials,
+        request: &PrepareUpload,
+    ) -> Result<(Upload, ObjectiveId)> {
         let (description, name) = (&request.file, plain_name(&request.file_name));
         self.store.write(|db| {
             let (Attached { ticket, .. }, objective_id) = description.check(db, credentials)?;

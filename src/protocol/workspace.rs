@@ -6,7 +6,7 @@ use super::session::{Attached, Credentials};
 use super::{Caller, Handler};
 use crate::error::{Error, Result};
 use crate::git::Worktree;
-use crate::model::spelling;
+use crate::model::{ProjectId, TicketId, spelling};
 use crate::store::{Project, Store, VersionControl};
 
 /// Where one call does its git work.
@@ -56,9 +56,9 @@ impl Handler {
     }
 
     /// The ticket's id and the workspace, for a call by an attached agent.
-    pub(super) fn workspace_of(&self, credentials: &Credentials) -> Result<(String, Workspace)> {
+    pub(super) fn workspace_of(&self, credentials: &Credentials) -> Result<(TicketId, Workspace)> {
         let Attached { ticket, session } = self.store.read(|db| credentials.check(db))?;
-        let (project_id, called_in) = (ticket.project_id.as_deref(), credentials.folder.path());
+        let (project_id, called_in) = (ticket.project_id.as_ref(), credentials.folder.path());
         let workspace =
             self.workspace(&ticket.id, project_id, session.folder.as_deref(), called_in.as_deref())?;
         Ok((ticket.id, workspace))
@@ -68,8 +68,8 @@ impl Handler {
     /// if it belongs to the ticket's project, else the one that the ticket was last seen in.
     pub(super) fn workspace(
         &self,
-        ticket_id: &str,
-        project_id: Option<&str>,
+        ticket_id: &TicketId,
+        project_id: Option<&ProjectId>,
         attached_in: Option<&Path>,
         called_in: Option<&Path>,
     ) -> Result<Workspace> {

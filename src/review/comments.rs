@@ -6,7 +6,7 @@ use super::Reviewer;
 use crate::assess::{Comparison, Texts};
 use crate::diff::{LineMap, Lines};
 use crate::error::Result;
-use crate::model::{Anchor, AnchorLines, Comment, RepoPath, Side, new_id};
+use crate::model::{Anchor, AnchorLines, Comment, CommentId, RepoPath, Side};
 use crate::store;
 
 /// Where a comment is in one comparison.
@@ -36,7 +36,7 @@ pub fn new_comment(
     round: usize,
 ) -> Comment {
     Comment {
-        id: new_id(),
+        id: CommentId::fresh(),
         anchor: Anchor { path, lines, card, quote: String::new(), text_id: None },
         body: String::new(),
         round,

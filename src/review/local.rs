@@ -1,7 +1,6 @@
 //! Tickets from the local store.
 
 use std::io::Read;
-
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -11,7 +10,10 @@ use super::source::*;
 use crate::error::Result;
 use crate::git::Worktree;
 use crate::history::{self, LoadedComparison, Scope};
-use crate::model::{ArtifactFile, LifeCycle, Priority, Status, Ticket, TicketDetail, Verdict, VerdictKind};
+use crate::model::{
+    ArtifactFile, LifeCycle, Priority, ProjectId, Status, Ticket, TicketDetail, TicketId, Verdict, VerdictId,
+    VerdictKind,
+};
 use crate::store::{Db, NewObjective, NewTicket, Store, VersionControl};
 
 const POLL: Duration = Duration::from_millis(250);
@@ -32,7 +34,7 @@ impl Local {
                 life_cycle.check_approval()?;
             }
             if let Some(given) = life_cycle.verdict_in_effect(kind) {
-                let sent = given.objective_id.as_deref().map(|id| db.objective_record(id)).transpose()?;
+                let sent = given.objective_id.as_ref().map(|id| db.objective_record(id)).transpose()?;
                 if sent.map(|sent| sent.objective.objective) == feedback.map(|new| new.text.clone()) {
                     return Ok(given.clone());
                 }
@@ -93,7 +95,7 @@ impl ReadTickets for Local {
         self.store.read(|db| detail(db, name))
     }
 
-    fn reload(&self, ticket_id: &str) -> Result<TicketDetail> {
+    fn reload(&self, ticket_id: &TicketId) -> Result<TicketDetail> {
         self.open(ticket_id)
     }
 
@@ -134,7 +136,7 @@ impl GiveVerdicts for Local {
         self.give_verdict(request, Some(feedback))
     }
 
-    fn undo(&self, ticket_id: &str, verdict_id: &str) -> Result<()> {
+    fn undo(&self, ticket_id: &TicketId, verdict_id: &VerdictId) -> Result<()> {
         self.store.write(|db| {
             let life_cycle = life_cycle(db, &db.find_ticket(ticket_id)?)?;
             let verdict = life_cycle.verdict_to_undo(verdict_id)?;
@@ -147,19 +149,19 @@ impl GiveVerdicts for Local {
 }
 
 impl EditTickets for Local {
-    fn set_status(&self, ticket_id: &str, status: Status) -> Result<()> {
+    fn set_status(&self, ticket_id: &TicketId, status: Status) -> Result<()> {
         self.store.write(|db| db.set_status(ticket_id, status, Some(&reviewer_name())))
     }
 
-    fn set_priority(&self, ticket_id: &str, priority: Priority) -> Result<()> {
+    fn set_priority(&self, ticket_id: &TicketId, priority: Priority) -> Result<()> {
         self.store.write(|db| db.set_priority(ticket_id, priority))
     }
 
-    fn answer(&self, ticket_id: &str, answer: &str) -> Result<()> {
+    fn answer(&self, ticket_id: &TicketId, answer: &str) -> Result<()> {
         self.store.write(|db| db.answer(ticket_id, answer, Some(&reviewer_name())))
     }
 
-    fn create(&self, project_id: Option<&str>, objective: &str) -> Result<String> {
+    fn create(&self, project_id: Option<&ProjectId>, objective: &str) -> Result<TicketId> {
         let folder = std::env::current_dir()?;
         let here = if project_id.is_none() { Worktree::discover(&folder)? } else { None };
         self.store.write(|db| {

@@ -4,6 +4,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::error::Result;
+use crate::model::DeliveryId;
 use crate::store::Db;
 
 /// A memo that no longer parses counts as absent.
@@ -16,6 +17,6 @@ pub(super) fn write(db: &Db<'_>, owner: &str, name: &str, value: &impl Serialize
 }
 
 /// The name of the memo that counts the files of a delivery that the reviewer has read.
-pub(super) fn files_read(delivery_id: &str) -> String {
+pub(super) fn files_read(delivery_id: &DeliveryId) -> String {
     format!("files-read:{delivery_id}")
 }

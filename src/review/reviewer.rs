@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 
 use super::{Local, Source, memo};
 use crate::error::Result;
-use crate::model::{Comment, Mark};
+use crate::model::{Comment, DeliveryId, Mark};
 use crate::store::{self, Store};
 
 /// Everything that a reviewer can do. Every call may block.
@@ -69,7 +69,7 @@ impl Reviewer {
     }
 
     /// The read progress that the inbox shows.
-    pub fn set_files_read(&self, ticket_id: &str, delivery_id: &str, files: usize) -> Result<()> {
-        self.set_memo(ticket_id, &memo::files_read(delivery_id), &files)
+    pub fn set_files_read(&self, review: &str, delivery_id: &DeliveryId, files: usize) -> Result<()> {
+        self.set_memo(review, &memo::files_read(delivery_id), &files)
     }
 }

@@ -6,7 +6,8 @@ use std::path::Path;
 use crate::error::{Error, Result};
 use crate::history::{LoadedComparison, Scope};
 use crate::model::{
-    AcceptedGap, ArtifactFile, Priority, Status, Ticket, TicketDetail, Verdict, VerdictKind, new_id,
+    AcceptedGap, ArtifactFile, CommentId, DeliveryId, ObjectiveId, Priority, ProjectId, Status, Ticket,
+    TicketDetail, TicketId, Verdict, VerdictId, VerdictKind,
 };
 use crate::store;
 
@@ -22,7 +23,7 @@ pub trait ReadTickets {
     fn open(&self, name: &str) -> Result<TicketDetail>;
 
     /// An opened ticket as it is now, with no side effects.
-    fn reload(&self, ticket_id: &str) -> Result<TicketDetail>;
+    fn reload(&self, ticket_id: &TicketId) -> Result<TicketDetail>;
 
     /// The changes to review. A ticket that can have no diff gives a comparison that says why.
     fn comparison(&self, ticket: &TicketDetail, scope: &Scope) -> Result<LoadedComparison>;
@@ -42,18 +43,18 @@ pub trait GiveVerdicts {
     fn send_back(&self, request: &VerdictRequest, feedback: &Feedback) -> Result<Verdict>;
 
     /// Refused once an agent has acted on the verdict.
-    fn undo(&self, ticket_id: &str, verdict_id: &str) -> Result<()>;
+    fn undo(&self, ticket_id: &TicketId, verdict_id: &VerdictId) -> Result<()>;
 }
 
 pub trait EditTickets {
-    fn set_status(&self, ticket_id: &str, status: Status) -> Result<()>;
+    fn set_status(&self, ticket_id: &TicketId, status: Status) -> Result<()>;
 
-    fn set_priority(&self, ticket_id: &str, priority: Priority) -> Result<()>;
+    fn set_priority(&self, ticket_id: &TicketId, priority: Priority) -> Result<()>;
 
-    fn answer(&self, ticket_id: &str, answer: &str) -> Result<()>;
+    fn answer(&self, ticket_id: &TicketId, answer: &str) -> Result<()>;
 
     /// Makes a draft ticket and returns its id. With no project named, the source picks one.
-    fn create(&self, project_id: Option<&str>, objective: &str) -> Result<String>;
+    fn create(&self, project_id: Option<&ProjectId>, objective: &str) -> Result<TicketId>;
 }
 
 /// What only some sources can do. Each default is the answer of a source that cannot.
@@ -64,7 +65,7 @@ pub trait OptionalFeatures {
     }
 
     /// The newest delivery's summary, if the list of tickets leaves it out. It has no side effects.
-    fn summary(&self, _ticket_id: &str) -> Result<Option<String>> {
+    fn summary(&self, _ticket_id: &TicketId) -> Result<Option<String>> {
         Ok(None)
     }
 
@@ -79,7 +80,7 @@ pub trait OptionalFeatures {
     }
 
     /// Starts the agent on the objective that a send-back added. Only the user decides to call it.
-    fn launch(&self, _ticket_id: &str, _verdict: &Verdict) -> Result<()> {
+    fn launch(&self, _ticket_id: &TicketId, _verdict: &Verdict) -> Result<()> {
         Err(Error::refused("ovr starts no agents here")
             .hint("The agent's next `attach` picks the feedback up."))
     }
@@ -111,9 +112,9 @@ pub enum Signal {
 /// A verdict as the reviewer gives it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct VerdictRequest {
-    pub ticket_id: String,
+    pub ticket_id: TicketId,
     /// The delivery that was shown.
-    pub delivery_id: String,
+    pub delivery_id: DeliveryId,
     /// The checkpoint commit that was shown.
     pub tree: Option<String>,
     pub reviewer: String,
@@ -122,9 +123,9 @@ pub struct VerdictRequest {
 }
 
 impl VerdictRequest {
-    pub fn verdict(&self, kind: VerdictKind, objective_id: Option<String>) -> Verdict {
+    pub fn verdict(&self, kind: VerdictKind, objective_id: Option<ObjectiveId>) -> Verdict {
         Verdict {
-            id: new_id(),
+            id: VerdictId::fresh(),
             kind,
             reviewer: self.reviewer.clone(),
             delivery_id: self.delivery_id.clone(),
@@ -154,7 +155,7 @@ pub struct Feedback {
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
 pub struct FeedbackRow {
     /// The comment's id, which the agent names in a reply.
-    pub id: String,
+    pub id: CommentId,
     pub path: String,
     pub side: Option<crate::model::Side>,
     pub line: Option<usize>,

@@ -4,7 +4,7 @@ use super::{Feedback, Reviewer, VerdictRequest, reviewer_name};
 use crate::assess::{Assessment, Gap, list_gaps};
 use crate::error::{Error, Result};
 use crate::history::LoadedComparison;
-use crate::model::{TicketDetail, Verdict};
+use crate::model::{TicketDetail, TicketId, Verdict};
 use crate::text;
 
 /// What an approval does about gaps that the reviewer has not accepted one by one.
@@ -73,7 +73,7 @@ impl Reviewer {
         Ok(verdict)
     }
 
-    pub fn undo(&self, ticket_id: &str, verdict: &Verdict) -> Result<()> {
+    pub fn undo(&self, ticket_id: &TicketId, verdict: &Verdict) -> Result<()> {
         self.source.undo(ticket_id, &verdict.id)?;
         self.store.write(|db| db.mark_unsent(ticket_id, verdict))
     }

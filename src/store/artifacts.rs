@@ -5,12 +5,12 @@ use rusqlite::{Row, params};
 use super::columns::{Columns, stamp};
 use super::{Db, StoredFile, now};
 use crate::error::Result;
-use crate::model::{Artifact, ArtifactFile, Json, new_id};
+use crate::model::{Artifact, ArtifactFile, DeliveryId, Json, ObjectiveId, TicketId, new_id};
 
 #[derive(Clone, Debug, Default)]
 pub struct NewArtifact {
-    pub objective_id: Option<String>,
-    pub delivery_id: Option<String>,
+    pub objective_id: Option<ObjectiveId>,
+    pub delivery_id: Option<DeliveryId>,
     pub kind: String,
     pub label: String,
     pub content: Option<String>,
@@ -25,7 +25,7 @@ pub struct NewArtifact {
 pub struct Upload {
     /// The protocol's name for it. It is never a path on disk.
     pub storage_path: String,
-    pub ticket_id: String,
+    pub ticket_id: TicketId,
     pub kind: String,
     pub file_name: String,
     pub content_type: String,
@@ -37,12 +37,12 @@ pub struct Upload {
 
 impl Db<'_> {
     /// Oldest first.
-    pub fn artifacts(&self, ticket_id: &str) -> Result<Vec<Artifact>> {
+    pub fn artifacts(&self, ticket_id: &TicketId) -> Result<Vec<Artifact>> {
         Ok(self.artifacts_with_paths(ticket_id)?.into_iter().map(|(artifact, _)| artifact).collect())
     }
 
     /// Oldest first, each file with its storage path.
-    pub fn artifacts_with_paths(&self, ticket_id: &str) -> Result<Vec<(Artifact, Option<String>)>> {
+    pub fn artifacts_with_paths(&self, ticket_id: &TicketId) -> Result<Vec<(Artifact, Option<String>)>> {
         self.rows("SELECT * FROM artifacts WHERE ticket_id = ?1 ORDER BY rowid", [ticket_id], |row| {
             Ok((artifact(row)?, row.get("storage_path")?))
         })
@@ -55,7 +55,7 @@ impl Db<'_> {
     }
 
     /// Returns its id.
-    pub fn add_artifact(&self, ticket_id: &str, new: &NewArtifact) -> Result<String> {
+    pub fn add_artifact(&self, ticket_id: &TicketId, new: &NewArtifact) -> Result<String> {
         let id = new_id();
         let file = new.file.as_ref().map(|(_, file)| file);
         self.run(
@@ -123,7 +123,7 @@ fn artifact(row: &Row<'_>) -> rusqlite::Result<Artifact> {
         id: row.get("id")?,
         objective_id: row.get("objective_id")?,
         delivery_id: row.get("delivery_id")?,
-        kind: row.get("kind")?,
+        kind: row.get::<_, String>("kind")?.into(),
         label: row.get("label")?,
         content: row.get("content")?,
         uri: row.get("uri")?,

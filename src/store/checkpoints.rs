@@ -7,7 +7,7 @@ use rusqlite::{Row, params};
 use super::Db;
 use super::columns::{Columns, Json, stamp};
 use crate::error::Result;
-use crate::model::{Capture, Checkpoint, Manifest, Status};
+use crate::model::{Capture, Checkpoint, CheckpointId, Manifest, Status, TicketId};
 
 /// A ticket that shares a worktree with some checkpoint.
 pub struct OtherTicket {
@@ -23,33 +23,26 @@ pub struct OtherTicket {
 }
 
 impl Db<'_> {
-    pub fn add_checkpoint(&self, ticket_id: &str, checkpoint: &Checkpoint) -> Result<()> {
+    pub fn add_checkpoint(&self, ticket_id: &TicketId, checkpoint: &Checkpoint) -> Result<()> {
+        let Checkpoint { id, objective_id, kind, summary, capture, reported, created_at } = checkpoint;
+        let (kind, time) = (kind.word(), stamp(*created_at));
+        let (worktree, reported) = (capture.worktree.to_string_lossy(), reported.as_ref().map(Json));
         self.run(
             "INSERT INTO checkpoints
              (id, ticket_id, objective_id, kind, summary, worktree, capture, reported, created_at)
              VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)",
-            params![
-                checkpoint.id,
-                ticket_id,
-                checkpoint.objective_id,
-                checkpoint.kind.word(),
-                checkpoint.summary,
-                checkpoint.capture.worktree.to_string_lossy(),
-                Json(&checkpoint.capture),
-                checkpoint.reported.as_ref().map(Json),
-                stamp(checkpoint.created_at),
-            ],
+            params![id, ticket_id, objective_id, kind, summary, worktree, Json(capture), reported, time],
         )
         .map(drop)
     }
 
     /// Oldest first.
-    pub fn checkpoints(&self, ticket_id: &str) -> Result<Vec<Checkpoint>> {
+    pub fn checkpoints(&self, ticket_id: &TicketId) -> Result<Vec<Checkpoint>> {
         self.rows("SELECT * FROM checkpoints WHERE ticket_id = ?1 ORDER BY rowid", [ticket_id], checkpoint)
     }
 
     /// The other tickets, not cancelled, that have checkpoints in the worktree of this one.
-    pub fn others_in_worktree(&self, checkpoint_id: &str) -> Result<Vec<OtherTicket>> {
+    pub fn others_in_worktree(&self, checkpoint_id: &CheckpointId) -> Result<Vec<OtherTicket>> {
         // With `max`, SQLite takes the other columns from the row that has the greatest value.
         let sql = "SELECT max(other.rowid) > own.rowid, coalesce('1:' || sequence, other.ticket_id), status, other.capture,
                        (SELECT capture FROM checkpoints WHERE ticket_id = own.ticket_id AND kind = 'delivery'
@@ -72,7 +65,7 @@ impl Db<'_> {
     }
 
     /// Whether any other ticket has taken a checkpoint in the same worktree since this one.
-    pub fn another_ticket_followed(&self, checkpoint_id: &str) -> Result<bool> {
+    pub fn another_ticket_followed(&self, checkpoint_id: &CheckpointId) -> Result<bool> {
         let sql = "SELECT 1 FROM checkpoints AS own
                    JOIN checkpoints AS other ON other.worktree = own.worktree AND other.rowid > own.rowid
                    WHERE own.id = ?1 AND other.ticket_id != own.ticket_id";
@@ -80,13 +73,11 @@ impl Db<'_> {
     }
 
     /// The manifest of the last checkpoint in `worktree` before this one. If that is not stored, of the last of all.
-    pub fn manifest_before(&self, worktree: &Path, checkpoint_id: Option<&str>) -> Result<Option<Manifest>> {
+    pub fn manifest_before(&self, worktree: &Path, id: Option<&CheckpointId>) -> Result<Option<Manifest>> {
         let sql = "SELECT capture -> 'manifest' FROM checkpoints AS earlier WHERE worktree = ?1
                      AND NOT EXISTS (SELECT 1 FROM checkpoints WHERE id = ?2 AND rowid <= earlier.rowid)
                    ORDER BY rowid DESC LIMIT 1";
-        Ok(self
-            .row(sql, params![worktree.to_string_lossy(), checkpoint_id], |row| row.json_or_null(0))?
-            .flatten())
+        Ok(self.row(sql, params![worktree.to_string_lossy(), id], |row| row.json_or_null(0))?.flatten())
     }
 }
 

@@ -1,4 +1,4 @@
-//! How times, words and JSON go in and out of columns.
+//! How ids, times, words and JSON go in and out of columns.
 
 use std::fmt::Display;
 use std::str::FromStr;
@@ -39,6 +39,24 @@ impl<T: DeserializeOwned> FromSql for Json<T> {
         serde_json::from_str(value.as_str()?).map(Json).map_err(|error| FromSqlError::Other(error.into()))
     }
 }
+
+macro_rules! id_columns {
+    ($($name:ident),+) => {$(
+        impl ToSql for crate::model::$name {
+            fn to_sql(&self, column: Assign<'_>) -> rusqlite::Result<()> {
+                str::to_sql(self, column)
+            }
+        }
+
+        impl FromSql for crate::model::$name {
+            fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
+                value.as_str().map(Self::from)
+            }
+        }
+    )+};
+}
+
+id_columns!(CheckpointId, CommentId, DeliveryId, ObjectiveId, ProjectId, RationaleId, TicketId, VerdictId);
 
 struct Parsed<T>(T);
 

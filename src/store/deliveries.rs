@@ -5,12 +5,12 @@ use rusqlite::{Row, params};
 use super::columns::{Columns, Json, stamp};
 use super::{Db, now};
 use crate::error::{Error, Result};
-use crate::model::{Delivery, Tally, new_id};
+use crate::model::{CheckpointId, Delivery, DeliveryId, ObjectiveId, Tally, TicketId};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct NewDelivery<'a> {
-    pub objective_id: Option<&'a str>,
-    pub checkpoint_id: Option<&'a str>,
+    pub objective_id: Option<&'a ObjectiveId>,
+    pub checkpoint_id: Option<&'a CheckpointId>,
     pub summary: &'a str,
     pub agent: Option<&'a str>,
     pub skipped_check: bool,
@@ -19,11 +19,11 @@ pub struct NewDelivery<'a> {
 
 impl Db<'_> {
     /// Oldest first.
-    pub fn deliveries(&self, ticket_id: &str) -> Result<Vec<Delivery>> {
+    pub fn deliveries(&self, ticket_id: &TicketId) -> Result<Vec<Delivery>> {
         self.rows("SELECT * FROM deliveries WHERE ticket_id = ?1 ORDER BY round", [ticket_id], delivery)
     }
 
-    pub fn newest_delivery(&self, ticket_id: &str) -> Result<Option<Delivery>> {
+    pub fn newest_delivery(&self, ticket_id: &TicketId) -> Result<Option<Delivery>> {
         self.row(
             "SELECT * FROM deliveries WHERE ticket_id = ?1 ORDER BY round DESC LIMIT 1",
             [ticket_id],
@@ -32,8 +32,8 @@ impl Db<'_> {
     }
 
     /// Adds the next round. It closes any open question.
-    pub fn add_delivery(&self, ticket_id: &str, new: NewDelivery<'_>) -> Result<Delivery> {
-        let (id, time) = (new_id(), stamp(now()));
+    pub fn add_delivery(&self, ticket_id: &TicketId, new: NewDelivery<'_>) -> Result<Delivery> {
+        let (id, time) = (DeliveryId::fresh(), stamp(now()));
         self.run(
             "INSERT INTO deliveries
                  (id, ticket_id, objective_id, checkpoint_id, round, summary, agent, skipped_check, tally, created_at)
@@ -43,10 +43,8 @@ impl Db<'_> {
                 new.tally.map(Json), time
             ],
         )?;
-        self.run(
-            "UPDATE tickets SET delivery_id = ?2, question = NULL, waiting_since = ?3 WHERE id = ?1",
-            params![ticket_id, id, time],
-        )?;
+        let sql = "UPDATE tickets SET delivery_id = ?2, question = NULL, waiting_since = ?3 WHERE id = ?1";
+        self.run(sql, params![ticket_id, id, time])?;
         self.newest_delivery(ticket_id)?.ok_or_else(|| Error::failed("the store lost a delivery"))
     }
 }

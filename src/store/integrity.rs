@@ -6,6 +6,7 @@ use rusqlite::{Connection, ErrorCode, OpenFlags};
 
 use super::{Store, migrate};
 use crate::error::{Error, Result};
+use crate::model::TicketId;
 
 impl Store {
     /// Reads every page. It does not migrate a store of an older format.
@@ -44,9 +45,9 @@ impl Store {
     }
 
     /// The tickets with an uploaded file that is gone or is no longer what was uploaded.
-    pub fn tickets_with_damaged_uploads(&self) -> Result<BTreeSet<String>> {
+    pub fn tickets_with_damaged_uploads(&self) -> Result<BTreeSet<TicketId>> {
         let sql = "SELECT ticket_id, file_hash FROM artifacts WHERE file_hash IS NOT NULL";
-        let uploads: Vec<(String, String)> =
+        let uploads: Vec<(TicketId, String)> =
             self.read(|db| db.rows(sql, [], |row| Ok((row.get(0)?, row.get(1)?))))?;
         Ok(uploads.into_iter().filter(|(_, hash)| !self.holds_file(hash)).map(|(ticket, _)| ticket).collect())
     }

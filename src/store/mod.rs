@@ -33,10 +33,10 @@ pub use deliveries::NewDelivery;
 pub use events::NewEvent;
 pub use files::StoredFile;
 pub use journal::Disk;
-pub use objectives::{NewObjective, ObjectiveRecord, ObjectiveState};
+pub use objectives::{NewObjective, ObjectiveRecord};
 pub use projects::{Project, VersionControl};
 pub use retention::FinishedTicket;
-pub use sessions::{NewSession, Session};
+pub use sessions::Session;
 pub use tickets::NewTicket;
 
 use crate::config::make_private_folder;

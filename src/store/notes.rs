@@ -7,7 +7,7 @@ use rusqlite::params;
 use super::Db;
 use super::columns::{Columns, Json, now, stamp};
 use crate::error::Result;
-use crate::model::{Comment, Mark, Reply, Verdict};
+use crate::model::{Comment, CommentId, Mark, Reply, Verdict};
 
 impl Db<'_> {
     pub fn marks(&self, review: &str, mark: Mark) -> Result<HashSet<String>> {
@@ -29,11 +29,8 @@ impl Db<'_> {
     }
 
     pub fn set_memo(&self, review: &str, name: &str, json: &str) -> Result<()> {
-        self.run(
-            "INSERT OR REPLACE INTO memos (review, name, value) VALUES (?1, ?2, ?3)",
-            [review, name, json],
-        )
-        .map(drop)
+        let sql = "INSERT OR REPLACE INTO memos (review, name, value) VALUES (?1, ?2, ?3)";
+        self.run(sql, [review, name, json]).map(drop)
     }
 
     pub fn comments(&self, review: &str) -> Result<Vec<Comment>> {
@@ -79,16 +76,16 @@ impl Db<'_> {
         Ok(self.run(sql, params![comment.id, comment.body, comment.resolved])? > 0)
     }
 
-    pub fn delete_comment(&self, id: &str) -> Result<()> {
+    pub fn delete_comment(&self, id: &CommentId) -> Result<()> {
         self.run("DELETE FROM comments WHERE id = ?1", [id])?;
         let unused =
             "DELETE FROM texts WHERE id NOT IN (SELECT coalesce(anchor ->> 'text_id', '') FROM comments)";
         self.run(unused, []).map(drop)
     }
 
-    pub fn mark_sent(&self, comment_id: &str, verdict: &Verdict) -> Result<()> {
-        self.run("UPDATE comments SET sent_at = ?2 WHERE id = ?1", [comment_id, &stamp(verdict.created_at)])
-            .map(drop)
+    pub fn mark_sent(&self, comment_id: &CommentId, verdict: &Verdict) -> Result<()> {
+        let sql = "UPDATE comments SET sent_at = ?2 WHERE id = ?1";
+        self.run(sql, params![comment_id, stamp(verdict.created_at)]).map(drop)
     }
 
     pub fn mark_unsent(&self, review: &str, verdict: &Verdict) -> Result<()> {
@@ -96,9 +93,9 @@ impl Db<'_> {
         self.run(sql, [review, &stamp(verdict.created_at)]).map(drop)
     }
 
-    pub fn add_reply(&self, comment_id: &str, author: &str, body: &str) -> Result<()> {
+    pub fn add_reply(&self, comment_id: &CommentId, author: &str, body: &str) -> Result<()> {
         let sql = "INSERT INTO replies (comment_id, author, body, created_at) VALUES (?1, ?2, ?3, ?4)";
-        self.run(sql, [comment_id, author, body, &stamp(now())]).map(drop)
+        self.run(sql, params![comment_id, author, body, stamp(now())]).map(drop)
     }
 
     pub fn keep_text(&self, id: &str, content: &[u8]) -> Result<()> {

@@ -6,9 +6,7 @@ use serde_json::Value;
 use super::columns::{Columns, Json, stamp};
 use super::{Db, now};
 use crate::error::{Error, Result};
-use crate::model::{self, Objective, new_id, words};
-
-words!(ObjectiveState, "objective state" { Draft = "draft", Executing = "executing", Complete = "complete" });
+use crate::model::{self, Objective, ObjectiveId, ObjectiveState, TicketId};
 
 #[derive(Clone, Debug, Default)]
 pub struct NewObjective {
@@ -30,7 +28,7 @@ impl NewObjective {
 #[derive(Clone, Debug)]
 pub struct ObjectiveRecord {
     pub objective: Objective,
-    pub ticket_id: String,
+    pub ticket_id: TicketId,
     pub state: ObjectiveState,
     pub feedback: Option<Vec<Value>>,
     pub extra: model::Json,
@@ -45,15 +43,15 @@ impl ObjectiveRecord {
 
 impl Db<'_> {
     /// By position.
-    pub fn objectives(&self, ticket_id: &str) -> Result<Vec<Objective>> {
+    pub fn objectives(&self, ticket_id: &TicketId) -> Result<Vec<Objective>> {
         Ok(self.objective_records(ticket_id)?.into_iter().map(|record| record.objective).collect())
     }
 
-    pub fn objective_records(&self, ticket_id: &str) -> Result<Vec<ObjectiveRecord>> {
+    pub fn objective_records(&self, ticket_id: &TicketId) -> Result<Vec<ObjectiveRecord>> {
         self.rows("SELECT * FROM objectives WHERE ticket_id = ?1 ORDER BY position", [ticket_id], record)
     }
 
-    pub fn objective_record(&self, id: &str) -> Result<ObjectiveRecord> {
+    pub fn objective_record(&self, id: &ObjectiveId) -> Result<ObjectiveRecord> {
         self.row("SELECT * FROM objectives WHERE id = lower(?1)", [id], record)?.ok_or_else(|| {
             Error::not_found(format!("objective `{id}` was not found"))
                 .hint("`attach` and `load-context` list a ticket's objectives.")
@@ -61,8 +59,8 @@ impl Db<'_> {
     }
 
     /// Adds a draft at the end, and returns its id.
-    pub fn add_objective(&self, ticket_id: &str, new: &NewObjective) -> Result<String> {
-        let id = new_id();
+    pub fn add_objective(&self, ticket_id: &TicketId, new: &NewObjective) -> Result<ObjectiveId> {
+        let id = ObjectiveId::fresh();
         self.run(
             "INSERT INTO objectives (id, ticket_id, position, title, objective, state, feedback, extra, created_at)
              SELECT ?1, ?2, coalesce(max(position) + 1, 0), ?3, ?4, 'draft', ?5, ?6, ?7
@@ -73,19 +71,18 @@ impl Db<'_> {
     }
 
     /// Refused once an agent has started on it.
-    pub fn remove_objective(&self, id: &str) -> Result<()> {
+    pub fn remove_objective(&self, id: &ObjectiveId) -> Result<()> {
         match self.run("DELETE FROM objectives WHERE id = ?1 AND state = 'draft'", [id])? {
             0 => Err(Error::refused("an agent has already started on that objective")),
             _ => Ok(()),
         }
     }
 
-    pub fn set_objective_state(&self, id: &str, state: ObjectiveState) -> Result<()> {
-        self.run("UPDATE objectives SET state = ?2 WHERE id = ?1", [id, state.word()])?;
-        Ok(())
+    pub fn set_objective_state(&self, id: &ObjectiveId, state: ObjectiveState) -> Result<()> {
+        self.run("UPDATE objectives SET state = ?2 WHERE id = ?1", params![id, state.word()]).map(drop)
     }
 
-    pub(super) fn has_running_objective(&self, ticket_id: &str) -> Result<bool> {
+    pub(super) fn has_running_objective(&self, ticket_id: &TicketId) -> Result<bool> {
         let sql = "SELECT 1 FROM objectives WHERE ticket_id = ?1 AND state = 'executing'";
         Ok(self.row(sql, [ticket_id], |_| Ok(()))?.is_some())
     }
@@ -98,7 +95,7 @@ fn record(row: &Row<'_>) -> rusqlite::Result<ObjectiveRecord> {
             position: row.count("position")?,
             title: row.get("title")?,
             objective: row.get("objective")?,
-            state: row.get("state")?,
+            state: row.get::<_, String>("state")?.into(),
             created_at: row.parsed("created_at")?,
         },
         ticket_id: row.get("ticket_id")?,

@@ -8,7 +8,7 @@ use super::columns::{Columns, stamp};
 use super::{Db, now};
 use crate::error::{Error, Result};
 use crate::model::spelling::{spelt, unspelt};
-use crate::model::{new_id, words};
+use crate::model::{ProjectId, words};
 
 words!(VersionControl, "version control" {
     Git = "git",
@@ -19,7 +19,7 @@ words!(VersionControl, "version control" {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Project {
-    pub id: String,
+    pub id: ProjectId,
     pub name: String,
     /// The repository's common git directory, or the plain folder.
     pub identity: PathBuf,
@@ -34,7 +34,7 @@ impl Db<'_> {
         self.rows("SELECT * FROM projects ORDER BY rowid", [], project)
     }
 
-    pub fn project(&self, id: &str) -> Result<Project> {
+    pub fn project(&self, id: &ProjectId) -> Result<Project> {
         self.row("SELECT * FROM projects WHERE id = ?1", [id], project)?.ok_or_else(|| {
             Error::not_found(format!("there is no project `{id}`"))
                 .hint("Leave the project out, and the current folder's is used.")
@@ -57,17 +57,15 @@ impl Db<'_> {
     pub fn register_project(&self, identity: &Path, root: &Path, control: VersionControl) -> Result<Project> {
         // A plain folder keeps its tickets when it becomes a repository.
         if control == VersionControl::Git && self.project_by_identity(identity)?.is_none() {
-            self.run(
-                "UPDATE projects SET identity = ?1 WHERE identity = ?2 AND version_control != 'git'",
-                [spelt(identity), spelt(root)],
-            )?;
+            let sql = "UPDATE projects SET identity = ?1 WHERE identity = ?2 AND version_control != 'git'";
+            self.run(sql, [spelt(identity), spelt(root)])?;
         }
         let name = root.file_name().unwrap_or(root.as_os_str()).to_string_lossy();
         self.run(
             "INSERT INTO projects (id, name, identity, root, version_control, created_at)
              VALUES (?1, ?2, ?3, ?4, ?5, ?6)
              ON CONFLICT (identity) DO UPDATE SET version_control = ?5 WHERE ?5 != 'off'",
-            params![new_id(), name, spelt(identity), spelt(root), control.word(), stamp(now())],
+            params![ProjectId::fresh(), name, spelt(identity), spelt(root), control.word(), stamp(now())],
         )?;
         self.project_by_identity(identity)?.ok_or_else(|| Error::failed("the store lost a project"))
     }

@@ -7,14 +7,14 @@ use rusqlite::{Row, params};
 use super::Db;
 use super::columns::{Columns, Json, stamp};
 use crate::error::Result;
-use crate::model::{Capture, Hunk, Rationale, RecordedRationale};
+use crate::model::{Capture, CheckpointId, Hunk, Rationale, RationaleId, RecordedRationale, TicketId};
 
 const SELECT: &str =
     "SELECT id, label, file_path, summary, why, impact, hunks, folder, objective_id, checkpoint_id,
                       created_at FROM rationales";
 
 /// The hunks that rationales had at some checkpoint, by id, for those that have other hunks now.
-pub struct EarlierClaims(HashMap<String, Vec<Hunk>>);
+pub struct EarlierClaims(HashMap<RationaleId, Vec<Hunk>>);
 
 impl EarlierClaims {
     pub fn differ_for(&self, recorded: &RecordedRationale) -> bool {
@@ -38,12 +38,12 @@ pub struct OthersRationales {
 
 impl Db<'_> {
     /// Oldest first.
-    pub fn rationales(&self, ticket_id: &str) -> Result<Vec<RecordedRationale>> {
+    pub fn rationales(&self, ticket_id: &TicketId) -> Result<Vec<RecordedRationale>> {
         self.rows(&format!("{SELECT} WHERE ticket_id = ?1 ORDER BY rowid"), [ticket_id], recorded)
     }
 
     /// Empty without a checkpoint, or for one that is not stored yet.
-    pub fn claims_at(&self, checkpoint_id: Option<&str>) -> Result<EarlierClaims> {
+    pub fn claims_at(&self, checkpoint_id: Option<&CheckpointId>) -> Result<EarlierClaims> {
         // Newest first, so that the first replacement after the checkpoint is the one left in the map.
         let sql = "SELECT rationale_id, hunks FROM replaced_claims JOIN checkpoints ON id = replaced_at
                    WHERE checkpoints.rowid > (SELECT rowid FROM checkpoints WHERE id = ?1)
@@ -54,7 +54,11 @@ impl Db<'_> {
 
     /// What other tickets, not cancelled, recorded in the same worktree after the checkpoint `start`, oldest
     /// first. If the checkpoint `end` is stored, it is as things stood there.
-    pub fn others_rationales(&self, start: Option<&str>, end: Option<&str>) -> Result<Vec<OthersRationales>> {
+    pub fn others_rationales(
+        &self,
+        start: Option<&CheckpointId>,
+        end: Option<&CheckpointId>,
+    ) -> Result<Vec<OthersRationales>> {
         let sql = "SELECT other.id, '1:' || sequence, other.capture FROM checkpoints AS own
                    JOIN checkpoints AS other ON other.worktree = own.worktree AND other.rowid > own.rowid
                    JOIN tickets ON tickets.id = other.ticket_id
@@ -64,7 +68,7 @@ impl Db<'_> {
                    ORDER BY other.rowid";
         let rows = self.rows(sql, [start, end], |row| Ok((row.get(0)?, row.get(1)?, row.json(2)?)))?;
         let claims = self.claims_at(end)?;
-        let with_rationales = |(id, short_id, capture): (String, String, Capture)| {
+        let with_rationales = |(id, short_id, capture): (CheckpointId, String, Capture)| {
             let sql = format!("{SELECT} WHERE checkpoint_id = ?1 ORDER BY rowid");
             let rationales = self.rows(&sql, [id], |row| Ok(claims.restore(recorded(row)?)))?;
             Ok(OthersRationales { short_id, capture, rationales })
@@ -74,13 +78,16 @@ impl Db<'_> {
 
     /// Adds a rationale. One whose id is known gets its hunks anew, and keeps its checkpoint if it has one.
     /// Store the call's checkpoint first: the old hunks are kept as replaced at the ticket's newest.
-    pub fn save_rationale(&self, ticket_id: &str, recorded: &RecordedRationale) -> Result<()> {
+    pub fn save_rationale(&self, ticket_id: &TicketId, recorded: &RecordedRationale) -> Result<()> {
+        let RecordedRationale { id, folder, objective_id: objective, checkpoint_id: checkpoint, .. } =
+            recorded;
         let Rationale { label, file_path, summary, why, impact, hunks } = &recorded.rationale;
+        let (hunks, time) = (Json(hunks), stamp(recorded.created_at));
         self.run(
             "INSERT INTO replaced_claims (rationale_id, replaced_at, hunks)
              SELECT rationales.id, checkpoints.id, hunks FROM rationales JOIN checkpoints USING (ticket_id)
              WHERE rationales.id = ?1 AND hunks != ?2 ORDER BY checkpoints.rowid DESC LIMIT 1",
-            params![recorded.id, Json(hunks)],
+            params![id, hunks],
         )?;
         self.run(
             "INSERT INTO rationales (id, ticket_id, objective_id, checkpoint_id, label, file_path, folder,
@@ -88,18 +95,8 @@ impl Db<'_> {
              VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12)
              ON CONFLICT (id) DO UPDATE SET hunks = ?11, checkpoint_id = coalesce(checkpoint_id, ?4)",
             params![
-                recorded.id,
-                ticket_id,
-                recorded.objective_id,
-                recorded.checkpoint_id,
-                label,
-                file_path,
-                recorded.folder,
-                summary,
-                why,
-                impact,
-                Json(hunks),
-                stamp(recorded.created_at)
+                id, ticket_id, objective, checkpoint, label, file_path, folder, summary, why, impact, hunks,
+                time
             ],
         )?;
         Ok(())

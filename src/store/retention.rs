@@ -5,30 +5,30 @@ use jiff::Timestamp;
 use super::Db;
 use super::columns::{Columns, stamp};
 use crate::error::Result;
-use crate::model::Capture;
+use crate::model::{Capture, CheckpointId, TicketId};
 
 /// A complete or cancelled ticket that has checkpoints.
 #[derive(Debug, PartialEq, Eq)]
 pub struct FinishedTicket {
-    pub ticket_id: String,
+    pub ticket_id: TicketId,
     pub checkpoints: usize,
     /// An unfinished ticket that began earlier in the same worktree. Its review needs these checkpoints
     /// to mark this ticket's changes as `other-ticket`.
-    pub held_by: Option<String>,
+    pub held_by: Option<TicketId>,
 }
 
 impl Db<'_> {
-    pub fn has_checkpoints(&self, ticket_id: &str) -> Result<bool> {
+    pub fn has_checkpoints(&self, ticket_id: &TicketId) -> Result<bool> {
         Ok(self.row("SELECT 1 FROM checkpoints WHERE ticket_id = ?1", [ticket_id], |_| Ok(()))?.is_some())
     }
 
-    pub fn began_in_plain_folder(&self, ticket_id: &str) -> Result<bool> {
+    pub fn began_in_plain_folder(&self, ticket_id: &TicketId) -> Result<bool> {
         let sql =
             "SELECT capture ->> 'plain' IS 1 FROM checkpoints WHERE ticket_id = ?1 ORDER BY rowid LIMIT 1";
         Ok(self.row(sql, [ticket_id], |row| row.get(0))?.unwrap_or_default())
     }
 
-    pub fn ticket_of_checkpoint(&self, id: &str) -> Result<Option<String>> {
+    pub fn ticket_of_checkpoint(&self, id: &CheckpointId) -> Result<Option<TicketId>> {
         self.row("SELECT ticket_id FROM checkpoints WHERE id = ?1", [id], |row| row.get(0))
     }
 
@@ -50,14 +50,14 @@ impl Db<'_> {
     }
 
     /// The ticket keeps its rationales, deliveries and verdicts.
-    pub fn drop_checkpoints(&self, ticket_id: &str) -> Result<Vec<Capture>> {
+    pub fn drop_checkpoints(&self, ticket_id: &TicketId) -> Result<Vec<Capture>> {
         self.rows("DELETE FROM checkpoints WHERE ticket_id = ?1 RETURNING capture", [ticket_id], |row| {
             row.json(0)
         })
     }
 
     /// Every checkpoint's ticket id and capture.
-    pub fn captures(&self) -> Result<Vec<(String, Capture)>> {
+    pub fn captures(&self) -> Result<Vec<(TicketId, Capture)>> {
         self.rows("SELECT ticket_id, capture FROM checkpoints", [], |row| Ok((row.get(0)?, row.json(1)?)))
     }
 }

@@ -6,11 +6,10 @@ use rusqlite::{Row, params};
 use serde_json::{Map, Value, json};
 
 use super::columns::{Columns, Json, stamp};
-
 use super::{Db, NewEvent, NewObjective, now};
 use crate::error::{Error, Result};
 use crate::model::spelling::{spelt, unspelt};
-use crate::model::{EventKind, Priority, Status, Ticket, new_id};
+use crate::model::{EventKind, Priority, ProjectId, Status, Ticket, TicketId};
 use crate::text;
 
 /// A title that comes from the objective is cut to this many cells.
@@ -27,10 +26,10 @@ pub(super) const SELECT: &str = "
 #[derive(Clone, Debug, Default)]
 pub struct NewTicket {
     /// Without one, a new UUID.
-    pub id: Option<String>,
+    pub id: Option<TicketId>,
     /// Where it was made.
     pub folder: Option<PathBuf>,
-    pub project_id: Option<String>,
+    pub project_id: Option<ProjectId>,
     /// Without one, the start of the first objective.
     pub title: Option<String>,
     pub priority: Option<Priority>,
@@ -71,26 +70,25 @@ impl Db<'_> {
     }
 
     /// The protocol's other fields of a ticket.
-    pub fn ticket_extra(&self, ticket_id: &str) -> Result<Map<String, Value>> {
+    pub fn ticket_extra(&self, ticket_id: &TicketId) -> Result<Map<String, Value>> {
         let extra = self.row("SELECT extra FROM tickets WHERE id = ?1", [ticket_id], |row| row.json(0))?;
         Ok(extra.unwrap_or_default())
     }
 
     /// Where an agent last attached to a ticket, else where it was made.
-    pub fn ticket_folder(&self, ticket_id: &str) -> Result<Option<PathBuf>> {
+    pub fn ticket_folder(&self, ticket_id: &TicketId) -> Result<Option<PathBuf>> {
         let folder = self.row("SELECT folder FROM tickets WHERE id = ?1", [ticket_id], |row| {
             row.get::<_, Option<String>>(0)
         })?;
         Ok(folder.flatten().map(unspelt))
     }
 
-    pub fn set_project(&self, ticket_id: &str, project_id: &str) -> Result<()> {
-        self.run("UPDATE tickets SET project_id = ?2 WHERE id = ?1", [ticket_id, project_id])?;
-        Ok(())
+    pub fn set_project(&self, ticket_id: &TicketId, project_id: &ProjectId) -> Result<()> {
+        self.run("UPDATE tickets SET project_id = ?2 WHERE id = ?1", params![ticket_id, project_id]).map(drop)
     }
 
     /// Every objective's text, with its ticket's id.
-    pub fn objective_texts(&self) -> Result<Vec<(String, String)>> {
+    pub fn objective_texts(&self) -> Result<Vec<(TicketId, String)>> {
         self.rows("SELECT ticket_id, objective FROM objectives", [], |row| Ok((row.get(0)?, row.get(1)?)))
     }
 
@@ -100,7 +98,8 @@ impl Db<'_> {
         let first = first
             .ok_or_else(|| Error::invalid("a ticket needs an objective").hint("Say what is to be done."))?;
         let title = new.title.filter(|title| !title.trim().is_empty()).unwrap_or_else(|| title_of(first));
-        let (id, priority) = (new.id.unwrap_or_else(new_id), new.priority.unwrap_or(Priority::Medium));
+        let id = new.id.unwrap_or_else(TicketId::fresh);
+        let priority = new.priority.unwrap_or(Priority::Medium);
         self.run(
             "INSERT INTO tickets (id, project_id, title, status, priority, extra, created_at, updated_at, folder)
              VALUES (?1, ?2, ?3, 'draft', ?4, ?5, ?6, ?6, ?7)",
@@ -109,18 +108,13 @@ impl Db<'_> {
         for objective in &new.objectives {
             self.add_objective(&id, objective)?;
         }
-        self.add_event(
-            &id,
-            NewEvent {
-                actor: new.created_by.as_deref(),
-                ..NewEvent::new(EventKind::System, "Ticket created.")
-            },
-        )?;
+        let event = NewEvent::new(EventKind::System, "Ticket created.");
+        self.add_event(&id, NewEvent { actor: new.created_by.as_deref(), ..event })?;
         self.find_ticket(&id)
     }
 
     /// Moves a ticket and logs who did. Nothing happens if it is there already.
-    pub fn set_status(&self, ticket_id: &str, status: Status, actor: Option<&str>) -> Result<()> {
+    pub fn set_status(&self, ticket_id: &TicketId, status: Status, actor: Option<&str>) -> Result<()> {
         let before = self.find_ticket(ticket_id)?.status;
         if before == status {
             return Ok(());
@@ -133,23 +127,17 @@ impl Db<'_> {
         )?;
         let summary = format!("Moved from {before} to {status}.");
         let payload = json!({"from": before, "to": status});
-        self.add_event(
-            ticket_id,
-            NewEvent { actor, payload, ..NewEvent::new(EventKind::StatusChange, &summary) },
-        )?;
-        Ok(())
+        let event = NewEvent { actor, payload, ..NewEvent::new(EventKind::StatusChange, &summary) };
+        self.add_event(ticket_id, event).map(drop)
     }
 
-    pub fn set_priority(&self, ticket_id: &str, priority: Priority) -> Result<()> {
-        self.run(
-            "UPDATE tickets SET priority = ?2, updated_at = ?3 WHERE id = ?1",
-            params![self.find_ticket(ticket_id)?.id, priority.word(), stamp(now())],
-        )?;
-        Ok(())
+    pub fn set_priority(&self, ticket_id: &TicketId, priority: Priority) -> Result<()> {
+        let sql = "UPDATE tickets SET priority = ?2, updated_at = ?3 WHERE id = ?1";
+        self.run(sql, params![self.find_ticket(ticket_id)?.id, priority.word(), stamp(now())]).map(drop)
     }
 
     /// Puts a question in front of the reviewer. One that is still open stays, above it.
-    pub fn set_question(&self, ticket_id: &str, question: &str) -> Result<()> {
+    pub fn set_question(&self, ticket_id: &TicketId, question: &str) -> Result<()> {
         self.run(
             "UPDATE tickets SET
                  waiting_since = iif(question IS NULL, ?3, waiting_since),
@@ -162,7 +150,7 @@ impl Db<'_> {
     }
 
     /// Closes the open question, logs the answer, and hands work that the question stopped back to its agent.
-    pub fn answer(&self, ticket_id: &str, answer: &str, actor: Option<&str>) -> Result<()> {
+    pub fn answer(&self, ticket_id: &TicketId, answer: &str, actor: Option<&str>) -> Result<()> {
         let ticket = self.find_ticket(ticket_id)?;
         let Some(question) = &ticket.question else {
             return Err(Error::refused(format!("{} has no open question", ticket.short_id)));
@@ -172,10 +160,8 @@ impl Db<'_> {
         }
         self.run("UPDATE tickets SET question = NULL WHERE id = ?1", [&ticket.id])?;
         let payload = json!({"question": question});
-        self.add_event(
-            &ticket.id,
-            NewEvent { actor, payload, ..NewEvent::new(EventKind::Answer, answer.trim()) },
-        )?;
+        let event = NewEvent { actor, payload, ..NewEvent::new(EventKind::Answer, answer.trim()) };
+        self.add_event(&ticket.id, event)?;
         if matches!(ticket.status, Status::Review | Status::Blocked)
             && self.has_running_objective(&ticket.id)?
         {

@@ -7,28 +7,19 @@ use serde::de::DeserializeOwned;
 use super::Db;
 use super::columns::{Columns, Json, now, stamp};
 use crate::error::Result;
-use crate::model::Verdict;
+use crate::model::{Verdict, VerdictId};
 
 impl Db<'_> {
     /// `undo` is what the verdict's source needs to take it back.
     pub fn add_verdict(&self, review: &str, verdict: &Verdict, undo: &impl Serialize) -> Result<()> {
+        let Verdict { id, reviewer, delivery_id, tree, message, objective_id, .. } = verdict;
+        let (kind, gaps, time) =
+            (verdict.kind.word(), Json(&verdict.accepted_gaps), stamp(verdict.created_at));
         self.run(
             "INSERT INTO verdicts
              (id, review, kind, reviewer, delivery_id, tree, message, accepted_gaps, objective_id, undo, created_at)
              VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)",
-            params![
-                verdict.id,
-                review,
-                verdict.kind.word(),
-                verdict.reviewer,
-                verdict.delivery_id,
-                verdict.tree,
-                verdict.message,
-                Json(&verdict.accepted_gaps),
-                verdict.objective_id,
-                Json(undo),
-                stamp(verdict.created_at),
-            ],
+            params![id, review, kind, reviewer, delivery_id, tree, message, gaps, objective_id, Json(undo), time],
         )
         .map(drop)
     }
@@ -51,13 +42,13 @@ impl Db<'_> {
     }
 
     /// What `add_verdict` was given as `undo`, if the verdict still stands.
-    pub fn verdict_undo<T: DeserializeOwned>(&self, id: &str) -> Result<Option<T>> {
+    pub fn verdict_undo<T: DeserializeOwned>(&self, id: &VerdictId) -> Result<Option<T>> {
         self.row("SELECT undo FROM verdicts WHERE id = ?1 AND undone_at IS NULL", [id], |row| {
             row.json("undo")
         })
     }
 
-    pub fn mark_undone(&self, id: &str) -> Result<()> {
-        self.run("UPDATE verdicts SET undone_at = ?2 WHERE id = ?1", [id, &stamp(now())]).map(drop)
+    pub fn mark_undone(&self, id: &VerdictId) -> Result<()> {
+        self.run("UPDATE verdicts SET undone_at = ?2 WHERE id = ?1", params![id, stamp(now())]).map(drop)
     }
 }

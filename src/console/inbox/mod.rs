@@ -22,7 +22,7 @@ use super::theme::Theme;
 use super::view::{Cx, Hint, Input, Request, View, hints};
 use super::widgets::{List, TextBox};
 use crate::error::{Error, Result};
-use crate::model::{Status, Ticket};
+use crate::model::{Status, Ticket, TicketId};
 use crate::text;
 
 /// This many tickets are drawn before the rest are loaded.
@@ -54,7 +54,7 @@ pub struct Inbox {
     shows_preview: bool,
     summaries: Summaries,
     /// A ticket to select once it is listed, unless the user moves first.
-    awaited: Option<String>,
+    awaited: Option<TicketId>,
 }
 
 impl Inbox {
@@ -103,7 +103,7 @@ impl Inbox {
     }
 
     /// Moves the cursor to a ticket after the next reload.
-    pub fn select_soon(&mut self, ticket_id: String) {
+    pub fn select_soon(&mut self, ticket_id: TicketId) {
         self.awaited = Some(ticket_id);
     }
 
@@ -114,8 +114,8 @@ impl Inbox {
         }
     }
 
-    fn row_of(&self, id: &str) -> Option<usize> {
-        (0..self.rows.len()).find(|row| self.ticket_at(*row).is_some_and(|ticket| ticket.id == id))
+    fn row_of(&self, id: &TicketId) -> Option<usize> {
+        (0..self.rows.len()).find(|row| self.ticket_at(*row).is_some_and(|ticket| ticket.id == *id))
     }
 
     /// Takes a new listing. The cursor stays on its ticket, and that ticket on its row of the screen.

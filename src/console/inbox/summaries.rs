@@ -5,13 +5,13 @@ use std::time::Duration;
 
 use crate::console::jobs::Jobs;
 use crate::console::view::Cx;
-use crate::model::Ticket;
+use crate::model::{Ticket, TicketId};
 
 /// The wait before a request, so that scrolling past a row sends none.
 const DELAY: Duration = Duration::from_millis(120);
 
-/// A ticket's id and round.
-type Delivery = (String, usize);
+/// A ticket and its round.
+type Delivery = (TicketId, usize);
 
 pub struct Summaries {
     jobs: Jobs<(Delivery, Option<String>)>,

@@ -121,7 +121,7 @@ impl Content {
     pub fn save_progress(&mut self) {
         if let Some(delivery) = self.subject.delivery().map(|delivery| delivery.id.clone()) {
             let files = self.files_read(&self.whole);
-            self.notes.write(move |reviewer, ticket| reviewer.set_files_read(ticket, &delivery, files));
+            self.notes.write(move |reviewer, review| reviewer.set_files_read(review, &delivery, files));
         }
     }
 

@@ -7,7 +7,6 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant, SystemTime};
 
 use super::compared::{File, Findings, Moved};
-
 use super::subject::{Compare, EarlyFile};
 use crate::assess::{Assessment, ChangedFile, Comparison, FileReview, FileStatus};
 use crate::console::jobs::Job;

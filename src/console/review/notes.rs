@@ -8,12 +8,12 @@ use crate::assess::{Comparison, Gap};
 use crate::console::jobs::Jobs;
 use crate::console::view::Cx;
 use crate::error::Result;
-use crate::model::{AnchorLines, Comment, Mark};
+use crate::model::{AnchorLines, Comment, CommentId, Mark};
 use crate::review::{Located, Notes, Reviewer};
 
 enum Message {
     /// What the store held after this many edits.
-    Loaded(usize, Notes, HashMap<String, Located>),
+    Loaded(usize, Notes, HashMap<CommentId, Located>),
     Saved,
 }
 
@@ -22,7 +22,7 @@ pub struct CachedNotes {
     reviewer: Reviewer,
     notes: Notes,
     /// Where each comment stands in `shown`, by its id.
-    places: HashMap<String, Located>,
+    places: HashMap<CommentId, Located>,
     shown: Option<Arc<Comparison>>,
     edits: usize,
     jobs: Jobs<Message>,
@@ -100,8 +100,8 @@ impl CachedNotes {
         self.notes.comments.iter().filter_map(|comment| Some((comment, self.places.get(&comment.id)?)))
     }
 
-    pub fn comment(&self, id: &str) -> Option<(&Comment, &Located)> {
-        self.comments().find(|(comment, _)| comment.id == id)
+    pub fn comment(&self, id: &CommentId) -> Option<(&Comment, &Located)> {
+        self.comments().find(|(comment, _)| comment.id == *id)
     }
 
     /// The lines that a comment is on now.

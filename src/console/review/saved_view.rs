@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::stream::Bookmark;
 use crate::error::Result;
+use crate::model::DeliveryId;
 use crate::review::Reviewer;
 
 /// The options apply to all reviews, so their memo has an owner of its own.
@@ -26,7 +27,7 @@ pub struct Options {
 #[serde(default)]
 pub struct Position {
     /// The position applies only to this delivery; a newer one opens at the top.
-    pub delivery: Option<String>,
+    pub delivery: Option<DeliveryId>,
     /// All the changes were showing, not only the newest round's.
     pub everything: bool,
     pub bookmark: Option<Bookmark>,

@@ -15,7 +15,7 @@ use crate::console::jobs::Jobs;
 use crate::console::keys::Action;
 use crate::console::view::Cx;
 use crate::history::Scope;
-use crate::model::RepoPath;
+use crate::model::{DeliveryId, RepoPath};
 use crate::review::Feedback;
 
 pub struct Review {
@@ -82,7 +82,7 @@ impl Review {
         (&mut self.stream, Inputs { content: &self.content, folds: &self.folds, cx })
     }
 
-    pub(super) fn delivery_id(&self) -> Option<String> {
+    pub(super) fn delivery_id(&self) -> Option<DeliveryId> {
         self.content.subject.delivery().map(|delivery| delivery.id.clone())
     }
 

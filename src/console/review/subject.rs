@@ -37,7 +37,7 @@ impl Subject {
     /// The name under which the reviewer's notes are kept.
     pub fn review(&self) -> String {
         match self {
-            Self::Ticket(detail) => detail.ticket.id.clone(),
+            Self::Ticket(detail) => detail.ticket.id.to_string(),
             Self::Diff(start) => start.review.clone(),
         }
     }

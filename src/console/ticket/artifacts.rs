@@ -17,7 +17,7 @@ use crate::console::theme::Theme;
 use crate::console::view::{Cx, Hint, Input, View};
 use crate::console::widgets::{Browser, TextBox, dialog, draw, json, markdown, time, wrap};
 use crate::error::Result;
-use crate::model::{Artifact, ArtifactFile, TicketDetail};
+use crate::model::{Artifact, ArtifactFile, ArtifactKind, TicketDetail, Word};
 use crate::text;
 
 /// Longer previews stay plain.
@@ -68,7 +68,8 @@ impl ArtifactsTab {
 
 /// The address that an artifact stands for.
 fn address(artifact: &Artifact) -> Option<&str> {
-    artifact.uri.as_deref().or(artifact.content.as_deref().filter(|_| artifact.kind == "url")).map(str::trim)
+    let content = artifact.content.as_deref().filter(|_| artifact.kind == Word::Known(ArtifactKind::Url));
+    artifact.uri.as_deref().or(content).map(str::trim)
 }
 
 /// An artifact's text, formatted for its type.
@@ -76,11 +77,11 @@ pub fn content(artifact: &Artifact, width: usize, theme: &Theme) -> Vec<Line<'st
     let text = artifact.content.as_deref().unwrap_or_default();
     let is_markdown =
         text.contains("```") || text.contains("|--") || text.contains("| --") || text.contains("**");
-    let mut lines = match artifact.kind.as_str() {
-        "url" if address(artifact) == Some(text.trim()) => Vec::new(),
+    let mut lines = match artifact.kind {
+        Word::Known(ArtifactKind::Url) if address(artifact) == Some(text.trim()) => Vec::new(),
         // Tools' output and SQL keep their columns, stars and underscores.
-        "test_results" if !is_markdown => wrap::text(text, theme.text, width),
-        "migration" if !is_markdown => wrap::text(text, theme.code, width),
+        Word::Known(ArtifactKind::TestResults) if !is_markdown => wrap::text(text, theme.text, width),
+        Word::Known(ArtifactKind::Migration) if !is_markdown => wrap::text(text, theme.code, width),
         _ => markdown::render(text, width, theme),
     };
     lines.extend(wrap::text(address(artifact).unwrap_or_default(), theme.link, width));
@@ -136,7 +137,7 @@ impl Preview {
 
 fn details(artifact: &Artifact, preview: &Preview, width: usize, cx: &Cx) -> Vec<Line<'static>> {
     let theme = &cx.theme;
-    let mut facts = vec![artifact.kind.replace('_', " "), time::clock(artifact.created_at)];
+    let mut facts = vec![artifact.kind.to_string().replace('_', " "), time::clock(artifact.created_at)];
     facts.extend(
         artifact.file.iter().flat_map(|file| [file.name.clone(), file.content_type.clone(), size(file.size)]),
     );
@@ -228,8 +229,8 @@ impl View for ArtifactsTab {
         let (list, beside) = Browser::panes(area, all.len(), (area.width / 3).max(38));
         self.browser.draw_list(list, buffer, ("Artifacts", all.len()), theme, |index| {
             let Artifact { kind, label, file, .. } = &all[index];
-            let kind =
-                file.as_ref().map_or_else(|| text::cut(kind, 12).replace('_', " "), |file| size(file.size));
+            let word = || text::cut(&kind.to_string(), 12).replace('_', " ");
+            let kind = file.as_ref().map_or_else(word, |file| size(file.size));
             (vec![Span::styled(label.clone(), theme.text)], vec![Span::styled(format!(" {kind}"), theme.dim)])
         });
         let artifact = &all[self.browser.list.selected];

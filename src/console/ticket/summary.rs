@@ -6,14 +6,14 @@ use super::artifacts;
 use super::text_tab::heading;
 use crate::console::view::Cx;
 use crate::console::widgets::{markdown, time, wrap};
-use crate::model::{Artifact, Delivery, TicketDetail};
+use crate::model::{Artifact, ArtifactKind, Delivery, TicketDetail, Word};
 
 /// The artifacts of one type that came with the newest delivery, or with none.
-pub fn current_artifacts<'a>(detail: &'a TicketDetail, kind: &'a str) -> impl Iterator<Item = &'a Artifact> {
+pub fn current_artifacts(detail: &TicketDetail, kind: ArtifactKind) -> impl Iterator<Item = &Artifact> {
     let newest = detail.deliveries.last();
     let before = detail.deliveries.iter().nth_back(1).map(|delivery| delivery.created_at);
     detail.artifacts.iter().filter(move |artifact| {
-        artifact.kind == kind
+        artifact.kind == Word::Known(kind)
             && match &artifact.delivery_id {
                 Some(id) => newest.is_some_and(|delivery| delivery.id == *id),
                 None => before.is_none_or(|before| artifact.created_at > before),
@@ -56,7 +56,8 @@ pub fn lay_out(detail: &TicketDetail, width: usize, cx: &Cx) -> Vec<Line<'static
         );
         section("Summary", "", wrap::text(&next, theme.dim, width));
     }
-    for (kind, title) in [("test_results", "Test results"), ("next_steps", "Next steps")] {
+    let sections = [(ArtifactKind::TestResults, "Test results"), (ArtifactKind::NextSteps, "Next steps")];
+    for (kind, title) in sections {
         for artifact in current_artifacts(detail, kind) {
             let note = if artifact.label.eq_ignore_ascii_case(title) { "" } else { &artifact.label };
             section(title, note, artifacts::content(artifact, width, theme));
@@ -65,7 +66,7 @@ pub fn lay_out(detail: &TicketDetail, width: usize, cx: &Cx) -> Vec<Line<'static
     for (index, objective) in detail.objectives.iter().enumerate() {
         let title =
             if detail.objectives.len() > 1 { format!("Objective {}", index + 1) } else { "Objective".into() };
-        section(&title, &objective.state, markdown::render(&objective.objective, width, theme));
+        section(&title, &objective.state.to_string(), markdown::render(&objective.objective, width, theme));
     }
     for delivery in detail.deliveries.iter().rev().skip(1) {
         section("Earlier summary", &byline(delivery), markdown::render(&delivery.summary, width, theme));

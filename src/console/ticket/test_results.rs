@@ -4,7 +4,7 @@ use ratatui::text::Span;
 
 use super::summary::current_artifacts;
 use crate::console::theme::Theme;
-use crate::model::TicketDetail;
+use crate::model::{ArtifactKind, TicketDetail};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TestResults {
@@ -22,7 +22,8 @@ impl TestResults {
             let parts = counts.chain([artifact.label.clone()]).chain(artifact.content.clone());
             Self::read(&Vec::from_iter(parts).join("\n"))
         };
-        current_artifacts(detail, "test_results").map(report).reduce(|one, other| match (one, other) {
+        let reports = current_artifacts(detail, ArtifactKind::TestResults).map(report);
+        reports.reduce(|one, other| match (one, other) {
             (Self::Failed(one), Self::Failed(other)) => Self::Failed(one.saturating_add(other)),
             (failed @ Self::Failed(_), _) | (_, failed @ Self::Failed(_)) => failed,
             (Self::Passed(one), Self::Passed(other)) => Self::Passed(one.saturating_add(other)),

@@ -7,7 +7,7 @@ use ratatui::text::{Line, Span};
 use crate::console::theme::Theme;
 use crate::console::view::Cx;
 use crate::console::widgets::{markdown, time, wrap};
-use crate::model::{Event, TicketDetail, Verdict, VerdictKind};
+use crate::model::{Event, EventKind, TicketDetail, Verdict, VerdictKind, Word};
 use crate::text;
 
 struct Entry {
@@ -45,22 +45,23 @@ pub fn lay_out(detail: &TicketDetail, width: usize, cx: &Cx) -> Vec<Line<'static
 }
 
 fn of_event(event: &Event, theme: &Theme) -> Entry {
-    let (glyph, title, style) = match event.kind.as_str() {
-        "question" | "ask" => ("?", "Question".into(), theme.warning.bold()),
-        "answer" => ("↳", "Answer".into(), theme.strong),
-        "deliver" | "delivery" => ("●", "Delivery".into(), theme.title),
-        "update" => ("▸", "Update".into(), theme.strong),
-        "alert" => ("!", "Alert".into(), theme.error),
+    let kind = event.kind.to_string();
+    let (glyph, title, style) = match event.kind {
+        Word::Known(EventKind::Question) => ("?", "Question".into(), theme.warning.bold()),
+        Word::Known(EventKind::Answer) => ("↳", "Answer".into(), theme.strong),
+        Word::Known(EventKind::Deliver) => ("●", "Delivery".into(), theme.title),
+        Word::Known(EventKind::Update) => ("▸", "Update".into(), theme.strong),
+        Word::Known(EventKind::Alert) => ("!", "Alert".into(), theme.error),
         // A short event of any other kind takes one line.
         _ if event.summary.len() < 60 && !event.summary.contains('\n') && !event.summary.is_empty() => {
             let (title, note) = (event.summary.clone(), event.actor.iter().cloned().collect());
             let (at, body) = (event.created_at, String::new());
             return Entry { at, glyph: "·", title, style: theme.dim, note, body };
         }
-        other => ("·", other.replace('_', " "), theme.dim),
+        _ => ("·", kind.replace('_', " "), theme.dim),
     };
     let note =
-        event.actor.iter().chain(event.phase.iter().filter(|phase| **phase != event.kind)).cloned().collect();
+        event.actor.iter().chain(event.phase.iter().filter(|phase| **phase != kind)).cloned().collect();
     Entry { at: event.created_at, glyph, title, style, note, body: event.summary.clone() }
 }
 

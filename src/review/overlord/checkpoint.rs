@@ -10,7 +10,7 @@ use super::snapshot::Snapshot;
 use crate::error::Result;
 use crate::git::{CheckpointLock, Objects, Vault};
 use crate::history::take_checkpoint_against;
-use crate::model::{Checkpoint, CheckpointKind};
+use crate::model::{Checkpoint, CheckpointKind, DeliveryId, TicketId};
 use crate::overlord::wire;
 use crate::review::VerdictRequest;
 use crate::review::memo;
@@ -29,10 +29,8 @@ pub(super) struct CheckoutFacts {
 }
 
 /// A delivery's newest checkpoint. Ids are `DELIVERY.N`, since naming another checkout takes a new one.
-pub(super) fn checkpoint_of<'a>(checkpoints: &'a [Checkpoint], delivery_id: &str) -> Option<&'a Checkpoint> {
-    checkpoints
-        .iter()
-        .rfind(|checkpoint| checkpoint.id.rsplit_once('.').is_some_and(|(id, _)| id == delivery_id))
+pub(super) fn checkpoint_of<'a>(checkpoints: &'a [Checkpoint], id: &DeliveryId) -> Option<&'a Checkpoint> {
+    checkpoints.iter().rfind(|checkpoint| checkpoint.id.rsplit_once('.').is_some_and(|(own, _)| *own == **id))
 }
 
 fn memo_name(checkpoint: &Checkpoint) -> String {
@@ -51,7 +49,7 @@ impl Overlord {
         let id = &snapshot.mission.id;
         let number = self.store.read(|db| db.checkpoints(id))?.len() + 1;
         Ok(Checkpoint {
-            id: format!("{}.{number}", delivery.id),
+            id: format!("{}.{number}", delivery.id).into(),
             objective_id: delivery.objective_id.clone(),
             kind: CheckpointKind::Delivery,
             summary: Some("Taken by ovr when it first saw this delivery".into()),
@@ -71,7 +69,7 @@ impl Overlord {
     /// Returns false if another `ovr` process stored this checkpoint first.
     pub(super) fn store_checkpoint(
         &self,
-        mission_id: &str,
+        mission_id: &TicketId,
         checkpoint: &Checkpoint,
         facts: &CheckoutFacts,
     ) -> Result<bool> {
@@ -87,7 +85,7 @@ impl Overlord {
         Ok(stored)
     }
 
-    pub(super) fn facts_of(&self, mission_id: &str, checkpoint: &Checkpoint) -> Result<CheckoutFacts> {
+    pub(super) fn facts_of(&self, mission_id: &TicketId, checkpoint: &Checkpoint) -> Result<CheckoutFacts> {
         Ok(self.store.read(|db| memo::read(db, mission_id, &memo_name(checkpoint)))?.unwrap_or_default())
     }
 

@@ -14,7 +14,7 @@ use crate::assess::Comparison;
 use crate::error::Result;
 use crate::git::CheckpointLock;
 use crate::history::{LoadedComparison, OverlordTicket, Scope};
-use crate::model::{Checkpoint, RepoPath, first_lines};
+use crate::model::{Checkpoint, RepoPath, TicketId, first_lines};
 use crate::overlord::IgnoreRules;
 use crate::text;
 
@@ -59,7 +59,7 @@ impl Overlord {
         Ok(())
     }
 
-    pub(super) fn compare(&self, id: &str, scope: &Scope) -> Result<LoadedComparison> {
+    pub(super) fn compare(&self, id: &TicketId, scope: &Scope) -> Result<LoadedComparison> {
         let snapshot = self.snapshot(id)?;
         let scope = match (scope, snapshot.newest_delivery()) {
             (Scope::Between { .. }, _) => scope,

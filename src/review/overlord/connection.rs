@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::snapshot::Snapshot;
 use crate::error::Result;
+use crate::model::TicketId;
 use crate::overlord::{Client, Login, LoginEnvironment, wire};
 use crate::store::Store;
 
@@ -31,7 +32,7 @@ pub(super) struct Cache {
     /// By project.
     pub(super) statuses: HashMap<String, Vec<wire::Status>>,
     /// By mission.
-    pub(super) snapshots: HashMap<String, Arc<Snapshot>>,
+    pub(super) snapshots: HashMap<TicketId, Arc<Snapshot>>,
 }
 
 impl Overlord {

@@ -9,8 +9,8 @@ use super::snapshot::{Snapshot, open_question};
 use super::{Overlord, report};
 use crate::error::Result;
 use crate::model::{
-    Artifact, ArtifactFile, Checkpoint, ContextEntry, Delivery, Event, Objective, Priority, Rationale,
-    RecordedRationale, Status, Ticket, TicketDetail, Verdict,
+    Artifact, ArtifactFile, ArtifactKind, Checkpoint, ContextEntry, Delivery, Event, EventKind, Objective,
+    Priority, Rationale, RecordedRationale, Status, Ticket, TicketDetail, Verdict, Word,
 };
 use crate::overlord::{Rows, wire};
 use crate::review::memo;
@@ -18,7 +18,7 @@ use crate::review::memo;
 impl Overlord {
     pub(super) fn detail(&self, snapshot: &Snapshot) -> Result<TicketDetail> {
         let mission = &snapshot.mission;
-        let id = &*mission.id;
+        let id = &mission.id;
         let mut ticket = ticket(mission, &snapshot.project.name);
         snapshot.add_delivery_to(&mut ticket);
         if !ticket.status.is_closed() {
@@ -67,7 +67,7 @@ pub(super) fn ticket(mission: &wire::Mission, project: &str) -> Ticket {
         title: mission.title.clone(),
         status,
         priority: known_priority(mission.priority.as_deref()).unwrap_or(Priority::Medium),
-        project_id: Some(mission.project_id.clone()),
+        project_id: Some(mission.project_id.clone().into()),
         project: project.to_owned(),
         agent: None,
         round: mission.completed_objective_count,
@@ -158,7 +158,7 @@ fn objectives(snapshot: &Snapshot) -> Vec<Objective> {
                 Some(criteria) => format!("{}\n\nAcceptance criteria:\n\n{criteria}", row.instruction_text),
                 None => row.instruction_text.clone(),
             },
-            state: row.state.clone(),
+            state: row.state.clone().into(),
             created_at: row.created_at,
         })
         .collect()
@@ -221,7 +221,7 @@ fn artifacts(snapshot: &Snapshot) -> Vec<Artifact> {
         id: row.id.clone(),
         objective_id: row.objective_id.clone(),
         delivery_id: None,
-        kind: "attachment".into(),
+        kind: Word::Other("attachment".into()),
         label: row.filename.clone(),
         content: None,
         uri: None,
@@ -237,12 +237,13 @@ fn artifacts(snapshot: &Snapshot) -> Vec<Artifact> {
     let delivered = snapshot.artifacts.rows.iter().rev().map(|row| {
         let json = Some(&row.content_json).filter(|json| !json.is_null());
         let text = row.content_text.as_deref().map(str::trim);
-        let link = text.filter(|text| row.kind == "url" && !text.contains(' '));
+        let kind = Word::from(row.kind.clone());
+        let link = text.filter(|text| kind == Word::Known(ArtifactKind::Url) && !text.contains(' '));
         Artifact {
             id: row.id.clone(),
             objective_id: row.objective_id.clone(),
             delivery_id: row.delivery_id.clone(),
-            kind: row.kind.clone(),
+            kind,
             label: row.label.clone(),
             content: row.content_text.clone().or_else(|| json.map(|json| format!("```json\n{json:#}\n```"))),
             uri: row.external_url.clone().or(link.map(str::to_owned)),
@@ -256,14 +257,14 @@ fn artifacts(snapshot: &Snapshot) -> Vec<Artifact> {
 
 fn event(row: &wire::Event) -> Event {
     let kind = match &*row.kind {
-        "ask" => "question",
-        "delivery" => "deliver",
-        other => other,
+        "ask" => Word::Known(EventKind::Question),
+        "delivery" => Word::Known(EventKind::Deliver),
+        other => other.to_owned().into(),
     };
     let payload = row.external_url.as_ref().map_or(json!({}), |url| json!({"externalUrl": url}));
     Event {
         id: row.id.clone(),
-        kind: kind.into(),
+        kind,
         phase: row.phase.clone(),
         summary: row.summary.clone(),
         actor: row.actor.display_name.clone(),

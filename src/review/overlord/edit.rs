@@ -5,7 +5,7 @@ use serde_json::json;
 use super::Overlord;
 use super::snapshot::open_question;
 use crate::error::{Context, Error, Result};
-use crate::model::{Priority, Status};
+use crate::model::{Priority, ProjectId, Status, TicketId};
 use crate::overlord::{ProjectLink, wire};
 use crate::parallel::both;
 use crate::review::EditTickets;
@@ -25,7 +25,7 @@ impl Overlord {
         })
     }
 
-    pub(super) fn move_to(&self, mission_id: &str, status_id: &str) -> Result<()> {
+    pub(super) fn move_to(&self, mission_id: &TicketId, status_id: &str) -> Result<()> {
         let moved = self.client.change_mission(mission_id, &json!({"statusId": status_id}));
         // The board may have been edited since we read it.
         Ok(moved.map(drop).inspect_err(|_| self.cache().statuses.clear())?)
@@ -33,16 +33,16 @@ impl Overlord {
 }
 
 impl EditTickets for Overlord {
-    fn set_status(&self, id: &str, status: Status) -> Result<()> {
+    fn set_status(&self, id: &TicketId, status: Status) -> Result<()> {
         self.move_to(id, &self.status_id(&self.listed(id)?, status)?)
     }
 
-    fn set_priority(&self, id: &str, priority: Priority) -> Result<()> {
+    fn set_priority(&self, id: &TicketId, priority: Priority) -> Result<()> {
         let word = if priority == Priority::Medium { "normal" } else { priority.word() };
         Ok(self.client.change_mission(id, &json!({"priority": word})).map(drop)?)
     }
 
-    fn answer(&self, id: &str, answer: &str) -> Result<()> {
+    fn answer(&self, id: &TicketId, answer: &str) -> Result<()> {
         let answer = answer.trim();
         if answer.is_empty() {
             return Err(Error::invalid("the answer is empty").hint("Write one first."));
@@ -77,11 +77,11 @@ impl EditTickets for Overlord {
         Ok(())
     }
 
-    fn create(&self, project_id: Option<&str>, objective: &str) -> Result<String> {
+    fn create(&self, project_id: Option<&ProjectId>, objective: &str) -> Result<TicketId> {
         let projects = self.projects()?;
         let here = ProjectLink::find(&self.folder, "/".as_ref()).map(|link| link.project_id);
         let only = projects.first().filter(|_| projects.len() == 1).map(|project| &*project.id);
-        let project = project_id.or(here.as_deref()).or(only).ok_or_else(|| {
+        let project = project_id.map(|id| &**id).or(here.as_deref()).or(only).ok_or_else(|| {
             Error::invalid("it is not clear which project the ticket is for")
                 .hint("Select a ticket of that project first, or start ovr in its checkout.")
         })?;

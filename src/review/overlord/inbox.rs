@@ -6,7 +6,7 @@ use super::Overlord;
 use super::detail::{self, cut_off};
 use super::snapshot::open_question;
 use crate::error::{Error, Result};
-use crate::model::Ticket;
+use crate::model::{Ticket, TicketId};
 use crate::overlord::{Reply, Rows, each, wire};
 use crate::review::TicketList;
 use crate::review::memo;
@@ -109,7 +109,7 @@ impl Overlord {
     pub(super) fn search(&self, projects: Vec<wire::Project>, name: &str) -> Result<wire::Mission> {
         let listings = self.listings(projects, true)?;
         let named = |mission: &&wire::Mission| {
-            mission.id == name
+            *mission.id == *name
                 || mission.display_id.eq_ignore_ascii_case(name)
                 || mission.display_id.rsplit(':').next() == Some(name)
         };
@@ -134,11 +134,11 @@ impl Overlord {
     }
 
     /// A mission as it was last seen.
-    pub(super) fn listed(&self, id: &str) -> Result<wire::Mission> {
+    pub(super) fn listed(&self, id: &TicketId) -> Result<wire::Mission> {
         let known = self.cache();
         let opened = known.snapshots.get(id).map(|snapshot| &snapshot.mission);
         let seen =
-            opened.or_else(|| known.lists.values().flatten().find(|mission| mission.id == id)).cloned();
+            opened.or_else(|| known.lists.values().flatten().find(|mission| mission.id == *id)).cloned();
         drop(known);
         seen.map_or_else(|| self.search(self.projects()?, id), Ok)
     }

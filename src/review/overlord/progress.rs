@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::Overlord;
 use super::detail::status_of;
 use crate::error::Result;
-use crate::model::{LifeCycle, Verdict, VerdictKind, new_id};
+use crate::model::{DeliveryId, LifeCycle, ObjectiveId, TicketId, Verdict, VerdictId, VerdictKind};
 use crate::overlord::wire;
 use crate::parallel::both;
 use crate::review::{VerdictRequest, memo};
@@ -17,9 +17,9 @@ const UNFINISHED: &str = "overlord-verdict";
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct VerdictProgress {
     /// The id that the verdict will have.
-    pub id: String,
+    pub id: VerdictId,
     pub kind: VerdictKind,
-    pub delivery_id: String,
+    pub delivery_id: DeliveryId,
     pub previous_status_id: String,
     pub feedback: Option<Placement>,
 }
@@ -37,13 +37,13 @@ pub(super) struct Placement {
     /// The words of each try, oldest first.
     pub texts: Vec<String>,
     /// `None` until the server has named a new objective.
-    pub objective_id: Option<String>,
+    pub objective_id: Option<ObjectiveId>,
     /// The title of the blank draft that it fills, if it fills one.
     pub filled: Option<String>,
     /// The objective that was the next draft before.
-    pub displaced: Option<String>,
+    pub displaced: Option<ObjectiveId>,
     /// The objectives that existed before, to recognise the new one if the server's reply was lost.
-    others: Vec<String>,
+    others: Vec<ObjectiveId>,
 }
 
 impl Placement {
@@ -79,7 +79,7 @@ impl Placement {
 
 impl Overlord {
     /// Reads the mission, and refuses if `delivery_id` is not its newest. The server does not check that.
-    pub(super) fn current_mission(&self, id: &str, delivery_id: &str) -> Result<CurrentMission> {
+    pub(super) fn current_mission(&self, id: &TicketId, delivery_id: &DeliveryId) -> Result<CurrentMission> {
         let seen = self.listed(id)?;
         let (mission, (deliveries, objectives)) = both(
             || self.current(&seen),
@@ -113,7 +113,7 @@ impl Overlord {
             life_cycle.check_in_review()?;
         }
         Ok(resumed.cloned().unwrap_or_else(|| VerdictProgress {
-            id: new_id(),
+            id: VerdictId::fresh(),
             kind,
             delivery_id: request.delivery_id.clone(),
             previous_status_id: mission.status_id.clone(),
@@ -121,7 +121,7 @@ impl Overlord {
         }))
     }
 
-    pub(super) fn save_progress(&self, mission_id: &str, progress: &VerdictProgress) -> Result<()> {
+    pub(super) fn save_progress(&self, mission_id: &TicketId, progress: &VerdictProgress) -> Result<()> {
         self.store.write(|db| memo::write(db, mission_id, UNFINISHED, progress))
     }
 

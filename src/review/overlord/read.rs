@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::Overlord;
 use super::snapshot::Snapshot;
 use crate::error::Result;
+use crate::model::TicketId;
 use crate::overlord::{Reply, wire};
 use crate::parallel::both;
 
@@ -32,7 +33,7 @@ impl Overlord {
     }
 
     /// Has no side effect on the server.
-    pub(super) fn read_again(&self, id: &str) -> Result<Arc<Snapshot>> {
+    pub(super) fn read_again(&self, id: &TicketId) -> Result<Arc<Snapshot>> {
         let seen = self.listed(id)?;
         self.read_parts(&seen, false, || {
             Ok(wire::Mission { branch: seen.branch.clone(), ..self.current(&seen)? })
@@ -48,7 +49,7 @@ impl Overlord {
     }
 
     /// From the cache, or else from the server.
-    pub(super) fn snapshot(&self, id: &str) -> Result<Arc<Snapshot>> {
+    pub(super) fn snapshot(&self, id: &TicketId) -> Result<Arc<Snapshot>> {
         let known = self.cache().snapshots.get(id).cloned();
         known.map_or_else(|| self.read_again(id), Ok)
     }
@@ -69,7 +70,7 @@ impl Overlord {
         opened: bool,
         mission: impl FnOnce() -> Result<wire::Mission> + Send,
     ) -> Result<Arc<Snapshot>> {
-        let (client, id) = (&self.client, &*seen.id);
+        let (client, id) = (&self.client, &seen.id);
         let before = self.cache().snapshots.get(id).cloned().unwrap_or_default();
         let resources = || match opened || before.resources.is_empty() {
             true => client.resources(&seen.project_id),

@@ -1,6 +1,6 @@
 //! All that the server has on one mission, which is Overlord's word for a ticket.
 
-use crate::model::Ticket;
+use crate::model::{DeliveryId, Ticket};
 use crate::overlord::{FileChanges, Rows, wire};
 
 /// One mission as the server last sent it. Its lists are newest first.
@@ -22,7 +22,7 @@ pub(super) struct Snapshot {
     /// The parts that could not be read.
     pub faults: Vec<String>,
     /// The newest delivery at the time when `mission.branch` was read.
-    pub branch_read_at: Option<String>,
+    pub branch_read_at: Option<DeliveryId>,
 }
 
 impl Snapshot {

@@ -6,7 +6,7 @@ use std::path::Path;
 use super::Overlord;
 use crate::error::{Context, Error, Result};
 use crate::history::{LoadedComparison, Scope};
-use crate::model::{ArtifactFile, TicketDetail, Verdict};
+use crate::model::{ArtifactFile, TicketDetail, TicketId, Verdict};
 use crate::review::{OptionalFeatures, ReadTickets, Signal, Source, TicketList};
 
 impl Source for Overlord {}
@@ -28,7 +28,7 @@ impl ReadTickets for Overlord {
         self.detail(&snapshot)
     }
 
-    fn reload(&self, ticket_id: &str) -> Result<TicketDetail> {
+    fn reload(&self, ticket_id: &TicketId) -> Result<TicketDetail> {
         self.detail(&*self.read_again(ticket_id)?)
     }
 
@@ -46,7 +46,7 @@ impl ReadTickets for Overlord {
 }
 
 impl OptionalFeatures for Overlord {
-    fn summary(&self, ticket_id: &str) -> Result<Option<String>> {
+    fn summary(&self, ticket_id: &TicketId) -> Result<Option<String>> {
         Ok(self.client.deliveries(ticket_id)?.rows.into_iter().next().map(|newest| newest.summary))
     }
 
@@ -60,7 +60,7 @@ impl OptionalFeatures for Overlord {
         self.checkpoint_delivery(&snapshot, true)
     }
 
-    fn launch(&self, id: &str, verdict: &Verdict) -> Result<()> {
+    fn launch(&self, id: &TicketId, verdict: &Verdict) -> Result<()> {
         let snapshot = self.read_again(id)?;
         let feedback = snapshot.objectives.iter().find(|row| Some(&row.id) == verdict.objective_id.as_ref());
         let feedback = feedback.filter(|objective| !objective.is_blank()).ok_or_else(|| {

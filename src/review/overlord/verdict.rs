@@ -5,7 +5,7 @@ use std::fmt::Write;
 use super::Overlord;
 use super::progress::{CurrentMission, VerdictProgress};
 use crate::error::{Context, Error, Result};
-use crate::model::{Status, Verdict, VerdictKind};
+use crate::model::{Status, TicketId, Verdict, VerdictId, VerdictKind};
 use crate::review::{Feedback, GiveVerdicts, VerdictRequest, reviewer_name};
 use crate::text;
 
@@ -14,7 +14,7 @@ const GAPS_NAMED: usize = 20;
 
 impl GiveVerdicts for Overlord {
     fn approve(&self, request: &VerdictRequest) -> Result<Verdict> {
-        let id = &*request.ticket_id;
+        let id = &request.ticket_id;
         let current = self.current_mission(id, &request.delivery_id)?;
         if let Some(given) = current.life_cycle.verdict_in_effect(VerdictKind::Approve) {
             return Ok(given.clone());
@@ -43,7 +43,7 @@ impl GiveVerdicts for Overlord {
         self.return_to_agent(request, feedback.text.trim())
     }
 
-    fn undo(&self, id: &str, verdict_id: &str) -> Result<()> {
+    fn undo(&self, id: &TicketId, verdict_id: &VerdictId) -> Result<()> {
         let progress: VerdictProgress = self
             .store
             .read(|db| db.verdict_undo(verdict_id))?

@@ -12,7 +12,7 @@ use crate::console::review::content::Content;
 use crate::console::review::folds::Folds;
 use crate::console::view::Cx;
 use crate::diff::{Excerpt, Run};
-use crate::model::{RepoPath, Side};
+use crate::model::{CommentId, RepoPath, Side};
 
 /// Below this width, one column of line numbers leaves more room for code.
 const TWO_NUMBERS_FROM: usize = 84;
@@ -173,7 +173,7 @@ pub enum About {
     /// A rationale, by its index: its card, or a reminder of it.
     Card(usize),
     Reminder(usize),
-    Comment(String),
+    Comment(CommentId),
     Gap(Box<Gap>),
     /// The notice that offers to name a checkout.
     Checkout,

@@ -9,7 +9,6 @@ use super::code_row::Pane;
 use super::{Frame, PINNED_ROWS, Place, Stream, colours};
 use crate::assess::FileStatus;
 use crate::console::review::layout::{Body, Inputs, Layout, Piece, Section, Shape};
-
 use crate::console::review::signs;
 use crate::console::widgets::draw;
 use crate::model::Side;
