@@ -1,5 +1,6 @@
 //! `ovr`: review and approve what coding agents deliver. `docs/architecture.md` maps the modules.
 
+mod agents;
 mod assess;
 mod attribution;
 mod cli;

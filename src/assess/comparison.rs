@@ -34,7 +34,7 @@ pub struct Comparison {
     pub unknown: Option<String>,
     pub(super) objects: Arc<Objects>,
     pub(super) old: Tree,
-    new: Tree,
+    pub(super) new: Tree,
     /// One for each file of the outline.
     pub(super) changes: Vec<Change>,
     pub(super) index: RationaleIndex,

@@ -10,6 +10,7 @@ mod file;
 mod gap_list;
 mod gaps;
 mod input;
+mod locations;
 mod manifest;
 mod rationale_index;
 mod report;
@@ -23,6 +24,7 @@ pub use file::FileReview;
 pub use gap_list::list_gaps;
 pub use gaps::{Gap, GapKind};
 pub use input::{CheckpointTrees, Input, Place, RecordedIn, WorktreeRoot};
+pub use locations::LocationClaim;
 pub use resolve::{PathResolver, ResolvedPath, only_reading, tidy};
 pub use skeleton::{Skeleton, SkeletonLimit};
 

@@ -3,15 +3,18 @@
 use std::fmt::Write;
 use std::path::Path;
 
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
 use rustix::fs::Access;
 
 use super::output;
 use super::source::SourceFlags;
+use crate::agents::setup::{Status, is_on_path, trust_advice};
 use crate::config::{Config, Folders, SourceKind};
 use crate::error::{Context, Error, Result};
 use crate::git::{Version, Worktree};
 use crate::history::tickets_with_damaged_checkpoints;
-use crate::model::TicketId;
+use crate::model::{Program, TicketId};
 use crate::overlord::{Client, Login, LoginEnvironment, ProjectLink, wire};
 use crate::parallel::both;
 use crate::store::{Disk, Store};
@@ -74,6 +77,7 @@ pub fn run(flags: SourceFlags) -> Result<()> {
     report.needed("store", checked);
     report.optional("disk", disk(&store, is_whole));
     report.needed("git", Version::ask().map(|(_, said)| said));
+    Program::ALL.iter().for_each(|&program| agent(&mut report, program, &folders.data, &here));
     for console::Feature { name, found, advice } in console::features() {
         report.add(if advice.is_some() { "warn" } else { "ok" }, name, &found, advice);
     }
@@ -81,6 +85,37 @@ pub fn run(flags: SourceFlags) -> Result<()> {
     match report.failures {
         0 => Ok(()),
         failures => Err(Error::refused(format!("{} failed", text::count(failures, "check")))),
+    }
+}
+
+fn agent(report: &mut Report, program: Program, data_folder: &Path, here: &Path) {
+    let status = match Status::of(program, data_folder, here) {
+        Ok(status) => status,
+        Err(error) => return report.optional(program.word(), Err(error)),
+    };
+    let set_up = format!("Run `ovr setup {program}`.");
+    if !status.was_set_up {
+        return match is_on_path(program) {
+            true => report.add("warn", program.word(), "hooks not installed", Some(&set_up)),
+            false => report.add("ok", program.word(), "hooks not installed; it is not on PATH", None),
+        };
+    }
+    let time = |time: Timestamp| time.to_zoned_datetime(TimeZone::system()).strftime("%F %R").to_string();
+    let never = format!("Start a new conversation of `{program}` here, and send a prompt.");
+    let fired = status.fired.as_ref().map(|(at, event)| format!("{event} last fired {}", time(*at)));
+    let findings = [
+        (status.is_installed, "hooks installed", "hooks missing or outdated", Some(&*set_up)),
+        (status.is_on_here, "on here", "off here", Some(&*set_up)),
+        (status.is_trusted, "trusted", "not trusted", trust_advice(program)),
+        (fired.is_some(), fired.as_deref().unwrap_or_default(), "never fired", Some(&*never)),
+    ];
+    let found = findings.map(|(holds, yes, no, _)| if holds { yes } else { no }).join(", ");
+    let advice = findings.iter().find(|(holds, ..)| !holds).and_then(|(.., advice)| *advice);
+    report.add(if advice.is_some() { "warn" } else { "ok" }, program.word(), &found, advice);
+    if let Some((at, failure)) = &status.failure {
+        let is_newest = status.fired.is_none_or(|(fired, _)| fired <= *at);
+        let found = format!("last failure {}: {failure}", time(*at));
+        report.add(if is_newest { "warn" } else { "ok" }, "", &found, None);
     }
 }
 

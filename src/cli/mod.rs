@@ -3,12 +3,14 @@
 mod console;
 mod coverage;
 mod doctor;
+mod hook;
 mod init;
 mod install;
 mod output;
 mod protocol;
 mod prune;
 mod serve;
+mod setup;
 mod show;
 mod source;
 mod tickets;
@@ -35,6 +37,8 @@ struct Cli {
 
 #[derive(Debug, Subcommand)]
 enum Command {
+    /// Plug ovr into your coding agents, and turn it on for this project
+    Setup(setup::Args),
     /// Open the console on one ticket's review
     Review(console::ReviewArgs),
     /// Review a range or the working tree, without a ticket
@@ -58,11 +62,15 @@ enum Command {
     /// The agent's side, with the flags and output of `ovld protocol`
     #[command(subcommand)]
     Protocol(protocol::Help),
+    /// Take one of an agent's events on standard input; `ovr setup` has the agent run this
+    Hook(hook::HookArgs),
+    /// Serve the agent's tools over MCP, on standard input and output
+    Mcp(hook::McpArgs),
     /// Serve the protocol over HTTP, with signed upload and download URLs
     Serve(serve::Args),
     /// Print an instruction for agents, to put in AGENTS.md or CLAUDE.md
     AgentGuide,
-    /// Check the config, source, login, checkout, store, git and terminal
+    /// Check the config, source, login, checkout, store, git, agents and terminal
     Doctor,
     /// Gate, render and check the JSON artifacts under .claude/context
     #[command(subcommand)]
@@ -77,7 +85,7 @@ enum Command {
 }
 
 pub fn run() -> ExitCode {
-    if let Some(code) = protocol::intercept() {
+    if let Some(code) = hook::intercept().or_else(protocol::intercept) {
         return code;
     }
     match dispatch(Cli::parse()) {
@@ -105,6 +113,9 @@ fn dispatch(cli: Cli) -> Result<()> {
         Some(Command::Init) => init::run(&Folders::find()?),
         Some(Command::Prune(args)) => prune::run(&args, &Folders::find()?),
         Some(Command::Protocol(never)) => match never {},
+        Some(Command::Setup(args)) => setup::run(&args, &Folders::find()?),
+        Some(Command::Hook(args)) => Ok(_ = hook::run(args)),
+        Some(Command::Mcp(args)) => hook::serve_mcp(args),
         Some(Command::Serve(args)) => serve::run(&args, &Folders::find()?),
         Some(Command::AgentGuide) => output::print(crate::protocol::GUIDE.trim_end()),
         Some(Command::Doctor) => doctor::run(cli.source),

@@ -40,6 +40,8 @@ pub fn run(args: &Args, folders: &Folders) -> Result<()> {
         return Err(Error::refused("nothing was pruned").hint("Answer y, or pass --yes."));
     }
     let dropped = store.write(|db| {
+        // A turn that is under way needs its baseline, whatever `--days` says.
+        db.drop_unused_baselines(finished_by.min(now() - SignedDuration::from_hours(7 * 24)))?;
         let mut dropped = Vec::new();
         // A ticket may have been reopened while we asked.
         for each in db.finished_tickets(finished_by)?.iter().filter(|still| listed.contains(still)) {

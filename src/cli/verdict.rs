@@ -5,7 +5,7 @@ use super::source::SourceFlags;
 use crate::error::{Error, Kind, Result};
 use crate::history::Scope;
 use crate::model::{DeliveryId, TicketDetail};
-use crate::review::{OpenGaps, Reviewer};
+use crate::review::{Handover, OpenGaps, Reviewer};
 use crate::text;
 
 #[derive(Debug, clap::Args)]
@@ -82,5 +82,9 @@ pub fn send_back(args: Args, flags: SourceFlags) -> Result<()> {
     let kept = reviewer.set_memo(id, &unsent_memo(&shown), &unsent);
     sent.and(kept)?;
     let comments = text::count(feedback.comments.len(), "comment");
-    output::print(&format!("Sent {} back, with {comments}.", text::safe(&shown.ticket.short_id)))
+    output::print(&format!("Sent {} back, with {comments}.", text::safe(&shown.ticket.short_id)))?;
+    let Some(Handover { outcome, resume }) = reviewer.source.reach_agent(id)? else { return Ok(()) };
+    output::print(&text::safe(outcome))?;
+    resume
+        .map_or(Ok(()), |resume| output::print(&format!("To resume it: {}", text::safe(resume.shell_line()))))
 }

@@ -91,6 +91,11 @@ impl State {
     pub fn is_gap(self) -> bool {
         self >= Self::Unclaimed
     }
+
+    /// It is a gap that the agent can close.
+    pub fn needs_rationale(self) -> bool {
+        self >= Self::Unclaimed
+    }
 }
 
 words!(

@@ -44,4 +44,4 @@ pub use tree::{Change, Entry, FileStatus, Mode, Tree, oid};
 pub use vault::Vault;
 pub use version::Version;
 pub use watch::watch;
-pub use worktree::{Found, Worktree};
+pub use worktree::{Found, Worktree, find_git_dir};

@@ -29,6 +29,11 @@ pub enum Found {
     Refused(Error),
 }
 
+/// The git directory of the repository around `folder`. It runs no git, and so is quick enough for every hook.
+pub fn find_git_dir(folder: &Path) -> Option<PathBuf> {
+    git2::Repository::discover_path(folder, [""; 0]).ok()
+}
+
 impl Found {
     pub fn usable(self) -> Option<Worktree> {
         if let Self::Worktree(worktree) = self { Some(worktree) } else { None }

@@ -7,8 +7,10 @@ use super::manifest::manifest_in;
 use super::ticket_history::TicketHistory;
 use crate::diff;
 use crate::error::Result;
-use crate::git::{CheckpointLock, Objects, Oid, ScanContext, Vault, Worktree, add_raw_copies, oid};
-use crate::model::{Capture, TicketId};
+use crate::git::{
+    CheckpointLock, Objects, Oid, ScanContext, Vault, Worktree, add_raw_copies, oid, unless_missing,
+};
+use crate::model::{Capture, NotCaptured, RepoPath, TicketId};
 use crate::store::Store;
 use crate::text;
 use crate::workflow::read_manifest;
@@ -62,6 +64,31 @@ pub fn take_checkpoint_against(
     let writer = CheckpointWriter::new(store, worktree, ticket_id)?;
     let tip = commit.map(|commit| worktree.resolve(commit)).transpose()?;
     with_retries(|| writer.write(writer.history.work_against(base, tip)?, tip.is_none()))
+}
+
+/// The paths that the work changed from one capture to a later one, or without the first from its base.
+pub fn changed_paths(store: &Store, from: Option<&Capture>, to: &Capture) -> Result<Vec<RepoPath>> {
+    let is_as_before = |missed: &&NotCaptured| {
+        from.is_some_and(|from| {
+            from.not_captured.contains(missed) && from.stamps.get(&missed.path) == to.stamps.get(&missed.path)
+        })
+    };
+    let mut paths = Vec::from_iter(
+        to.not_captured.iter().filter(|missed| !is_as_before(missed)).map(|missed| missed.path.clone()),
+    );
+    if from.is_some_and(|from| from.git_commit_id == to.git_commit_id) {
+        return Ok(paths);
+    }
+    let worktree = Worktree::of_capture(to, store.folder())?;
+    let objects = Objects::open(worktree.as_ref(), Some(&Vault::of_capture(to, store.folder())));
+    let [mut old, new] = objects.trees_of(to)?;
+    if let Some(from) = from {
+        // Commits that came in between the two are not the work.
+        let [base, tree] = objects.trees_of(from)?;
+        old = unless_missing(objects.replay(&tree, &base, &old))?.unwrap_or(tree);
+    }
+    paths.extend(objects.changes(&old, &new)?.into_iter().map(|change| change.path));
+    Ok(paths)
 }
 
 /// Stores one ticket's trees in its vault.

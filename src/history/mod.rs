@@ -14,7 +14,7 @@ mod since_delivery;
 mod ticket;
 mod ticket_history;
 
-pub use checkpoint::{take_checkpoint, take_checkpoint_against, take_starting_checkpoint};
+pub use checkpoint::{changed_paths, take_checkpoint, take_checkpoint_against, take_starting_checkpoint};
 pub use compare::{LoadedComparison, Scope};
 pub use damage::tickets_with_damaged_checkpoints;
 pub use merge::{MergedRationales, merge_rationales};

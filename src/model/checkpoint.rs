@@ -12,6 +12,8 @@ words!(CheckpointKind, "checkpoint kind" {
     Objective = "objective",
     Delivery = "delivery",
     Manual = "manual",
+    /// Taken at a prompt. What it changes in the checkpoint before it was changed between turns.
+    Prompt = "prompt",
     /// Taken before a `revert`.
     Safety = "safety",
 });
@@ -28,6 +30,42 @@ pub struct Checkpoint {
     /// The `snapshot` and `checkpoint` metadata that the agent sent, unverified.
     pub reported: Option<Json>,
     pub created_at: Timestamp,
+}
+
+impl Checkpoint {
+    pub fn new(kind: CheckpointKind, summary: &str, capture: Capture) -> Self {
+        let summary = Some(summary.to_owned());
+        Self {
+            id: CheckpointId::fresh(),
+            objective_id: None,
+            kind,
+            summary,
+            capture,
+            reported: None,
+            created_at: Timestamp::now(),
+        }
+    }
+}
+
+impl Capture {
+    /// The same tree, as the start of new work.
+    pub fn into_baseline(self, preexisting: Option<Preexisting>) -> Self {
+        let Self { worktree, plain, vault, git_commit_id, head_sha, branch, staged, manifest, .. } = self;
+        let base = git_commit_id.clone();
+        Self {
+            worktree,
+            plain,
+            vault,
+            git_commit_id,
+            head_sha,
+            branch,
+            base,
+            staged,
+            manifest,
+            preexisting,
+            ..Self::default()
+        }
+    }
 }
 
 /// What git told us when a checkpoint was taken. The store keeps it as JSON, so a new field needs a default.

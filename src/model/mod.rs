@@ -1,6 +1,7 @@
 //! Tickets, rationales and checkpoints as plain data. Field names are the keys of `--json` output.
 
 mod checkpoint;
+mod conversation;
 mod id;
 mod json;
 mod json_size;
@@ -17,6 +18,7 @@ mod validate;
 mod words;
 
 pub use checkpoint::*;
+pub use conversation::*;
 pub use id::*;
 pub use json::*;
 pub use json_size::*;

@@ -32,7 +32,7 @@ pub struct Hunk {
 }
 
 /// A rationale on a ticket, pinned to the checkpoint at which it was first recorded.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct RecordedRationale {
     pub id: RationaleId,
     #[serde(flatten)]

@@ -2,8 +2,8 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    ArtifactKind, Checkpoint, CheckpointId, Comment, DeliveryId, EventKind, Json, ObjectiveId,
-    ObjectiveState, ProjectId, Rationales, TicketId, Verdict, Word, words,
+    ArtifactKind, Checkpoint, CheckpointId, Comment, Conversation, DeliveryId, EventKind, Json, MessageState,
+    ObjectiveId, ObjectiveState, ProjectId, Rationales, TicketId, Verdict, Word, words,
 };
 
 words!(Status, "status" {
@@ -41,6 +41,10 @@ pub struct Ticket {
     pub files_read: usize,
     /// When it last came to need a person: the question or the delivery.
     pub waiting_since: Option<Timestamp>,
+    /// The conversation whose hooks last worked on it.
+    pub conversation: Option<Conversation>,
+    /// How far the newest send-back or answer has come on its way to that conversation, until it delivers.
+    pub message: Option<MessageState>,
     pub created_at: Timestamp,
     pub updated_at: Timestamp,
 }

@@ -26,6 +26,9 @@ requests!(
         pub folder: Folder,
         /// `ovr` from a client that makes no commits of its own for `revert`.
         pub client: Option<String>,
+        /// The agent's name is only a default, so a ticket that has an agent keeps it.
+        #[serde(default)]
+        pub keep_agent: bool,
     }
 );
 
@@ -54,14 +57,14 @@ responses!(
 
 impl Handler {
     pub fn attach(&self, request: Attach) -> Result<AttachResponse> {
-        let (Attached { ticket, session }, checkpoint, warnings) = self.join(&request)?;
+        let is_ovr = request.client.as_deref() == Some("ovr");
+        let (Attached { ticket, session }, checkpoint, warnings) = self.join(request)?;
         self.store.read(|db| {
             let context = TicketContext::of(db, &ticket)?;
             let sections = prompt::sections(db, &context)?;
             // `ovld revert` restores only a commit that `ovld` made, so that client is asked to make one.
-            let pending = request.client.as_deref() != Some("ovr")
-                && checkpoint.is_some()
-                && !has_own_commit(db, &ticket.id, &session.objective_id)?;
+            let pending =
+                !is_ovr && checkpoint.is_some() && !has_own_commit(db, &ticket.id, &session.objective_id)?;
             let objective = |listed: bool| Vec::from_iter(listed.then(|| session.objective_id.clone()));
             let texts = Vec::from_iter(sections.iter().map(|(_, text)| text.as_str()));
             Ok(AttachResponse {
@@ -78,7 +81,7 @@ impl Handler {
     }
 
     pub fn connect(&self, request: Attach) -> Result<Connected> {
-        let (Attached { ticket, session }, _, warnings) = self.join(&request)?;
+        let (Attached { ticket, session }, _, warnings) = self.join(request)?;
         Ok(Connected { session: SessionRow::new(&session), ticket_id: ticket.id, warnings })
     }
 
@@ -107,14 +110,18 @@ impl Handler {
         Ok((found.map(|project| project.id).or_else(|| ticket.project_id.clone()), Vec::new()))
     }
 
-    fn join(&self, request: &Attach) -> Result<(Attached, Option<Checkpoint>, Vec<String>)> {
+    fn join(&self, mut request: Attach) -> Result<(Attached, Option<Checkpoint>, Vec<String>)> {
         let ticket = self.store.read(|db| db.find_ticket(&request.ticket_id))?;
+        if let Some(agent) = ticket.agent.clone().filter(|_| request.keep_agent) {
+            request.agent.name = agent;
+        }
         let folder = request.folder.path();
         let (project_id, mut warnings) = self.project_to_work_in(&ticket, folder.as_deref())?;
         let workspace = self.workspace(&ticket.id, project_id.as_ref(), None, folder.as_deref())?;
         let mut observed = self.observe_start(workspace, &ticket.id)?;
         let attached = self.store.write(|db| {
             project_id.map(|project_id| db.set_project(&ticket.id, &project_id)).transpose()?;
+            db.mark_messages_received(&ticket.id)?;
             start(db, db.find_ticket(&ticket.id)?, &request.agent, &mut observed)
         })?;
         warnings.extend(observed.workspace.warnings);

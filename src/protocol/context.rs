@@ -37,6 +37,7 @@ responses!(
         pub context: ContextRow,
     }
 
+    #[derive(Default)]
     pub struct Found {
         pub context: Vec<ContextRow>,
         pub count: usize,

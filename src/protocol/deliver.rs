@@ -111,6 +111,20 @@ impl Handler {
         })
     }
 
+    /// An artifact for the delivery to come.
+    pub fn add_artifact(&self, credentials: &Credentials, artifact: &Artifact) -> Answer {
+        self.store.write(|db| {
+            let attached = credentials.check(db)?;
+            let objective_id = Some(attached.session.objective_id.clone());
+            db.add_artifact(&attached.ticket.id, &NewArtifact { objective_id, ..artifact.new_artifact() })?;
+            attached.log(
+                db,
+                attached.event(EventKind::Update, &format!("Added the artifact {}.", artifact.label)),
+            )?;
+            Ok(Success::new(()))
+        })
+    }
+
     /// Stores nothing, not even a checkpoint.
     pub fn gaps(&self, credentials: &Credentials) -> Result<Gaps> {
         let (ticket_id, workspace) = self.workspace_of(credentials)?;
@@ -146,8 +160,15 @@ impl Handler {
         {
             return Err(refusal(assessment, &observed.workspace.folder)?);
         }
-        let warnings = warnings(&observed.workspace, assessment.as_ref().map(Assessment::gaps));
-        Ok(Checked { observed, tally: assessment.map(|assessment| assessment.tally()), warnings })
+        Ok(Checked::new(observed, assessment.as_ref()))
+    }
+}
+
+impl Checked {
+    /// `assessment` is `None` without version control.
+    pub fn new(observed: Observed, assessment: Option<&Assessment>) -> Self {
+        let warnings = warnings(&observed.workspace, assessment.map(Assessment::gaps));
+        Self { observed, tally: assessment.map(Assessment::tally), warnings }
     }
 }
 
@@ -181,6 +202,7 @@ impl Deliver {
         let event_id = attached.log(db, event)?;
 
         db.set_objective_state(&session.objective_id, ObjectiveState::Complete)?;
+        db.drop_settled_messages(&ticket.id, &session.objective_id)?;
         db.move_session(&session.id, &session.objective_id, SessionState::Completed)?;
         let objectives = db.objective_records(&ticket.id)?;
         let next = objectives.iter().find(|record| record.state != ObjectiveState::Complete);

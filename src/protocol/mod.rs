@@ -8,6 +8,7 @@ pub mod context;
 pub mod create;
 pub mod deliver;
 pub mod downloads;
+pub mod explain;
 pub mod limits;
 pub mod progress;
 pub mod prompt;
@@ -23,6 +24,7 @@ pub mod secrets;
 pub mod servers;
 pub mod session;
 pub mod ticket_context;
+pub mod turn;
 pub mod uploads;
 mod workspace;
 

@@ -16,7 +16,7 @@ use crate::model::{
     Capture, Checkpoint, CheckpointId, CheckpointKind, Json, ObjectiveId, Rationale, RecordedRationale,
     TicketId, parse_rationales,
 };
-use crate::store::{Db, now};
+use crate::store::{Db, Store, now};
 
 requests!(
     /// What a call says about the working tree.
@@ -98,7 +98,7 @@ impl Handler {
         changes: &ChangeReport,
         kind: CheckpointKind,
     ) -> Result<Observed> {
-        let (earlier, has_baseline) =
+        let (rationales, has_baseline) =
             self.store.read(|db| Ok((db.rationales(ticket_id)?, db.has_checkpoints(ticket_id)?)))?;
         let lock = CheckpointLock::shared(self.store.folder())?;
         // With no baseline, nobody knows what was lying around before, so all of it counts as the work.
@@ -110,16 +110,10 @@ impl Handler {
         let checkpoint = capture.map(|capture| {
             changes.checkpoint(Capture { called_from: workspace.outside.clone(), ..capture }, kind)
         });
-        let sent = changes.rationales.clone();
-        let MergedRationales { all, added, changed } = history::merge_rationales(
-            &self.store,
-            &earlier,
-            sent,
-            &workspace.folder,
-            checkpoint.as_ref(),
-            ticket_id,
-        )?;
-        Ok(Observed { workspace, checkpoint, rationales: all, added, changed, _lock: Some(lock) })
+        let mut observed =
+            Observed { workspace, checkpoint, rationales, _lock: Some(lock), ..Observed::default() };
+        observed.add_rationales(&self.store, ticket_id, changes.rationales.clone())?;
+        Ok(observed)
     }
 }
 
@@ -148,6 +142,20 @@ impl ChangeReport {
 }
 
 impl Observed {
+    /// Pins the call's rationales to its checkpoint.
+    pub fn add_rationales(
+        &mut self,
+        store: &Store,
+        ticket_id: &TicketId,
+        sent: Vec<Rationale>,
+    ) -> Result<()> {
+        let (folder, checkpoint) = (&self.workspace.folder, self.checkpoint.as_ref());
+        let MergedRationales { all, added, changed } =
+            history::merge_rationales(store, &self.rationales, sent, folder, checkpoint, ticket_id)?;
+        (self.rationales, self.added, self.changed) = (all, added, changed);
+        Ok(())
+    }
+
     /// Stores the checkpoint and the rationales, under the session's objective.
     pub fn store(
         &mut self,

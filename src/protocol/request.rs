@@ -20,7 +20,7 @@ pub fn read<R: DeserializeOwned + JsonSchema>(body: &Json) -> Result<R> {
     read_with(&schema_of::<R>(), body)
 }
 
-pub(super) fn read_with<R: DeserializeOwned>(schema: &Schema, body: &Json) -> Result<R> {
+pub fn read_with<R: DeserializeOwned>(schema: &Schema, body: &Json) -> Result<R> {
     limits::check_depth(body)?;
     if !body.is_object() && schema.get("properties").is_some() {
         return Err(Error::invalid("the request must be a JSON object"));
@@ -71,6 +71,9 @@ impl Faults {
             Some("string") => return string(schema, value, path),
             Some("boolean") => value.read::<bool>().ok_or(fault(path, "must be true or false"))?.into(),
             Some("integer" | "number") => number(schema, value, path)?,
+            Some("array") if schema["minItems"] == 1 && value.text() == "[]" => {
+                return Err(fault(path, "is empty"));
+            }
             Some("array") => self.list(&schema["items"], value, path)?,
             Some(_) if !value.is_object() => return Err(fault(path, "must be a JSON object")),
             _ => {

@@ -125,7 +125,7 @@ impl Handler {
 
 /// The innermost of a project's worktrees that holds `folder`. The repository itself lists them,
 /// so a folder cannot become one by pointing at it.
-fn root_around(project: &Project, folder: &Path) -> Option<PathBuf> {
+pub(super) fn root_around(project: &Project, folder: &Path) -> Option<PathBuf> {
     let mut roots = vec![project.root.clone()];
     if project.version_control == VersionControl::Git {
         if project.identity.ends_with(".git") {

@@ -6,13 +6,14 @@ use std::time::Duration;
 
 use serde_json::json;
 
+use super::reach_agent::{Handover, reach_agent};
 use super::source::*;
 use crate::error::Result;
 use crate::git::Worktree;
 use crate::history::{self, LoadedComparison, Scope};
 use crate::model::{
-    ArtifactFile, LifeCycle, Priority, ProjectId, Status, Ticket, TicketDetail, TicketId, Verdict, VerdictId,
-    VerdictKind,
+    ArtifactFile, LifeCycle, Message, Priority, ProjectId, Status, Ticket, TicketDetail, TicketId, Verdict,
+    VerdictId, VerdictKind,
 };
 use crate::store::{Db, NewObjective, NewTicket, Store, VersionControl};
 
@@ -45,6 +46,11 @@ impl Local {
                 ..NewObjective::new(&feedback.text)
             });
             let objective_id = objective.map(|new| db.add_objective(&ticket.id, &new)).transpose()?;
+            if let Some(Feedback { text, comments }) = feedback {
+                let ids = Vec::from_iter(comments.iter().map(|comment| &*comment.id));
+                let text = Message::send_back_text(&ticket.short_id, text, &ids);
+                db.add_message(&ticket.id, objective_id.as_ref(), &text)?;
+            }
             let verdict = request.verdict(kind, objective_id);
             db.add_verdict(&ticket.id, &verdict, &ticket.status)?;
             db.set_status(&ticket.id, kind.next_status(), Some(&request.reviewer))?;
@@ -158,7 +164,15 @@ impl EditTickets for Local {
     }
 
     fn answer(&self, ticket_id: &TicketId, answer: &str) -> Result<()> {
-        self.store.write(|db| db.answer(ticket_id, answer, Some(&reviewer_name())))
+        self.store.write(|db| {
+            let Ticket { id, short_id, question, .. } = db.find_ticket(ticket_id)?;
+            db.answer(&id, answer, Some(&reviewer_name()))?;
+            db.add_message(
+                &id,
+                None,
+                &Message::answer_text(&short_id, &question.unwrap_or_default(), answer.trim()),
+            )
+        })
     }
 
     fn create(&self, project_id: Option<&ProjectId>, objective: &str) -> Result<TicketId> {
@@ -184,6 +198,10 @@ impl EditTickets for Local {
 }
 
 impl OptionalFeatures for Local {
+    fn reach_agent(&self, ticket_id: &TicketId) -> Result<Option<Handover>> {
+        reach_agent(&self.store, ticket_id)
+    }
+
     fn top_tickets(&self, count: u32) -> Result<Option<Vec<Ticket>>> {
         self.store.read(|db| db.top_tickets(count)).map(Some)
     }

@@ -3,6 +3,7 @@
 use std::io::Read;
 use std::path::Path;
 
+use super::reach_agent::Handover;
 use crate::error::{Error, Result};
 use crate::history::{LoadedComparison, Scope};
 use crate::model::{
@@ -83,6 +84,11 @@ pub trait OptionalFeatures {
     fn launch(&self, _ticket_id: &TicketId, _verdict: &Verdict) -> Result<()> {
         Err(Error::refused("ovr starts no agents here")
             .hint("The agent's next `attach` picks the feedback up."))
+    }
+
+    /// Gets a send-back or an answer to the ticket's conversation, if that is open, and says how that went.
+    fn reach_agent(&self, _ticket_id: &TicketId) -> Result<Option<Handover>> {
+        Ok(None)
     }
 
     /// Names the checkout of a ticket whose comparison asked for one.

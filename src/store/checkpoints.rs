@@ -7,7 +7,7 @@ use rusqlite::{Row, params};
 use super::Db;
 use super::columns::{Columns, Json, stamp};
 use crate::error::Result;
-use crate::model::{Capture, Checkpoint, CheckpointId, Manifest, Status, TicketId};
+use crate::model::{Capture, Checkpoint, CheckpointId, CheckpointKind, Manifest, Status, TicketId};
 
 /// A ticket that shares a worktree with some checkpoint.
 pub struct OtherTicket {
@@ -41,6 +41,25 @@ impl Db<'_> {
         self.rows("SELECT * FROM checkpoints WHERE ticket_id = ?1 ORDER BY rowid", [ticket_id], checkpoint)
     }
 
+    /// Of one kind, or else of any but `safety`.
+    pub fn newest_checkpoint(
+        &self,
+        ticket_id: &TicketId,
+        kind: Option<CheckpointKind>,
+    ) -> Result<Option<Checkpoint>> {
+        let sql = "SELECT * FROM checkpoints WHERE ticket_id = ?1 AND coalesce(kind = ?2, kind != 'safety')
+                   ORDER BY rowid DESC LIMIT 1";
+        self.row(sql, params![ticket_id, kind.map(CheckpointKind::word)], checkpoint)
+    }
+
+    pub fn first_checkpoint(&self, ticket_id: &TicketId) -> Result<Option<Checkpoint>> {
+        self.row(
+            "SELECT * FROM checkpoints WHERE ticket_id = ?1 ORDER BY rowid LIMIT 1",
+            [ticket_id],
+            checkpoint,
+        )
+    }
+
     /// The other tickets, not cancelled, that have checkpoints in the worktree of this one.
     pub fn others_in_worktree(&self, checkpoint_id: &CheckpointId) -> Result<Vec<OtherTicket>> {
         // With `max`, SQLite takes the other columns from the row that has the greatest value.
@@ -52,6 +71,7 @@ impl Db<'_> {
                    JOIN checkpoints AS other ON other.worktree = own.worktree AND other.ticket_id != own.ticket_id
                    LEFT JOIN tickets ON tickets.id = other.ticket_id
                    WHERE own.id = ?1 AND status IS NOT 'cancelled' AND other.kind != 'safety'
+                     AND other.ticket_id NOT IN (SELECT next_ticket_id FROM conversations)
                    GROUP BY other.ticket_id ORDER BY sequence";
         self.rows(sql, [checkpoint_id], |row| {
             Ok(OtherTicket {
@@ -68,7 +88,8 @@ impl Db<'_> {
     pub fn another_ticket_followed(&self, checkpoint_id: &CheckpointId) -> Result<bool> {
         let sql = "SELECT 1 FROM checkpoints AS own
                    JOIN checkpoints AS other ON other.worktree = own.worktree AND other.rowid > own.rowid
-                   WHERE own.id = ?1 AND other.ticket_id != own.ticket_id";
+                   WHERE own.id = ?1 AND other.ticket_id != own.ticket_id
+                     AND other.ticket_id NOT IN (SELECT next_ticket_id FROM conversations)";
         Ok(self.row(sql, [checkpoint_id], |_| Ok(()))?.is_some())
     }
 

@@ -2,12 +2,13 @@
 
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use rusqlite::Connection;
 use rusqlite::config::DbConfig;
 
 use super::journal::{self, Disk};
-use super::{BUSY_TIMEOUT, migrate};
+use super::migrate;
 use crate::error::{Error, Result};
 
 /// While this is set, closing the connection does not move the log's writes into the database.
@@ -25,14 +26,14 @@ pub(super) struct OpenFiles(Vec<(PathBuf, Option<(u64, u64)>)>);
 
 impl Database {
     /// Creates the file if there is none, and brings it to the current format.
-    pub fn open(file: &Path, disk: Disk) -> Result<Self> {
+    pub fn open(file: &Path, disk: Disk, busy_timeout: Duration) -> Result<Self> {
         if !file.exists() {
             // SQLite gives its side files the mode of this one.
             std::fs::OpenOptions::new().append(true).create(true).mode(0o600).open(file)?;
         }
         let mut files = vec![(file.to_owned(), inode(file))];
         let mut connection = Connection::open(file)?;
-        connection.busy_timeout(BUSY_TIMEOUT)?;
+        connection.busy_timeout(busy_timeout)?;
         // The database may be damaged, so the log is not moved into it until a write has succeeded.
         connection.set_db_config(KEEP_LOG, log_size(file) > 0)?;
         // On macOS a plain fsync leaves the data in the drive's cache. Other systems ignore this.
@@ -91,7 +92,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let file = folder.path().join("ovr.sqlite");
         for disk in [Disk::Network, Disk::Local] {
-            let database = Database::open(&file, disk).unwrap();
+            let database = Database::open(&file, disk, Duration::ZERO).unwrap();
             assert!(!journal::is_wal(&database.connection).unwrap() && !log_file(&file).exists());
             assert_eq!(
                 ["PRAGMA fullfsync", "PRAGMA synchronous"].map(|query| number(&database, query)),
@@ -104,14 +105,17 @@ mod tests {
     fn a_wal_store_on_a_network_disk_leaves_wal_with_all_its_writes_once_nobody_has_it_open() {
         let folder = tempfile::tempdir().unwrap();
         let file = folder.path().join("ovr.sqlite");
-        let earlier = Database::open(&file, Disk::Local).unwrap();
+        let earlier = Database::open(&file, Disk::Local, Duration::ZERO).unwrap();
         earlier.connection.set_db_config(KEEP_LOG, true).unwrap();
         earlier.connection.execute_batch("CREATE TABLE t (a); INSERT INTO t VALUES (7)").unwrap();
-        assert!(journal::is_wal(&Database::open(&file, Disk::Network).unwrap().connection).unwrap());
+        assert!(
+            journal::is_wal(&Database::open(&file, Disk::Network, Duration::ZERO).unwrap().connection)
+                .unwrap()
+        );
         drop(earlier);
         assert!(log_size(&file) > 0);
 
-        let database = Database::open(&file, Disk::Network).unwrap();
+        let database = Database::open(&file, Disk::Network, Duration::ZERO).unwrap();
         assert!(!journal::is_wal(&database.connection).unwrap() && !log_file(&file).exists());
         assert_eq!(number(&database, "SELECT a FROM t"), 7);
     }

@@ -4,6 +4,7 @@ mod artifacts;
 mod checkpoints;
 mod columns;
 mod context;
+mod conversations;
 mod database;
 mod deliveries;
 mod events;
@@ -11,6 +12,7 @@ mod files;
 mod inbox;
 mod integrity;
 mod journal;
+mod messages;
 mod migrate;
 mod notes;
 mod objectives;
@@ -29,6 +31,7 @@ use rusqlite::{Connection, ErrorCode, TransactionBehavior};
 
 pub use artifacts::{NewArtifact, Upload};
 pub use columns::now;
+pub use conversations::{ConversationRecord, Turn};
 pub use deliveries::NewDelivery;
 pub use events::NewEvent;
 pub use files::StoredFile;
@@ -53,6 +56,7 @@ const SHORT_LOG: u64 = 512 << 10;
 pub struct Store {
     folder: PathBuf,
     database: Mutex<Option<Database>>,
+    busy_timeout: Duration,
 }
 
 /// One transaction. The queries are its methods, a file per subject.
@@ -60,7 +64,12 @@ pub struct Db<'a>(&'a Connection);
 
 impl Store {
     pub fn at(folder: &Path) -> Self {
-        Self { folder: folder.to_owned(), database: Mutex::new(None) }
+        Self { folder: folder.to_owned(), database: Mutex::new(None), busy_timeout: BUSY_TIMEOUT }
+    }
+
+    /// For a caller that must not wait long for another writer.
+    pub fn with_timeout(self, busy_timeout: Duration) -> Self {
+        Self { busy_timeout, ..self }
     }
 
     pub fn folder(&self) -> &Path {
@@ -145,7 +154,7 @@ impl Store {
         if self.was_emptied() {
             return Err(damaged());
         }
-        Database::open(&self.file(), Disk::of(&self.folder)?)
+        Database::open(&self.file(), Disk::of(&self.folder)?, self.busy_timeout)
     }
 }
 
@@ -169,7 +178,7 @@ impl From<rusqlite::Error> for Error {
             }
             Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => return damaged(),
             Some(ErrorCode::DatabaseBusy) => {
-                ("another process has held the store for a minute", "Stop that process and try again.")
+                ("another process has held the store for too long", "Stop that process and try again.")
             }
             _ => return Self::failed(format!("the store failed: {error}")),
         };

@@ -41,6 +41,11 @@ impl Db<'_> {
         self.row("SELECT * FROM sessions WHERE key = lower(?1)", [key], session)
     }
 
+    pub fn newest_session_key(&self, ticket_id: &TicketId) -> Result<Option<String>> {
+        let sql = "SELECT key FROM sessions WHERE ticket_id = ?1 ORDER BY rowid DESC LIMIT 1";
+        self.row(sql, [ticket_id], |row| row.get(0))
+    }
+
     pub fn move_session(&self, id: &str, objective_id: &ObjectiveId, state: SessionState) -> Result<()> {
         let sql = "UPDATE sessions SET objective_id = ?2, state = ?3 WHERE id = ?1";
         self.run(sql, params![id, objective_id, state.word()]).map(drop)

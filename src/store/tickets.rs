@@ -17,7 +17,9 @@ const TITLE_WIDTH: usize = 100;
 
 pub(super) const SELECT: &str = "
     SELECT t.id, t.sequence, t.title, t.status, t.priority, t.project_id, p.name, t.agent, d.round,
-           t.question, d.summary, d.tally, m.value, t.waiting_since, t.created_at, t.updated_at
+           t.question, d.summary, d.tally, m.value, t.waiting_since, t.created_at, t.updated_at, t.conversation,
+           iif(t.conversation IS NULL, NULL,
+               (SELECT state FROM messages WHERE ticket_id = t.id ORDER BY rowid DESC LIMIT 1))
     FROM tickets t
     LEFT JOIN projects p ON p.id = t.project_id
     LEFT JOIN deliveries d ON d.id = t.delivery_id
@@ -199,5 +201,7 @@ pub(super) fn ticket(row: &Row<'_>) -> rusqlite::Result<Ticket> {
         waiting_since: if waiting { row.parsed_or_null(13)? } else { None },
         created_at: row.parsed(14)?,
         updated_at: row.parsed(15)?,
+        conversation: row.json_or_null(16)?,
+        message: row.parsed_or_null(17)?,
     })
 }

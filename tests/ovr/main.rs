@@ -2,6 +2,7 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod agents;
 mod agrees_with_git;
 mod console;
 mod coverage_command;

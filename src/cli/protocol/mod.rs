@@ -17,7 +17,7 @@ pub use self::help::Help;
 use self::parse::CommandLine;
 use self::table::{COMMANDS, Command};
 use super::output;
-use crate::config::Folders;
+use crate::config::{Folders, agent_shell};
 use crate::error::{Error, Kind, Result};
 use crate::http::Client;
 use crate::model::Json;
@@ -49,9 +49,26 @@ pub fn intercept() -> Option<ExitCode> {
             if error.kind != Kind::BrokenPipe {
                 output::report(&error);
             }
+            if error.kind == Kind::Failed && may_be_sandboxed() {
+                output::note(SANDBOX_HINT);
+            }
             ExitCode::FAILURE
         }
     })
+}
+
+const SANDBOX_HINT: &str = "hint: If an agent's sandbox stopped this, use the tools of ovr's MCP server, such as \
+                            `explain` and `gaps`, which run outside it. `ovr setup` adds them.";
+
+/// A sandbox blocks loopback, and writes outside the project.
+fn may_be_sandboxed() -> bool {
+    let is_read_only = |folders: Folders| {
+        let nearest = folders.data.ancestors().find(|folder| folder.exists());
+        nearest.is_some_and(|folder| rustix::fs::access(folder, rustix::fs::Access::WRITE_OK).is_err())
+    };
+    agent_shell().is_some()
+        || std::env::var_os("OVR_URL").is_some()
+        || Folders::find().is_ok_and(is_read_only)
 }
 
 fn run(name: &str, words: &[OsString]) -> Result<()> {

@@ -8,6 +8,7 @@ use serde_json::json;
 
 use super::flag::DEFAULT_AGENT;
 use super::parse::{CommandLine, Fields};
+use crate::config::agent_shell;
 use crate::error::{Context, Error, Result};
 use crate::model::{Json, spelling};
 use crate::protocol::Route;
@@ -56,7 +57,11 @@ fn require(fields: &Fields, one_of: &[&str], cause: &str) -> Result<()> {
 }
 
 fn describe_agent(fields: &mut Fields) {
-    let agent = fields.entry("agentIdentifier".into()).or_insert(DEFAULT_AGENT.into()).clone();
+    if !fields.contains_key("agentIdentifier") && agent_shell().is_none() {
+        fields.insert("keepAgent".into(), serde_json::Value::Bool(true).into());
+    }
+    let default = agent_shell().unwrap_or(DEFAULT_AGENT);
+    let agent = fields.entry("agentIdentifier".into()).or_insert(default.into()).clone();
     fields.entry("connectionMethod".into()).or_insert("cli".into());
     let model = fields.remove("model");
     fields.entry("delegate".into()).or_insert(model.clone().unwrap_or(agent));

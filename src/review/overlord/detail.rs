@@ -62,6 +62,8 @@ fn known_priority(word: Option<&str>) -> Option<Priority> {
 pub(super) fn ticket(mission: &wire::Mission, project: &str) -> Ticket {
     let status = status_of(mission);
     Ticket {
+        conversation: None,
+        message: None,
         id: mission.id.clone(),
         short_id: mission.display_id.clone(),
         title: mission.title.clone(),

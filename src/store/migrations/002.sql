@@ -6,3 +6,36 @@ CREATE TABLE replaced_claims (
     hunks TEXT NOT NULL
 ) STRICT;
 CREATE INDEX replaced_claims_by_checkpoint ON replaced_claims (replaced_at);
+-- One session of an agent program. `record` is what its hooks keep between events, as JSON.
+CREATE TABLE conversations (
+    program TEXT NOT NULL,
+    id TEXT NOT NULL,
+    worktree TEXT NOT NULL,
+    ticket_id TEXT REFERENCES tickets (id),
+    -- The id that its next ticket will get. The tree at its last prompt is a checkpoint under that id.
+    next_ticket_id TEXT NOT NULL,
+    record TEXT NOT NULL,
+    -- Names the one process that waits to wake it.
+    waiter TEXT,
+    updated_at TEXT NOT NULL,
+    PRIMARY KEY (program, id)
+) STRICT;
+CREATE INDEX conversations_by_worktree ON conversations (worktree, updated_at);
+CREATE INDEX conversations_by_next_ticket ON conversations (next_ticket_id);
+
+-- What the inbox shows of the conversation that last worked on the ticket, as JSON.
+ALTER TABLE tickets ADD COLUMN conversation TEXT;
+
+-- Send-backs and answers on their way to the agent. Undoing a send-back removes its objective, and so its row.
+CREATE TABLE messages (
+    id TEXT PRIMARY KEY,
+    ticket_id TEXT NOT NULL REFERENCES tickets (id),
+    objective_id TEXT REFERENCES objectives (id) ON DELETE CASCADE,
+    text TEXT NOT NULL,
+    state TEXT NOT NULL
+) STRICT;
+CREATE INDEX messages_by_ticket ON messages (ticket_id);
+CREATE INDEX messages_by_objective ON messages (objective_id);
+
+-- The agent in whose shell the verdict was given, if any.
+ALTER TABLE verdicts ADD COLUMN agent_shell TEXT;

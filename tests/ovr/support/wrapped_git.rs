@@ -35,26 +35,28 @@ exec "$git" "$@"
         command: &mut Command,
         answer: impl Fn(&Outcome) -> String,
     ) -> Vec<String> {
-        let calls = self.root.join("calls");
         // Calls run side by side, and `mkdir` gives each its own number.
-        let script = format!(
-            r#"n=1; until mkdir '{}'/"$command.$n" 2>/dev/null; do n=$((n + 1)); done
-            if [ "$command.$n" = "$FAILING" ]; then echo "$COMPLAINT" >&2; exit "$CODE"; fi"#,
-            calls.display()
-        );
-        command.env("PATH", self.path_with_git(&script));
+        let script = r#"n=1; until mkdir "$CALLS/$command.$n" 2>/dev/null; do n=$((n + 1)); done
+            if [ "$command.$n" = "$FAILING" ]; then echo "$COMPLAINT" >&2; exit "$CODE"; fi"#;
+        command.env("PATH", self.path_with_git(script));
         let mut run = |failing: &str, (code, complaint): (&str, &str)| {
-            _ = std::fs::remove_dir_all(&calls);
-            std::fs::create_dir(&calls).unwrap();
-            Outcome::of(command.env("FAILING", failing).env("CODE", code).env("COMPLAINT", complaint))
+            // Each run has its own folder, since a git that an earlier run left behind may still be starting.
+            let calls = tempfile::tempdir_in(&self.root).unwrap().keep();
+            command
+                .env("CALLS", &calls)
+                .env("FAILING", failing)
+                .env("CODE", code)
+                .env("COMPLAINT", complaint);
+            (Outcome::of(command), calls)
         };
-        let expected = answer(&run("", ("", "")));
+        let (whole, calls) = run("", ("", ""));
+        let expected = answer(&whole);
         let mut names: Vec<String> =
             calls.read_dir().unwrap().map(|call| call.unwrap().file_name().into_string().unwrap()).collect();
         names.sort();
         for name in &names {
             for way in [("128", "fatal: out of order"), ("1", "error: out of order")] {
-                let outcome = run(name, way);
+                let (outcome, _) = run(name, way);
                 // Where a delivery can still be shown, the error is a gap in the report.
                 let is_reported = outcome.code == 2 && outcome.stderr.contains("out of order")
                     || outcome.stdout.contains("out of order");

@@ -1,0 +1,93 @@
+//! The adapters: each agent's hook input as a turn's event, and the reply in its own format.
+//! Claude Code, Codex and Gemini CLI share one shape, and our OpenCode plugin copies it.
+
+use std::path::PathBuf;
+
+use serde_json::json;
+
+use crate::model::{Json, Program};
+use crate::protocol::turn::{HookEvent, HookKind, Reply};
+
+/// How Claude Code starts a prompt that no person wrote, such as the news that a background task has ended.
+const NOTIFICATION: &str = "<task-notification>";
+
+/// The lines of a Codex or OpenCode patch that name a file.
+const PATCH_HEADINGS: [&str; 4] =
+    ["*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: "];
+
+/// `None` for an event that is not ours to handle. A field of an unexpected type counts as missing.
+pub(super) fn read(program: Program, input: &Json, folder: PathBuf) -> Option<HookEvent> {
+    let text = |name: &str| input.string(name).filter(|text| !text.trim().is_empty());
+    let conversation_id = text("session_id")?;
+    if is_another_program(program, input, &conversation_id) {
+        return None;
+    }
+    let last_message = || text("last_assistant_message").or_else(|| text("prompt_response"));
+    let kind = match &*text("hook_event_name")? {
+        // A helper's prompt is part of its parent's turn.
+        "UserPromptSubmit" | "BeforeAgent" if text("agent_id").is_none() => {
+            let text = text("prompt").unwrap_or_default();
+            let typed = without_hook_context(&text);
+            let typed = (!typed.is_empty() && !typed.starts_with(NOTIFICATION)).then(|| typed.to_owned());
+            HookKind::Prompt { typed, text, ticket: variable("TICKET_ID") }
+        }
+        "PostToolUse" | "AfterTool" => HookKind::Tool { edited: edited_files(input) },
+        "Stop" | "AfterAgent" => HookKind::Stop { last_message: last_message() },
+        "SessionEnd" => HookKind::End { last_message: last_message() },
+        _ => return None,
+    };
+    Some(HookEvent { program, conversation_id, folder, model: text("model"), kind })
+}
+
+fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.trim().is_empty())
+}
+
+/// Cursor and Copilot also run Claude Code's hook files, but lack its MCP server and reply formats.
+fn is_another_program(program: Program, input: &Json, conversation_id: &str) -> bool {
+    let in_copilot =
+        ["COPILOT_CLI", "COPILOT_AGENT_SESSION_ID"].into_iter().any(|name| variable(name).is_some());
+    // Claude Code itself may have been started from Copilot's shell.
+    let in_claude = variable("CLAUDE_CODE_SESSION_ID").as_deref() == Some(conversation_id);
+    input.get("cursor_version").is_some() || (program == Program::Claude && in_copilot && !in_claude)
+}
+
+/// Gemini CLI puts what other hooks added in front of the prompt.
+fn without_hook_context(prompt: &str) -> &str {
+    let after = prompt.strip_prefix("<hook_context>").and_then(|rest| rest.rsplit_once("</hook_context>"));
+    after.map_or(prompt, |(_, typed)| typed).trim()
+}
+
+/// What an edit tool wrote. A shell command's files are unknown.
+fn edited_files(input: &Json) -> Vec<PathBuf> {
+    let tool = input.string("tool_name").unwrap_or_default().to_lowercase();
+    let arguments = input.get("tool_input").unwrap_or_default();
+    let argument = |names: &[&str]| names.iter().find_map(|name| arguments.string(name));
+    if tool.ends_with("patch") {
+        let patch = argument(&["command", "patchText"]).unwrap_or_default();
+        let named = |line: &str| {
+            PATCH_HEADINGS.iter().find_map(|heading| line.strip_prefix(heading)).map(PathBuf::from)
+        };
+        patch.lines().filter_map(named).collect()
+    } else if ["write", "edit", "replace"].iter().any(|verb| tool.contains(verb)) && !tool.starts_with("mcp")
+    {
+        Vec::from_iter(argument(&["file_path", "filePath", "notebook_path"]).map(PathBuf::from))
+    } else {
+        Vec::new()
+    }
+}
+
+/// `None` if there is nothing to say. Codex fails a hook whose reply has a key that it does not know.
+pub(super) fn write(input: &Json, reply: Reply) -> Option<String> {
+    let mut output = match (reply.refusal, reply.context) {
+        (Some(reason), _) => json!({"decision": "block", "reason": reason}),
+        (None, Some(context)) => json!({
+            "hookSpecificOutput": {"hookEventName": input.string("hook_event_name"), "additionalContext": context},
+        }),
+        (None, None) => json!({}),
+    };
+    if let Some(notice) = reply.notice {
+        output["systemMessage"] = crate::text::safe(format!("ovr: {notice}")).into();
+    }
+    (output != json!({})).then(|| output.to_string())
+}

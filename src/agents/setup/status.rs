@@ -1,0 +1,106 @@
+//! Whether an agent's hooks are installed, trusted and firing, for `ovr doctor`.
+
+use std::path::Path;
+
+use jiff::Timestamp;
+use rustix::fs::Access;
+use serde_json::Value;
+
+use super::document::{DATA_FLAG, parse_json, parse_toml};
+use super::plan::{Action, Plan, read};
+use super::settings::{claude_state_file, folder};
+use crate::agents::activation::Activation;
+use crate::agents::hook_log::Log;
+use crate::error::Result;
+use crate::model::Program;
+
+pub struct Status {
+    /// `ovr setup` has run for it.
+    pub was_set_up: bool,
+    /// `ovr setup` would change nothing in its settings.
+    pub is_installed: bool,
+    pub is_on_here: bool,
+    pub is_trusted: bool,
+    /// Each with its time: the last event, and the last failure.
+    pub fired: Option<(Timestamp, String)>,
+    pub failure: Option<(Timestamp, String)>,
+}
+
+impl Status {
+    pub fn of(program: Program, data_folder: &Path, here: &Path) -> Result<Self> {
+        let activation = Activation::load(data_folder, program)?;
+        let was_set_up = activation != Activation::default();
+        // The settings of an agent that was never set up are none of our business.
+        let plan = was_set_up.then(|| Plan::new(program, Action::Add, data_folder)).transpose()?;
+        Ok(Self {
+            was_set_up,
+            is_installed: plan.is_some_and(|plan| plan.files.iter().all(|file| !file.changes())),
+            is_on_here: activation.covers(here),
+            is_trusted: was_set_up && is_trusted(program, here)?,
+            fired: Log::Fired.read(data_folder, program),
+            failure: Log::Failure.read(data_folder, program),
+        })
+    }
+}
+
+pub fn is_on_path(program: Program) -> bool {
+    std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default())
+        .map(|folder| folder.join(program.word()))
+        .any(|file| file.is_file() && rustix::fs::access(&file, Access::EXEC_OK).is_ok())
+}
+
+/// What the user must answer before the agent runs hooks. `ovr` never answers for them.
+pub fn trust_advice(program: Program) -> Option<&'static str> {
+    match program {
+        Program::Claude => {
+            Some("Start `claude` here and trust the folder: until then its console runs no hook.")
+        }
+        Program::Codex => {
+            Some("Start `codex` once and trust the hooks: until then it skips them in silence.")
+        }
+        Program::Gemini => Some("Start `gemini` here and trust the folder: until then it runs no hook."),
+        Program::OpenCode => None,
+    }
+}
+
+fn json(path: &Path) -> Result<Value> {
+    Ok(parse_json(&read(path)?.unwrap_or_default())?.to_serde_value().unwrap_or_default())
+}
+
+fn is_trusted(program: Program, here: &Path) -> Result<bool> {
+    let settings = folder(program)?;
+    let around = || here.ancestors().filter_map(Path::to_str);
+    Ok(match program {
+        Program::Claude => {
+            let state = json(&claude_state_file()?)?;
+            around().any(|folder| state["projects"][folder]["hasTrustDialogAccepted"] == true)
+        }
+        Program::Gemini => {
+            let rules = json(&settings.join("trustedFolders.json"))?;
+            let trusts_parent = |(folder, rule): (&String, &Value)| {
+                rule == "TRUST_PARENT"
+                    && Path::new(folder).parent().is_some_and(|parent| here.starts_with(parent))
+            };
+            match around().find_map(|folder| rules[folder].as_str()) {
+                Some(rule) => rule != "DO_NOT_TRUST",
+                None => rules.as_object().into_iter().flatten().any(trusts_parent),
+            }
+        }
+        Program::Codex => {
+            let file = settings.join("hooks.json");
+            let config = parse_toml(&read(&settings.join("config.toml"))?.unwrap_or_default())?;
+            let hooks = json(&file)?;
+            // Codex keeps its trust by file, event and position.
+            let is_trusted = |(event, name): (&str, &str)| {
+                let mut groups = hooks["hooks"][event].as_array().into_iter().flatten();
+                let position = groups.position(|group| group.to_string().contains(DATA_FLAG))?;
+                let key = format!("{}:{name}:{position}:0", file.display());
+                config.get("hooks")?.get("state")?.get(key)?.get("trusted_hash")
+            };
+            [("UserPromptSubmit", "user_prompt_submit"), ("PostToolUse", "post_tool_use"), ("Stop", "stop")]
+                .into_iter()
+                .all(|event| is_trusted(event).is_some())
+        }
+        Program::OpenCode => true,
+    })
+}
