@@ -31,7 +31,9 @@ pub(super) fn read(program: Program, input: &Json, folder: PathBuf) -> Option<Ho
             let typed = (!typed.is_empty() && !typed.starts_with(NOTIFICATION)).then(|| typed.to_owned());
             HookKind::Prompt { typed, text, ticket: variable("TICKET_ID") }
         }
-        "PostToolUse" | "AfterTool" => HookKind::Tool { edited: edited_files(input) },
+        "PostToolUse" | "AfterTool" => {
+            HookKind::Tool { edited: edited_files(input), by_helper: text("agent_id").is_some() }
+        }
         "Stop" | "AfterAgent" => HookKind::Stop { last_message: last_message() },
         "SessionEnd" => HookKind::End { last_message: last_message() },
         _ => return None,

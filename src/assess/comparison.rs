@@ -4,13 +4,12 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::between_turns::BetweenTurns;
 use super::category::FileCategory;
 use super::input::Input;
 use super::rationale_index::RationaleIndex;
 use super::resolve::{Orphan, PathResolver};
 use crate::error::Result;
-use crate::git::{Change, FileStatus, Objects, Tree};
+use crate::git::{Change, ChangedPlace, FileStatus, Objects, Tree};
 use crate::model::{Manifest, NotCaptured, Rationales, RepoPath, Stamps};
 
 /// Files are diffed one at a time, by `review`, so that the console can show the first at once.
@@ -27,6 +26,8 @@ pub struct Comparison {
     /// Oldest first. Spans, cards and orphans hold indexes into it.
     pub rationales: Rationales,
     pub orphans: Vec<Orphan>,
+    /// The submodules, nested repositories and other worktrees that have changed files.
+    pub places: Vec<RepoPath>,
     pub not_captured: Vec<NotCaptured>,
     /// What the reviewer should know, a sentence each.
     pub notices: Vec<String>,
@@ -39,7 +40,6 @@ pub struct Comparison {
     /// One for each file of the outline.
     pub(super) changes: Vec<Change>,
     pub(super) index: RationaleIndex,
-    pub(super) between_turns: BetweenTurns,
     pub(super) listed: HashSet<RepoPath>,
     pub(super) stamps: Stamps,
     pub(super) manifests: Vec<Manifest>,
@@ -80,10 +80,10 @@ impl Comparison {
 
     pub fn new(Input { places: [place], rationales, manifests }: Input) -> Result<Self> {
         let (objects, old, new) = (place.objects, place.old, place.new);
-        let mut changes = objects.pair_renames(objects.changes(&old, &new)?)?;
+        let (changes, places) = objects.changes_in_places(&old, &new)?;
+        let mut changes = objects.pair_renames(changes)?;
         let resolver = PathResolver::new(&objects, [&old, &new], &changes, &place.root);
         let (index, orphans) = RationaleIndex::resolve(&resolver, place.checkpoints, &rationales)?;
-        let between_turns = BetweenTurns::new(&objects, place.between_turns, &new, &changes)?;
         changes.sort_by_cached_key(|change| index.first_about(&change.path).unwrap_or(usize::MAX));
         let outline = changes.iter().map(|change| ChangedFile {
             path: change.path.clone(),
@@ -107,13 +107,13 @@ impl Comparison {
             rationales,
             orphans,
             not_captured: place.not_captured,
-            notices: shared.into_iter().chain(place.notices).collect(),
+            notices: shared.into_iter().chain(place.notices).chain(places.iter().map(describe)).collect(),
+            places: places.into_iter().map(|place| place.path).collect(),
             objects,
             old,
             new,
             changes,
             index,
-            between_turns,
             listed: place.listed,
             stamps: place.stamps,
             manifests,
@@ -150,7 +150,21 @@ impl Comparison {
 
     /// Reads a file that is not in the outline, and so is the same on both sides.
     pub fn unchanged_texts(&self, path: &RepoPath) -> Result<Texts> {
-        let text = self.objects.load(self.objects.entry(&self.new, path)?.as_ref())?.into_text();
+        let text = self.objects.load(self.objects.entry_in_places(&self.new, path)?.as_ref())?.into_text();
         Ok(Texts { old: text.clone(), new: text })
+    }
+}
+
+/// Tells the reviewer that a place's changes will not be in a commit of the outer repository.
+fn describe(ChangedPlace { path, commits, .. }: &ChangedPlace) -> String {
+    let [old, new] = commits.map(|commit| commit.map(|id| id.to_string()[..10].to_owned()));
+    match (old, new) {
+        (Some(old), Some(new)) if old != new => {
+            format!("{path} is a repository of its own, and moved from {old} to {new}.")
+        }
+        (None, None) => {
+            format!("{path} is a working tree of its own, and its changes are not merged into this one.")
+        }
+        _ => format!("{path} is a repository of its own."),
     }
 }

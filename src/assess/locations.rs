@@ -73,8 +73,12 @@ impl FileReview {
 }
 
 impl Assessment {
-    /// What each location claims, or what is wrong with it. A path counts from the root, else from `folder`.
-    pub fn claims_at(&self, locations: &[&str], folder: &str) -> Result<Vec<Result<LocationClaim, String>>> {
+    /// What each location claims, or what is wrong with it. A path counts from the root, else from `folder`, else from a place.
+    pub fn claims_at(
+        &self,
+        locations: &[String],
+        folder: &str,
+    ) -> Result<Vec<Result<LocationClaim, String>>> {
         let Comparison { objects, old, new, changes, .. } = &*self.comparison;
         let root = WorktreeRoot { folder: self.comparison.folder.clone(), ..WorktreeRoot::default() };
         let resolver = PathResolver::new(objects, [old, new], changes, &root);
@@ -83,18 +87,20 @@ impl Assessment {
             resolver
                 .resolve(&RecordedRationale { rationale, folder: folder.into(), ..Default::default() }, &[])
         };
-        let find = |path: &str| match resolve(path, "")? {
-            orphan @ ResolvedPath::Orphan(..) => Ok(match resolve(path, folder)? {
-                ResolvedPath::Orphan(..) => orphan,
-                found => found,
-            }),
-            found => Result::<_>::Ok(found),
+        let places = Vec::from_iter(self.comparison.places.iter().map(RepoPath::to_string));
+        let find = |path: &str| {
+            for folder in ["", folder].into_iter().chain(places.iter().map(String::as_str)) {
+                if let found @ (ResolvedPath::File(_) | ResolvedPath::Folder(..)) = resolve(path, folder)? {
+                    return Ok(found);
+                }
+            }
+            resolve(path, "")
         };
         let files = HashMap::<_, _>::from_iter(self.files.iter().map(|file| (&file.path, file)));
-        let claim = |location: &&str| {
+        let claim = |location: &String| {
             // A file's own name may end like a line number.
-            let (path, numbers) = match files.contains_key(&RepoPath::from(*location)) {
-                true => (*location, ""),
+            let (path, numbers) = match files.contains_key(&RepoPath::from(&**location)) {
+                true => (&**location, ""),
                 false => split(location),
             };
             let claimed = match find(path)? {

@@ -4,7 +4,6 @@
 //! `history` builds the input.
 
 mod assessment;
-mod between_turns;
 mod category;
 mod comparison;
 mod file;
@@ -17,7 +16,6 @@ mod rationale_index;
 mod report;
 mod resolve;
 mod skeleton;
-mod versions;
 
 pub use assessment::{Assessment, LaterChange, Progress};
 pub use category::FileCategory;

@@ -100,7 +100,31 @@ impl<'a> PathResolver<'a> {
             }
             renamed.push((from, path));
         }
+        renamed.extend(self.follow_merges(then)?);
         Ok(renamed)
+    }
+
+    /// Moves the files of a side worktree into the checkpoint's own tree, where they have been merged since.
+    fn follow_merges(&self, then: &mut CheckpointTrees) -> Result<Vec<(RepoPath, RepoPath)>> {
+        let (objects, mut moved) = (self.objects, Vec::new());
+        for (place, new) in then.tree.places().clone() {
+            let is_side_worktree = objects.entry(&then.tree, &place)?.is_none();
+            let Some(old) = then.base.places().get(&place).filter(|_| is_side_worktree).cloned() else {
+                continue;
+            };
+            for Change { path, old, new, .. } in objects.changes(&old, &new)? {
+                let from = place.join(path.as_bytes());
+                let is_merged = !self.changed.contains_key(&from.to_string())
+                    && self.changed.contains_key(&path.to_string());
+                // The checkpoint's other rationales may be about its own version of the file.
+                if is_merged && objects.entry(&then.base, &path)? == objects.entry(&then.tree, &path)? {
+                    then.base.set(path.clone(), old);
+                    then.tree.set(path.clone(), new);
+                    moved.push((from, path));
+                }
+            }
+        }
+        Ok(moved)
     }
 
     /// `renamed` has the files that were renamed after the rationale, each with its name then and now.
@@ -170,11 +194,16 @@ impl<'a> PathResolver<'a> {
         let [old, new] = self.trees;
         let path = RepoPath::from(name);
         let orphan = |reason| Some(ResolvedPath::Orphan(reason, Vec::new()));
-        Ok(if name.is_empty() || self.objects.has_folder(old, &path)? {
-            orphan(OrphanReason::Folder)
-        } else if self.objects.entry(new, &path)?.is_some() {
+        // A rationale may name a place, as it names a submodule whose lines cannot be shown.
+        let is_place = self.objects.is_place(old, &path)? || self.objects.is_place(new, &path)?;
+        let is_changed_place = is_place && self.changed.values().any(|file| file.is_within(&path));
+        Ok(if is_place && !is_changed_place {
             orphan(OrphanReason::Unchanged)
-        } else if !self.objects.has_folder(new, &path)? {
+        } else if !is_place && (name.is_empty() || self.objects.has_folder_in_places(old, &path)?) {
+            orphan(OrphanReason::Folder)
+        } else if !is_place && self.objects.entry_in_places(new, &path)?.is_some() {
+            orphan(OrphanReason::Unchanged)
+        } else if !is_place && !self.objects.has_folder_in_places(new, &path)? {
             None
         } else {
             let within = sorted(self.changed.values().copied().filter(|file| file.is_within(&path)));

@@ -5,8 +5,10 @@
 mod classify;
 mod copies;
 mod first_seen;
+mod fork;
 mod own_edits;
 mod reflog;
 mod replay;
 
 pub use classify::{WorkStart, classify_commits};
+pub use fork::fork_point;

@@ -11,7 +11,7 @@ const BYTES_PER_OPENING: usize = 2 << 20;
 
 #[derive(Default)]
 pub(super) struct Database {
-    folders: Vec<PathBuf>,
+    folders: Mutex<Vec<PathBuf>>,
     sha256: bool,
     /// With the bytes that were read through it.
     opened: Mutex<Option<(Arc<Odb<'static>>, usize)>>,
@@ -21,7 +21,16 @@ impl Database {
     pub fn new(folders: Vec<PathBuf>, format: Option<ObjectFormat>) -> Self {
         // zlib's checksum already catches damage, and hashing each object again doubles the cost of reading.
         git2::opts::strict_hash_verification(false);
-        Self { folders, sha256: format == Some(ObjectFormat::Sha256), opened: Mutex::default() }
+        Self {
+            folders: folders.into(),
+            sha256: format == Some(ObjectFormat::Sha256),
+            opened: Mutex::default(),
+        }
+    }
+
+    pub fn add_folder(&self, folder: PathBuf) {
+        self.folders.lock().unwrap_or_else(PoisonError::into_inner).push(folder);
+        *self.opened.lock().unwrap_or_else(PoisonError::into_inner) = None;
     }
 
     pub fn format(&self) -> ObjectFormat {
@@ -45,8 +54,11 @@ impl Database {
 
     fn open(&self) -> Option<Odb<'static>> {
         let database = Odb::new_ext(self.format()).ok()?;
-        let folders = self.folders.iter().filter_map(|folder| folder.to_str());
-        folders.for_each(|folder| _ = database.add_disk_alternate(folder));
+        let folders = self.folders.lock().unwrap_or_else(PoisonError::into_inner);
+        folders
+            .iter()
+            .filter_map(|folder| folder.to_str())
+            .for_each(|folder| _ = database.add_disk_alternate(folder));
         Some(database)
     }
 }

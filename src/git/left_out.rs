@@ -1,6 +1,7 @@
 //! What a scan's tree does not hold: files that were out of reach, and versions that only `HEAD` or the index has.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use super::nested::stamp;
 use super::{Entry, Objects, Scan, Tree};
@@ -26,6 +27,9 @@ impl Scan {
         let mut missed = self.newly_ignored(objects, base, before)?;
         let stamps = before.map(|before| &before.stamps);
         for (path, (reason, stamp)) in &self.missed {
+            if self.tree.places.contains_key(path) {
+                continue;
+            }
             let is_folder = path.as_bytes().ends_with(b"/");
             if matches!(reason, Uncaptured::TooLarge | Uncaptured::Unreadable) && !is_folder {
                 self.tree.set(path.clone(), objects.entry(base, path)?);
@@ -57,6 +61,13 @@ impl Scan {
             }
         }
         Ok(deleted)
+    }
+
+    /// Takes a nested repository out, with its place and its gaps, as if it were not there.
+    pub fn leave_out_repository(&mut self, path: &RepoPath) {
+        self.leave_out(path);
+        self.missed.retain(|missed, _| !missed.is_within(path));
+        Arc::make_mut(&mut self.tree.places).remove(path);
     }
 
     /// A stamp for each of the files that is on the disk. Folders get none: theirs says nothing of their files.

@@ -1,4 +1,4 @@
-//! Repositories within the working tree. A tree holds their commit ids, and none of their uncommitted work.
+//! Repositories within the working tree. Finds their commit ids, and whether they have uncommitted work.
 
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;

@@ -1,6 +1,6 @@
 //! Reading objects, from a repository and a vault alike.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use git2::{ObjectType, Oid};
@@ -11,7 +11,7 @@ use super::tree::Content;
 use super::{Change, Entry, Mode, Tree, Vault, Worktree, disk, oid};
 use crate::diff;
 use crate::error::{Context, Error, Kind, Result};
-use crate::model::Capture;
+use crate::model::{Capture, RepoPath};
 
 /// A larger file is shown as a change without lines.
 const LARGEST_TEXT: usize = 64 << 20;
@@ -25,6 +25,9 @@ pub struct Objects {
     database: Database,
     worktree: Option<Worktree>,
     listings: Mutex<HashMap<Oid, Arc<Listing>>>,
+    /// The places whose repositories have been looked for, and their commits' trees as far as they were found.
+    opened_places: Mutex<HashSet<RepoPath>>,
+    place_trees: Mutex<HashMap<Oid, Option<Tree>>>,
 }
 
 pub struct CommitHeader {
@@ -68,7 +71,36 @@ impl Objects {
         let git_dirs =
             worktree.map(Worktree::common_dir).into_iter().chain(vault.map(|vault| vault.folder.as_path()));
         let database = Database::new(git_dirs.map(|git_dir| git_dir.join("objects")).collect(), format);
-        Self { database, worktree: worktree.cloned(), listings: Mutex::default() }
+        Self { database, worktree: worktree.cloned(), ..Self::default() }
+    }
+
+    /// Adds the objects of the repository at `path` in the working tree, or of a submodule that was there.
+    pub(super) fn open_place(&self, path: &RepoPath) -> Result<()> {
+        let mut opened = self.opened_places.lock().unwrap_or_else(PoisonError::into_inner);
+        let Some(outer) = self.worktree.as_ref().filter(|_| !opened.contains(path)) else { return Ok(()) };
+        match Worktree::at(&outer.root.join(path.as_path()))? {
+            Some(inner) => self.add_repository(&inner),
+            None => {
+                self.database.add_folder(outer.git_dir.join("modules").join(path.as_path()).join("objects"))
+            }
+        }
+        opened.insert(path.clone());
+        Ok(())
+    }
+
+    pub fn add_repository(&self, worktree: &Worktree) {
+        self.database.add_folder(worktree.common_dir().join("objects"));
+    }
+
+    /// `None` if that commit is not on this machine.
+    pub(super) fn tree_of_place(&self, commit: Oid) -> Result<Option<Tree>> {
+        let known = || self.place_trees.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(tree) = known().get(&commit) {
+            return Ok(tree.clone());
+        }
+        let tree = unless_missing(self.tree_of(Some(commit)))?.and_then(|tree| tree.root).map(Tree::at);
+        known().insert(commit, tree.clone());
+        Ok(tree)
     }
 
     pub(super) fn read(&self, id: Oid, kind: ObjectType) -> Result<Vec<u8>> {
@@ -92,7 +124,11 @@ impl Objects {
             Err(error) => return unless_missing(self.listing(Some(id)))?.map(|_| Tree::at(id)).ok_or(error),
         };
         let first_line = commit.split(|&byte| byte == b'\n').next().unwrap_or_default();
-        Ok(Tree::at(oid(String::from_utf8_lossy(first_line).trim_start_matches("tree "))?))
+        let mut tree = Tree::at(oid(String::from_utf8_lossy(first_line).trim_start_matches("tree "))?);
+        for (path, id) in places_named_in(&commit) {
+            tree.set_place(path, self.tree_of(Some(id))?);
+        }
+        Ok(tree)
     }
 
     pub fn commit(&self, id: Oid) -> Result<CommitHeader> {
@@ -202,13 +238,29 @@ impl FileContent {
     pub fn summary(&self) -> String {
         let size = crate::text::count(self.bytes.len(), "byte");
         match self.mode {
-            Some(Mode::Link) => format!("link to {}", crate::model::RepoPath::from(&self.bytes[..])),
+            Some(Mode::Link) => format!("link to {}", RepoPath::from(&self.bytes[..])),
             Some(Mode::Submodule) => format!("submodule at {}", String::from_utf8_lossy(&self.bytes)),
             _ if self.bytes.is_empty() => "empty file".into(),
             _ if diff::is_binary(&self.bytes) => format!("binary file of {size}"),
             _ => format!("text file of {size}"),
         }
     }
+}
+
+/// What a checkpoint's commit has after its tree. A line `ID HEX-OF-PATH` follows for each place.
+pub(super) const CHECKPOINT_TEXT: &str =
+    "author ovr <ovr> 0 +0000\ncommitter ovr <ovr> 0 +0000\n\nCheckpoint\n";
+
+/// The places of a checkpoint's commit, each with the commit that holds its files. Other commits have none.
+pub(super) fn places_named_in(commit: &[u8]) -> Vec<(RepoPath, Oid)> {
+    let text = String::from_utf8_lossy(commit);
+    let lines =
+        text.split_once('\n').and_then(|(_, rest)| rest.strip_prefix(CHECKPOINT_TEXT)).unwrap_or_default();
+    let place = |line: &str| {
+        let (id, path) = line.split_once(' ')?;
+        Some((hex::decode(path).ok()?[..].into(), oid(id).ok()?))
+    };
+    lines.lines().filter_map(place).collect()
 }
 
 pub(super) fn parse_listing(mut bytes: &[u8], id_length: usize) -> Option<Listing> {

@@ -4,6 +4,9 @@ use std::collections::HashSet;
 use std::fs::File;
 use std::path::Path;
 
+use git2::ObjectType;
+
+use super::objects::places_named_in;
 use super::raw::RawCopies;
 use super::vault::VAULTS;
 use super::{Mode, Objects, Oid, Vault, oid};
@@ -51,22 +54,30 @@ pub fn prune(
 
 fn needed(vault: &Vault, captures: &[&Capture]) -> Result<HashSet<Oid>> {
     let objects = Objects::open(None, Some(vault));
-    let (mut needed, mut folders) = (HashSet::new(), Vec::new());
+    let (mut needed, mut open) = (HashSet::new(), Vec::new());
     for &capture in captures {
         for id in [&capture.git_commit_id, &capture.base].into_iter().chain(&capture.head_sha) {
-            needed.insert(oid(id)?);
-            let root = objects.tree_named(Some(id)).ok().and_then(|tree| tree.root);
-            folders.extend(root.filter(|&root| needed.insert(root)));
+            open.push((Mode::Submodule, oid(id)?));
         }
         needed.extend(capture.raw_copies.as_deref().map(oid).transpose()?);
         needed.extend(RawCopies::of(&objects, capture)?.0.into_values().filter_map(|entry| entry.blob));
     }
-    while let Some(folder) = folders.pop() {
-        // A tree that the vault lacks is borrowed, with all below it.
-        for &(mode, id) in objects.listing(Some(folder)).unwrap_or_default().values() {
-            if needed.insert(id) && mode == Mode::Folder {
-                folders.push(id);
+    // As in a tree, a commit has the mode of a submodule. What the vault lacks is borrowed, with all below it.
+    while let Some((mode, id)) = open.pop() {
+        match (needed.insert(id), mode) {
+            (true, Mode::Folder) => open.extend(objects.listing(Some(id)).unwrap_or_default().values()),
+            (true, Mode::Submodule) => {
+                let commit = objects.read(id, ObjectType::Commit).unwrap_or_default();
+                open.extend(places_named_in(&commit).into_iter().map(|(_, id)| (Mode::Submodule, id)));
+                match objects.tree_of(Some(id)).ok().and_then(|tree| tree.root) {
+                    // A base may be a tree.
+                    Some(root) if root == id => {
+                        open.extend(objects.listing(Some(id)).unwrap_or_default().values())
+                    }
+                    root => open.extend(root.map(|root| (Mode::Folder, root))),
+                }
             }
+            _ => {}
         }
     }
     Ok(needed)

@@ -78,7 +78,8 @@ impl Worktree {
         let mut scan = Scan {
             head: status.head,
             branch: status.branch.filter(|_| !self.is_plain()),
-            tree: objects.tree_of(status.head)?,
+            // A commit of the user's must not name places, which would stand in for what is on disk.
+            tree: objects.tree_of(status.head)?.root.map(Tree::at).unwrap_or_default(),
             root: self.root.clone(),
             ignored: status.ignored.iter().filter(foreign).cloned().collect(),
             exclude_files: settings.exclude_files(self),
@@ -106,6 +107,7 @@ impl Worktree {
             .into_iter()
             .for_each(|path| scan.miss(path, Uncaptured::Unreadable));
         filters::apply(self, objects, &mut scan.tree, attributes, settings.is_on("core.autocrlf", false))?;
+        scan.add_nested_work(self, objects, data_folder)?;
         scan.missed.extend(
             (self.filled_submodule_folders()?.into_iter())
                 .map(|(path, stamp)| (path, (Uncaptured::NestedRepository, stamp))),

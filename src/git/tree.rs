@@ -90,15 +90,25 @@ impl Entry {
 pub struct Tree {
     pub root: Option<Oid>,
     pub(super) overlay: Arc<BTreeMap<RepoPath, Option<Entry>>>,
+    /// The files of each place for which a commit id does not say it all, such as a submodule with uncommitted work.
+    pub(super) places: Arc<BTreeMap<RepoPath, Tree>>,
 }
 
 impl Tree {
     pub(super) fn at(root: Oid) -> Self {
-        Self { root: Some(root), overlay: Arc::default() }
+        Self { root: Some(root), ..Self::default() }
     }
 
     pub fn set(&mut self, path: RepoPath, entry: Option<Entry>) {
         Arc::make_mut(&mut self.overlay).insert(path, entry);
+    }
+
+    pub fn set_place(&mut self, path: RepoPath, files: Self) {
+        Arc::make_mut(&mut self.places).insert(path, files);
+    }
+
+    pub fn places(&self) -> &BTreeMap<RepoPath, Self> {
+        &self.places
     }
 
     /// Gives each path its new side.

@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use git2::{ObjectType, Oid};
 
 use super::loose::LooseWriter;
-use super::objects::Listing;
+use super::objects::{CHECKPOINT_TEXT, Listing};
 use super::tree::Content;
-use super::{Entry, Mode, Objects, Tree, Vault, unless_missing};
+use super::{ChangedPlace, Entry, Mode, Objects, Tree, Vault, unless_missing};
 use crate::error::{Context, Error, Result};
 use crate::model::RepoPath;
 
@@ -16,9 +16,9 @@ impl Vault {
     /// The same tree always gives the same commit.
     pub fn commit(&self, objects: &Objects, tree: &Tree, others: &[Option<Oid>]) -> Result<Oid> {
         let stored = self.write_objects(|loose| {
-            let (commit, root) =
+            let commit =
                 TreeEncoder { objects, write: &|kind, bytes| loose.write(kind, bytes) }.commit(tree)?;
-            copy_differences(loose, objects, root, others).map(|()| commit)
+            copy_differences(loose, objects, commit, others).map(|()| commit)
         });
         stored.map_err(|error| Error {
             hint: error
@@ -33,7 +33,7 @@ impl Vault {
 impl Objects {
     /// The id that `Vault::commit` would give `tree`. Nothing is stored.
     pub fn commit_id(&self, tree: &Tree) -> Result<Oid> {
-        Ok(TreeEncoder { objects: self, write: &|kind, bytes| self.hash(kind, bytes) }.commit(tree)?.0)
+        TreeEncoder { objects: self, write: &|kind, bytes| self.hash(kind, bytes) }.commit(tree)
     }
 }
 
@@ -47,8 +47,7 @@ struct TreeEncoder<'a> {
 type Edit<'a> = (&'a [u8], Option<(Mode, Oid)>);
 
 impl TreeEncoder<'_> {
-    /// The ids of the commit and of its root tree.
-    fn commit(&self, tree: &Tree) -> Result<(Oid, Oid)> {
+    fn commit(&self, tree: &Tree) -> Result<Oid> {
         let overlay: Vec<_> = tree.overlay.iter().collect();
         let threads = crate::parallel::cores().min(overlay.len() / 64);
         let stored = crate::parallel::map(overlay.len(), threads, |index| {
@@ -62,9 +61,11 @@ impl TreeEncoder<'_> {
             Some(root) => root,
             None => (self.write)(ObjectType::Tree, &[])?,
         };
-        let text =
-            format!("tree {root}\nauthor ovr <ovr> 0 +0000\ncommitter ovr <ovr> 0 +0000\n\nCheckpoint\n");
-        Ok(((self.write)(ObjectType::Commit, text.as_bytes())?, root))
+        let mut text = format!("tree {root}\n{CHECKPOINT_TEXT}");
+        for (path, place) in tree.places() {
+            text += &format!("{} {}\n", self.commit(place)?, hex::encode(path.as_bytes()));
+        }
+        (self.write)(ObjectType::Commit, text.as_bytes())
     }
 
     /// `None` if the file has vanished.
@@ -117,27 +118,36 @@ impl TreeEncoder<'_> {
     }
 }
 
-/// Copies the repository's objects that it takes to compare the tree `root` with each of `others`.
+/// Copies the repository's objects that it takes to compare `commit` with each of `others`.
 fn copy_differences(
     loose: &LooseWriter<'_>,
     objects: &Objects,
-    root: Oid,
+    commit: Oid,
     others: &[Option<Oid>],
 ) -> Result<()> {
-    let mut needed = vec![(root, ObjectType::Tree)];
+    let new = objects.tree_of(Some(commit))?;
+    let mut needed = Vec::from_iter(new.root.map(|root| (root, ObjectType::Tree)));
     for &other in others.iter().collect::<BTreeSet<_>>() {
-        let roots =
-            [objects.tree_of(other)?.root, Some(root)].map(|root| root.map(|root| (Mode::Folder, root)));
+        let old = objects.tree_of(other)?;
         needed.extend(other.map(|other| (other, ObjectType::Commit)));
-        needed.extend(roots[0].map(|(_, root)| (root, ObjectType::Tree)));
-        objects.walk(&RepoPath::default(), roots, &mut |_, pair| {
-            needed.extend(pair.into_iter().flatten().filter_map(|(mode, id)| match mode {
-                Mode::Submodule => None,
-                Mode::Folder => Some((id, ObjectType::Tree)),
-                _ => Some((id, ObjectType::Blob)),
-            }));
-            Ok(())
-        })?;
+        // A place that has uncommitted work is compared with its commit, even if that shows no line.
+        for path in old.places().keys().chain(new.places().keys()) {
+            let entries = [objects.entry(&old, path)?, objects.entry(&new, path)?];
+            needed.extend(
+                entries.iter().flatten().filter_map(|entry| Some((entry.commit()?, ObjectType::Commit))),
+            );
+        }
+        let has_repositories = list_differences(objects, [&old, &new], &mut needed)?;
+        if has_repositories || old.places() != new.places() {
+            for ChangedPlace { trees, commits, .. } in objects.changes_in_places(&old, &new)?.1 {
+                needed.extend(commits.into_iter().flatten().map(|commit| (commit, ObjectType::Commit)));
+                list_differences(objects, trees.each_ref(), &mut needed)?;
+                let [old, new] = commits.map(|commit| unless_missing(objects.tree_of(commit)));
+                if let Some((old, new)) = old?.zip(new?) {
+                    unless_missing(list_differences(objects, [&old, &new], &mut needed))?;
+                }
+            }
+        }
     }
     needed.sort_unstable_by_key(|&(id, _)| id);
     needed.dedup();
@@ -153,4 +163,29 @@ fn copy_differences(
         Ok(())
     })
     .map(drop)
+}
+
+/// Adds the objects in which two trees differ to `needed`. True if a submodule's commit differs too.
+fn list_differences(
+    objects: &Objects,
+    trees: [&Tree; 2],
+    needed: &mut Vec<(Oid, ObjectType)>,
+) -> Result<bool> {
+    let mut has_repositories = false;
+    needed.extend(trees.iter().filter_map(|tree| Some((tree.root?, ObjectType::Tree))));
+    objects.walk(
+        &RepoPath::default(),
+        trees.map(|tree| Some((Mode::Folder, tree.root?))),
+        &mut |_, pair| {
+            for (mode, id) in pair.into_iter().flatten() {
+                match mode {
+                    Mode::Submodule => has_repositories = true,
+                    Mode::Folder => needed.push((id, ObjectType::Tree)),
+                    _ => needed.push((id, ObjectType::Blob)),
+                }
+            }
+            Ok(())
+        },
+    )?;
+    Ok(has_repositories)
 }

@@ -41,6 +41,14 @@ impl Found {
 }
 
 impl Worktree {
+    /// The working tree whose root is `folder`, if git will look into it.
+    pub fn at(folder: &Path) -> Result<Option<Self>> {
+        if !folder.join(".git").exists() {
+            return Ok(None);
+        }
+        Ok(Self::look_at(folder)?.usable().filter(|found| found.root == folder))
+    }
+
     /// The working tree around `folder`; `None` outside git.
     pub fn discover(folder: &Path) -> Result<Option<Self>> {
         match Self::look_at(folder)? {

@@ -8,7 +8,8 @@ use super::ticket_history::TicketHistory;
 use crate::diff;
 use crate::error::Result;
 use crate::git::{
-    CheckpointLock, Objects, Oid, ScanContext, Vault, Worktree, add_raw_copies, oid, unless_missing,
+    Change, ChangedPlace, CheckpointLock, Objects, ScanContext, Vault, Worktree, add_raw_copies, oid,
+    unless_missing,
 };
 use crate::model::{Capture, NotCaptured, RepoPath, TicketId};
 use crate::store::Store;
@@ -87,7 +88,7 @@ pub fn changed_paths(store: &Store, from: Option<&Capture>, to: &Capture) -> Res
         let [base, tree] = objects.trees_of(from)?;
         old = unless_missing(objects.replay(&tree, &base, &old))?.unwrap_or(tree);
     }
-    paths.extend(objects.changes(&old, &new)?.into_iter().map(|change| change.path));
+    paths.extend(objects.changes_in_places(&old, &new)?.0.into_iter().map(|change| change.path));
     Ok(paths)
 }
 
@@ -120,6 +121,10 @@ impl CheckpointWriter {
         };
         let previous = history.checkpoints.last().map(|last| oid(&last.capture.git_commit_id)).transpose()?;
         let commit = vault.commit(objects, &scan.tree, &[Some(base), scan.head, previous.or(Some(base))])?;
+        let (changes, places) =
+            objects.changes_in_places(&objects.tree_of(Some(base))?, &objects.tree_of(Some(commit))?)?;
+        let place_commit =
+            |place: ChangedPlace| Ok((place.path, objects.commit_id(&place.trees[1])?.to_string()));
         let freezes_manifest = is_on_disk && manifest_in(objects, &scan.tree)?.is_none();
         Ok(Capture {
             worktree: worktree.root.clone(),
@@ -128,15 +133,16 @@ impl CheckpointWriter {
             git_commit_id: commit.to_string(),
             base: base.to_string(),
             staged: scan.index_only_versions(objects)?,
-            diff_stat: self.diff_stat(base, commit)?,
+            diff_stat: self.diff_stat(changes)?,
+            places: places.into_iter().map(place_commit).collect::<Result<_>>()?,
             manifest: freezes_manifest.then(|| read_manifest(&worktree.root)).flatten(),
             ..work.capture
         })
     }
 
-    fn diff_stat(&self, base: Oid, commit: Oid) -> Result<String> {
+    fn diff_stat(&self, changes: Vec<Change>) -> Result<String> {
         let objects = &self.history.objects;
-        let changes = objects.pair_renames(objects.changes_between(Some(base), commit)?)?;
+        let changes = objects.pair_renames(changes)?;
         let threads = crate::parallel::cores().min(changes.len() / 8);
         let runs = crate::parallel::map(changes.len(), threads, |index| {
             let [old, new] = objects.sides(&changes[index])?;

@@ -45,10 +45,12 @@ impl TicketHistory {
         let (first_base, start) = (oid(&first.base)?, work_start(checkpoints, 0)?);
         let (tree, before) = (objects.tree_of(Some(first_base))?, first.preexisting.as_ref());
         let earlier = ScanContext { untracked: untracked_in(objects, &tree, start.head)?, before };
-        let scan = worktree.scan(objects, &earlier, self.store.folder())?;
+        let mut scan = worktree.scan(objects, &earlier, self.store.folder())?;
+        let sides = self.add_side_worktrees(&mut scan)?;
         let commits = classify_commits(worktree, objects, &start, scan.head)?;
-        let base = commits.replay(worktree, objects, &tree, &scan.tree)?;
-        let id = commits.incoming.is_empty().then_some(first_base);
+        let mut base = commits.replay(worktree, objects, &tree, &scan.tree)?;
+        let id = (commits.incoming.is_empty() && sides.is_empty()).then_some(first_base);
+        sides.into_iter().for_each(|(path, old)| base.set_place(path, old));
         let mut work = CurrentWork::new(scan, base, id, objects)?.with_not_captured(objects, before)?;
         let CurrentWork { scan, base, capture, .. } = &mut work;
         capture.incoming_commits = commits.incoming.len();

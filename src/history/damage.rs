@@ -27,7 +27,9 @@ pub fn tickets_with_damaged_checkpoints(store: &Store) -> Result<BTreeSet<Ticket
 /// `readable` has the blobs that were read before, each with its vault.
 fn read_whole(objects: &Objects, capture: &Capture, readable: &mut HashSet<(String, Oid)>) -> Result<()> {
     let [base, tree] = objects.trees_of(capture)?;
-    for entry in objects.changes(&base, &tree)?.into_iter().flat_map(|each| [each.old, each.new]).flatten() {
+    for entry in
+        objects.changes_in_places(&base, &tree)?.0.into_iter().flat_map(|each| [each.old, each.new]).flatten()
+    {
         let blob = (capture.vault.clone(), objects.id_of(&entry)?);
         if !readable.contains(&blob) {
             objects.load(Some(&entry))?;

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use super::input::root;
 use crate::assess::{Comparison, FileStatus, Input, only_reading};
-use crate::git::{Objects, Tree};
+use crate::git::{Mode, Objects, Tree};
 use crate::model::{Rationales, RecordedRationale, RepoPath};
 
 /// The first rationale's file, and the rationales that spell it in the same way.
@@ -25,7 +25,7 @@ pub(super) fn first_file(rationales: &[RecordedRationale], folder: &Path) -> Opt
 /// `old`, and `old` with `path` as `new` has it.
 pub(super) fn narrow(objects: &Objects, [old, new]: [Tree; 2], path: RepoPath) -> Option<[Tree; 2]> {
     let (entry, mut narrowed) = (objects.entry(&new, &path).ok()?, old.clone());
-    narrowed.set(path, entry);
+    narrowed.set(path, Some(entry.filter(|entry| entry.mode != Mode::Submodule)?));
     Some([old, narrowed])
 }
 

@@ -33,7 +33,7 @@ pub fn merge_rationales(
         return Ok(merged);
     }
     let (objects, [base, tree]) = trees(store, at)?;
-    let changes = objects.pair_renames(objects.changes(&base, &tree)?)?;
+    let changes = objects.pair_renames(objects.changes_in_places(&base, &tree)?.0)?;
     let record = |rationale| RecordedRationale {
         id: RationaleId::fresh(),
         rationale,
@@ -50,8 +50,8 @@ pub fn merge_rationales(
         let then = checkpoints.iter().find(|each| Some(&each.id) == first.checkpoint_id.as_ref());
         let Some(then) = then else { return Ok(true) };
         Ok(at.is_some()
-            && objects.entry(&objects.tree_named(Some(&then.capture.git_commit_id))?, path)?
-                == objects.entry(&tree, path)?)
+            && objects.entry_in_places(&objects.tree_named(Some(&then.capture.git_commit_id))?, path)?
+                == objects.entry_in_places(&tree, path)?)
     };
 
     let mut known = HashMap::new();

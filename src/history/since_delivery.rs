@@ -25,6 +25,7 @@ impl TicketHistory {
         let before = self.checkpoints[0].capture.preexisting.as_ref();
         let earlier = ScanContext { untracked: untracked_in(objects, &delivered, start.head)?, before };
         let mut scan = worktree.scan(objects, &earlier, self.store.folder())?;
+        self.add_side_worktrees(&mut scan)?;
         let branch = capture.branch.as_ref().filter(|_| scan.branch != capture.branch);
         let branch = branch.map(|name| worktree.find(&format!("refs/heads/{name}"))).transpose()?.flatten();
         // A switch to a branch that lacks the delivery does not undo it.
@@ -56,6 +57,7 @@ impl TicketHistory {
                 new.apply(objects.changes(&committed()?, &objects.tree_of(branch)?)?);
             }
             new.apply(objects.changes(&objects.tree_of(scan.head)?, &scan.tree)?);
+            scan.tree.places().iter().for_each(|(path, files)| new.set_place(path.clone(), files.clone()));
         } else {
             for (path, version) in scan.put_back(objects, &old, &capture.staged, committed)? {
                 new.set(path, version);

@@ -1,6 +1,7 @@
 //! Explaining by path and line: one reason for many places, and a list of what is left.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
 use serde_json::json;
 
@@ -12,7 +13,7 @@ use super::schema::{Answer, requests, responses};
 use super::session::Credentials;
 use crate::assess::{Assessment, LocationClaim};
 use crate::error::{Error, Result};
-use crate::history::{assess_pending, assess_working_tree};
+use crate::history::{assess_pending, assess_working_tree, side_worktree_path};
 use crate::model::{CheckpointKind, EventKind, Hunk, Rationale, RepoPath, first_lines};
 use crate::store::NewEvent;
 use crate::text;
@@ -140,8 +141,16 @@ impl Handler {
         };
 
         let before = assess(&observed.rationales)?;
+        let sides = self.store.read(|db| db.side_worktrees(&ticket.id))?;
+        let in_review = |location: &String| {
+            let within =
+                sides.iter().find_map(|side| Some((side, Path::new(location).strip_prefix(side).ok()?)));
+            within.map_or(location.clone(), |(side, rest)| {
+                format!("{}/{}", side_worktree_path(&checkpoint.capture.worktree, side), rest.display())
+            })
+        };
         let locations =
-            Vec::from_iter(request.rationales.iter().flat_map(|reason| &reason.at).map(String::as_str));
+            Vec::from_iter(request.rationales.iter().flat_map(|reason| &reason.at).map(in_review));
         let claims = before.claims_at(&locations, &observed.workspace.folder)?;
         let faults = first_lines(claims.iter().filter_map(|claim| claim.as_ref().err().cloned()), LIST_BYTES);
         if !faults.is_empty() {

@@ -1,12 +1,13 @@
 //! Checkpoint rows. Their trees are in a vault: `git::Vault`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rusqlite::{Row, params};
 
 use super::Db;
 use super::columns::{Columns, Json, stamp};
 use crate::error::Result;
+use crate::model::spelling::unspelt;
 use crate::model::{Capture, Checkpoint, CheckpointId, CheckpointKind, Manifest, Status, TicketId};
 
 /// A ticket that shares a worktree with some checkpoint.
@@ -50,6 +51,12 @@ impl Db<'_> {
         let sql = "SELECT * FROM checkpoints WHERE ticket_id = ?1 AND coalesce(kind = ?2, kind != 'safety')
                    ORDER BY rowid DESC LIMIT 1";
         self.row(sql, params![ticket_id, kind.map(CheckpointKind::word)], checkpoint)
+    }
+
+    /// The other worktrees that hooks have seen a ticket's agent use.
+    pub fn side_worktrees(&self, ticket_id: &TicketId) -> Result<Vec<PathBuf>> {
+        let sql = "SELECT DISTINCT value FROM checkpoints, json_each(capture, '$.side_worktrees') WHERE ticket_id = ?1";
+        self.rows(sql, [ticket_id], |row| Ok(unspelt(row.get(0)?)))
     }
 
     pub fn first_checkpoint(&self, ticket_id: &TicketId) -> Result<Option<Checkpoint>> {

@@ -22,9 +22,9 @@ fn no_failure_hides_a_file_of_the_working_tree() {
     let found = sandbox.ovr(&["coverage", "--json"]).json();
     assert_eq!(
         report::files(&found),
-        ["a/f modified unexplained", "k.up added unexplained", "s modified unexplained"]
+        ["a/f modified unexplained", "k.up added unexplained", "s/x added unexplained"]
     );
-    assert_eq!(report::not_captured(&found), ["empty nested-repository", "s nested-repository"]);
+    assert_eq!(report::not_captured(&found), ["empty nested-repository"]);
     let called = sandbox.fail_each_git_call(sandbox.command(binary()).args(["coverage", "--json"]), printed);
     assert_called(&called, &["status", "config", "ls-files", "check-attr", "hash-object"]);
     let range = ["coverage", "HEAD~...HEAD^{commit}", "--json"];

@@ -15,6 +15,7 @@ mod incoming;
 mod install;
 mod manual;
 mod overlord;
+mod places;
 mod protocol;
 mod repositories;
 mod revert;

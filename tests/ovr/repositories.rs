@@ -260,16 +260,23 @@ fn files_and_folders_may_trade_places() {
 fn nested_repositories_show_their_commit_and_their_loose_work() {
     let committed = "git init -q s; echo x >s/x; git -C s add x; git -C s commit -qm1";
     check("true", &format!("git init -q s; {EDIT}"), &[EDITED], &["s nested-repository"]);
-    check("true", committed, &["s added unexplained"], &[]);
+    check("true", committed, &["s/x added unexplained"], &[]);
     let submodule = format!("{committed}; git add s 2>/dev/null; git commit -qm2");
-    check(&submodule, "echo y >s/x", &[], &["s nested-repository"]);
+    check(&submodule, "echo y >s/x", &["s/x modified unexplained"], &[]);
     let blind = "git config --global status.showUntrackedFiles no";
-    check(&submodule, &format!("{blind}; echo n >s/n"), &[], &["s nested-repository"]);
+    check(&submodule, &format!("{blind}; echo n >s/n"), &["s/n added unexplained"], &[]);
     let absent =
         format!("{submodule}; : >.gitmodules; git add .gitmodules; git commit -qm3; rm -rf s; mkdir s");
     check(&absent, "true", &[], &[]);
     check(&absent, "echo n >s/n", &[], &["s nested-repository"]);
-    check("git init -q s; git init -q s/t; echo 1 >s/t/x", "echo 2 >>s/t/x", &[], &["s nested-repository"]);
+    check(
+        "git init -q s; git init -q s/t; echo 1 >s/t/x
+         for each in s/t s .; do git -C $each add . 2>/dev/null; git -C $each commit -qm1; done",
+        "echo 2 >>s/t/x",
+        &["s/t/x modified unexplained"],
+        &[],
+    );
+    check("git init -q s; git init -q s/t", "echo 1 >s/t/x", &["s/t/x added unexplained"], &[]);
     check(&submodule, "git -C s commit -qm2 --allow-empty", &["s modified unexplained"], &[]);
 }
 

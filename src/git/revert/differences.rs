@@ -47,7 +47,10 @@ impl Differences {
             changes.chain(scan.missed.keys().map(as_file)).chain(uncaptured.keys().cloned()).collect();
 
         let mut found = Self::default();
-        for path in paths.into_iter().filter(|path| !wanted.contains_key(path)) {
+        // A nested repository is named once, and none of its files is touched.
+        let is_inner =
+            |path: &RepoPath| scan.tree.places().keys().any(|place| path != place && path.is_within(place));
+        for path in paths.into_iter().filter(|path| !wanted.contains_key(path) && !is_inner(path)) {
             let on_disk = worktree.root.join(path.as_path());
             let (now, then) = (objects.entry(&scan.tree, &path)?, objects.entry(&tree, &path)?);
             let missed_now = scan.missed.get(&path).or_else(|| scan.missed.get(&path.join(b"")));

@@ -9,14 +9,15 @@ use super::active::Active;
 use super::event::Reply;
 use crate::error::Result;
 use crate::history::changed_paths;
+use crate::model::spelling::spelt;
 use crate::model::{Capture, Checkpoint, CheckpointKind, ConversationState, RepoPath, TicketId};
 use crate::protocol::record::{ChangeReport, Observed};
+use crate::protocol::workspace::root_around;
 use crate::store::{ConversationRecord, Db, now};
 
 impl Active<'_> {
-    pub fn on_tool(&mut self, folder: &Path, edited: &[PathBuf]) -> Result<Reply> {
-        let edited =
-            Vec::from_iter(edited.iter().filter_map(|file| self.path_in_worktree(&folder.join(file))));
+    pub fn on_tool(&mut self, edited: &[PathBuf]) -> Result<Reply> {
+        let edited = Vec::from_iter(edited.iter().filter_map(|file| self.path_in_worktree(file)));
         let has_edited = !edited.is_empty();
         // A helper may still be at work after its parent has stopped.
         if has_edited || self.record.shown.state != ConversationState::Working {
@@ -37,6 +38,30 @@ impl Active<'_> {
             Ok(ticket.map(|ticket| format!("Pass \"ticket\": \"{}\" to ovr's tools.", ticket.short_id)))
         })?;
         Ok(Reply { context, ..Reply::default() })
+    }
+
+    /// Has the ticket's checkpoints take in the repository's other worktrees that hold any of `folders`.
+    pub fn note_side_worktrees<'a>(&mut self, folders: impl Iterator<Item = &'a Path>) -> Result<()> {
+        let store = &self.handler.store;
+        let project = store.read(|db| db.project(&self.record.project_id))?;
+        let roots = folders.filter_map(|folder| root_around(&project, &folder.canonicalize().ok()?));
+        let mut roots = BTreeSet::from_iter(roots.filter(|root| *root != self.record.worktree));
+        if roots.is_empty() {
+            return Ok(());
+        }
+        let ticket_id = self.starting_point()?.0;
+        store.write_often(|db| {
+            db.side_worktrees(&ticket_id)?.iter().for_each(|known| _ = roots.remove(known));
+            let Some(last) = db.newest_checkpoint(&ticket_id, None)?.filter(|_| !roots.is_empty()) else {
+                return Ok(());
+            };
+            let capture =
+                Capture { side_worktrees: roots.iter().map(|root| spelt(root)).collect(), ..last.capture };
+            db.add_checkpoint(
+                &ticket_id,
+                &Checkpoint::new(CheckpointKind::Objective, "Work began in another worktree.", capture),
+            )
+        })
     }
 
     fn path_in_worktree(&self, file: &Path) -> Option<RepoPath> {

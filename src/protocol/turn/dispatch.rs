@@ -25,7 +25,13 @@ impl Handler {
                 self.follow_to(&mut active, event, &folder)?;
                 active.on_prompt(text, typed.as_deref(), ticket.as_deref())
             }
-            HookKind::Tool { edited } => active.on_tool(&folder, edited),
+            HookKind::Tool { edited, by_helper } => {
+                let edited = Vec::from_iter(edited.iter().map(|file| folder.join(file)));
+                active.note_side_worktrees(
+                    edited.iter().filter_map(|file| file.parent()).chain(by_helper.then_some(&*folder)),
+                )?;
+                active.on_tool(&edited)
+            }
             HookKind::Stop { last_message } => active.on_stop(last_message.as_deref(), received_at),
             HookKind::End { last_message } => {
                 active.on_end(last_message.as_deref()).map(|()| Reply::default())
@@ -40,7 +46,7 @@ impl Handler {
         }
         let (starts_one, is_mid_turn) = match &event.kind {
             HookKind::Prompt { text, .. } => (true, text.starts_with(REFUSAL_START)),
-            HookKind::Tool { edited } => (!edited.is_empty(), true),
+            HookKind::Tool { edited, .. } => (!edited.is_empty(), true),
             HookKind::Stop { .. } => (false, true),
             HookKind::End { .. } => return Ok(None),
         };

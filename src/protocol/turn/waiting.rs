@@ -1,7 +1,7 @@
 //! Hands send-backs and answers to the process that waits to wake an idle agent.
 
 use crate::error::Result;
-use crate::model::{ConversationState, Message, MessageState, Program, Ticket};
+use crate::model::{ConversationState, Message, MessageState, Program};
 use crate::store::{Db, Store};
 
 pub enum Waited {
@@ -13,29 +13,27 @@ pub enum Waited {
 }
 
 pub fn take_waiting_messages(store: &Store, program: Program, id: &str, waiter: &str) -> Result<Waited> {
-    // `None` once the wait is over.
-    let look = |db: &Db<'_>| -> Result<Option<Option<(Ticket, Vec<Message>)>>> {
-        let record =
-            db.conversation(program, id)?.filter(|record| record.shown.state != ConversationState::Closed);
-        let (Some(record), true) = (record, db.is_waiter(program, id, waiter)?) else { return Ok(None) };
-        if record.shown.state == ConversationState::Working {
-            return Ok(Some(None));
-        }
+    let look = |db: &Db<'_>, takes: bool| {
+        let (Some(record), true) = (db.conversation(program, id)?, db.is_waiter(program, id, waiter)?) else {
+            return Ok(Waited::Over);
+        };
         let ticket = record.ticket_id.map(|id| db.find_ticket(&id)).transpose()?;
-        let Some(ticket) = ticket.filter(|ticket| !ticket.status.is_closed()) else { return Ok(None) };
+        let ticket = match (record.shown.state, ticket.filter(|ticket| !ticket.status.is_closed())) {
+            (ConversationState::Working, _) => return Ok(Waited::Nothing),
+            (ConversationState::Waiting, Some(ticket)) => ticket,
+            _ => return Ok(Waited::Over),
+        };
         let mut messages = db.unreceived_messages(&ticket.id)?;
         messages.retain(|message| message.state == MessageState::Waiting);
-        Ok(Some((!messages.is_empty()).then_some((ticket, messages))))
-    };
-    match store.read(look)? {
-        None => Ok(Waited::Over),
-        Some(None) => Ok(Waited::Nothing),
-        // The send-back may be undone before we hold the write lock, so we look again.
-        Some(Some(_)) => store.write_often(|db| {
-            let Some((ticket, messages)) = look(db)?.flatten() else { return Ok(Waited::Nothing) };
+        if takes {
             let state = if program == Program::Claude { MessageState::Woken } else { MessageState::Prompted };
             db.set_message_state(&ticket, &messages, state)?;
-            Ok(Waited::Messages(Message::joined(&messages)))
-        }),
+        }
+        Ok(if messages.is_empty() { Waited::Nothing } else { Waited::Messages(Message::joined(&messages)) })
+    };
+    match store.read(|db| look(db, false))? {
+        // The send-back may be undone before we hold the write lock, so we look again.
+        Waited::Messages(_) => store.write_often(|db| look(db, true)),
+        nothing => Ok(nothing),
     }
 }
