@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::between_turns::BetweenTurns;
 use super::category::FileCategory;
 use super::input::Input;
 use super::rationale_index::RationaleIndex;
@@ -40,6 +41,7 @@ pub struct Comparison {
     /// One for each file of the outline.
     pub(super) changes: Vec<Change>,
     pub(super) index: RationaleIndex,
+    pub(super) between_turns: BetweenTurns,
     pub(super) listed: HashSet<RepoPath>,
     pub(super) stamps: Stamps,
     pub(super) manifests: Vec<Manifest>,
@@ -84,6 +86,7 @@ impl Comparison {
         let mut changes = objects.pair_renames(changes)?;
         let resolver = PathResolver::new(&objects, [&old, &new], &changes, &place.root);
         let (index, orphans) = RationaleIndex::resolve(&resolver, place.checkpoints, &rationales)?;
+        let between_turns = BetweenTurns::new(&objects, place.between_turns, &new, &changes)?;
         changes.sort_by_cached_key(|change| index.first_about(&change.path).unwrap_or(usize::MAX));
         let outline = changes.iter().map(|change| ChangedFile {
             path: change.path.clone(),
@@ -114,6 +117,7 @@ impl Comparison {
             new,
             changes,
             index,
+            between_turns,
             listed: place.listed,
             stamps: place.stamps,
             manifests,

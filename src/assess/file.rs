@@ -123,7 +123,8 @@ impl Comparison {
             },
         };
         let lineless = self.describe(change, &subject, [&old, &new])?;
-        let mut coverage = self.index.cover(&self.objects, change, &subject, [&old, &new])?;
+        let mut coverage =
+            self.index.cover(&self.objects, change, &subject, [&old, &new], &self.between_turns)?;
         if change.names().any(|path| self.listed.contains(path)) {
             coverage.restate(State::Unexplained, State::Listed);
         }

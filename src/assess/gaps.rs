@@ -15,6 +15,7 @@ words!(
         Unexplained = "unexplained",
         Drifted = "drifted",
         Unclaimed = "unclaimed",
+        BetweenTurns = "between-turns",
         SinceDelivery = "since-delivery",
         NotCaptured = "not-captured",
         Orphan = "orphan",
@@ -116,7 +117,7 @@ impl Assessment {
 }
 
 impl FileReview {
-    /// Its gaps, if it is file `index` of a review: one for an unexplained file, else one for each place.
+    /// Its gaps, if it is file `index` of a review: one for all that is unexplained, and one for each other place.
     pub fn gaps(&self, index: usize) -> Vec<Gap> {
         let gap = |kind: GapKind, detail: &str, span: Option<usize>, content: &str| Gap {
             file: Some(index),
@@ -127,21 +128,26 @@ impl FileReview {
         if !self.coverage.state.is_gap() {
             return Vec::new();
         }
+        let mut gaps = Vec::new();
         if self.coverage.state == State::Unexplained {
-            let first = spans.iter().position(|span| span.state.is_gap());
+            let first = spans.iter().position(|span| span.state == State::Unexplained);
             let label = self.label.as_ref().map(|label| format!(" ({label})")).unwrap_or_default();
             let detail = format!("no rationale names this file{label}");
-            return vec![gap(GapKind::Unexplained, &detail, first, &self.read_keys().concat())];
+            gaps.push(gap(GapKind::Unexplained, &detail, first, &self.read_keys().concat()));
         }
+        let has_own_gap = |state: &State| state.is_gap() && *state != State::Unexplained;
         let words = |state: State| match state {
             State::Drifted => (GapKind::Drifted, "changed after its rationale"),
+            State::BetweenTurns => (GapKind::BetweenTurns, "changed between the agent's turns"),
             _ => (GapKind::Unclaimed, "no rationale points here"),
         };
-        let mut gaps = Vec::new();
-        let open = self.coverage.lineless.filter(|state| state.is_gap());
+        let open = self.coverage.lineless.filter(has_own_gap);
         if let Some((state, part)) = open.zip(self.lineless.as_ref()) {
             let (kind, detail) = words(state);
             gaps.push(gap(kind, &format!("{}: {detail}", part.phrases.join(", ")), None, &part.key));
+        }
+        if !spans.iter().any(|span| has_own_gap(&span.state)) {
+            return gaps;
         }
         let keys = self.keys(spans.iter().map(|span| &span.lines));
         let together = |a: &Span, b: &Span| {
@@ -150,12 +156,15 @@ impl FileReview {
         let mut first = 0;
         for group in spans.chunk_by(together) {
             let span = &group[0];
-            if span.state.is_gap() {
+            if has_own_gap(&span.state) {
                 let (kind, detail) = words(span.state);
                 let mut content = keys[first..first + group.len()].concat();
                 let detail = if group.iter().all(Span::is_empty) {
                     content.push_str(&self.run_keys().concat());
-                    "explained lines were taken out after their rationale"
+                    match span.state {
+                        State::BetweenTurns => "an earlier edit was undone between the agent's turns",
+                        _ => "explained lines were taken out after their rationale",
+                    }
                 } else {
                     detail
                 };

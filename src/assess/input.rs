@@ -28,6 +28,8 @@ pub struct Place {
     pub head: Option<String>,
     /// This ticket's, oldest first, then those of other tickets.
     pub checkpoints: Vec<CheckpointTrees>,
+    /// The tree at a stop and at the next prompt, wherever the two differ.
+    pub between_turns: Vec<[Tree; 2]>,
     pub not_captured: Vec<NotCaptured>,
     pub stamps: Stamps,
     /// The files that a server without rationales lists as touched.

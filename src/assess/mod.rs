@@ -4,6 +4,7 @@
 //! `history` builds the input.
 
 mod assessment;
+mod between_turns;
 mod category;
 mod comparison;
 mod file;
@@ -16,6 +17,7 @@ mod rationale_index;
 mod report;
 mod resolve;
 mod skeleton;
+mod versions;
 
 pub use assessment::{Assessment, LaterChange, Progress};
 pub use category::FileCategory;

@@ -2,13 +2,15 @@
 
 use std::collections::HashMap;
 
+use super::between_turns::BetweenTurns;
 use super::input::{CheckpointTrees, RecordedIn};
 use super::resolve::{Orphan, PathResolver, ResolvedPath};
+use super::versions::{FileVersion, FileVersions, same_content};
 use crate::coverage::{
-    self, Claim, Extent, FileAtCheckpoint, FileCoverage, FileDiff, Header, LinelessChanges,
+    self, Claim, Extent, FileAtCheckpoint, FileBetweenTurns, FileCoverage, FileDiff, Header, LinelessChanges,
 };
 use crate::error::Result;
-use crate::git::{Change, Entry, FileContent, Objects, Tree, unless_missing};
+use crate::git::{Change, FileContent, Objects, unless_missing};
 use crate::model::{RecordedRationale, RepoPath};
 
 #[derive(Clone, Default)]
@@ -125,9 +127,10 @@ impl RationaleIndex {
         change: &Change,
         subject: &FileDiff<'_>,
         sides: [&FileContent; 2],
+        between_turns: &BetweenTurns,
     ) -> Result<FileCoverage> {
         let groups = self.claims(&change.path).chunk_by(|one, other| one.checkpoint == other.checkpoint);
-        let mut versions = FileVersions { objects, change, sides, others: Vec::new() };
+        let mut versions = FileVersions::new(objects, change, sides);
         let mut found = Vec::new();
         for group in groups {
             let trees = &self.checkpoints[group[0].checkpoint];
@@ -140,12 +143,14 @@ impl RationaleIndex {
             };
             found.push((group, base, tree, head));
         }
+        let mut edited = Vec::new();
+        for [before, after] in between_turns.about(change) {
+            edited.push([versions.find(before)?, versions.find(after)?]);
+        }
         let has_lines = sides.iter().all(|side| side.is_text()) || !subject.runs.is_empty();
         let text = |version: &FileVersion| if has_lines { versions.get(version).text() } else { &[] };
         let at_checkpoints = found.iter().map(|(group, base, tree, head)| {
             let (before, then, now) = (versions.get(base), versions.get(tree), sides[1]);
-            let kind = |file: &FileContent| file.mode.map(|mode| mode.is_file());
-            let same = |a: &FileContent, b: &FileContent| a.bytes == b.bytes && kind(a) == kind(b);
             let foreign = self.other_ticket(&group[0]).is_some();
             FileAtCheckpoint {
                 base: text(base),
@@ -155,9 +160,9 @@ impl RationaleIndex {
                     name: tree.has_new_name && !base.has_new_name,
                     mode: then.mode == now.mode && before.mode != now.mode,
                     content: subject.lineless.content
-                        && same(then, now)
-                        && !same(before, now)
-                        && (foreign || same(before, sides[0])),
+                        && same_content(then, now)
+                        && !same_content(before, now)
+                        && (foreign || same_content(before, sides[0])),
                 },
                 foreign,
                 claims: group
@@ -166,7 +171,17 @@ impl RationaleIndex {
                     .collect(),
             }
         });
-        let mut coverage = coverage::cover(subject, &at_checkpoints.collect::<Vec<_>>())?;
+        let edited = edited.iter().map(|[before, after]| {
+            let (was, then, now) = (versions.get(before), versions.get(after), sides[1]);
+            let changed = LinelessChanges {
+                name: after.has_new_name && !before.has_new_name,
+                mode: then.mode == now.mode && was.mode != now.mode,
+                content: same_content(then, now) && !same_content(was, now),
+            };
+            FileBetweenTurns { before: text(before), after: text(after), changed }
+        });
+        let mut coverage =
+            coverage::cover(subject, &Vec::from_iter(at_checkpoints), &Vec::from_iter(edited))?;
         // A rationale from an earlier round gets a card only where it has lines in this one.
         let is_earlier =
             |claim: &&FileClaim| self.checkpoints[claim.checkpoint].recorded_in == RecordedIn::EarlierRound;
@@ -174,42 +189,5 @@ impl RationaleIndex {
             coverage.cards.retain(|card| card.span.is_some() || card.rationale != earlier.rationale);
         }
         Ok(coverage)
-    }
-}
-
-/// One file as several trees have it, each content read once.
-struct FileVersions<'a> {
-    objects: &'a Objects,
-    change: &'a Change,
-    sides: [&'a FileContent; 2],
-    others: Vec<(Option<Entry>, FileContent)>,
-}
-
-struct FileVersion {
-    /// 0 and 1 are the sides under review; the others follow.
-    slot: usize,
-    /// It is there under its present name, and no longer under the old one.
-    has_new_name: bool,
-}
-
-impl FileVersions<'_> {
-    fn find(&mut self, tree: &Tree) -> Result<FileVersion> {
-        let by_old_name =
-            self.change.old_path.as_ref().map_or(Ok(None), |at| self.objects.entry_in_places(tree, at))?;
-        let by_new_name = self.objects.entry_in_places(tree, &self.change.path)?;
-        let has_new_name = by_new_name.is_some() && by_old_name.is_none();
-        let entry = by_new_name.or(by_old_name);
-        let others = self.others.iter().map(|(entry, _)| entry);
-        let sides = [&self.change.old, &self.change.new];
-        if let Some(slot) = sides.into_iter().chain(others).position(|known| *known == entry) {
-            return Ok(FileVersion { slot, has_new_name });
-        }
-        let loaded = self.objects.load(entry.as_ref())?;
-        self.others.push((entry, loaded));
-        Ok(FileVersion { slot: self.others.len() + 1, has_new_name })
-    }
-
-    fn get(&self, version: &FileVersion) -> &FileContent {
-        self.sides.get(version.slot).copied().unwrap_or_else(|| &self.others[version.slot - 2].1)
     }
 }

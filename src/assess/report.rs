@@ -68,14 +68,17 @@ fn as_map<S: Serializer>(counts: &[(State, usize)], serializer: S) -> Result<S::
 }
 
 impl Assessment {
-    /// Added and removed lines by state. `listed` is there only where a file has it.
+    /// Added and removed lines by state. `listed` and `between-turns` are there only where they occur.
     pub fn line_counts(&self) -> Vec<(State, usize)> {
-        use State::{Drifted, Explained, Formatting, Listed, OtherTicket, Unclaimed, Unexplained};
+        use State::{
+            BetweenTurns, Drifted, Explained, Formatting, Listed, OtherTicket, Unclaimed, Unexplained,
+        };
         let spans = || self.files.iter().flat_map(|file| &file.coverage.spans);
         let any_listed = self.files.iter().any(|file| file.coverage.state == Listed);
-        [Explained, Listed, OtherTicket, Formatting, Drifted, Unclaimed, Unexplained]
+        let any_between_turns = spans().any(|span| span.state == BetweenTurns);
+        [Explained, Listed, OtherTicket, Formatting, BetweenTurns, Drifted, Unclaimed, Unexplained]
             .into_iter()
-            .filter(|&state| state != Listed || any_listed)
+            .filter(|&state| (state != Listed || any_listed) && (state != BetweenTurns || any_between_turns))
             .map(|state| (state, spans().filter(|span| span.state == state).map(Span::len).sum()))
             .collect()
     }

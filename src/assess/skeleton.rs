@@ -37,11 +37,11 @@ struct BlankRationale {
 }
 
 impl Assessment {
-    /// An entry for each file that has a gap. Filled in as it stands, it closes them all. Until it fits in
+    /// An entry for each file that needs a rationale. Filled in as it stands, it is enough. Until it fits in
     /// `limit`, a new folder stands for its files, then files lose their hunks, then entries are left out.
     /// `folder` is the caller's, relative to the root.
     pub fn skeleton(&self, folder: &str, limit: SkeletonLimit) -> Result<Skeleton> {
-        let open = self.files.iter().filter(|file| file.coverage.state.is_gap());
+        let open = self.files.iter().filter(|file| file.coverage.state.needs_rationale());
         let mut entries = Vec::from_iter(open.map(|file| BlankRationale {
             path: file.path.clone(),
             hunks: Some(open_hunks(file)).filter(|hunks| hunks.len() <= MOST_HUNKS).unwrap_or_default(),
@@ -157,11 +157,11 @@ fn shorten(
 /// The hunks that would close a file's gaps. Empty if only a claim on the whole file can.
 fn open_hunks(file: &FileReview) -> Vec<Run> {
     let coverage = &file.coverage;
-    if coverage.lineless.is_some_and(State::is_gap) {
+    if coverage.lineless.is_some_and(State::needs_rationale) {
         return Vec::new();
     }
     let mut open: Vec<Run> = Vec::new();
-    for span in coverage.spans.iter().filter(|span| span.state.is_gap()) {
+    for span in coverage.spans.iter().filter(|span| span.state.needs_rationale()) {
         match open.last_mut() {
             Some(last) if (last.old.end, last.new.end) == (span.lines.old.start, span.lines.new.start) => {
                 (last.old.end, last.new.end) = (span.lines.old.end, span.lines.new.end);

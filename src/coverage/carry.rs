@@ -1,59 +1,13 @@
 //! Carries what each rationale claimed at its checkpoint forward to the tree under review.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 use std::ops::Range;
 
-use super::claim::{CheckpointDiff, distance};
-use super::{Card, Claim, Extent, FileAtCheckpoint, FileDiff, LinelessChanges, Placed};
+use super::claim::{CheckpointDiff, distance, overlap};
+use super::evidence::{Drift, FileEvidence, LineEvidence, Region};
+use super::{Card, Claim, Extent, FileAtCheckpoint, FileDiff, Placed};
 use crate::diff::{LineMap, Lines, Run};
 use crate::error::Result;
-use crate::formatting;
-
-/// What is known of one line of the reviewed file. It matters only if the line is a changed one.
-#[derive(Clone, Debug, Default)]
-pub(super) struct LineEvidence {
-    pub explained_by: Vec<usize>,
-    pub other_ticket: bool,
-    /// A later edit made it, and changed only layout.
-    pub reformatted: bool,
-    pub drifted_from: Vec<usize>,
-}
-
-/// An edit that came after some rationales and touched what they claimed.
-pub(super) struct Drift {
-    pub checkpoint: usize,
-    pub rationales: Vec<usize>,
-    /// What it left, on the reviewed diff's new side.
-    pub new: Range<usize>,
-    /// The lines of the reviewed diff's old side that it took out.
-    pub old: Vec<usize>,
-}
-
-/// Where on the reviewed diff's new side a rationale points.
-pub(super) struct Region {
-    pub checkpoint: usize,
-    /// An index into the cards.
-    pub card: usize,
-    pub lines: Range<usize>,
-    /// It comes from a header that matched no changed line.
-    pub missed: bool,
-}
-
-/// What all the checkpoints say about one file.
-#[derive(Default)]
-pub(super) struct FileEvidence {
-    pub old: BTreeMap<usize, LineEvidence>,
-    pub new: BTreeMap<usize, LineEvidence>,
-    pub cards: Vec<Card>,
-    /// The rationales that cover the whole file: a line that they do not explain was changed later.
-    pub whole_file: Vec<usize>,
-    pub drifts: Vec<Drift>,
-    pub regions: Vec<Region>,
-    /// For each checkpoint, the lines that were edited after it, on the reviewed diff's new side. Layout is left out.
-    pub later_edits: Vec<Vec<Range<usize>>>,
-    /// The changes without lines that this ticket explains, and that another does.
-    pub parts: [LinelessChanges; 2],
-}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Cause {
@@ -88,11 +42,7 @@ impl<'a> LaterEdits<'a> {
             None => None,
         };
         let (text, later) = (Lines::new(checkpoint.text), LineMap::between(checkpoint.text, new)?);
-        let only_layout = if later.runs.is_empty() || checkpoint.text.is_empty() || new.is_empty() {
-            vec![false; later.runs.len()]
-        } else {
-            formatting::only_layout(reviewed.path, &text, reviewed.new, &later.runs)
-        };
+        let only_layout = reviewed.only_layout(&text, reviewed.new, &later.runs);
         let then = CheckpointDiff { back: diff.reversed(), diff, from_head };
         let (base, base_to_old) = (Lines::new(checkpoint.base), LineMap::between(checkpoint.base, old)?);
         let incoming: HashSet<[&[u8]; 2]> = base_to_old
@@ -163,7 +113,13 @@ impl FileEvidence {
         claim: &Claim<'_>,
         since: &LaterEdits<'_>,
     ) -> Vec<Run> {
-        let mut card = Card { rationale: claim.rationale, placed: Placed::None, span: None, missed_hunks: 0 };
+        let mut card = Card {
+            rationale: claim.rationale,
+            placed: Placed::None,
+            span: None,
+            missed_hunks: 0,
+            claims_every_hunk: false,
+        };
         let (mut lines, mut regions) = (Vec::new(), Vec::new());
         if let Extent::Hunks(headers) = claim.extent {
             for found in headers.iter().map(|header| header.as_ref().map(|header| since.then.find(header))) {
@@ -175,6 +131,7 @@ impl FileEvidence {
                 lines.extend(found.lines);
             }
             card.placed = if lines.is_empty() { Placed::None } else { Placed::Hunk };
+            card.claims_every_hunk = since.then.is_every_hunk(&lines);
         } else {
             card.placed = if *claim.extent == Extent::Folder { Placed::Folder } else { Placed::File };
             lines.clone_from(&since.then.diff.runs);
@@ -237,24 +194,10 @@ impl FileEvidence {
             self.drifts.push(Drift { checkpoint, rationales, new: edit.new.clone(), old });
         }
     }
-
-    fn note(
-        &mut self,
-        old: impl IntoIterator<Item = usize>,
-        new: impl IntoIterator<Item = usize>,
-        add: impl Fn(&mut LineEvidence),
-    ) {
-        old.into_iter().for_each(|line| add(self.old.entry(line).or_default()));
-        new.into_iter().for_each(|line| add(self.new.entry(line).or_default()));
-    }
 }
 
 impl LineEvidence {
     fn explain(&mut self, checkpoint: &FileAtCheckpoint<'_>, rationale: usize) {
         if checkpoint.foreign { self.other_ticket = true } else { self.explained_by.push(rationale) }
     }
-}
-
-fn overlap(one: &Range<usize>, other: &Range<usize>) -> bool {
-    one.start.max(other.start) < one.end.min(other.end)
 }

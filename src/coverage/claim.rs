@@ -1,9 +1,10 @@
 //! Which lines a header claims, in the checkpoint of its own rationale.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use super::Header;
-use crate::diff::{LineMap, Run};
+use crate::diff::{self, LineMap, Run};
 
 /// Headers are often a little off, so a run may overhang one, or miss it, by this many lines.
 const SLACK: usize = 3;
@@ -50,6 +51,16 @@ impl CheckpointDiff {
             }
         }
         HeaderMatch { lines, region: Some(new) }
+    }
+
+    /// Whether the diff has several hunks, and `claimed` leaves out none of their lines.
+    pub fn is_every_hunk(&self, claimed: &[Run]) -> bool {
+        let runs = &self.diff.runs;
+        let covers = |side: fn(&Run) -> &Range<usize>| {
+            let lines = HashSet::<usize>::from_iter(claimed.iter().flat_map(|part| side(part).clone()));
+            runs.iter().flat_map(|run| side(run).clone()).all(|line| lines.contains(&line))
+        };
+        diff::hunks(runs, usize::MAX).len() > 1 && covers(|run| &run.old) && covers(|run| &run.new)
     }
 
     fn inside(&self, old: &Range<usize>, new: &Range<usize>) -> Vec<Run> {
@@ -102,4 +113,8 @@ fn clamp(lines: &Range<usize>, bounds: &Range<usize>) -> Range<usize> {
 /// The lines between two ranges; 0 if they touch or overlap.
 pub(super) fn distance(one: &Range<usize>, other: &Range<usize>) -> usize {
     one.start.saturating_sub(other.end).max(other.start.saturating_sub(one.end))
+}
+
+pub(super) fn overlap(one: &Range<usize>, other: &Range<usize>) -> bool {
+    one.start.max(other.start) < one.end.min(other.end)
 }

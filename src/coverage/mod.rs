@@ -3,8 +3,10 @@
 //! When in doubt, report a gap: calling a real change explained or formatting is the one fault
 //! that this module may not have.
 
+mod between_turns;
 mod carry;
 mod claim;
+mod evidence;
 mod header;
 mod spans;
 #[cfg(test)]
@@ -14,6 +16,7 @@ pub use header::Header;
 
 use crate::diff::{Lines, Run};
 use crate::error::Result;
+use crate::formatting;
 use crate::model::{RepoPath, words};
 
 /// One file's change, as it is under review.
@@ -25,6 +28,16 @@ pub struct FileDiff<'a> {
     /// It was neither added nor deleted.
     pub on_both_sides: bool,
     pub lineless: LinelessChanges,
+}
+
+impl FileDiff<'_> {
+    /// For each run between two versions of this file, whether it changes only layout.
+    fn only_layout(&self, old: &Lines<'_>, new: &Lines<'_>, runs: &[Run]) -> Vec<bool> {
+        if runs.is_empty() || old.bytes().is_empty() || new.bytes().is_empty() {
+            return vec![false; runs.len()];
+        }
+        formatting::only_layout(self.path, old, new, runs)
+    }
 }
 
 /// The ways in which a file can change without lines.
@@ -50,6 +63,14 @@ pub struct FileAtCheckpoint<'a> {
     pub claims: Vec<Claim<'a>>,
 }
 
+/// The file at a stop and at the next prompt.
+pub struct FileBetweenTurns<'a> {
+    pub before: &'a [u8],
+    pub after: &'a [u8],
+    /// What changed from one to the other without lines, and is still so.
+    pub changed: LinelessChanges,
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Claim<'a> {
     /// An index into the review's rationales, which are oldest first.
@@ -67,9 +88,14 @@ pub enum Extent {
 }
 
 /// Gives each changed line of `reviewed` its state. `checkpoints` are oldest first.
-pub fn cover(reviewed: &FileDiff<'_>, checkpoints: &[FileAtCheckpoint<'_>]) -> Result<FileCoverage> {
-    let mut file = carry::FileEvidence::default();
+pub fn cover(
+    reviewed: &FileDiff<'_>,
+    checkpoints: &[FileAtCheckpoint<'_>],
+    between_turns: &[FileBetweenTurns<'_>],
+) -> Result<FileCoverage> {
+    let mut file = evidence::FileEvidence::default();
     checkpoints.iter().try_for_each(|checkpoint| file.add_checkpoint(reviewed, checkpoint))?;
+    between_turns.iter().try_for_each(|edited| file.add_between_turns(reviewed, edited))?;
     Ok(spans::build(reviewed, file))
 }
 
@@ -81,6 +107,8 @@ words!(
         /// A server that keeps no rationales lists the file as touched.
         Listed = "listed",
         Explained = "explained",
+        /// It changed between a stop and the next prompt, when the agent was not at work.
+        BetweenTurns = "between-turns",
         Unclaimed = "unclaimed",
         Drifted = "drifted",
         Unexplained = "unexplained",
@@ -89,7 +117,7 @@ words!(
 
 impl State {
     pub fn is_gap(self) -> bool {
-        self >= Self::Unclaimed
+        self >= Self::BetweenTurns
     }
 
     /// It is a gap that the agent can close.
@@ -105,7 +133,7 @@ words!(
 
 /// Changed lines that share a state and rationales. Each lies within one run of the diff.
 ///
-/// A drifted span with no lines at all marks where explained work was later taken out again.
+/// A span with no lines at all marks where work was taken out again, after its rationale or between turns.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Span {
     pub lines: Run,
@@ -135,6 +163,15 @@ pub struct Card {
     pub span: Option<usize>,
     /// How many of its hunks fit no change.
     pub missed_hunks: usize,
+    /// At its checkpoint the file had several hunks, and its headers claim them all.
+    pub claims_every_hunk: bool,
+}
+
+impl Card {
+    /// What its claim amounts to. To list every hunk says no more than to name the file.
+    pub fn badge(&self) -> Placed {
+        if self.claims_every_hunk { Placed::File } else { self.placed }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::ops::Range;
 
-use super::carry::{FileEvidence, LineEvidence};
 use super::claim::distance;
+use super::evidence::{FileEvidence, LineEvidence};
 use super::{Card, FileCoverage, FileDiff, LinelessChanges, Placed, Span, State};
 use crate::diff::{LineMap, Run};
 use crate::formatting;
@@ -14,8 +14,10 @@ type Label = (State, Vec<usize>);
 
 pub(super) fn build(reviewed: &FileDiff<'_>, mut file: FileEvidence) -> FileCoverage {
     let all_explained = |lines: &Range<usize>, known: &BTreeMap<usize, LineEvidence>| {
-        known.range(lines.clone()).filter(|(_, evidence)| !evidence.explained_by.is_empty()).count()
-            == lines.len()
+        let is_explained = |line: &LineEvidence| {
+            !(line.explained_by.is_empty() || line.between_turns || line.reformatted_between_turns)
+        };
+        known.range(lines.clone()).filter(|(_, evidence)| is_explained(evidence)).count() == lines.len()
     };
     let settled = |run: &Run| all_explained(&run.old, &file.old) && all_explained(&run.new, &file.new);
     let only_layout = if reviewed.on_both_sides && !reviewed.runs.iter().all(settled) {
@@ -23,7 +25,7 @@ pub(super) fn build(reviewed: &FileDiff<'_>, mut file: FileEvidence) -> FileCove
     } else {
         vec![false; reviewed.runs.len()]
     };
-    let mut marks = drift_without_lines(reviewed, &mut file, &only_layout);
+    let mut marks = marks(reviewed, &mut file, &only_layout);
     let back = LineMap { runs: reviewed.runs.to_vec() }.reversed();
     let mut spans = Vec::new();
     let lone_marks = |marks: BTreeMap<usize, Label>| {
@@ -49,11 +51,13 @@ pub(super) fn build(reviewed: &FileDiff<'_>, mut file: FileEvidence) -> FileCove
 fn label(file: &FileEvidence, evidence: Option<&LineEvidence>, only_layout: bool) -> Label {
     let nothing = LineEvidence::default();
     let evidence = evidence.unwrap_or(&nothing);
+    let is_not_the_agents = evidence.between_turns || evidence.reformatted_between_turns && only_layout;
     match evidence {
-        _ if !evidence.explained_by.is_empty() => {
+        _ if !evidence.explained_by.is_empty() && !is_not_the_agents => {
             (State::Explained, newest_first(evidence.explained_by.clone()))
         }
         _ if evidence.other_ticket => (State::OtherTicket, Vec::new()),
+        _ if evidence.between_turns && !only_layout => (State::BetweenTurns, Vec::new()),
         _ if only_layout || evidence.reformatted => (State::Formatting, Vec::new()),
         _ => uncovered(file, newest_first([&evidence.drifted_from[..], &file.whole_file].concat())),
     }
@@ -73,23 +77,35 @@ fn newest_first(mut rationales: Vec<usize>) -> Vec<usize> {
     rationales
 }
 
-/// Finds explained edits that were later undone, so that the diff has no line for them. Keyed by new line.
-fn drift_without_lines(
+/// The labels of those of the lines that the diff shows as changed.
+fn shown_labels(
     reviewed: &FileDiff<'_>,
-    file: &mut FileEvidence,
+    file: &FileEvidence,
     only_layout: &[bool],
-) -> BTreeMap<usize, Label> {
+    old: &[usize],
+    new: impl Iterator<Item = usize>,
+) -> Vec<Label> {
+    let label_of = |line: usize, side: fn(&Run) -> &Range<usize>, known: &BTreeMap<usize, LineEvidence>| {
+        let index = reviewed.runs.partition_point(|run| side(run).end <= line);
+        let changed = reviewed.runs.get(index).is_some_and(|run| side(run).contains(&line));
+        changed.then(|| label(file, known.get(&line), only_layout[index]))
+    };
+    let added = new.filter_map(|line| label_of(line, |run| &run.new, &file.new));
+    added.chain(old.iter().filter_map(|&line| label_of(line, |run| &run.old, &file.old))).collect()
+}
+
+/// Finds the edits that undid earlier ones, so that the diff has no line for them. Keyed by new line.
+fn marks(reviewed: &FileDiff<'_>, file: &mut FileEvidence, only_layout: &[bool]) -> BTreeMap<usize, Label> {
+    let mut between_turns = BTreeMap::new();
+    for edit in &file.edits_between_turns {
+        let shown = shown_labels(reviewed, file, only_layout, &edit.old, edit.new.iter().copied());
+        if shown.iter().all(|(state, _)| *state == State::Formatting) {
+            between_turns.insert(edit.place, (State::BetweenTurns, Vec::new()));
+        }
+    }
     let mut marks: BTreeMap<usize, Label> = BTreeMap::new();
     for edit in std::mem::take(&mut file.drifts) {
-        let label_of =
-            |line: usize, side: fn(&Run) -> &Range<usize>, known: &BTreeMap<usize, LineEvidence>| {
-                let index = reviewed.runs.partition_point(|run| side(run).end <= line);
-                let changed = reviewed.runs.get(index).is_some_and(|run| side(run).contains(&line));
-                changed.then(|| label(file, known.get(&line), only_layout[index]))
-            };
-        let added = edit.new.clone().filter_map(|line| label_of(line, |run| &run.new, &file.new));
-        let removed = edit.old.iter().filter_map(|&line| label_of(line, |run| &run.old, &file.old));
-        let shown: Vec<Label> = added.chain(removed).collect();
+        let shown = shown_labels(reviewed, file, only_layout, &edit.old, edit.new.clone());
         if shown.iter().any(|(state, _)| !matches!(state, State::Explained | State::Formatting)) {
             continue;
         }
@@ -114,11 +130,12 @@ fn drift_without_lines(
                 }
             }
         }
-        if !cleared {
+        if !cleared && between_turns.range(edit.new.start..=edit.new.end).next().is_none() {
             let (_, rationales) = marks.entry(edit.new.start).or_insert((State::Drifted, Vec::new()));
             *rationales = newest_first([&rationales[..], &edit.rationales].concat());
         }
     }
+    marks.extend(between_turns);
     marks
 }
 
@@ -169,8 +186,9 @@ fn lineless_state(changed: LinelessChanges, file: &FileEvidence) -> Option<State
     let parts: [fn(LinelessChanges) -> bool; 3] =
         [|parts| parts.name, |parts| parts.mode, |parts| parts.content];
     let state = |part: fn(LinelessChanges) -> bool| match file.parts.map(part) {
-        [true, _] => State::Explained,
+        [true, _] if !part(file.parts_between_turns) => State::Explained,
         [_, true] => State::OtherTicket,
+        _ if part(file.parts_between_turns) => State::BetweenTurns,
         _ => uncovered(file, file.whole_file.clone()).0,
     };
     parts.into_iter().filter(|part| part(changed)).map(state).max()

@@ -31,7 +31,7 @@ fn covered_from(base: &str, head: Option<&str>, said: &[Said<'_>], last: &str) -
             foreign: false,
             claims: vec![Claim { rationale, extent }],
         });
-    cover(&reviewed, &checkpoints.collect::<Vec<_>>()).unwrap()
+    cover(&reviewed, &checkpoints.collect::<Vec<_>>(), &[]).unwrap()
 }
 
 fn covered(base: &str, said: &[Said<'_>], last: &str) -> FileCoverage {

@@ -8,7 +8,7 @@ use super::ticket_history::TicketHistory;
 use crate::assess::{CheckpointTrees, Input, Place, RecordedIn, WorktreeRoot, tidy};
 use crate::error::Result;
 use crate::git::{Tree, unless_missing};
-use crate::model::{Capture, Rationales, RecordedRationale};
+use crate::model::{Capture, CheckpointKind, Rationales, RecordedRationale};
 use crate::text;
 
 const MOST_COMMITS_NAMED: usize = 5;
@@ -36,11 +36,24 @@ impl TicketHistory {
     }
 
     pub fn input_between(&self, from: usize, to: usize) -> Result<Input> {
-        let ([from_base, old], [to_base, new]) = (self.trees(from)?, self.trees(to)?);
-        // Commits that came in between the two are not the ticket's work.
-        let old = unless_missing(self.objects.replay(&old, &from_base, &to_base))?.unwrap_or(old);
+        let [old, new] = self.trees_between(from, to)?;
         let [base, head] = [from, to].map(|at| Some(self.checkpoints[at].capture.git_commit_id.clone()));
         self.input(Place { old, new, base, head, ..Place::default() }, Some(from), Some(to))
+    }
+
+    /// The trees of two checkpoints. Commits that came in between the two are not the work, so both have them.
+    fn trees_between(&self, from: usize, to: usize) -> Result<[Tree; 2]> {
+        let ([from_base, old], [to_base, new]) = (self.trees(from)?, self.trees(to)?);
+        Ok([unless_missing(self.objects.replay(&old, &from_base, &to_base))?.unwrap_or(old), new])
+    }
+
+    /// For each prompt after checkpoint `start` that found the tree changed, the trees before and after.
+    fn between_turns(&self, start: Option<usize>, end: Option<usize>) -> Result<Vec<[Tree; 2]>> {
+        let kind = |index: usize| self.checkpoints[index].kind;
+        let within = start.map_or(0, |start| start + 1)..end.map_or(self.checkpoints.len(), |end| end + 1);
+        let with_stop = |prompt| Some(((0..prompt).rfind(|&at| kind(at) != CheckpointKind::Safety)?, prompt));
+        let prompts = within.filter(|&at| kind(at) == CheckpointKind::Prompt).filter_map(with_stop);
+        prompts.map(|(stop, prompt)| self.trees_between(stop, prompt)).collect()
     }
 
     /// Adds rationales and their checkpoints to the trees of `place`. `start` and `end` are the checkpoints of
@@ -54,6 +67,7 @@ impl TicketHistory {
             place.not_captured.retain(|each| !(overlord.leave_out)(&each.path));
             place.listed = overlord.listed.iter().cloned().collect();
         }
+        place.between_turns = self.between_turns(start, end)?;
         let (rationales, by_checkpoint) = self.rationales_until(end)?;
         for (at, rationales) in by_checkpoint {
             // An Overlord server pins no rationales, so they count as made on the tree under review.

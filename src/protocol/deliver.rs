@@ -217,7 +217,7 @@ impl Deliver {
 fn warnings(workspace: &Workspace, gaps: Option<Vec<Gap>>) -> Vec<String> {
     let mut warnings = workspace.warnings.clone();
     match gaps {
-        Some(gaps) => warnings.extend(list_gaps(&gaps)),
+        Some(gaps) => warnings.extend(list_gaps(gaps.iter().filter(|gap| gap.kind != GapKind::BetweenTurns))),
         None => warnings.push(
             "version control is off for this ticket, so its reviewer sees no diff. `ovr init` turns it on"
                 .into(),

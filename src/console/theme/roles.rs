@@ -120,7 +120,7 @@ impl Theme {
             State::Listed => self.listed,
             State::Explained => self.explained,
             State::Unclaimed => self.unclaimed,
-            State::Drifted => self.drifted,
+            State::Drifted | State::BetweenTurns => self.drifted,
             State::Unexplained => self.unexplained,
         }
     }

@@ -1,6 +1,7 @@
 //! `ovr setup`, `ovr hook` and `ovr mcp`, driven as an agent drives them. The payloads are model-written.
 
 mod bad_input;
+mod between_turns;
 mod explain;
 mod mcp;
 mod send_back;

@@ -56,6 +56,22 @@ fn a_card_says_how_it_was_placed() {
 }
 
 #[test]
+fn a_claim_on_every_one_of_several_hunks_is_shown_as_one_on_the_whole_file() {
+    let sandbox = Sandbox::new();
+    sandbox.replace("a/f", "\n5\n", "\nfive\n");
+    sandbox.replace("a/f", "\n30\n", "\nthirty\n");
+    let both = ["@@ -5 +5 @@", "@@ -30 +30 @@"];
+    for (headers, badge) in
+        [(&both[..], "─ whole file ╯"), (&["@@ -1,40 +1,40 @@"], "─ whole file ╯"), (&both[..1], "─ hunk ╯")]
+    {
+        sandbox.write("../said.json", crate::support::rationale("Words", "a/f", headers).to_string());
+        open(&sandbox, &["diff", "--rationales", "../said.json"], (100, 70)).wait(badge);
+        let report = sandbox.ovr(&["coverage", "--rationales", "../said.json", "--json"]).json();
+        assert_eq!(report["rationales"][0]["placed"], "hunk");
+    }
+}
+
+#[test]
 fn no_key_and_no_size_breaks_it() {
     let sandbox = Sandbox::new();
     let agent = uploads(&sandbox);

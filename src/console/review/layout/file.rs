@@ -117,8 +117,8 @@ impl FileLayout<'_> {
                 missed => Some(format!("No change fits {missed} of its hunks.")),
             };
             let lines =
-                boxes::card(rationale, card.placed, warning.as_deref(), self.builder.card_width(), theme);
-            let title = boxes::card_title("╭", rationale, card.placed, theme);
+                boxes::card(rationale, card.badge(), warning.as_deref(), self.builder.card_width(), theme);
+            let title = boxes::card_title("╭", rationale, card.badge(), theme);
             self.builder.beside(About::Card(card.rationale), Some(title), lines);
             self.comments_where(true, |comment, _| comment.anchor.card.as_ref() == Some(&rationale.label));
         }
@@ -130,7 +130,7 @@ impl FileLayout<'_> {
         let span = &coverage.spans[index];
         let heading = self.builder.heading.map(|note| &self.builder.layout.notes[note].about);
         match span.state {
-            State::Unexplained | State::Drifted | State::Unclaimed => {
+            State::Unexplained | State::Drifted | State::Unclaimed | State::BetweenTurns => {
                 let earlier =
                     self.builder.layout.notes.iter().rposition(|note| matches!(note.about, About::Gap(_)));
                 self.builder.heading = earlier;
@@ -177,7 +177,7 @@ impl FileLayout<'_> {
         let below = card.placed != Placed::Folder
             && !self.builder.layout.notes.iter().any(|note| note.about == About::Card(card.rationale));
         let line =
-            boxes::card_title(if below { "↓" } else { "↑" }, rationale, card.placed, &self.inputs.cx.theme);
+            boxes::card_title(if below { "↓" } else { "↑" }, rationale, card.badge(), &self.inputs.cx.theme);
         self.short_note(About::Reminder(card.rationale), |_| (line.clone(), vec![line]));
     }
 
