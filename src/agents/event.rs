@@ -34,11 +34,18 @@ pub(super) fn read(program: Program, input: &Json, folder: PathBuf) -> Option<Ho
         "PostToolUse" | "AfterTool" => {
             HookKind::Tool { edited: edited_files(input), by_helper: text("agent_id").is_some() }
         }
-        "Stop" | "AfterAgent" => HookKind::Stop { last_message: last_message() },
+        "Stop" | "AfterAgent" if !awaits_helper(input) => HookKind::Stop { last_message: last_message() },
         "SessionEnd" => HookKind::End { last_message: last_message() },
         _ => return None,
     };
     Some(HookEvent { program, conversation_id, folder, model: text("model"), kind })
+}
+
+/// Claude Code stops while a helper still works in the background, and goes on when that ends.
+fn awaits_helper(input: &Json) -> bool {
+    let has = |task: &Json, key, value| task.string(key).as_deref() == Some(value);
+    let tasks = input.get("background_tasks").unwrap_or_default();
+    tasks.items().any(|task| has(&task, "type", "subagent") && has(&task, "status", "running"))
 }
 
 fn variable(name: &str) -> Option<String> {

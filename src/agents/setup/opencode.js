@@ -28,13 +28,18 @@ export const Ovr = async ({ client, directory }) => {
   const parents = new Map()
   /** @type {Map<string, {promptId?: string, context?: string, lastMessage?: string, failed?: boolean}>} */
   const turns = new Map()
+  /** @type {Map<string, object>} Each main session's agent and model, which a prompt would otherwise reset. */
+  const choices = new Map()
 
   /** @type {(id: string) => string} */
   const mainSession = (id) => (parents.has(id) ? mainSession(parents.get(id) ?? "") : id)
   /** @type {(name: string, id: string, fields?: object) => object} */
   const eventOf = (name, id, fields) => ({ hook_event_name: name, session_id: mainSession(id), cwd: directory, ...fields })
   /** @type {(id: string, text: string) => Promise<unknown>} */
-  const prompt = (id, text) => client.session.prompt({ path: { id }, body: { parts: [{ type: "text", text }] } })
+  const prompt = (id, text) =>
+    client.session.prompt({ path: { id }, body: { ...choices.get(id), parts: [{ type: "text", text }] } })
+  /** @type {(id: string, fields?: object) => unknown} It blocks, since OpenCode is about to exit. */
+  const end = (id, fields) => spawnSync(binary, hookArgs, { input: JSON.stringify(eventOf("SessionEnd", id, fields)) })
 
   /** @type {(event: object) => Promise<any>} */
   const hook = async (event) => {
@@ -46,7 +51,7 @@ export const Ovr = async ({ client, directory }) => {
   /** @type {(id: string, lastMessage?: string) => Promise<unknown>} */
   const stop = async (id, lastMessage) => {
     const fields = { last_assistant_message: lastMessage }
-    if (exitsWhenIdle) return spawnSync(binary, hookArgs, { input: JSON.stringify(eventOf("SessionEnd", id, fields)) })
+    if (exitsWhenIdle) return end(id, fields)
     const { reason } = await hook(eventOf("Stop", id, fields))
     if (reason) return prompt(id, reason)
     const waited = await call(eventOf("Stop", id), "--wait")
@@ -55,6 +60,7 @@ export const Ovr = async ({ client, directory }) => {
 
   /** @type {Record<string, (input: any, output: any) => Promise<void>>} */
   const handlers = {
+    dispose: async () => choices.forEach((_, id) => end(id)),
     event: async ({ event: { type, properties } }) => {
       const turn = turns.get(properties?.part?.sessionID ?? properties?.sessionID)
       if (type === "session.created" && properties.info.parentID) {
@@ -73,7 +79,10 @@ export const Ovr = async ({ client, directory }) => {
     "chat.message": async ({ sessionID }, { message, parts }) => {
       if (parents.has(sessionID)) return
       const typed = parts.filter((/** @type {any} */ part) => part.type === "text" && !part.synthetic)
-      const fields = { prompt: typed.map((/** @type {any} */ part) => part.text).join("\n"), model: message?.model?.modelID }
+      const text = typed.map((/** @type {any} */ part) => part.text).join("\n")
+      // `opencode run` puts its argument in quotes.
+      const fields = { prompt: exitsWhenIdle ? text.replace(/^"([^"]*)"$/, "$1") : text, model: message?.model?.modelID }
+      choices.set(sessionID, { agent: message?.agent, model: message?.model, variant: message?.model?.variant })
       const reply = await hook(eventOf("UserPromptSubmit", sessionID, fields))
       turns.set(sessionID, { promptId: message?.id, context: reply.hookSpecificOutput?.additionalContext })
     },

@@ -61,8 +61,13 @@ pub fn files(program: Program, data_folder: &Path) -> Result<Vec<SettingsFile>> 
     let hook = shlex::try_join(hook_words).map_err(|error| Error::invalid(error.to_string()))?;
     let mcp = [&binary, "mcp", "--agent", program.word(), DATA_FLAG, &data].map(str::to_owned);
 
-    let timeout = if program == Program::Gemini { HOOK_SECONDS * 1000 } else { HOOK_SECONDS };
-    let handler = json!({"type": "command", "command": hook, "timeout": timeout});
+    let handler = match program {
+        // While a hook runs, Gemini CLI shows its name, or else its whole command.
+        Program::Gemini => {
+            json!({"name": "ovr", "type": "command", "command": hook, "timeout": HOOK_SECONDS * 1000})
+        }
+        _ => json!({"type": "command", "command": hook, "timeout": HOOK_SECONDS}),
+    };
     let group = |key, group| Entry { section: "hooks", key, content: Content::Element(group) };
     let on = |event| group(event, json!({"hooks": [handler]}));
     let after = |event, tools: &str| group(event, json!({"matcher": tools, "hooks": [handler]}));
@@ -74,6 +79,8 @@ pub fn files(program: Program, data_folder: &Path) -> Result<Vec<SettingsFile>> 
         Program::Claude => {
             let wait = json!({
                 "type": "command", "command": format!("{hook} --wait"), "asyncRewake": true, "timeout": WAIT_SECONDS,
+                // For the person and for the model. Without them, a send-back is called a hook's error.
+                "rewakeSummary": "ovr: from the reviewer", "rewakeMessage": "A review of your work has come:",
             });
             let settings = vec![
                 on("UserPromptSubmit"),

@@ -5,6 +5,7 @@ use std::path::Path;
 use jiff::Timestamp;
 use rustix::fs::Access;
 use serde_json::Value;
+use sha2::{Digest, Sha256};
 
 use super::document::{DATA_FLAG, parse_json, parse_toml};
 use super::plan::{Action, Plan, read};
@@ -12,6 +13,7 @@ use super::settings::{claude_state_file, folder};
 use crate::agents::activation::Activation;
 use crate::agents::hook_log::Log;
 use crate::error::Result;
+use crate::git::Worktree;
 use crate::model::Program;
 
 pub struct Status {
@@ -73,9 +75,20 @@ fn is_trusted(program: Program, here: &Path) -> Result<bool> {
     Ok(match program {
         Program::Claude => {
             let state = json(&claude_state_file()?)?;
-            around().any(|folder| state["projects"][folder]["hasTrustDialogAccepted"] == true)
+            // Trust does not reach into a repository from above, but it covers the linked worktrees.
+            let worktree = Worktree::discover(here)?;
+            let within =
+                |folder: &&str| worktree.as_ref().is_none_or(|own| Path::new(folder).starts_with(&own.root));
+            let main = worktree.as_ref().and_then(|own| own.identity.to_str()?.strip_suffix("/.git"));
+            around()
+                .filter(within)
+                .chain(main)
+                .any(|folder| state["projects"][folder]["hasTrustDialogAccepted"] == true)
         }
         Program::Gemini => {
+            if json(&settings.join("settings.json"))?["security"]["folderTrust"]["enabled"] == false {
+                return Ok(true);
+            }
             let rules = json(&settings.join("trustedFolders.json"))?;
             let trusts_parent = |(folder, rule): (&String, &Value)| {
                 rule == "TRUST_PARENT"
@@ -92,15 +105,26 @@ fn is_trusted(program: Program, here: &Path) -> Result<bool> {
             let hooks = json(&file)?;
             // Codex keeps its trust by file, event and position.
             let is_trusted = |(event, name): (&str, &str)| {
-                let mut groups = hooks["hooks"][event].as_array().into_iter().flatten();
-                let position = groups.position(|group| group.to_string().contains(DATA_FLAG))?;
+                let mut groups = hooks["hooks"][event].as_array().into_iter().flatten().enumerate();
+                let (position, group) = groups.find(|(_, group)| group.to_string().contains(DATA_FLAG))?;
                 let key = format!("{}:{name}:{position}:0", file.display());
-                config.get("hooks")?.get("state")?.get(key)?.get("trusted_hash")
+                let state = config.get("hooks")?.get("state")?.get(key)?;
+                let is_off = state.get("enabled").and_then(|enabled| enabled.as_bool()) == Some(false);
+                Some(!is_off && state.get("trusted_hash")?.as_str()? == codex_hash(name, group)?)
             };
             [("UserPromptSubmit", "user_prompt_submit"), ("PostToolUse", "post_tool_use"), ("Stop", "stop")]
                 .into_iter()
-                .all(|event| is_trusted(event).is_some())
+                .all(|event| is_trusted(event) == Some(true))
         }
         Program::OpenCode => true,
     })
+}
+
+/// The digest that Codex keeps of a hook that the user trusted. It skips a hook that has changed since.
+fn codex_hash(event_name: &str, group: &Value) -> Option<String> {
+    let mut hashed = group.clone();
+    hashed.as_object_mut()?.insert("event_name".into(), event_name.into());
+    hashed.pointer_mut("/hooks/0")?.as_object_mut()?.entry("async").or_insert(false.into());
+    hashed.sort_all_objects();
+    Some(format!("sha256:{}", hex::encode(Sha256::digest(hashed.to_string()))))
 }

@@ -49,7 +49,7 @@ pub fn intercept() -> Option<ExitCode> {
             if error.kind != Kind::BrokenPipe {
                 output::report(&error);
             }
-            if error.kind == Kind::Failed && may_be_sandboxed() {
+            if may_be_sandboxed(&error) {
                 output::note(SANDBOX_HINT);
             }
             ExitCode::FAILURE
@@ -60,14 +60,14 @@ pub fn intercept() -> Option<ExitCode> {
 const SANDBOX_HINT: &str = "hint: If an agent's sandbox stopped this, use the tools of ovr's MCP server, such as \
                             `explain` and `gaps`, which run outside it. `ovr setup` adds them.";
 
-/// A sandbox blocks loopback, and writes outside the project.
-fn may_be_sandboxed() -> bool {
+/// A sandbox blocks loopback, and writes outside the project. Where the data folder is read-only, no other
+/// hint leads anywhere.
+fn may_be_sandboxed(error: &Error) -> bool {
     let is_read_only = |folders: Folders| {
         let nearest = folders.data.ancestors().find(|folder| folder.exists());
         nearest.is_some_and(|folder| rustix::fs::access(folder, rustix::fs::Access::WRITE_OK).is_err())
     };
-    agent_shell().is_some()
-        || std::env::var_os("OVR_URL").is_some()
+    (error.kind == Kind::Failed && (agent_shell().is_some() || std::env::var_os("OVR_URL").is_some()))
         || Folders::find().is_ok_and(is_read_only)
 }
 

@@ -3,6 +3,7 @@
 use std::os::unix::fs::PermissionsExt;
 
 use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
 
 use super::{Conversation, set_up};
 use crate::support::{Outcome, Sandbox, binary};
@@ -149,8 +150,17 @@ fn doctor_says_whether_hooks_are_installed_trusted_and_firing() {
     assert_eq!(doctor(), "warn  codex      hooks installed, on here, not trusted, never fired");
 
     let hooks = sandbox.root.join("home/.codex/hooks.json");
-    let trust = ["user_prompt_submit", "post_tool_use", "stop"]
-        .map(|event| format!("[hooks.state.\"{}:{event}:0:0\"]\ntrusted_hash = \"x\"\n", hooks.display()));
+    let command = &json_at(&sandbox, ".codex/hooks.json")["hooks"]["Stop"][0]["hooks"][0]["command"];
+    let matcher = r#","matcher":"apply_patch|Bash""#;
+    let trust =
+        [("user_prompt_submit", ""), ("post_tool_use", matcher), ("stop", "")].map(|(event, matcher)| {
+            // The text of which Codex 0.177 keeps the digest.
+            let handler = format!(r#"{{"async":false,"command":{command},"timeout":30,"type":"command"}}"#);
+            let hash = hex::encode(Sha256::digest(format!(
+                r#"{{"event_name":"{event}","hooks":[{handler}]{matcher}}}"#
+            )));
+            format!("[hooks.state.\"{}:{event}:0:0\"]\ntrusted_hash = \"sha256:{hash}\"\n", hooks.display())
+        });
     sandbox.write("../home/.codex/config.toml", sandbox.read("../home/.codex/config.toml") + &trust.concat());
     Conversation::new(&sandbox, "codex", "s1").prompt("Hello");
     assert!(
@@ -161,6 +171,39 @@ fn doctor_says_whether_hooks_are_installed_trusted_and_firing() {
         doctor()
     );
 
+    // Codex skips a hook that the user turned off, or that has changed since they trusted it.
+    let trusted = sandbox.read("../home/.codex/config.toml");
+    for config in [format!("{trusted}enabled = false\n"), trusted.replacen("sha256:", "sha256:0", 1)] {
+        sandbox.write("../home/.codex/config.toml", config);
+        assert!(doctor().contains("not trusted"), "{}", doctor());
+    }
+
     std::fs::remove_file(hooks).unwrap();
     assert!(doctor().starts_with("warn  codex      hooks missing or outdated"));
+}
+
+#[test]
+fn doctor_knows_that_gemini_cli_trusts_every_folder_where_the_question_is_turned_off() {
+    for (is_asked, found) in [(true, "on here, not trusted"), (false, "on here, trusted")] {
+        let sandbox = Sandbox::new();
+        let settings = json!({"security": {"folderTrust": {"enabled": is_asked}}});
+        sandbox.write("../home/.gemini/settings.json", settings.to_string());
+        sandbox.ovr(&["setup", "gemini"]).ok();
+        assert!(sandbox.ovr(&["doctor"]).ok().stdout.contains(found));
+    }
+}
+
+#[test]
+fn doctor_knows_that_claude_code_trusts_a_repository_with_its_worktrees_and_not_from_above() {
+    let sandbox = set_up("claude");
+    sandbox.git("worktree add -q ../side");
+    for (trusted, found) in [(&sandbox.root, "on here, not trusted"), (&sandbox.repo, "on here, trusted")] {
+        let state = json!({"projects": {trusted.to_str().unwrap(): {"hasTrustDialogAccepted": true}}});
+        sandbox.write("../home/.claude.json", state.to_string());
+        for folder in ["shop/a", "side"] {
+            let doctor =
+                Outcome::of(sandbox.command(binary()).current_dir(sandbox.root.join(folder)).arg("doctor"));
+            assert!(doctor.stdout.contains(found), "{folder}: {}", doctor.stdout);
+        }
+    }
 }

@@ -298,3 +298,16 @@ fn prune_keeps_the_tree_of_a_turn_that_is_under_way() {
     assert_eq!(report::spans(&coverage(&sandbox, "1"), "b/g"), ["-1,1 +1,1 unexplained"]);
     assert_eq!(tickets(&sandbox)[0]["title"], "Change g");
 }
+
+#[test]
+fn a_turn_goes_on_while_a_helper_works_in_the_background_but_not_for_a_command_there() {
+    let sandbox = set_up("claude");
+    let conversation = Conversation::new(&sandbox, "claude", "s1");
+    conversation.prompt("Add c");
+    conversation.write("c", "c\n");
+    conversation.explain("Add c", &["c"]);
+    for (kind, status) in [("subagent", "execute"), ("shell", "review")] {
+        conversation.event("Stop", json!({"background_tasks": [{"type": kind, "status": "running"}]}));
+        assert_eq!(tickets(&sandbox)[0]["status"], status);
+    }
+}
