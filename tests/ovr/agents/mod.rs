@@ -4,6 +4,8 @@ mod bad_input;
 mod between_turns;
 mod explain;
 mod mcp;
+mod real_programs;
+mod replay;
 mod send_back;
 mod setup;
 mod turns;
