@@ -67,13 +67,17 @@ def make(name: str, folder: Path, env: dict[str, str]) -> Path:
     write_units(name, repo, edited=False)
     for n in range(SHAPES[name].bystanders):
         put(repo / f"lib/shelf{n // 100:03}/item{n}.ts", f"export default {n};\n")
-    settings = ["-c", "user.name=Bench", "-c", "user.email=bench@example.com", "-c", "gc.auto=0"]
-    for args in ("init -q", "add -A", "commit -qm start", "gc -q"):
-        subprocess.run(["git", *settings, *args.split()], cwd=repo, env=env, check=True)
+    commit_all(repo, env)
     words = {"label": "Guard the routes", "summary": "Each leg is checked.", "why": "Depots close without notice.", "impact": "Seven more calls."}
     paths = write_units(name, repo, edited=True)
     put(folder / "rationales.json", json.dumps([{**words, "file_path": path} for n, path in enumerate(paths, 1) if n % 10]))
     return repo
+
+
+def commit_all(repo: Path, env: dict[str, str]) -> None:
+    settings = ["-c", "user.name=Bench", "-c", "user.email=bench@example.com", "-c", "gc.auto=0"]
+    for args in ("init -q", "add -A", "commit -qm start", "gc -q"):
+        subprocess.run(["git", *settings, *args.split()], cwd=repo, env=env, check=True)
 
 
 def put(path: Path, text: str) -> None:

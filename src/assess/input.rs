@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::carried::Carried;
 use crate::git::{Objects, Tree};
 use crate::model::{Manifest, NotCaptured, Rationales, RecordedRationale, RepoPath, Stamps};
 
@@ -55,6 +56,8 @@ pub struct CheckpointTrees {
     pub recorded_in: RecordedIn,
     /// Indexes into the input's rationales, or into the other ticket's.
     pub rationales: Vec<usize>,
+    /// The rationales are older than these trees, and this is what they claim here.
+    pub carried: Option<Carried>,
 }
 
 /// How a checkpoint's rationales relate to the changes under review.

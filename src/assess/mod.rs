@@ -5,6 +5,7 @@
 
 mod assessment;
 mod between_turns;
+mod carried;
 mod category;
 mod comparison;
 mod file;
@@ -20,6 +21,7 @@ mod skeleton;
 mod versions;
 
 pub use assessment::{Assessment, LaterChange, Progress};
+pub use carried::Carried;
 pub use category::FileCategory;
 pub use comparison::{ChangedFile, Comparison, NoDiff, Texts};
 pub use file::FileReview;

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::between_turns::BetweenTurns;
+use super::carried::Carried;
 use super::input::{CheckpointTrees, RecordedIn};
 use super::resolve::{Orphan, PathResolver, ResolvedPath};
 use super::versions::{FileVersion, FileVersions, same_content};
@@ -36,7 +37,7 @@ impl RationaleIndex {
         mut checkpoints: Vec<CheckpointTrees>,
         own: &[RecordedRationale],
     ) -> Result<(Self, Vec<Orphan>)> {
-        let (mut by_file, mut orphans) = (HashMap::<_, Vec<_>>::new(), Vec::new());
+        let (mut by_file, mut orphans) = (HashMap::<_, Vec<FileClaim>>::new(), Vec::new());
         for (checkpoint, trees) in checkpoints.iter_mut().enumerate() {
             let is_whole = trees.recorded_in == RecordedIn::WholeWork;
             // Without the objects to tell, a renamed file's rationales are orphans, and that is a gap.
@@ -65,9 +66,24 @@ impl RationaleIndex {
                         continue;
                     }
                 };
+                let number = trees.carried.as_ref().and_then(|carried| carried.numbers.get(&rationale));
+                let extent = number.map_or(extent, |&number| Extent::Carried(number));
                 let claim = FileClaim { checkpoint, rationale, extent };
                 files.into_iter().for_each(|file| by_file.entry(file).or_default().push(claim.clone()));
             }
+        }
+        for (checkpoint, trees) in checkpoints.iter().enumerate() {
+            let Some(Carried { file, numbers }) = &trees.carried else { continue };
+            let is_own =
+                |claim: &&mut FileClaim| checkpoints[claim.checkpoint].recorded_in == RecordedIn::WholeWork;
+            let Some(claims) = by_file.get_mut(&file.path) else { continue };
+            // For this file, a folder's rationale is carried too.
+            for claim in claims.iter_mut().filter(is_own) {
+                if let Some(&number) = numbers.get(&claim.rationale) {
+                    (claim.checkpoint, claim.extent) = (checkpoint, Extent::Carried(number));
+                }
+            }
+            claims.sort_by_key(|claim| claim.checkpoint);
         }
         orphans.sort_by_key(|orphan| orphan.rationale);
         Ok((Self { checkpoints, by_file }, orphans))
@@ -165,6 +181,7 @@ impl RationaleIndex {
                         && (foreign || same_content(before, sides[0])),
                 },
                 foreign,
+                carried: self.checkpoints[group[0].checkpoint].carried.as_ref().map(|it| &it.file.claims),
                 claims: group
                     .iter()
                     .map(|it| Claim { rationale: it.rationale, extent: &it.extent })

@@ -1,77 +1,21 @@
 //! Carries what each rationale claimed at its checkpoint forward to the tree under review.
 
-use std::collections::HashSet;
 use std::ops::Range;
 
-use super::claim::{CheckpointDiff, distance, overlap};
+use super::carried::{CarriedCard, CarriedClaims, Numbers};
+use super::claim::{distance, overlap};
 use super::evidence::{Drift, FileEvidence, LineEvidence, Region};
+use super::later_edits::{Cause, LaterEdits};
 use super::{Card, Claim, Extent, FileAtCheckpoint, FileDiff, Placed};
-use crate::diff::{LineMap, Lines, Run};
+use crate::diff::Run;
 use crate::error::Result;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Cause {
-    Edit,
-    Layout,
-    /// The base has it too: it came with a pull, merge or rebase.
-    Incoming,
-}
-
-/// One checkpoint's version of the file, and the edits from there to the version under review.
-struct LaterEdits<'a> {
-    text: Lines<'a>,
-    then: CheckpointDiff,
-    later: LineMap,
-    /// For each run of `later`.
-    causes: Vec<Cause>,
-    base_to_old: LineMap,
-}
-
-impl<'a> LaterEdits<'a> {
-    fn new(reviewed: &FileDiff<'_>, checkpoint: &FileAtCheckpoint<'a>) -> Result<Self> {
-        let (old, new) = (reviewed.old.bytes(), reviewed.new.bytes());
-        let diff = if checkpoint.base == old && checkpoint.text == new {
-            LineMap { runs: reviewed.runs.to_vec() }
-        } else {
-            LineMap::between(checkpoint.base, checkpoint.text)?
-        };
-        let from_head = match checkpoint.head.filter(|&head| head != checkpoint.base) {
-            Some(head) => {
-                Some([LineMap::between(head, checkpoint.text)?, LineMap::between(head, checkpoint.base)?])
-            }
-            None => None,
-        };
-        let (text, later) = (Lines::new(checkpoint.text), LineMap::between(checkpoint.text, new)?);
-        let only_layout = reviewed.only_layout(&text, reviewed.new, &later.runs);
-        let then = CheckpointDiff { back: diff.reversed(), diff, from_head };
-        let (base, base_to_old) = (Lines::new(checkpoint.base), LineMap::between(checkpoint.base, old)?);
-        let incoming: HashSet<[&[u8]; 2]> = base_to_old
-            .runs
-            .iter()
-            .map(|run| [base.slice(run.old.clone()), reviewed.old.slice(run.new.clone())])
-            .collect();
-        let cause = |(run, only_layout): (&Run, bool)| {
-            let came_in = incoming
-                .contains(&[text.slice(run.old.clone()), reviewed.new.slice(run.new.clone())])
-                && run.old.clone().all(|line| then.back.follow(line).is_ok());
-            match (only_layout, came_in) {
-                (true, _) => Cause::Layout,
-                (_, true) => Cause::Incoming,
-                _ => Cause::Edit,
-            }
-        };
-        let causes = later.runs.iter().zip(only_layout).map(cause).collect();
-        Ok(Self { text, then, later, causes, base_to_old })
-    }
-
-    fn edits(&self, wanted: Cause) -> impl Iterator<Item = &Run> {
-        self.later.runs.iter().zip(&self.causes).filter(move |pair| *pair.1 == wanted).map(|pair| pair.0)
-    }
-
-    /// Where those of the checkpoint's `lines` that were still unchanged are on the reviewed diff's old side.
-    fn old_lines_of(&self, lines: Range<usize>) -> Vec<usize> {
-        lines.filter_map(|line| self.base_to_old.follow(self.then.back.follow(line).ok()?).ok()).collect()
-    }
+/// Lines of a checkpoint's diff, and the rationales that claim them.
+struct Claimed {
+    rationales: Vec<usize>,
+    lines: Vec<Run>,
+    /// They cover the whole file, so any later edit drifts from them.
+    is_whole: bool,
 }
 
 impl FileEvidence {
@@ -81,20 +25,22 @@ impl FileEvidence {
         checkpoint: &FileAtCheckpoint<'_>,
     ) -> Result<()> {
         let since = LaterEdits::new(reviewed, checkpoint)?;
-        let mut claimed = Vec::new();
-        for claim in &checkpoint.claims {
-            let mut lines = self.place(checkpoint, claim, &since);
+        let carried = checkpoint.carried.filter(|carried| carried.fits(checkpoint.base, checkpoint.text));
+        let mut claimed = match carried {
+            Some(carried) => self.take_over(carried, &checkpoint.claims, &since),
+            None => checkpoint.claims.iter().map(|claim| self.place(checkpoint, claim, &since)).collect(),
+        };
+        for Claimed { rationales, lines, .. } in &mut claimed {
             if checkpoint.foreign {
                 // Another ticket explains only an identical edit, so not one from which lines were since deleted.
                 let deletions = || since.edits(Cause::Edit).filter(|edit| edit.new.is_empty());
                 lines.retain(|part| !deletions().any(|edit| overlap(&edit.old, &part.new)));
             }
-            for part in &lines {
+            for part in lines {
                 let old = part.old.clone().filter_map(|line| since.base_to_old.follow(line).ok());
                 let new = part.new.clone().filter_map(|line| since.later.follow(line).ok());
-                self.note(old, new, |evidence| evidence.explain(checkpoint, claim.rationale));
+                self.note(old, new, |evidence| evidence.explain(checkpoint, rationales));
             }
-            claimed.push((claim, lines));
         }
         since
             .edits(Cause::Layout)
@@ -106,13 +52,46 @@ impl FileEvidence {
         Ok(())
     }
 
+    /// Makes the cards and drifts that `carried` has for `claims`, and returns their lines.
+    fn take_over(
+        &mut self,
+        carried: &CarriedClaims,
+        claims: &[Claim<'_>],
+        since: &LaterEdits<'_>,
+    ) -> Vec<Claimed> {
+        let (mut indexes, mut whole) = (vec![None; carried.cards.len()], Vec::new());
+        for &Claim { rationale, extent } in claims {
+            let &Extent::Carried(number) = extent else { continue };
+            let Some(&CarriedCard { placed, missed_hunks, claims_every_hunk }) = carried.cards.get(number)
+            else {
+                continue;
+            };
+            indexes[number] = Some(rationale);
+            whole.extend(matches!(placed, Placed::File | Placed::Folder).then_some(rationale));
+            self.cards.push(Card { rationale, placed, span: None, missed_hunks, claims_every_hunk });
+        }
+        let indexes_of =
+            |numbers: &Numbers| Vec::from_iter(numbers.iter().filter_map(|at| *indexes.get(at)?));
+        for drift in &carried.drifts {
+            let old = drift.old.iter().filter_map(|line| since.base_to_old.follow(line).ok()).collect();
+            self.add_drift(indexes_of(&drift.drifted_from), old, since.later.follow_range(&drift.new));
+        }
+        self.whole_file.extend(&whole);
+        let stretches = carried.stretches.iter().map(|stretch| Claimed {
+            rationales: indexes_of(&stretch.explained_by),
+            lines: vec![Run { old: stretch.old.clone(), new: stretch.new.clone() }],
+            is_whole: false,
+        });
+        stretches.chain([Claimed { rationales: whole, lines: Vec::new(), is_whole: true }]).collect()
+    }
+
     /// Finds the lines that a claim covers in its own checkpoint, and makes its card.
     fn place(
         &mut self,
         checkpoint: &FileAtCheckpoint<'_>,
         claim: &Claim<'_>,
         since: &LaterEdits<'_>,
-    ) -> Vec<Run> {
+    ) -> Claimed {
         let mut card = Card {
             rationale: claim.rationale,
             placed: Placed::None,
@@ -121,6 +100,7 @@ impl FileEvidence {
             claims_every_hunk: false,
         };
         let (mut lines, mut regions) = (Vec::new(), Vec::new());
+        let whole = matches!(claim.extent, Extent::File | Extent::Folder);
         if let Extent::Hunks(headers) = claim.extent {
             for found in headers.iter().map(|header| header.as_ref().map(|header| since.then.find(header))) {
                 let missed = found.as_ref().is_none_or(|found| found.lines.is_empty());
@@ -132,12 +112,11 @@ impl FileEvidence {
             }
             card.placed = if lines.is_empty() { Placed::None } else { Placed::Hunk };
             card.claims_every_hunk = since.then.is_every_hunk(&lines);
-        } else {
+        } else if whole {
             card.placed = if *claim.extent == Extent::Folder { Placed::Folder } else { Placed::File };
             lines.clone_from(&since.then.diff.runs);
             regions.push((0..usize::MAX, false));
         }
-        let whole = !matches!(claim.extent, Extent::Hunks(_));
         let parts = &mut self.parts[usize::from(checkpoint.foreign)];
         parts.name |= checkpoint.shows.name && card.placed != Placed::None;
         parts.mode |= checkpoint.shows.mode && whole;
@@ -149,7 +128,7 @@ impl FileEvidence {
             self.whole_file.extend(whole.then_some(claim.rationale));
             self.cards.push(card);
         }
-        lines
+        Claimed { rationales: vec![claim.rationale], lines, is_whole: whole }
     }
 
     /// Reformatted lines keep the rationales that they had. If any of them had none, the result gets none.
@@ -158,7 +137,7 @@ impl FileEvidence {
         checkpoint: &FileAtCheckpoint<'_>,
         since: &LaterEdits<'_>,
         edit: &Run,
-        claimed: &[(&Claim<'_>, Vec<Run>)],
+        claimed: &[Claimed],
     ) {
         let was_changed = |line: &usize| {
             since.then.back.follow(*line).is_err() && !since.text.line(*line).trim_ascii().is_empty()
@@ -167,8 +146,8 @@ impl FileEvidence {
         for line in edit.old.clone().filter(was_changed) {
             let before = explainers.len();
             let claimants =
-                claimed.iter().filter(|(_, lines)| lines.iter().any(|part| part.new.contains(&line)));
-            explainers.extend(claimants.map(|(claim, _)| claim.rationale));
+                claimed.iter().filter(|each| each.lines.iter().any(|part| part.new.contains(&line)));
+            explainers.extend(claimants.flat_map(|each| each.rationales.iter().copied()));
             if explainers.len() == before {
                 return;
             }
@@ -177,27 +156,33 @@ impl FileEvidence {
         explainers.dedup();
         self.note(since.old_lines_of(edit.old.clone()), edit.new.clone(), |evidence| {
             evidence.reformatted |= explainers.is_empty();
-            explainers.iter().for_each(|&rationale| evidence.explain(checkpoint, rationale));
+            evidence.explain(checkpoint, &explainers);
         });
     }
 
-    fn record_drift(&mut self, since: &LaterEdits<'_>, edit: &Run, claimed: &[(&Claim<'_>, Vec<Run>)]) {
-        let touched = claimed.iter().filter(|(claim, lines)| {
-            !matches!(claim.extent, Extent::Hunks(_))
-                || lines.iter().any(|part| distance(&part.new, &edit.old) == 0)
-        });
-        let rationales: Vec<usize> = touched.map(|(claim, _)| claim.rationale).collect();
+    fn record_drift(&mut self, since: &LaterEdits<'_>, edit: &Run, claimed: &[Claimed]) {
+        let is_touched = |each: &&Claimed| {
+            each.is_whole || each.lines.iter().any(|part| distance(&part.new, &edit.old) == 0)
+        };
+        let rationales =
+            claimed.iter().filter(is_touched).flat_map(|each| &each.rationales).copied().collect();
+        self.add_drift(rationales, since.old_lines_of(edit.old.clone()), edit.new.clone());
+    }
+
+    fn add_drift(&mut self, rationales: Vec<usize>, old: Vec<usize>, new: Range<usize>) {
         if !rationales.is_empty() {
-            let old = since.old_lines_of(edit.old.clone());
-            self.note(old.clone(), edit.new.clone(), |evidence| evidence.drifted_from.extend(&rationales));
+            self.note(old.clone(), new.clone(), |evidence| evidence.drifted_from.extend(&rationales));
             let checkpoint = self.later_edits.len();
-            self.drifts.push(Drift { checkpoint, rationales, new: edit.new.clone(), old });
+            self.drifts.push(Drift { checkpoint, rationales, new, old });
         }
     }
 }
 
 impl LineEvidence {
-    fn explain(&mut self, checkpoint: &FileAtCheckpoint<'_>, rationale: usize) {
-        if checkpoint.foreign { self.other_ticket = true } else { self.explained_by.push(rationale) }
+    fn explain(&mut self, checkpoint: &FileAtCheckpoint<'_>, rationales: &[usize]) {
+        match checkpoint.foreign {
+            true => self.other_ticket |= !rationales.is_empty(),
+            false => self.explained_by.extend(rationales),
+        }
     }
 }

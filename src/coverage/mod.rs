@@ -4,20 +4,28 @@
 //! that this module may not have.
 
 mod between_turns;
+mod carried;
 mod carry;
 mod claim;
 mod evidence;
 mod header;
+mod later_edits;
 mod spans;
 #[cfg(test)]
 mod tests;
+#[cfg(test)]
+mod turn_tests;
 
+pub use carried::{CarriedClaims, CarriedFile};
 pub use header::Header;
 
 use crate::diff::{Lines, Run};
 use crate::error::Result;
 use crate::formatting;
 use crate::model::{RepoPath, words};
+
+/// A file's claims are summed up once they come from this many checkpoints.
+const CARRY_FROM: usize = 8;
 
 /// One file's change, as it is under review.
 pub struct FileDiff<'a> {
@@ -61,6 +69,8 @@ pub struct FileAtCheckpoint<'a> {
     /// It is another ticket's.
     pub foreign: bool,
     pub claims: Vec<Claim<'a>>,
+    /// What earlier rationales claimed of the file as it is here.
+    pub carried: Option<&'a CarriedClaims>,
 }
 
 /// The file at a stop and at the next prompt.
@@ -85,6 +95,8 @@ pub enum Extent {
     File,
     /// `None` for a header without numbers.
     Hunks(Vec<Option<Header>>),
+    /// What the checkpoint's carried claims have under this number. It is nothing if they do not fit the file.
+    Carried(usize),
 }
 
 /// Gives each changed line of `reviewed` its state. `checkpoints` are oldest first.
@@ -96,7 +108,12 @@ pub fn cover(
     let mut file = evidence::FileEvidence::default();
     checkpoints.iter().try_for_each(|checkpoint| file.add_checkpoint(reviewed, checkpoint))?;
     between_turns.iter().try_for_each(|edited| file.add_between_turns(reviewed, edited))?;
-    Ok(spans::build(reviewed, file))
+    let mut coverage = spans::build(reviewed, &mut file);
+    let own = checkpoints.iter().filter(|checkpoint| !checkpoint.foreign).count();
+    if own >= CARRY_FROM && reviewed.lineless == LinelessChanges::default() {
+        coverage.to_carry = Some(Box::new(CarriedClaims::of(reviewed, &file)));
+    }
+    Ok(coverage)
 }
 
 words!(
@@ -183,6 +200,8 @@ pub struct FileCoverage {
     pub lineless: Option<State>,
     /// By place, then newest first.
     pub cards: Vec<Card>,
+    /// Where the file has a long history: what to store with the checkpoint under review.
+    pub to_carry: Option<Box<CarriedClaims>>,
 }
 
 impl FileCoverage {

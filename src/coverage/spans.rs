@@ -12,7 +12,7 @@ use crate::formatting;
 /// A state, and the rationales behind it, newest first.
 type Label = (State, Vec<usize>);
 
-pub(super) fn build(reviewed: &FileDiff<'_>, mut file: FileEvidence) -> FileCoverage {
+pub(super) fn build(reviewed: &FileDiff<'_>, file: &mut FileEvidence) -> FileCoverage {
     let all_explained = |lines: &Range<usize>, known: &BTreeMap<usize, LineEvidence>| {
         let is_explained = |line: &LineEvidence| {
             !(line.explained_by.is_empty() || line.between_turns || line.reformatted_between_turns)
@@ -25,7 +25,7 @@ pub(super) fn build(reviewed: &FileDiff<'_>, mut file: FileEvidence) -> FileCove
     } else {
         vec![false; reviewed.runs.len()]
     };
-    let mut marks = marks(reviewed, &mut file, &only_layout);
+    let mut marks = marks(reviewed, file, &only_layout);
     let back = LineMap { runs: reviewed.runs.to_vec() }.reversed();
     let mut spans = Vec::new();
     let lone_marks = |marks: BTreeMap<usize, Label>| {
@@ -38,14 +38,14 @@ pub(super) fn build(reviewed: &FileDiff<'_>, mut file: FileEvidence) -> FileCove
         let mut within = marks.split_off(&run.new.start);
         let after = within.split_off(&(run.new.end + 1));
         spans.extend(lone_marks(std::mem::replace(&mut marks, after)));
-        let old = stretches(&run.old, |line| label(&file, file.old.get(&line), only_layout), BTreeMap::new());
-        let new = stretches(&run.new, |line| label(&file, file.new.get(&line), only_layout), within);
+        let old = stretches(&run.old, |line| label(file, file.old.get(&line), only_layout), BTreeMap::new());
+        let new = stretches(&run.new, |line| label(file, file.new.get(&line), only_layout), within);
         pair(run, old, new, &mut spans);
     }
     spans.extend(lone_marks(marks));
-    let lineless = lineless_state(reviewed.lineless, &file);
+    let lineless = lineless_state(reviewed.lineless, file);
     let state = spans.iter().map(|span| span.state).chain(lineless).max().unwrap_or(State::Formatting);
-    FileCoverage { state, lineless, cards: position_cards(file.cards, &spans), spans }
+    FileCoverage { state, lineless, cards: position_cards(file.cards.clone(), &spans), spans, to_carry: None }
 }
 
 fn label(file: &FileEvidence, evidence: Option<&LineEvidence>, only_layout: bool) -> Label {
@@ -95,6 +95,7 @@ fn shown_labels(
 }
 
 /// Finds the edits that undid earlier ones, so that the diff has no line for them. Keyed by new line.
+/// It drops the drifts that a later rationale has cleared.
 fn marks(reviewed: &FileDiff<'_>, file: &mut FileEvidence, only_layout: &[bool]) -> BTreeMap<usize, Label> {
     let mut between_turns = BTreeMap::new();
     for edit in &file.edits_between_turns {
@@ -107,6 +108,7 @@ fn marks(reviewed: &FileDiff<'_>, file: &mut FileEvidence, only_layout: &[bool])
     for edit in std::mem::take(&mut file.drifts) {
         let shown = shown_labels(reviewed, file, only_layout, &edit.old, edit.new.clone());
         if shown.iter().any(|(state, _)| !matches!(state, State::Explained | State::Formatting)) {
+            file.drifts.push(edit);
             continue;
         }
         // A later rationale clears the drift if it points there or explains its lines, and no edit followed.
@@ -130,10 +132,14 @@ fn marks(reviewed: &FileDiff<'_>, file: &mut FileEvidence, only_layout: &[bool])
                 }
             }
         }
-        if !cleared && between_turns.range(edit.new.start..=edit.new.end).next().is_none() {
+        if cleared {
+            continue;
+        }
+        if between_turns.range(edit.new.start..=edit.new.end).next().is_none() {
             let (_, rationales) = marks.entry(edit.new.start).or_insert((State::Drifted, Vec::new()));
             *rationales = newest_first([&rationales[..], &edit.rationales].concat());
         }
+        file.drifts.push(edit);
     }
     marks.extend(between_turns);
     marks
@@ -197,11 +203,12 @@ fn lineless_state(changed: LinelessChanges, file: &FileEvidence) -> Option<State
 /// Puts each card at its first span. A whole-file card skips the spans that earlier rationales explain.
 fn position_cards(mut cards: Vec<Card>, spans: &[Span]) -> Vec<Card> {
     for card in &mut cards {
-        let mentions = |span: &Span| span.rationales.contains(&card.rationale);
+        let mentions =
+            |span: &Span| span.rationales.binary_search_by(|other| card.rationale.cmp(other)).is_ok();
         let explains = |span: &Span| span.state == State::Explained && mentions(span);
         let first_to =
             |span: &Span| card.placed == Placed::Hunk || span.rationales.last() == Some(&card.rationale);
-        card.span = (spans.iter().position(|span| explains(span) && first_to(span)))
+        card.span = (spans.iter().position(|span| first_to(span) && explains(span)))
             .or_else(|| spans.iter().position(explains))
             .or_else(|| spans.iter().position(mentions));
     }

@@ -5,7 +5,7 @@ use crate::model::Hunk;
 /// A file's text at a checkpoint, and the headers of the one rationale recorded there.
 type Said<'a> = (&'a str, &'a [&'a str]);
 
-fn extent(headers: &[&str]) -> Extent {
+pub(super) fn extent(headers: &[&str]) -> Extent {
     let header = |text: &&str| Header::of(&Hunk { header: Some(text.to_string()), ..Hunk::default() });
     if headers.is_empty() { Extent::File } else { Extent::Hunks(headers.iter().map(header).collect()) }
 }
@@ -29,6 +29,7 @@ fn covered_from(base: &str, head: Option<&str>, said: &[Said<'_>], last: &str) -
             head: head.map(str::as_bytes),
             shows: LinelessChanges::default(),
             foreign: false,
+            carried: None,
             claims: vec![Claim { rationale, extent }],
         });
     cover(&reviewed, &checkpoints.collect::<Vec<_>>(), &[]).unwrap()
@@ -143,7 +144,7 @@ fn a_card_for_the_whole_file_stands_at_what_is_new() {
 }
 
 /// Inserts, removes, replaces and swaps lines. New lines come from `word`.
-fn edited(
+pub(super) fn edited(
     random: &mut fastrand::Rng,
     text: &str,
     word: &mut impl FnMut(&mut fastrand::Rng) -> String,
@@ -163,11 +164,11 @@ fn edited(
 }
 
 /// Few different lines, so that diffs are ambiguous.
-fn common_word(random: &mut fastrand::Rng) -> String {
+pub(super) fn common_word(random: &mut fastrand::Rng) -> String {
     ["a;", "b;", "}", "", " a;", "c;", "d;"][random.usize(..7)].to_owned()
 }
 
-fn any_headers(random: &mut fastrand::Rng) -> Vec<String> {
+pub(super) fn any_headers(random: &mut fastrand::Rng) -> Vec<String> {
     let side = |random: &mut fastrand::Rng| format!("{},{}", random.usize(..25), random.usize(..9));
     (0..random.usize(..3)).map(|_| format!("@@ -{} +{} @@", side(random), side(random))).collect()
 }

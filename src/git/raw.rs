@@ -3,11 +3,11 @@
 //! A checkpoint's tree holds what `git add` would store. That lacks ignored and large files, most mode bits,
 //! line ends, and whatever a clean filter takes out, so it is not enough to put a file back.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::fs::Metadata;
 use std::io::Write;
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
 use git2::{ObjectType, Oid};
@@ -15,7 +15,7 @@ use git2::{ObjectType, Oid};
 use super::loose::LooseWriter;
 use super::run::fields;
 use super::scan::LARGEST_UNTRACKED;
-use super::{Objects, Vault, Worktree, disk, filters, oid};
+use super::{Objects, TrackedFiles, Vault, Worktree, disk, filters, oid};
 use crate::error::{Context, Error, Result};
 use crate::model::{Capture, NotCaptured, RepoPath, Uncaptured};
 use crate::parallel;
@@ -94,14 +94,14 @@ impl RawCopies {
 pub fn add_raw_copies(
     worktree: &Worktree,
     data_folder: &Path,
+    tracked: TrackedFiles,
     capture: &mut Capture,
     baseline: &Capture,
 ) -> Result<()> {
     let vault = Vault::of_capture(capture, data_folder);
     let objects = Objects::open(Some(worktree), Some(&vault));
-    let listed = worktree.git(&["ls-files", "-z"]).bytes()?;
-    let tracked: Vec<RepoPath> = fields(&listed).map(RepoPath::from).collect();
-    let copies = RawCopies(restricted_modes(&worktree.root, &tracked, &vault.folder)?);
+    let restricted = tracked.restricted.into_iter().map(|(path, mode)| (path, RawEntry { mode, blob: None }));
+    let copies = RawCopies(restricted.collect());
 
     let head = capture.head_sha.as_deref().map(oid).transpose()?;
     let uncommitted = objects.changes_between(head, oid(&capture.git_commit_id)?)?;
@@ -111,7 +111,7 @@ pub fn add_raw_copies(
     let is_small = |path: &RepoPath| {
         worktree.root.join(path.as_path()).metadata().is_ok_and(|found| found.len() <= LARGEST_UNTRACKED)
     };
-    paths.extend(filtered(worktree, &tracked, baseline)?.into_iter().filter(is_small));
+    paths.extend(filtered(worktree, &tracked.listed, baseline)?.into_iter().filter(is_small));
     // Skip files that are too large, missing or unreadable: the checkpoint lacks those as well.
     paths.retain(|path| {
         let file = worktree.root.join(path.as_path());
@@ -169,40 +169,13 @@ fn copy_all(loose: &LooseWriter<'_>, root: &Path, paths: &[RepoPath]) -> Result<
 }
 
 /// The tracked files that git reads through a filter which may drop a part of them. LFS drops nothing.
-fn filtered(worktree: &Worktree, tracked: &[RepoPath], baseline: &Capture) -> Result<Vec<RepoPath>> {
+fn filtered(worktree: &Worktree, listed: &[u8], baseline: &Capture) -> Result<Vec<RepoPath>> {
     let rules = baseline.preexisting.as_ref().and_then(|before| before.filter_rules.as_ref());
     let Some(rules) = rules.filter(|rules| !rules.digests.is_empty()) else { return Ok(Vec::new()) };
+    let tracked = Vec::from_iter(fields(listed).map(RepoPath::from));
     let mut attributes = filters::ask(worktree.git(filters::CHECK).start()?, tracked.iter())?;
     attributes.retain(|_, found| found.filters.iter().any(|filter| rules.digests.contains_key(filter)));
     Ok(attributes.into_keys().collect())
-}
-
-/// The tracked files and their folders that fewer people may read or write than a new file in `scratch_folder`.
-fn restricted_modes(
-    root: &Path,
-    tracked: &[RepoPath],
-    scratch_folder: &Path,
-) -> Result<BTreeMap<RepoPath, RawEntry>> {
-    let new_file =
-        tempfile::Builder::new().permissions(PermissionsExt::from_mode(0o666)).tempfile_in(scratch_folder)?;
-    let usual = new_file.as_file().metadata()?.mode() & 0o666;
-    let folders: BTreeSet<&Path> =
-        tracked.chunk_by(in_one_folder).flat_map(|files| files[0].as_path().ancestors().skip(1)).collect();
-    let paths: Vec<&Path> = (tracked.iter().map(RepoPath::as_path))
-        .chain(folders.into_iter().filter(|folder| folder.parent().is_some()))
-        .collect();
-    let modes = parallel::map(paths.len(), parallel::cores().min(paths.len() / 1000), |index| {
-        let mode = root.join(paths[index]).symlink_metadata().ok().map(|found| found.mode());
-        Ok(mode.filter(|mode| mode & usual != usual))
-    })?;
-    let entry = |(path, mode): (&Path, Option<u32>)| {
-        Some((path.into(), RawEntry { mode: mode?, ..RawEntry::default() }))
-    };
-    Ok(paths.into_iter().zip(modes).filter_map(entry).collect())
-}
-
-fn in_one_folder(one: &RepoPath, other: &RepoPath) -> bool {
-    one.as_path().parent() == other.as_path().parent()
 }
 
 /// What stands at `path` itself, a link not followed; `None` if nothing does.

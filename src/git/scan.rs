@@ -25,7 +25,7 @@ pub(super) const LARGEST_UNTRACKED: u64 = 10 << 20;
 const LARGEST_TRACKED: u64 = 256 << 20;
 
 /// One reading of a working tree: its files as a tree, and what that tree could not hold.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Scan {
     pub head: Option<Oid>,
     pub branch: Option<String>,
@@ -132,6 +132,17 @@ impl Scan {
     /// As a clean checkout of `commit` would be.
     pub fn of_commit(objects: &Objects, commit: Oid) -> Result<Self> {
         Ok(Self { head: Some(commit), tree: objects.tree_of(Some(commit))?, ..Self::default() })
+    }
+
+    /// Whether a scan that knew `earlier` would have found the same as this one, which knew nothing.
+    pub fn holds_for(&self, earlier: &ScanContext<'_>) -> bool {
+        let is_hidden = |path: &RepoPath| self.ignored.iter().any(|ignored| path.is_within(ignored));
+        let digests = |rules: &Option<FilterRules>| rules.as_ref().map(|rules| rules.digests.clone());
+        !earlier.untracked.iter().any(is_hidden)
+            && earlier.before.is_none_or(|before| {
+                before.watchful == self.watchful
+                    && digests(&before.filter_rules) == digests(&self.filter_rules)
+            })
     }
 
     fn add_tracked(&mut self, file: Tracked) -> Result<()> {

@@ -8,26 +8,50 @@ use super::ticket_history::TicketHistory;
 use crate::diff;
 use crate::error::Result;
 use crate::git::{
-    Change, ChangedPlace, CheckpointLock, Objects, ScanContext, Vault, Worktree, add_raw_copies, oid,
-    unless_missing,
+    Change, ChangedPlace, CheckpointLock, Objects, Scan, ScanContext, TrackedFiles, Vault, Worktree,
+    add_raw_copies, oid, unless_missing,
 };
 use crate::model::{Capture, NotCaptured, RepoPath, TicketId};
+use crate::parallel;
 use crate::store::Store;
 use crate::text;
 use crate::workflow::read_manifest;
 
-/// As `take_checkpoint`, with the raw copies that a revert to it needs.
-pub fn take_starting_checkpoint(
-    store: &Arc<Store>,
-    worktree: &Worktree,
-    ticket_id: &TicketId,
-    lock: &CheckpointLock,
-) -> Result<Capture> {
-    let mut capture = take_checkpoint(store, worktree, ticket_id, lock)?;
-    let first = store.read(|db| db.checkpoints(ticket_id))?.into_iter().next();
-    let baseline = first.map_or_else(|| capture.clone(), |first| first.capture);
-    add_raw_copies(worktree, store.folder(), &mut capture, &baseline)?;
-    Ok(capture)
+/// A checkpoint with the raw copies that a revert to it needs.
+pub struct StartingCheckpoint {
+    pub capture: Capture,
+    /// If it is a baseline, the scan that it was made from.
+    scan: Option<Scan>,
+}
+
+impl StartingCheckpoint {
+    pub fn take(
+        store: &Arc<Store>,
+        worktree: &Worktree,
+        ticket_id: &TicketId,
+        _: &CheckpointLock,
+    ) -> Result<Self> {
+        let writer = CheckpointWriter::new(store, worktree, ticket_id)?;
+        let (tracked, taken) = parallel::both(
+            || TrackedFiles::read(worktree, store.folder()),
+            || with_retries(|| writer.take(None)),
+        );
+        let (mut capture, scan) = taken?;
+        let baseline = writer.history.checkpoints.first().map_or(&capture, |first| &first.capture).clone();
+        add_raw_copies(worktree, store.folder(), tracked?, &mut capture, &baseline)?;
+        Ok(Self { capture, scan })
+    }
+
+    /// The same moment as a checkpoint of another ticket. It reads the working tree again only if it must.
+    pub fn for_ticket(
+        &self,
+        store: &Arc<Store>,
+        worktree: &Worktree,
+        ticket_id: &TicketId,
+    ) -> Result<Capture> {
+        let writer = CheckpointWriter::new(store, worktree, ticket_id)?;
+        Ok(writer.take(self.scan.as_ref()).or_else(|_| with_retries(|| writer.take(None)))?.0)
+    }
 }
 
 /// The working tree now. A ticket's first is its baseline.
@@ -38,19 +62,7 @@ pub fn take_checkpoint(
     _: &CheckpointLock,
 ) -> Result<Capture> {
     let writer = CheckpointWriter::new(store, worktree, ticket_id)?;
-    let (vault, objects) = (&writer.vault, &writer.history.objects);
-    with_retries(|| {
-        if !writer.history.checkpoints.is_empty() {
-            return writer.write(writer.history.current_work()?, true);
-        }
-        let mut scan = worktree.scan(objects, &ScanContext::default(), store.folder())?;
-        let shared = scan.head.map(|head| worktree.beneath_unshared(head)).transpose()?.flatten();
-        let id = vault.commit(objects, &scan.tree, &[scan.head, shared.or(scan.head)])?;
-        let (preexisting, base) = (Some(scan.preexisting()?), objects.tree_of(Some(id))?);
-        // A baseline is its own base, since edits that were lying around are not the agent's.
-        scan.tree = base.clone();
-        Ok(Capture { preexisting, ..writer.write(CurrentWork::new(scan, base, Some(id), objects)?, true)? })
-    })
+    Ok(with_retries(|| writer.take(None))?.0)
 }
 
 /// A checkpoint for work that had no baseline: of `commit`, else of the working tree, against the revision `base`.
@@ -111,6 +123,24 @@ impl CheckpointWriter {
         Ok(Self { history: TicketHistory { objects, ..history }, vault })
     }
 
+    /// The working tree now, with the scan if that makes it the baseline. `taken` is such a scan.
+    fn take(&self, taken: Option<&Scan>) -> Result<(Capture, Option<Scan>)> {
+        let Self { history, vault } = self;
+        if !history.checkpoints.is_empty() {
+            return Ok((self.write(history.current_work_from(taken)?, true)?, None));
+        }
+        let (worktree, objects) = (history.worktree()?, &history.objects);
+        let scan = worktree.scan(objects, &ScanContext::default(), history.store.folder())?;
+        let shared = scan.head.map(|head| worktree.beneath_unshared(head)).transpose()?.flatten();
+        let id = vault.commit(objects, &scan.tree, &[scan.head, shared.or(scan.head)])?;
+        let (preexisting, base) = (Some(scan.preexisting()?), objects.tree_of(Some(id))?);
+        // A baseline is its own base, since edits that were lying around are not the agent's.
+        let mut stored = scan.clone();
+        stored.tree = base.clone();
+        let capture = self.write(CurrentWork::new(stored, base, Some(id), objects)?, true)?;
+        Ok((Capture { preexisting, ..capture }, Some(scan)))
+    }
+
     /// `is_on_disk` is false for a commit that stands for the working tree.
     fn write(&self, work: CurrentWork, is_on_disk: bool) -> Result<Capture> {
         let (Self { history, vault }, scan) = (self, &work.scan);
@@ -143,8 +173,8 @@ impl CheckpointWriter {
     fn diff_stat(&self, changes: Vec<Change>) -> Result<String> {
         let objects = &self.history.objects;
         let changes = objects.pair_renames(changes)?;
-        let threads = crate::parallel::cores().min(changes.len() / 8);
-        let runs = crate::parallel::map(changes.len(), threads, |index| {
+        let threads = parallel::cores().min(changes.len() / 8);
+        let runs = parallel::map(changes.len(), threads, |index| {
             let [old, new] = objects.sides(&changes[index])?;
             diff::runs(old.text(), new.text())
         })?;

@@ -38,6 +38,11 @@ impl CurrentWork {
 impl TicketHistory {
     /// The work since the ticket's first checkpoint. Without one, all that differs from `HEAD` is the work.
     pub fn current_work(&self) -> Result<CurrentWork> {
+        self.current_work_from(None)
+    }
+
+    /// `taken` is a scan that was just made without a ticket. It saves another, if it holds for this one.
+    pub fn current_work_from(&self, taken: Option<&Scan>) -> Result<CurrentWork> {
         let (worktree, objects, checkpoints) = (self.worktree()?, &self.objects, &self.checkpoints);
         let Some(Checkpoint { capture: first, .. }) = checkpoints.first() else {
             return self.work_against("HEAD", None);
@@ -45,7 +50,10 @@ impl TicketHistory {
         let (first_base, start) = (oid(&first.base)?, work_start(checkpoints, 0)?);
         let (tree, before) = (objects.tree_of(Some(first_base))?, first.preexisting.as_ref());
         let earlier = ScanContext { untracked: untracked_in(objects, &tree, start.head)?, before };
-        let mut scan = worktree.scan(objects, &earlier, self.store.folder())?;
+        let mut scan = match taken.filter(|taken| taken.holds_for(&earlier)) {
+            Some(taken) => taken.clone(),
+            None => worktree.scan(objects, &earlier, self.store.folder())?,
+        };
         let sides = self.add_side_worktrees(&mut scan)?;
         let commits = classify_commits(worktree, objects, &start, scan.head)?;
         let mut base = commits.replay(worktree, objects, &tree, &scan.tree)?;

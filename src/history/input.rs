@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
+use super::carried::Group;
 use super::current_work::CurrentWork;
 use super::ticket_history::TicketHistory;
 use crate::assess::{CheckpointTrees, Input, Place, RecordedIn, WorktreeRoot, tidy};
@@ -68,8 +69,11 @@ impl TicketHistory {
             place.listed = overlord.listed.iter().cloned().collect();
         }
         place.between_turns = self.between_turns(start, end)?;
-        let (rationales, by_checkpoint) = self.rationales_until(end)?;
-        for (at, rationales) in by_checkpoint {
+        let (rationales, mut groups) = self.rationales_until(end)?;
+        if start.is_none() {
+            groups = self.with_carried(groups, &rationales, end)?;
+        }
+        for Group { checkpoint: at, rationales, carried } in groups {
             // An Overlord server pins no rationales, so they count as made on the tree under review.
             // A local one without a checkpoint explains nothing.
             let unpinned = if self.overlord.is_some() { &place.new } else { &place.old };
@@ -84,7 +88,7 @@ impl TicketHistory {
             } else if start.is_some() {
                 (trees.base, trees.recorded_in) = (place.old.clone(), RecordedIn::ShownRound);
             }
-            place.checkpoints.push(CheckpointTrees { rationales, ..trees });
+            place.checkpoints.push(CheckpointTrees { rationales, carried, ..trees });
         }
         let id = |index: usize| self.checkpoints.get(index).map(|each| &each.id);
         let others = self.store.read(|db| db.others_rationales(id(start.unwrap_or(0)), end.and_then(id)))?;
@@ -103,7 +107,7 @@ impl TicketHistory {
     }
 
     /// The rationales as they were at checkpoint `end`, and their indexes by the checkpoint that each is pinned to.
-    fn rationales_until(&self, end: Option<usize>) -> Result<(Rationales, ByCheckpoint)> {
+    fn rationales_until(&self, end: Option<usize>) -> Result<(Rationales, Vec<Group>)> {
         let positions: HashMap<_, _> = self.checkpoints.iter().map(|each| &each.id).zip(0..).collect();
         let pinned = |each: &RecordedRationale| positions.get(each.checkpoint_id.as_ref()?).copied();
         let mut rationales = self.rationales.clone();
@@ -119,10 +123,11 @@ impl TicketHistory {
                 rationales = kept.map(|each| claims.restore(each.clone())).collect();
             }
         }
-        let mut by_checkpoint = ByCheckpoint::new();
+        let mut by_checkpoint = BTreeMap::<_, Vec<usize>>::new();
         (0..rationales.len())
             .for_each(|at| by_checkpoint.entry(pinned(&rationales[at])).or_default().push(at));
-        Ok((rationales, by_checkpoint))
+        let group = |(checkpoint, rationales)| Group { checkpoint, rationales, carried: None };
+        Ok((rationales, by_checkpoint.into_iter().map(group).collect()))
     }
 
     fn checkpoint_trees(&self, capture: &Capture) -> Result<CheckpointTrees> {
@@ -131,8 +136,6 @@ impl TicketHistory {
         Ok(CheckpointTrees { base, tree, head: unless_missing(head)?.flatten(), ..Default::default() })
     }
 }
-
-type ByCheckpoint = BTreeMap<Option<usize>, Vec<usize>>;
 
 /// Looks up on disk what the rationales' absolute paths outside `folder` mean, since `assess` may not.
 pub(super) fn root<'a>(

@@ -1,5 +1,6 @@
 //! Takes checkpoints, and builds the input of `assess` from the store, a range or an Overlord checkout.
 
+mod carried;
 mod checkpoint;
 mod compare;
 mod current_work;
@@ -15,7 +16,7 @@ mod since_delivery;
 mod ticket;
 mod ticket_history;
 
-pub use checkpoint::{changed_paths, take_checkpoint, take_checkpoint_against, take_starting_checkpoint};
+pub use checkpoint::{StartingCheckpoint, changed_paths, take_checkpoint, take_checkpoint_against};
 pub use compare::{LoadedComparison, Scope};
 pub use damage::tickets_with_damaged_checkpoints;
 pub use merge::{MergedRationales, merge_rationales};

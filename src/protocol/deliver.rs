@@ -166,7 +166,8 @@ impl Handler {
 
 impl Checked {
     /// `assessment` is `None` without version control.
-    pub fn new(observed: Observed, assessment: Option<&Assessment>) -> Self {
+    pub fn new(mut observed: Observed, assessment: Option<&Assessment>) -> Self {
+        observed.carried = assessment.map(Assessment::carried_files).unwrap_or_default();
         let warnings = warnings(&observed.workspace, assessment.map(Assessment::gaps));
         Self { observed, tally: assessment.map(Assessment::tally), warnings }
     }

@@ -169,6 +169,7 @@ impl Handler {
         observed.workspace.folder.clear();
         observed.add_rationales(&self.store, &ticket.id, rationales.collect())?;
         let after = assess(&observed.rationales)?;
+        observed.carried = after.carried_files();
 
         let summary = format!("Recorded {}.", text::count(request.rationales.len(), "rationale"));
         self.store.write_often(|db| {

@@ -9,6 +9,7 @@ use super::request::read;
 use super::schema::{Raw, Rule, object_of, requests};
 use super::session::Attached;
 use super::workspace::Workspace;
+use crate::coverage::CarriedFile;
 use crate::error::Result;
 use crate::git::CheckpointLock;
 use crate::history::{self, MergedRationales};
@@ -73,6 +74,8 @@ pub struct Observed {
     pub checkpoint: Option<Checkpoint>,
     /// The ticket's rationales with the call's among them.
     pub rationales: Vec<RecordedRationale>,
+    /// What an assessment at the checkpoint found worth storing with it.
+    pub carried: Vec<CarriedFile>,
     /// Indexes of those that the call added, and of those that it changed.
     added: Vec<usize>,
     changed: Vec<usize>,
@@ -83,7 +86,10 @@ impl Handler {
     /// Captures the tree that an agent starts from. A ticket's first such checkpoint is its baseline.
     pub(super) fn observe_start(&self, workspace: Workspace, ticket_id: &TicketId) -> Result<Observed> {
         let lock = CheckpointLock::shared(self.store.folder())?;
-        let capture = |worktree| history::take_starting_checkpoint(&self.store, worktree, ticket_id, &lock);
+        let capture = |worktree| {
+            history::StartingCheckpoint::take(&self.store, worktree, ticket_id, &lock)
+                .map(|taken| taken.capture)
+        };
         let capture = workspace.worktree.as_ref().map(capture).transpose()?;
         let checkpoint =
             capture.map(|capture| ChangeReport::default().checkpoint(capture, CheckpointKind::Objective));
@@ -167,6 +173,7 @@ impl Observed {
             checkpoint.objective_id = Some(session.objective_id.clone());
             checkpoint.summary.get_or_insert_with(|| summary.to_owned());
             db.add_checkpoint(&ticket.id, checkpoint)?;
+            self.carried.iter().try_for_each(|file| db.add_carried_file(&checkpoint.id, file))?;
         }
         if !self.added.is_empty() {
             // Another call may have stored the same words since we looked, and the first checkpoint holds.

@@ -1,6 +1,7 @@
 //! The SQLite store and uploaded files.
 
 mod artifacts;
+mod carried_claims;
 mod checkpoints;
 mod columns;
 mod context;

@@ -4,7 +4,7 @@ use super::active::Active;
 use super::event::{REFUSAL_START, Reply};
 use crate::error::{Error, Kind, Result};
 use crate::git::CheckpointLock;
-use crate::history::{take_checkpoint, take_starting_checkpoint};
+use crate::history::StartingCheckpoint;
 use crate::model::{
     Capture, Checkpoint, CheckpointKind, ConversationState, Message, MessageState, ObjectiveState, Ticket,
     TicketId, first_lines,
@@ -104,7 +104,8 @@ impl Active<'_> {
         let ticket = store.read(|db| self.open_ticket(db))?;
         let worktree = self.workspace(&self.record.next_ticket_id)?.worktree;
         let worktree = worktree.ok_or_else(|| Error::failed("version control is off in this folder"))?;
-        let baseline = take_starting_checkpoint(store, &worktree, &TicketId::fresh(), &lock)?;
+        let noted = StartingCheckpoint::take(store, &worktree, &TicketId::fresh(), &lock)?;
+        let baseline = noted.capture.clone();
 
         let last = ticket
             .as_ref()
@@ -115,7 +116,7 @@ impl Active<'_> {
             let is_same =
                 (&last.git_commit_id, &last.head_sha) == (&baseline.git_commit_id, &baseline.head_sha);
             let capture =
-                if is_same { last.clone() } else { take_checkpoint(store, &worktree, &ticket.id, &lock)? };
+                if is_same { last.clone() } else { noted.for_ticket(store, &worktree, &ticket.id)? };
             // Another agent may have been at work, and not have stopped, when this one took the ticket.
             let had_stopped =
                 !was_interrupted && (self.record.session_key.is_some() || kind == CheckpointKind::Delivery);

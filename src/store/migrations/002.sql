@@ -6,6 +6,14 @@ CREATE TABLE replaced_claims (
     hunks TEXT NOT NULL
 ) STRICT;
 CREATE INDEX replaced_claims_by_checkpoint ON replaced_claims (replaced_at);
+-- What a file's rationales claim at a checkpoint, as JSON. Later reviews take it in place of their own checkpoints.
+CREATE TABLE carried_claims (
+    checkpoint_id TEXT NOT NULL REFERENCES checkpoints (id) ON DELETE CASCADE,
+    path TEXT NOT NULL,
+    claims TEXT NOT NULL,
+    PRIMARY KEY (checkpoint_id, path)
+) STRICT;
+
 -- One session of an agent program. `record` is what its hooks keep between events, as JSON.
 CREATE TABLE conversations (
     program TEXT NOT NULL,

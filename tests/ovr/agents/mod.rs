@@ -3,6 +3,7 @@
 mod bad_input;
 mod between_turns;
 mod explain;
+mod long_history;
 mod mcp;
 mod real_programs;
 mod replay;
