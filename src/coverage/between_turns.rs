@@ -21,6 +21,7 @@ impl FileEvidence {
         let to_old = LineMap::between(file.before, reviewed.old.bytes())?;
         let later = LineMap::between(file.after, reviewed.new.bytes())?;
         let later_is_layout = reviewed.only_layout(&after, reviewed.new, &later.runs);
+        let common = trimmed(&before, 0..before.len());
         for (edit, is_layout) in edits.iter().zip(reviewed.only_layout(&before, &after, &edits)) {
             let mut old = Vec::from_iter(edit.old.clone().filter_map(|line| to_old.follow(line).ok()));
             let mut new = Vec::from_iter(edit.new.clone().filter_map(|line| later.follow(line).ok()));
@@ -28,13 +29,15 @@ impl FileEvidence {
                 self.note(old, new, |evidence| evidence.reformatted_between_turns = true);
                 continue;
             }
-            // To indent or wrap a line is not to rewrite it.
-            for (run, &is_layout) in later.runs.iter().zip(&later_is_layout) {
-                if overlap(&run.old, &edit.new) {
-                    let written = trimmed(&after, edit.new.clone().filter(|line| run.old.contains(line)));
-                    let is_kept = |&line: &usize| written.contains(reviewed.new.line(line).trim_ascii());
-                    new.extend(run.new.clone().filter(|line| is_layout || is_kept(line)));
-                }
+            // To indent, wrap or move a line is not to rewrite it. A line that was there before, such as `}`, is
+            // too common to be told again in another place.
+            let gone = trimmed(&after, edit.new.clone().filter(|&line| later.follow(line).is_err()));
+            for (run, &is_layout) in later.runs.iter().zip(&later_is_layout).filter(|_| !gone.is_empty()) {
+                let is_here = overlap(&run.old, &edit.new);
+                let is_kept = |text: &[u8]| gone.contains(text) && (is_here || !common.contains(text));
+                let is_same =
+                    |&line: &usize| is_here && is_layout || is_kept(reviewed.new.line(line).trim_ascii());
+                new.extend(run.new.clone().filter(is_same));
             }
             let place = match edit.new.is_empty() {
                 true => place_of_deletion(edit, &before, &later, reviewed.new),
