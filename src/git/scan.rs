@@ -138,7 +138,9 @@ impl Scan {
     pub fn holds_for(&self, earlier: &ScanContext<'_>) -> bool {
         let is_hidden = |path: &RepoPath| self.ignored.iter().any(|ignored| path.is_within(ignored));
         let digests = |rules: &Option<FilterRules>| rules.as_ref().map(|rules| rules.digests.clone());
-        !earlier.untracked.iter().any(is_hidden)
+        // The objects of places are found only by the reader that made the scan.
+        self.tree.places.is_empty()
+            && !earlier.untracked.iter().any(is_hidden)
             && earlier.before.is_none_or(|before| {
                 before.watchful == self.watchful
                     && digests(&before.filter_rules) == digests(&self.filter_rules)
