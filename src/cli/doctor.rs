@@ -15,7 +15,7 @@ use crate::error::{Context, Error, Result};
 use crate::git::{Version, Worktree};
 use crate::history::tickets_with_damaged_checkpoints;
 use crate::model::{Program, TicketId};
-use crate::overlord::{Client, Login, LoginEnvironment, ProjectLink, wire};
+use crate::overlord::{Baseline, Client, Login, LoginEnvironment, ProjectLink, wire};
 use crate::parallel::both;
 use crate::store::{Disk, Store};
 use crate::{console, text};
@@ -170,15 +170,25 @@ fn linked_checkout(here: &Path, projects: Option<Vec<wire::Project>>) -> Result<
         Error::not_found(format!("{} is not in a git repository", here.display())).hint(ELSEWHERE)
     })?;
     let root = worktree.root.display();
-    let link = ProjectLink::find(here, &worktree.root).ok_or_else(|| {
-        Error::not_found(format!("{root} has no readable .overlord/project.json"))
-            .hint("If it is a project's checkout, run `ovld add-cwd` in it, or name it in a ticket's review.")
-    })?;
-    let Some(projects) = projects else { return Ok(format!("{root}, of the project {}", link.project_id)) };
-    match projects.iter().find(|project| project.id == link.project_id) {
-        Some(project) => Ok(format!("{root}, of the project {}", project.name)),
-        None => Err(Error::not_found(format!("{root} belongs to a project that this login does not see"))
+    let links = ProjectLink::all(here, &worktree.root);
+    if links.is_empty() {
+        let home = LoginEnvironment::of(here).home;
+        if home.is_some_and(|home| Baseline::exists_for(&home, &[here, &worktree.root])) {
+            return Ok(format!("{root}, for the tickets that `ovld` attached to there"));
+        }
+        return Err(Error::not_found(format!("{root} has no readable .overlord/project.json")).hint(
+            "If it is a project's checkout, run `ovld add-cwd` in it, or name it in a ticket's review.",
+        ));
+    }
+    let name = |link: ProjectLink| match &projects {
+        Some(projects) => Some(projects.iter().find(|project| project.id == link.project_id)?.name.clone()),
+        None => Some(link.project_id),
+    };
+    match &Vec::from_iter(links.into_iter().filter_map(name))[..] {
+        [] => Err(Error::not_found(format!("{root} belongs to a project that this login does not see"))
             .hint("Check the server and the login, or run `ovld add-cwd` in it again.")),
+        [name] => Ok(format!("{root}, of the project {name}")),
+        names => Ok(format!("{root}, of the projects {}", names.join(", "))),
     }
 }
 

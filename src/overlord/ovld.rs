@@ -12,6 +12,9 @@ use sha2::{Digest, Sha256};
 use crate::error::{Context, Result};
 use crate::text;
 
+/// In `ovld`'s data folder.
+const BASELINES: &str = "vcs-baselines";
+
 /// `None` if there is no such file.
 pub(super) fn read_text(path: &Path) -> Result<Option<String>> {
     let text = match std::fs::read(path) {
@@ -28,19 +31,39 @@ fn read_json<T: DeserializeOwned>(path: &Path) -> Option<T> {
     serde_json::from_str(&read_text(path).ok()??).ok()
 }
 
-/// `.overlord/project.json`, which ties a checkout to a project.
+/// An entry of `.overlord/project.json`, which ties a checkout to a project.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct ProjectLink {
     pub project_id: String,
     pub resource_key: Option<String>,
+    #[serde(default)]
+    is_primary: bool,
+}
+
+/// Up to version 2 the file is one link. Version 3 lists several, and repeats the primary one at the top level.
+#[derive(Deserialize)]
+struct ProjectFile {
+    #[serde(default)]
+    projects: Vec<ProjectLink>,
+    #[serde(flatten)]
+    top_level: Option<ProjectLink>,
 }
 
 impl ProjectLink {
-    /// The nearest one from `folder` up to `root`.
-    pub fn find(folder: &Path, root: &Path) -> Option<Self> {
+    /// The links in the nearest file from `folder` up to `root`, the primary one first. Empty without a file.
+    pub fn all(folder: &Path, root: &Path) -> Vec<Self> {
         let inside = folder.ancestors().take_while(|folder| folder.starts_with(root));
-        inside.chain([root]).find_map(|folder| read_json(&folder.join(".overlord/project.json")))
+        inside.chain([root]).map(Self::in_folder).find(|links| !links.is_empty()).unwrap_or_default()
+    }
+
+    /// The links in `folder`'s own file, the primary one first.
+    pub fn in_folder(folder: &Path) -> Vec<Self> {
+        let Some(mut file) = read_json::<ProjectFile>(&folder.join(".overlord/project.json")) else {
+            return Vec::new();
+        };
+        file.projects.sort_by_key(|link| !link.is_primary);
+        if file.projects.is_empty() { Vec::from_iter(file.top_level) } else { file.projects }
     }
 }
 
@@ -73,8 +96,16 @@ impl Baseline {
         pairs
             .filter_map(|(folder, name)| {
                 let key = Sha256::digest([folder.as_os_str().as_bytes(), b"\0", name.as_bytes()].concat());
-                read_json::<Self>(&home.join(format!("vcs-baselines/{}.json", hex::encode(key))))
+                read_json::<Self>(&home.join(format!("{BASELINES}/{}.json", hex::encode(key))))
             })
             .min_by_key(|baseline| baseline.captured_at)
+    }
+
+    /// Whether `ovld` has attached to any mission in one of `folders`.
+    pub fn exists_for(home: &Path, folders: &[&Path]) -> bool {
+        let files = std::fs::read_dir(home.join(BASELINES)).into_iter().flatten().flatten();
+        files.filter_map(|file| read_json::<serde_json::Value>(&file.path())).any(|baseline| {
+            baseline["workingDirectory"].as_str().is_some_and(|folder| folders.contains(&Path::new(folder)))
+        })
     }
 }

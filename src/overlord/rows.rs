@@ -34,8 +34,8 @@ pub struct FileChanges {
     pub list: Rows<wire::FileChange>,
     /// The server keeps no rationales: its rows are only paths that were touched.
     pub paths_only: bool,
-    /// What the server says it may have missed.
-    pub warnings: Vec<Value>,
+    /// What the server says it may have missed, in words.
+    pub warnings: Vec<String>,
 }
 
 impl FileChanges {
@@ -46,7 +46,20 @@ impl FileChanges {
                 .or(reply["items"].as_array())
                 .is_some_and(|rows| rows.iter().any(|row| row.get("why").is_some())),
         };
-        let warnings = reply["capture"]["warnings"].as_array().cloned().unwrap_or_default();
+        let warnings =
+            reply["capture"]["warnings"].as_array().into_iter().flatten().map(capture_warning).collect();
         Ok(Self { list: Rows::read(reply)?, paths_only, warnings })
     }
+}
+
+/// The server sends bare codes.
+fn capture_warning(code: &Value) -> String {
+    let cause = match code.as_str() {
+        Some("unbound") => "file tracking was off in a session",
+        Some("bound_no_callback") => "file tracking was set up, but no hook ever reported",
+        Some("unknown_binding") => "it is not known whether file tracking was on",
+        Some("tool_activity_uncaptured") => "some tool calls could not be traced to files",
+        _ => &format!("it gives the code {code}"),
+    };
+    format!("its list of files may be incomplete, as {cause}.")
 }

@@ -41,10 +41,13 @@ impl Snapshot {
 
     /// Whether `.overlord/project.json` names this work's project and resource; `None` without one.
     fn is_linked(&self, folder: &Path, worktree: &Worktree) -> Option<bool> {
-        let link = ProjectLink::find(folder, &worktree.root)?;
-        let keys = link.resource_key.as_ref().zip(self.resource());
-        let same_resource = keys.is_none_or(|(key, resource)| key == &resource.resource_key);
-        Some(link.project_id == self.mission.project_id && same_resource)
+        let links = ProjectLink::all(folder, &worktree.root);
+        let names_this_work = |link: &ProjectLink| {
+            let keys = link.resource_key.as_ref().zip(self.resource());
+            let same_resource = keys.is_none_or(|(key, resource)| key == &resource.resource_key);
+            link.project_id == self.mission.project_id && same_resource
+        };
+        (!links.is_empty()).then(|| links.iter().any(names_this_work))
     }
 }
 

@@ -5,11 +5,11 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use jiff::tz::TimeZone;
 
+use super::Overlord;
 use super::checkpoint::{CheckoutFacts, checkpoint_of};
 use super::detail::{cut_off, rationales, status_of};
 use super::revisions::Revisions;
 use super::snapshot::Snapshot;
-use super::{Overlord, report};
 use crate::assess::Comparison;
 use crate::error::Result;
 use crate::git::CheckpointLock;
@@ -233,7 +233,7 @@ fn notices(
         notices.push(format!("{} left out {files}: {}.", IgnoreRules::FILE, paths.join(", ")));
     }
     notices.extend(cut_off(&snapshot.changes.list, "file changes"));
-    let warnings: BTreeSet<_> = snapshot.changes.warnings.iter().map(report::item).collect();
+    let warnings: BTreeSet<_> = snapshot.changes.warnings.iter().collect();
     notices.extend(warnings.into_iter().map(|warning| format!("Overlord warns: {warning}")));
     notices.retain(|notice| !notice.is_empty());
     notices

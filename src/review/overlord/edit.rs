@@ -79,12 +79,14 @@ impl EditTickets for Overlord {
 
     fn create(&self, project_id: Option<&ProjectId>, objective: &str) -> Result<TicketId> {
         let projects = self.projects()?;
-        let here = ProjectLink::find(&self.folder, "/".as_ref()).map(|link| link.project_id);
+        let here = ProjectLink::all(&self.folder, "/".as_ref());
+        let here = here.iter().find(|link| projects.iter().any(|project| project.id == link.project_id));
         let only = projects.first().filter(|_| projects.len() == 1).map(|project| &*project.id);
-        let project = project_id.map(|id| &**id).or(here.as_deref()).or(only).ok_or_else(|| {
-            Error::invalid("it is not clear which project the ticket is for")
-                .hint("Select a ticket of that project first, or start ovr in its checkout.")
-        })?;
+        let project =
+            project_id.map(|id| &**id).or(here.map(|link| &*link.project_id)).or(only).ok_or_else(|| {
+                Error::invalid("it is not clear which project the ticket is for")
+                    .hint("Select a ticket of that project first, or start ovr in its checkout.")
+            })?;
         Ok(self.client.create_mission(project, objective.trim())?.id)
     }
 }

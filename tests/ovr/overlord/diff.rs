@@ -217,13 +217,14 @@ fn a_new_server_lists_files_and_explains_none() {
     team.sandbox.write("b/g", "by a shell command\n");
     let mission = team.delivered();
     fake.with(|state| {
-        state.world.table("objectives")[0]["captureWarnings"] = json!([{"message": "A hook was down"}])
+        state.world.table("objectives")[0]["captureWarnings"] = json!(["bound_no_callback", "new_code"])
     });
     let coverage = mission.coverage();
     assert_eq!(states(&coverage), ["a/f listed", "b/g unexplained"]);
     assert_eq!(coverage["lines"]["explained"], 0);
     assert_eq!(coverage["notices"].to_string().matches("keeps no rationales").count(), 1);
-    says(&coverage["notices"], "A hook was down");
+    says(&coverage["notices"], "may be incomplete, as file tracking was set up, but no hook ever reported.");
+    says(&coverage["notices"], "new_code");
 }
 
 #[test]
