@@ -86,14 +86,25 @@ fn plain(detail: &TicketDetail) -> String {
     let verdicts = detail.verdicts.iter().map(|each| {
         let undone = if each.undone_at.is_some() { " (undone)" } else { "" };
         let gaps = text::count(each.accepted_gaps.len(), "gap");
+        let warning = each.shell_warning().map(|warning| format!(". {warning}")).unwrap_or_default();
         (
-            format!("{}  {} by {}, {gaps} accepted{undone}", time(each.created_at), each.kind, each.reviewer),
+            format!(
+                "{}  {} by {}, {gaps} accepted{undone}{warning}",
+                time(each.created_at),
+                each.kind,
+                each.reviewer
+            ),
             each.message.clone().unwrap_or_default(),
         )
+    });
+    let conversation = ticket.conversation_facts().map(|facts| {
+        let state = ticket.conversation_state().map(|state| format!("{state} · ")).unwrap_or_default();
+        (state + &facts, ticket.conversation_note().unwrap_or_default())
     });
     [
         format!("{}\n{}", safe(format!("{}  {}", ticket.short_id, ticket.title)), safe(facts.join(" · "))),
         section("Notes", detail.notices.iter().map(|notice| (notice.clone(), String::new()))),
+        section("Conversation", conversation.into_iter()),
         section(
             "Question",
             ticket.question.iter().map(|question| ("The agent asks:".into(), question.clone())),

@@ -36,6 +36,9 @@ pub fn run(args: &Args, flags: SourceFlags) -> Result<()> {
 
 fn row(ticket: &Ticket) -> [String; 7] {
     let asks = if ticket.question.is_some() { " (asks a question)" } else { "" };
+    // After the title, so that the columns are the same for every ticket.
+    let facts = Vec::from_iter(ticket.activity().into_iter().chain(ticket.conversation_facts()));
+    let conversation = if facts.is_empty() { String::new() } else { format!("  [{}]", facts.join(" · ")) };
     [
         ticket.short_id.clone(),
         ticket.status.to_string(),
@@ -43,6 +46,6 @@ fn row(ticket: &Ticket) -> [String; 7] {
         ticket.project.clone(),
         if ticket.round == 0 { "-".into() } else { ticket.round.to_string() },
         ticket.tally.map_or("-".into(), |tally| tally.gaps.to_string()),
-        format!("{}{asks}", ticket.title),
+        format!("{}{asks}{conversation}", ticket.title),
     ]
 }

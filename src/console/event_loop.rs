@@ -11,7 +11,7 @@ use super::status::StatusLine;
 use super::terminal::{Decoded, Terminal};
 use super::theme::ThemeChoice;
 use super::view::{Cx, Input, Request};
-use crate::error::Result;
+use crate::error::{Context, Result};
 
 pub struct EventLoop<T> {
     terminal: T,
@@ -40,7 +40,7 @@ impl<T: Terminal> EventLoop<T> {
             self.handle_requests();
         }
         drop(self.terminal);
-        self.cx.runner.flush();
+        self.cx.runner.finish();
         ended.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
         match self.cx.runner.take_failed_write() {
             Some(error) => Err(error),
@@ -129,6 +129,12 @@ impl<T: Terminal> EventLoop<T> {
                         .edit(&path, line)
                         .unwrap_or_else(|error| self.frame.status.show_error(error));
                 }
+                Some(Request::Resume(resume)) => {
+                    let failed = || format!("`{}` failed", resume.shell_line());
+                    let ran = resume.command().and_then(|command| self.terminal.run(command).context(failed));
+                    ran.unwrap_or_else(|error| self.frame.status.show_error(error));
+                }
+                Some(Request::Notify(how, text)) => self.terminal.notify(how, &text),
                 Some(Request::DropHeldInput) if !self.typed_ahead.is_empty() => {
                     self.typed_ahead.clear();
                     self.frame

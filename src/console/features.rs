@@ -5,7 +5,7 @@ use std::path::Path;
 use super::keys::Keymap;
 use super::terminal::editor;
 use super::theme::{Depth, ThemeChoice};
-use crate::config::{Config, Folders};
+use crate::config::{Config, Folders, is_on_path};
 use crate::error::Result;
 
 /// The smallest window in which every screen is whole.
@@ -85,10 +85,9 @@ fn clipboard() -> Feature {
 fn editor() -> Feature {
     let chosen = editor::chosen();
     let program = shlex::split(&chosen).and_then(|words| words.into_iter().next()).unwrap_or_default();
-    let path = std::env::var_os("PATH").unwrap_or_default();
     let exists = match program.contains('/') {
         true => Path::new(&program).is_file(),
-        false => std::env::split_paths(&path).any(|folder| folder.join(&program).is_file()),
+        false => is_on_path(&program),
     };
     let found = if exists { chosen } else { format!("{chosen} was not found") };
     Feature { name: "editor", found, advice: (!exists).then_some("Set $EDITOR to the one that you use.") }

@@ -7,6 +7,7 @@ use std::collections::HashMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak, mpsc};
+use std::thread::JoinHandle;
 use std::time::Instant;
 
 use crate::error::{Error, Result};
@@ -30,6 +31,7 @@ struct Shared {
     wake: Box<dyn Fn() + Send + Sync>,
     /// Its thread starts with the first write.
     writes: Mutex<Option<mpsc::Sender<WriteFn>>>,
+    slow_writes: Mutex<Vec<JoinHandle<()>>>,
     /// Each error, and whether it came from a write.
     errors: Mutex<Vec<(Error, bool)>>,
     tasks: Mutex<Vec<Weak<Task>>>,
@@ -55,8 +57,8 @@ impl Task {
 
 impl Runner {
     pub fn new(wake: impl Fn() + Send + Sync + 'static) -> Self {
-        let (writes, errors, tasks) = Default::default();
-        Self(Arc::new(Shared { wake: Box::new(wake), writes, errors, tasks }))
+        let (writes, slow_writes, errors, tasks) = Default::default();
+        Self(Arc::new(Shared { wake: Box::new(wake), writes, slow_writes, errors, tasks }))
     }
 
     /// Makes the loop update and draw. Any thread may call it.
@@ -73,6 +75,12 @@ impl Runner {
             return;
         }
         _ = wait.recv();
+    }
+
+    /// Blocks until the slow writes are done too.
+    pub fn finish(&self) {
+        self.flush();
+        std::mem::take(&mut *lock(&self.0.slow_writes)).into_iter().for_each(|thread| _ = thread.join());
     }
 
     pub fn take_errors(&self) -> Vec<Error> {
@@ -189,9 +197,22 @@ impl<M: Send + 'static> Jobs<M> {
 
     /// Runs `work` after all earlier writes, even if this view or the console closes first.
     pub fn write(&self, label: &str, work: impl FnOnce() -> Result<M> + Send + 'static) {
-        let job =
-            Job { runner: self.runner.clone(), sender: self.sender.clone(), task: self.runner.task(label) };
+        let job = self.job(label);
         self.runner.queue(Box::new(move || job.run(true, |_| work())));
+    }
+
+    /// A `write` that may wait for another program. It has its own thread, so later writes do not wait for it.
+    pub fn slow_write(&self, label: &str, work: impl FnOnce() -> Result<M> + Send + 'static) {
+        let job = self.job(label);
+        let thread = std::thread::spawn(move || {
+            job.after_writes();
+            job.run(true, |_| work());
+        });
+        lock(&self.runner.0.slow_writes).push(thread);
+    }
+
+    fn job(&self, label: &str) -> Job<M> {
+        Job { runner: self.runner.clone(), sender: self.sender.clone(), task: self.runner.task(label) }
     }
 
     /// A `write` whose view must also learn of a failure: it then gets `failed`.

@@ -1,16 +1,19 @@
 //! The terminal console: one event loop, and screens that each own their state.
 
+mod conversation;
 mod diff_screen;
 mod drafts;
 mod event_loop;
 mod features;
 mod frame;
+mod handovers;
 mod help;
 pub mod highlight;
 mod inbox;
 mod jobs;
 mod keys;
 mod navigator;
+mod notifier;
 mod paint;
 mod prompt;
 pub mod review;
@@ -79,7 +82,7 @@ fn run_on<T: Terminal>(
     let terminal = open_terminal()?;
     let mut cx = Cx::new(reviewer, theme, keys, Runner::new(terminal.waker()));
     let screen: Box<dyn Screen> = match start {
-        Start::Inbox | Start::Ticket(_) => Box::new(Navigator::new(opening, &mut cx)),
+        Start::Inbox | Start::Ticket(_) => Box::new(Navigator::new(opening, config.notify, &mut cx)),
         Start::Diff(diff) => Box::new(DiffScreen::new(diff, &mut cx)),
     };
     EventLoop::new(terminal, theme_choice, Frame::new(screen), cx).run()

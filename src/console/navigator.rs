@@ -12,11 +12,13 @@ use super::frame::Screen;
 use super::inbox::{Group, Inbox, Listing};
 use super::jobs::Jobs;
 use super::keys::{Action, Context};
+use super::notifier::Notifier;
 use super::prompt::Purpose;
 use super::ticket::TicketScreen;
 use super::ticket_editor::TicketEditor;
 use super::view::{Cx, Hint, Input, Request, View};
 use super::widgets::{bars, draw};
+use crate::config::Notify;
 use crate::error::{Error, Result};
 use crate::model::{TicketDetail, TicketId, Verdict, VerdictKind};
 use crate::review::{Reviewer, Signal};
@@ -28,6 +30,7 @@ pub struct Navigator {
     inbox: Inbox,
     page: Page,
     editor: TicketEditor,
+    notifier: Notifier,
     /// The console was opened on a ticket and the user never asked for the inbox, so closing quits.
     is_direct: bool,
     /// The tab on which each ticket was left, by its id and round.
@@ -63,12 +66,13 @@ pub fn open_early(reviewer: &Reviewer, name: String) -> JoinHandle<Result<Ticket
 
 impl Navigator {
     /// On the inbox, or on the ticket that is being opened.
-    pub fn new(ticket: Option<JoinHandle<Result<TicketDetail>>>, cx: &mut Cx) -> Self {
+    pub fn new(ticket: Option<JoinHandle<Result<TicketDetail>>>, notify: Notify, cx: &mut Cx) -> Self {
         let mut navigator = Self {
             jobs: cx.jobs(),
             inbox: Inbox::new(cx),
             page: Page::Inbox,
             editor: TicketEditor::new(cx),
+            notifier: Notifier::new(notify, cx),
             is_direct: ticket.is_some(),
             tabs: HashMap::new(),
             needs_reload: false,
@@ -175,6 +179,7 @@ impl Navigator {
         match signal {
             Signal::Changed => {
                 self.lost = None;
+                self.notifier.reload(cx);
                 self.needs_reload = matches!(self.page, Page::Opening { .. });
                 self.reload(cx);
             }
@@ -218,7 +223,9 @@ impl View for Navigator {
     }
 
     fn act(&mut self, action: Action, cx: &mut Cx) -> bool {
-        if let Some(outcome) = self.editor.prompt.as_mut().map(|prompt| prompt.act(action)) {
+        // The offer to resume follows a send-back, which can still be undone.
+        let prompt = self.editor.prompt.as_mut().filter(|_| action != Action::UndoVerdict);
+        if let Some(outcome) = prompt.map(|prompt| prompt.act(action)) {
             self.editor.handle_outcome(outcome, cx);
             return true;
         }
@@ -266,7 +273,10 @@ impl View for Navigator {
                 (Message::Signal(signal), _) => self.on_signal(signal, cx),
             }
         }
-        if let Some(created) = self.editor.update(cx) {
+        self.notifier.update(cx);
+        let is_modal =
+            self.view().is_some_and(|view| view.contexts().iter().any(|context| context.is_modal()));
+        if let Some(created) = self.editor.update(is_modal, cx) {
             self.inbox.select_soon(created);
         }
         self.inbox.update(cx);

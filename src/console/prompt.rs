@@ -2,14 +2,15 @@
 
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
-use ratatui::text::Span;
+use ratatui::text::{Line, Span};
 
+use super::conversation;
 use super::keys::{Action, Context};
 use super::view::{Cx, Hint, Input};
 use super::widgets::{List, TextBox, dialog, draw, wrap};
 use crate::error::Result;
 use crate::model::{Priority, Status, Ticket, TicketId, Verdict};
-use crate::review::Source;
+use crate::review::{Resume, Source};
 
 const TEXT_WIDTH: usize = 72;
 
@@ -25,6 +26,10 @@ pub enum Purpose {
         ticket: Ticket,
         verdict: Box<Verdict>,
         agent: String,
+    },
+    Resume {
+        ticket: Ticket,
+        resume: Resume,
     },
 }
 
@@ -51,7 +56,10 @@ impl Edit {
             }
             Purpose::Answer(ticket) => {
                 source.answer(&ticket.id, text)?;
-                format!("Answered {}.", ticket.short_id)
+                match ticket.conversation {
+                    Some(_) => format!("Saved your answer on {}.", ticket.short_id),
+                    None => format!("Answered {}.", ticket.short_id),
+                }
             }
             Purpose::Create(beside) => {
                 let project = beside.as_ref().and_then(|ticket| ticket.project_id.as_ref());
@@ -60,6 +68,10 @@ impl Edit {
             Purpose::Launch { ticket, verdict, agent } => {
                 source.launch(&ticket.id, verdict)?;
                 format!("Started {agent} on {}.", ticket.short_id)
+            }
+            Purpose::Resume { ticket, resume } => {
+                resume.open_in_tmux()?;
+                format!("Resumed {} on {} in a new tmux window.", ticket.agent_name(), ticket.short_id)
             }
         };
         Ok((message, None))
@@ -89,6 +101,18 @@ impl Purpose {
             Self::Launch { ticket, agent, .. } => {
                 (format!("Sent {} back", ticket.short_id), format!("Start {agent} on your comments now?"))
             }
+            Self::Resume { ticket, .. } => {
+                let note = ticket.conversation_note().unwrap_or_default();
+                (format!("Resume the conversation of {}", ticket.short_id), note)
+            }
+        }
+    }
+
+    /// The action that says yes to an offer. The offer to resume follows a `Confirm`, so a second one must not do.
+    fn acceptance(&self) -> Hint {
+        match self {
+            Self::Resume { .. } => Action::Resume.into(),
+            _ => Hint(Action::Confirm, "start"),
         }
     }
 }
@@ -129,13 +153,21 @@ impl Prompt {
             }
             Purpose::Answer(_) => text("Your answer"),
             Purpose::Create(_) => text("What should the agent do? The first line becomes the title."),
-            Purpose::Launch { .. } => Body::Question,
+            Purpose::Launch { .. } | Purpose::Resume { .. } => Body::Question,
         };
         Self { purpose, body }
     }
 
     pub fn contexts(&self) -> &'static [Context] {
-        if matches!(self.body, Body::Text(_)) { &[Context::Text] } else { &[Context::Dialog, Context::Move] }
+        match (&self.body, &self.purpose) {
+            (Body::Text(_), _) => &[Context::Text],
+            (_, Purpose::Resume { .. }) => &[Context::Dialog, Context::Ticket],
+            _ => &[Context::Dialog, Context::Move],
+        }
+    }
+
+    pub fn offers_to_resume(&self) -> bool {
+        matches!(self.purpose, Purpose::Resume { .. })
     }
 
     pub fn hints(&self) -> Vec<Hint> {
@@ -145,13 +177,17 @@ impl Prompt {
                 let verb = if matches!(self.purpose, Purpose::Answer(_)) { "send" } else { "create" };
                 vec![Hint(Action::Submit, verb), Action::NewLine.into(), Action::LeaveText.into()]
             }
-            Body::Question => vec![Hint(Action::Confirm, "start"), Hint(Action::Cancel, "not now")],
+            Body::Question => vec![self.purpose.acceptance(), Hint(Action::Cancel, "not now")],
         }
     }
 
     pub fn act(&mut self, action: Action) -> Outcome {
         match (action, &mut self.body) {
             (Action::Cancel | Action::LeaveText, _) => return Outcome::Dismissed,
+            (_, Body::Question) if action == self.purpose.acceptance().0 => {
+                return Outcome::Done(self.edit());
+            }
+            (_, Body::Question) => {}
             (Action::Submit, Body::Text(text_box)) if text_box.text().trim().is_empty() => {}
             (Action::Submit | Action::Confirm, _) | (Action::Choose, Body::Menu(..)) => {
                 return Outcome::Done(self.edit());
@@ -162,7 +198,6 @@ impl Prompt {
                     return Outcome::Edited(self.edit());
                 }
             }
-            (_, Body::Question) => {}
         }
         Outcome::Open
     }
@@ -204,7 +239,11 @@ impl Prompt {
         let (title, lead) = self.purpose.wording();
         let width =
             dialog::inner_width(area, if matches!(self.body, Body::Menu(..)) { 30 } else { TEXT_WIDTH });
-        let lead = wrap::text(&lead, theme.warning, width);
+        let mut lead = wrap::text(&lead, theme.warning, width);
+        if let Purpose::Resume { ticket, resume } = &self.purpose {
+            lead.extend((!lead.is_empty()).then(Line::default));
+            lead.extend(conversation::resume_lines(ticket, resume, width, theme));
+        }
         let height = match &self.body {
             Body::Menu(words, _) => words.len(),
             Body::Text(text_box) => text_box.height(width).clamp(3, 10),

@@ -1,6 +1,5 @@
 //! Screens through the real event loop, on a scripted terminal.
 
-use std::path::Path;
 use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
@@ -49,8 +48,9 @@ impl Terminal for &mut Scripted<'_> {
     }
     fn copy(&mut self, _: &str) {}
     fn suspend(&mut self) {}
-    fn edit(&mut self, _: &Path, _: Option<usize>) -> Result<()> {
-        Err(Error::failed("a script has no editor"))
+    fn notify(&mut self, _: crate::config::Notify, _: &str) {}
+    fn run(&mut self, _: std::process::Command) -> std::io::Result<()> {
+        Err(std::io::Error::other("a script runs no programs"))
     }
 }
 

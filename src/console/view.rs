@@ -12,10 +12,11 @@ use super::highlight::Highlighter;
 use super::jobs::{Jobs, Runner};
 use super::keys::{Action, Context, Key, Keymap};
 use super::theme::Theme;
+use crate::config::Notify;
 use crate::error::Error;
 use crate::history::Scope;
 use crate::model::{TicketDetail, TicketId, Verdict};
-use crate::review::Reviewer;
+use crate::review::{Resume, Reviewer};
 
 /// Each turn of the loop gives a view its input, calls `update`, and then `draw` if it is showing.
 /// None of these may wait for git, the store or the network.
@@ -114,6 +115,10 @@ pub enum Request {
     Copy(String),
     /// Hands the terminal to `$VISUAL` or `$EDITOR`. `update` follows when it returns.
     Edit { path: PathBuf, line: Option<usize> },
+    /// Hands the terminal to an agent, until it exits.
+    Resume(Resume),
+    /// Gets the attention of a user who is looking elsewhere.
+    Notify(Notify, String),
     /// Lines for standard output once the screen is restored. They replace any earlier ones.
     PrintOnExit(String),
     /// Opens a ticket, by UUID or short id.

@@ -1,5 +1,6 @@
 //! Tickets, rationales and checkpoints as plain data. Field names are the keys of `--json` output.
 
+mod activity;
 mod checkpoint;
 mod conversation;
 mod id;

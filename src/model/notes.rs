@@ -60,6 +60,8 @@ pub struct Verdict {
     pub id: VerdictId,
     pub kind: VerdictKind,
     pub reviewer: String,
+    /// The agent from whose shell it was given, if any.
+    pub agent_shell: Option<String>,
     pub delivery_id: DeliveryId,
     /// The checkpoint commit that was judged.
     pub tree: Option<String>,
@@ -69,6 +71,15 @@ pub struct Verdict {
     pub objective_id: Option<ObjectiveId>,
     pub undone_at: Option<Timestamp>,
     pub created_at: Timestamp,
+}
+
+impl Verdict {
+    /// A sentence for a verdict that may not be a person's.
+    pub fn shell_warning(&self) -> Option<String> {
+        let what = if self.kind == VerdictKind::Approve { "approval" } else { "send-back" };
+        let agent = self.agent_shell.as_ref()?;
+        Some(format!("The {what} came from inside {agent}'s shell, so the agent may have given it."))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

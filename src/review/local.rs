@@ -8,12 +8,12 @@ use serde_json::json;
 
 use super::reach_agent::{Handover, reach_agent};
 use super::source::*;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::git::Worktree;
 use crate::history::{self, LoadedComparison, Scope};
 use crate::model::{
-    ArtifactFile, LifeCycle, Message, Priority, ProjectId, Status, Ticket, TicketDetail, TicketId, Verdict,
-    VerdictId, VerdictKind,
+    ArtifactFile, LifeCycle, Message, MessageState, Priority, ProjectId, Status, Ticket, TicketDetail,
+    TicketId, Verdict, VerdictId, VerdictKind,
 };
 use crate::store::{Db, NewObjective, NewTicket, Store, VersionControl};
 
@@ -144,8 +144,17 @@ impl GiveVerdicts for Local {
 
     fn undo(&self, ticket_id: &TicketId, verdict_id: &VerdictId) -> Result<()> {
         self.store.write(|db| {
-            let life_cycle = life_cycle(db, &db.find_ticket(ticket_id)?)?;
+            let ticket = db.find_ticket(ticket_id)?;
+            let life_cycle = life_cycle(db, &ticket)?;
             let verdict = life_cycle.verdict_to_undo(verdict_id)?;
+            if verdict.objective_id.is_some()
+                && ticket.message.is_some_and(|state| state != MessageState::Waiting)
+            {
+                let cause = format!("{} already has the send-back", ticket.agent_name());
+                return Err(
+                    Error::refused(cause).hint("Tell it in its conversation, or review its next delivery.")
+                );
+            }
             let status = db.verdict_undo(verdict_id)?.unwrap_or(Status::Review);
             verdict.objective_id.iter().try_for_each(|id| db.remove_objective(id))?;
             db.mark_undone(verdict_id)?;

@@ -1,11 +1,11 @@
 //! Gets a send-back or an answer to the conversation that works on a ticket. It never starts an agent.
 
-use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
+use super::resume::Resume;
 use crate::error::{Error, Result};
-use crate::model::{Conversation, ConversationState, Message, MessageState, Program, Ticket, TicketId};
+use crate::model::{Conversation, ConversationState, Message, MessageState, Program, TicketId};
 use crate::store::Store;
 use crate::text;
 
@@ -23,42 +23,12 @@ pub struct Handover {
     pub resume: Option<Resume>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct Resume {
-    pub command: Vec<String>,
-    pub folder: PathBuf,
-}
-
-impl Resume {
-    /// The prompt hook hands over the message itself. Gemini CLI and OpenCode lose a prompt given here.
-    pub fn of(ticket: &Ticket) -> Option<Self> {
-        let Conversation { program, id, folder, .. } = ticket.conversation.as_ref()?;
-        let prompt = format!("{}: go on with ticket {}.", Message::START, ticket.short_id);
-        let words: &[&str] = match program {
-            Program::Claude => &["--resume", id, &prompt],
-            Program::Codex => &["resume", id, &prompt],
-            Program::Gemini => &["--resume", id],
-            Program::OpenCode => &["--session", id],
-        };
-        let command = [program.word()].into_iter().chain(words.iter().copied()).map(str::to_owned).collect();
-        // An id that starts with a dash would be read as a flag.
-        Some(Self { command, folder: folder.clone() }).filter(|_| !id.starts_with('-'))
-    }
-
-    /// As a person would type it.
-    pub fn shell_line(&self) -> String {
-        let quoted = |word: &str| shlex::try_quote(word).unwrap_or_default().into_owned();
-        let words = Vec::from_iter(self.command.iter().map(|word| quoted(word)));
-        format!("cd {} && {}", quoted(&self.folder.to_string_lossy()), words.join(" "))
-    }
-}
-
 /// `None` for a ticket that no hooks work on, or that has no message.
 pub(super) fn reach_agent(store: &Store, ticket_id: &TicketId) -> Result<Option<Handover>> {
     let ticket = store.read(|db| db.find_ticket(ticket_id))?;
     let Some(shown) = &ticket.conversation else { return Ok(None) };
     let record = store.read(|db| db.conversation(shown.program, &shown.id))?;
-    let agent = ticket.agent.as_deref().unwrap_or(shown.program.agent_name());
+    let agent = ticket.agent_name();
     if record.is_none_or(|record| record.ticket_id.as_ref() != Some(&ticket.id)) {
         let outcome = format!(
             "Waiting: its conversation has moved on. Start an agent with TICKET_ID={}.",
@@ -76,6 +46,10 @@ pub(super) fn reach_agent(store: &Store, ticket_id: &TicketId) -> Result<Option<
             let mut messages = store.read(|db| db.unreceived_messages(ticket_id))?;
             messages.retain(|message| message.state == MessageState::Waiting);
             match queue_for_codex(shown, &messages) {
+                Ok(()) if !messages.is_empty() && state()?.is_none() => {
+                    let outcome = format!("Undone too late: it was already queued for {agent}.");
+                    return Ok(Some(Handover { outcome, resume: None }));
+                }
                 Ok(()) => store.write(|db| db.set_message_state(&ticket, &messages, MessageState::Queued))?,
                 Err(error) => problem = format!(" `codex queue` failed: {}", text::cut(&error.cause, 200)),
             }

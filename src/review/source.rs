@@ -4,6 +4,7 @@ use std::io::Read;
 use std::path::Path;
 
 use super::reach_agent::Handover;
+use crate::config::agent_shell;
 use crate::error::{Error, Result};
 use crate::history::{LoadedComparison, Scope};
 use crate::model::{
@@ -134,6 +135,7 @@ impl VerdictRequest {
             id: VerdictId::fresh(),
             kind,
             reviewer: self.reviewer.clone(),
+            agent_shell: agent_shell().map(str::to_owned),
             delivery_id: self.delivery_id.clone(),
             tree: self.tree.clone(),
             message: self.message.clone(),

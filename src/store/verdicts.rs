@@ -12,14 +12,16 @@ use crate::model::{Verdict, VerdictId};
 impl Db<'_> {
     /// `undo` is what the verdict's source needs to take it back.
     pub fn add_verdict(&self, review: &str, verdict: &Verdict, undo: &impl Serialize) -> Result<()> {
-        let Verdict { id, reviewer, delivery_id, tree, message, objective_id, .. } = verdict;
+        let Verdict { id, reviewer, delivery_id, tree, message, objective_id, agent_shell: shell, .. } =
+            verdict;
         let (kind, gaps, time) =
             (verdict.kind.word(), Json(&verdict.accepted_gaps), stamp(verdict.created_at));
         self.run(
             "INSERT INTO verdicts
-             (id, review, kind, reviewer, delivery_id, tree, message, accepted_gaps, objective_id, undo, created_at)
-             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)",
-            params![id, review, kind, reviewer, delivery_id, tree, message, gaps, objective_id, Json(undo), time],
+             (id, review, kind, reviewer, delivery_id, tree, message, accepted_gaps, objective_id, undo, created_at,
+              agent_shell)
+             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12)",
+            params![id, review, kind, reviewer, delivery_id, tree, message, gaps, objective_id, Json(undo), time, shell],
         )
         .map(drop)
     }
@@ -30,6 +32,7 @@ impl Db<'_> {
                 id: row.get("id")?,
                 kind: row.parsed("kind")?,
                 reviewer: row.get("reviewer")?,
+                agent_shell: row.get("agent_shell")?,
                 delivery_id: row.get("delivery_id")?,
                 tree: row.get("tree")?,
                 message: row.get("message")?,

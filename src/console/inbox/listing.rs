@@ -76,8 +76,17 @@ impl Listing {
             (group, Reverse(priority), waiting, Reverse(ticket.updated_at))
         });
         let haystack = |ticket: &Ticket| {
-            [&ticket.short_id, &ticket.title, &ticket.project, ticket.agent.as_deref().unwrap_or_default()]
-                .join(" ")
+            let mut words = vec![
+                &*ticket.short_id,
+                &ticket.title,
+                &ticket.project,
+                ticket.agent.as_deref().unwrap_or_default(),
+            ];
+            let conversation = ticket.conversation.iter();
+            words.extend(
+                conversation.flat_map(|each| [each.model.as_deref(), each.branch.as_deref()]).flatten(),
+            );
+            words.join(" ")
         };
         Self { haystacks: tickets.iter().map(haystack).collect(), tickets, notices, is_partial: false }
     }

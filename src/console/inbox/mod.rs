@@ -182,6 +182,12 @@ impl View for Inbox {
             Some(_) => hints(&[Open, Filter, NextStatusFilter, NewTicket, SetStatus, SetPriority]),
             None => hints(&[NewTicket, NextStatusFilter]),
         };
+        if self.selected().is_some_and(|ticket| ticket.conversation.is_some()) {
+            offered.insert(
+                if self.selected().is_some_and(Ticket::message_is_waiting) { 1 } else { offered.len() },
+                Resume.into(),
+            );
+        }
         let is_filtered = self.filter > 0 || !self.query.is_empty();
         offered.push(if is_filtered { Hint(Back, "show all") } else { Hint(Close, "quit") });
         offered

@@ -4,6 +4,7 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
+use crate::console::conversation;
 use crate::console::keys::Action;
 use crate::console::view::Cx;
 use crate::console::widgets::{draw, markdown, wrap};
@@ -25,7 +26,7 @@ pub fn draw(ticket: &Ticket, area: Rect, buffer: &mut Buffer, cx: &Cx) {
     let start = |text: &str| text[..text.floor_char_boundary(MOST)].to_owned();
 
     let mut facts = vec![ticket.project.clone(), format!("{} priority", ticket.priority)];
-    facts.extend(ticket.agent.clone());
+    facts.extend(ticket.agent.clone().filter(|_| ticket.conversation.is_none()));
     facts.extend((ticket.round > 0).then(|| format!("round {}", ticket.round)));
     if let Some(tally) = ticket.tally {
         facts.extend([text::count(tally.files, "file"), text::count(tally.gaps, "gap")]);
@@ -33,6 +34,7 @@ pub fn draw(ticket: &Ticket, area: Rect, buffer: &mut Buffer, cx: &Cx) {
     let status = Span::styled(ticket.status.word(), theme.status(ticket.status));
     let mut lines =
         vec![Line::from(vec![status, Span::styled(format!(" · {}", facts.join(" · ")), theme.dim)])];
+    lines.extend(conversation::lines(ticket, width, theme));
     if let Some(question) = &ticket.question {
         let sign = Span::styled("? ", theme.warning);
         lines.extend(wrap::labelled(sign, &start(question), theme.warning, width));

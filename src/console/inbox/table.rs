@@ -6,23 +6,39 @@ use ratatui::layout::Rect;
 use ratatui::text::Span;
 
 use super::listing::Group;
+use crate::console::conversation;
 use crate::console::theme::Theme;
 use crate::console::widgets::{draw, time};
 use crate::model::Ticket;
 
-const HEADS: [&str; 11] =
-    ["", "Id", "Project", "Title", "Agent", "Priority", "Wait", "Rnd", "Size", "Gaps", "Read"];
+const COLUMNS: usize = 14;
+const HEADS: [&str; COLUMNS] = [
+    "", "Id", "Project", "Title", "Branch", "Agent", "Model", "State", "Priority", "Wait", "Rnd", "Size",
+    "Gaps", "Read",
+];
 const PROJECT: usize = 2;
 const TITLE: usize = 3;
-const AGENT: usize = 4;
-const PRIORITY: usize = 5;
+const BRANCH: usize = 4;
+const AGENT: usize = 5;
+const MODEL: usize = 6;
+const STATE: usize = 7;
+const PRIORITY: usize = 8;
+const WAIT: usize = 9;
+const ROUND: usize = 10;
+const SIZE: usize = 11;
+const GAPS: usize = 12;
+const READ: usize = 13;
 /// Columns from here on are numbers, and are aligned right.
-const NUMBERS: usize = 6;
+const NUMBERS: usize = WAIT;
+/// These take no room until a ticket has something for them.
+const OF_CONVERSATIONS: [usize; 3] = [BRANCH, MODEL, STATE];
 /// The order in which columns are dropped on a narrow screen.
-const DROPPED_FIRST: [usize; 8] = [AGENT, 7, 8, PROJECT, 10, 6, PRIORITY, 9];
+const DROPPED_FIRST: [usize; 9] = [AGENT, ROUND, SIZE, PROJECT, READ, WAIT, PRIORITY, STATE, GAPS];
 const LEAST_TITLE: usize = 16;
+/// The model and the branch give way until titles have this many cells.
+const AMPLE_TITLE: usize = 36;
 
-pub type Cells = [Vec<Span<'static>>; 11];
+pub type Cells = [Vec<Span<'static>>; COLUMNS];
 
 pub fn cells(ticket: &Ticket, now: Timestamp, theme: &Theme) -> Cells {
     let group = Group::of(ticket);
@@ -45,6 +61,8 @@ pub fn cells(ticket: &Ticket, now: Timestamp, theme: &Theme) -> Cells {
         let style = if ticket.files_read >= tally.files { loud(theme.good) } else { theme.dim };
         one(&format!("{}/{}", ticket.files_read.min(tally.files), tally.files), style)
     });
+    let fact = |text: Option<&str>| one(text.unwrap_or_default(), theme.dim);
+    let shown = ticket.conversation.as_ref();
     [
         one(
             group.glyph_and_title().0,
@@ -53,7 +71,10 @@ pub fn cells(ticket: &Ticket, now: Timestamp, theme: &Theme) -> Cells {
         one(&ticket.short_id, loud(theme.accent)),
         one(&ticket.project, theme.dim),
         one(&ticket.title, loud(theme.text)),
-        one(ticket.agent.as_deref().unwrap_or_default(), theme.dim),
+        fact(shown.and_then(|shown| shown.branch.as_deref())),
+        fact(ticket.agent.as_deref()),
+        fact(shown.and_then(|shown| shown.model.as_deref())),
+        one(&ticket.activity().unwrap_or_default(), conversation::style(ticket, theme)),
         one(ticket.priority.word(), loud(theme.priority(ticket.priority))),
         ticket.waiting_since.map(|since| one(&time::age(since, now), theme.text)).unwrap_or_default(),
         if ticket.round > 0 { one(&ticket.round.to_string(), theme.dim) } else { Vec::new() },
@@ -70,14 +91,14 @@ fn short(number: usize) -> String {
 /// Column widths. `wanted` only grows, so that columns do not jump while scrolling.
 #[derive(Debug)]
 pub struct Table {
-    wanted: [usize; 11],
-    widths: [usize; 11],
+    wanted: [usize; COLUMNS],
+    widths: [usize; COLUMNS],
     gap: usize,
 }
 
 impl Default for Table {
     fn default() -> Self {
-        Self { wanted: HEADS.map(str::len), widths: [0; 11], gap: 1 }
+        Self { wanted: [0; COLUMNS], widths: [0; COLUMNS], gap: 1 }
     }
 }
 
@@ -86,23 +107,30 @@ impl Table {
         for (column, cell) in rows.flat_map(|cells| cells.iter().enumerate()) {
             self.wanted[column] = self.wanted[column].max(draw::width(cell));
         }
+        for (column, wanted) in self.wanted.iter_mut().enumerate() {
+            if *wanted > 0 || !OF_CONVERSATIONS.contains(&column) {
+                *wanted = HEADS[column].len().max(*wanted);
+            }
+        }
         self.widths = self.wanted;
         self.widths[TITLE] = 0;
         self.gap = if width >= 120 { 2 } else { 1 };
-        for column in [PROJECT, AGENT] {
+        for column in [PROJECT, AGENT, BRANCH, MODEL] {
             self.widths[column] = self.widths[column].min((width / 6).saturating_sub(5).max(7));
         }
         let gap = self.gap;
         let used = |widths: &[usize]| {
             widths.iter().filter(|width| **width > 0).map(|width| width + gap).sum::<usize>()
         };
-        for column in DROPPED_FIRST {
-            if used(&self.widths) + LEAST_TITLE > width {
+        let ample = self.wanted[TITLE].clamp(LEAST_TITLE, AMPLE_TITLE);
+        let extras = [(MODEL, ample), (BRANCH, ample)];
+        for (column, title) in extras.into_iter().chain(DROPPED_FIRST.map(|column| (column, LEAST_TITLE))) {
+            if used(&self.widths) + title > width {
                 self.widths[column] = 0;
             }
         }
         // What the titles do not need goes back to the names that were cut.
-        for column in [AGENT, PROJECT] {
+        for column in [AGENT, PROJECT, BRANCH, MODEL] {
             let spare = width.saturating_sub(used(&self.widths) + self.wanted[TITLE].max(LEAST_TITLE));
             if self.widths[column] > 0 {
                 self.widths[column] = self.wanted[column].min(self.widths[column] + spare);

@@ -1,13 +1,16 @@
 //! What the event loop needs of a terminal. Tests pass in a scripted one.
 
 use std::path::Path;
+use std::process::Command;
 use std::time::Instant;
 
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
 use super::decode::Decoded;
-use crate::error::Result;
+use super::editor;
+use crate::config::Notify;
+use crate::error::{Error, Result};
 
 pub trait Terminal {
     /// A function with which any thread can end a `wait`.
@@ -25,6 +28,17 @@ pub trait Terminal {
     fn copy(&mut self, text: &str);
     /// Stops the process until the shell continues it.
     fn suspend(&mut self);
-    /// Runs the user's editor. Nothing else reads the terminal meanwhile, so the editor gets every key.
-    fn edit(&mut self, path: &Path, line: Option<usize>) -> Result<()>;
+    /// Rings the bell, or has the terminal show `text` as a notification.
+    fn notify(&mut self, how: Notify, text: &str);
+    /// Runs a program. Nothing else reads the terminal meanwhile, so the program gets every key.
+    fn run(&mut self, command: Command) -> std::io::Result<()>;
+
+    /// Runs the user's editor.
+    fn edit(&mut self, path: &Path, line: Option<usize>) -> Result<()> {
+        let editor = editor::chosen();
+        self.run(editor::command(&editor, path, line)?).map_err(|error| {
+            Error::failed(format!("the editor `{editor}` failed: {error}"))
+                .hint("Set $EDITOR to the one that you use.")
+        })
+    }
 }

@@ -2,8 +2,7 @@
 
 use std::io::{self, Read, Write};
 use std::os::fd::AsFd;
-use std::path::Path;
-use std::process::Child;
+use std::process::{Child, Command};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -16,10 +15,12 @@ use termina::escape::osc::{Osc, Selection};
 use super::decode::{Decoded, Decoder};
 use super::interface::Terminal;
 use super::modes::{Device, MOUSE_OFF, MOUSE_ON};
+use super::select;
 use super::signals::Signals;
-use super::{editor, select};
+use crate::config::{Notify, is_in_tmux};
 use crate::console::paint::Painter;
 use crate::error::{Error, Result};
+use crate::text;
 
 /// Asks for the background colour, then for the device attributes. Every terminal answers the second,
 /// so that reply means that no other will come.
@@ -46,7 +47,7 @@ impl Tty {
         let signals = Signals::listen()?;
         device.set_up(mouse)?;
         let term = std::env::var("TERM").unwrap_or_default();
-        let painter = Painter::new(!term.starts_with("screen") || std::env::var_os("TMUX").is_some());
+        let painter = Painter::new(!term.starts_with("screen") || is_in_tmux());
         let (decoder, last_read) = (Decoder::default(), Instant::now());
         let mut terminal = Self {
             device,
@@ -94,17 +95,17 @@ impl Tty {
         decoded
     }
 
-    fn wait_for_editor(&mut self, mut editor: Child) -> io::Result<()> {
+    fn wait_for_program(&mut self, mut program: Child) -> io::Result<()> {
         loop {
-            if let Some(status) = editor.try_wait()? {
+            if let Some(status) = program.try_wait()? {
                 return if status.success() { Ok(()) } else { Err(io::Error::other(status.to_string())) };
             }
             std::thread::sleep(Duration::from_millis(25));
             let is_gone = !rustix::termios::isatty(&self.device.input);
             if is_gone || self.signals.take(&[SIGTERM, SIGHUP]) {
-                self.close_reason = Some("the console was closed while the editor ran");
+                self.close_reason = Some("the console was closed while another program had the terminal");
                 // On SIGHUP, editors save a recovery file.
-                return Ok(kill_process(Pid::from_child(&editor), Signal::HUP)?);
+                return Ok(kill_process(Pid::from_child(&program), Signal::HUP)?);
             }
         }
     }
@@ -201,19 +202,27 @@ impl Terminal for Tty {
         self.resume();
     }
 
-    fn edit(&mut self, path: &Path, line: Option<usize>) -> Result<()> {
-        let editor = editor::chosen();
-        let mut command = editor::command(&editor, path, line)?;
+    fn notify(&mut self, how: Notify, text: &str) {
+        let notification = format!("\x1b]9;ovr: {}\x07", text::cut(&text::safe(text), 200));
+        match how {
+            Notify::Off => {}
+            Notify::Bell => self.send(b"\x07"),
+            // tmux passes on what is wrapped like this, with each Escape doubled.
+            Notify::Terminal if is_in_tmux() => {
+                self.send(format!("\x1bPtmux;\x1b{notification}\x1b\\").as_bytes())
+            }
+            Notify::Terminal => self.send(notification.as_bytes()),
+        }
+    }
+
+    fn run(&mut self, mut command: Command) -> io::Result<()> {
         command.stdin(self.device.input.try_clone()?).stdout(self.device.output.try_clone()?);
         self.restore();
-        let outcome = command.spawn().and_then(|child| self.wait_for_editor(child));
-        // Ctrl-C and Ctrl-\ were meant for the editor.
+        let outcome = command.spawn().and_then(|child| self.wait_for_program(child));
+        // Ctrl-C and Ctrl-\ were meant for the program.
         self.signals.take(&[SIGINT, SIGQUIT]);
         self.resume();
-        outcome.map_err(|error| {
-            Error::failed(format!("the editor `{editor}` failed: {error}"))
-                .hint("Set $EDITOR to the one that you use.")
-        })
+        outcome
     }
 }
 

@@ -1,6 +1,7 @@
 //! One ticket: a header, a row of tabs, and the tab that is showing.
 
 mod artifacts;
+mod banner;
 mod checkpoints;
 mod context;
 mod files;
@@ -160,7 +161,7 @@ impl View for TicketScreen {
         let theme = &cx.theme;
         let (header, rest) = draw::split_top(area, 1);
         let (tabs, rest) = draw::split_top(rest, 1);
-        let (banner, body) = draw::split_top(rest, self.detail.ticket.question.is_some().into());
+        let body = banner::draw(&self.detail, rest, buffer, cx);
         self.view_mut().draw(body, buffer, cx);
 
         let names =
@@ -175,15 +176,6 @@ impl View for TicketScreen {
             Span::styled(&ticket.title, theme.strong),
         ];
         bars::header(buffer, header, &title, &self.headline(theme), theme);
-        if let Some(question) = &ticket.question {
-            let key = [
-                Span::styled(format!("  {}", cx.keys.name(Action::Answer)), theme.key),
-                Span::styled(" answer", theme.dim),
-            ];
-            let rest = draw::spans_right(buffer, draw::padded(banner), &key);
-            let words: Vec<_> = question.split_whitespace().take(rest.width.into()).collect();
-            draw::spans(buffer, rest, &[Span::styled(format!("? {}", words.join(" ")), theme.warning)]);
-        }
     }
 
     fn headline(&self, theme: &Theme) -> Vec<Span<'static>> {

@@ -4,9 +4,10 @@ use ratatui::text::{Line, Span};
 
 use super::artifacts;
 use super::text_tab::heading;
+use crate::console::conversation;
 use crate::console::view::Cx;
 use crate::console::widgets::{markdown, time, wrap};
-use crate::model::{Artifact, ArtifactKind, Delivery, TicketDetail, Word};
+use crate::model::{Artifact, ArtifactKind, Delivery, TicketDetail, Verdict, Word};
 
 /// The artifacts of one type that came with the newest delivery, or with none.
 pub fn current_artifacts(detail: &TicketDetail, kind: ArtifactKind) -> impl Iterator<Item = &Artifact> {
@@ -25,6 +26,8 @@ pub fn lay_out(detail: &TicketDetail, width: usize, cx: &Cx) -> Vec<Line<'static
     let theme = &cx.theme;
     let warning = |text: &str| wrap::labelled(Span::styled("! ", theme.warning), text, theme.warning, width);
     let mut lines: Vec<_> = detail.notices.iter().flat_map(|notice| warning(notice)).collect();
+    let shell_warning = detail.standing_verdict().and_then(Verdict::shell_warning);
+    lines.extend(shell_warning.iter().flat_map(|text| warning(text)));
     let mut section = |title: &str, note: &str, body: Vec<Line<'static>>| {
         lines.extend(heading(title, note, width, theme).into_iter().chain(body));
     };
@@ -35,6 +38,9 @@ pub fn lay_out(detail: &TicketDetail, width: usize, cx: &Cx) -> Vec<Line<'static
 
     if let Some(question) = &detail.ticket.question {
         section("Open question", "", markdown::render(question, width, theme));
+    }
+    if detail.ticket.conversation.is_some() {
+        section("Conversation", "", conversation::lines(&detail.ticket, width, theme));
     }
     if let Some(delivery) = detail.deliveries.last() {
         let mut body = markdown::render(&delivery.summary, width, theme);
@@ -49,6 +55,8 @@ pub fn lay_out(detail: &TicketDetail, width: usize, cx: &Cx) -> Vec<Line<'static
             };
             section(&part.title, "", part.items.iter().flat_map(bullet).collect());
         }
+    } else if detail.ticket.conversation.is_some() {
+        section("Summary", "", wrap::text("Nothing is delivered yet.", theme.dim, width));
     } else {
         let next = format!(
             "Nothing is delivered yet. An agent takes this ticket with `ovr protocol attach --ticket-id {}`, and its summary appears here when it delivers.",

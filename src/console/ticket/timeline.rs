@@ -16,6 +16,7 @@ struct Entry {
     title: String,
     style: Style,
     note: Vec<String>,
+    warning: Option<String>,
     body: String,
 }
 
@@ -33,7 +34,11 @@ pub fn lay_out(detail: &TicketDetail, width: usize, cx: &Cx) -> Vec<Line<'static
     for entry in entries.into_iter().rev() {
         let time = time::clock(entry.at);
         let rail = [Span::styled(format!("{:1$} │ ", "", time.len()), theme.border)];
-        let body = markdown::render(&entry.body, width.saturating_sub(time.len() + 3), theme);
+        let room = width.saturating_sub(time.len() + 3);
+        let warning =
+            |text: &String| wrap::labelled(Span::styled("! ", theme.warning), text, theme.warning, room);
+        let mut body = Vec::from_iter(entry.warning.iter().flat_map(warning));
+        body.extend(markdown::render(&entry.body, room, theme));
         lines.push(Line::from(vec![
             Span::styled(time, theme.dim),
             Span::styled(format!(" {} {}", entry.glyph, entry.title), entry.style),
@@ -56,18 +61,21 @@ fn of_event(event: &Event, theme: &Theme) -> Entry {
         _ if event.summary.len() < 60 && !event.summary.contains('\n') && !event.summary.is_empty() => {
             let (title, note) = (event.summary.clone(), event.actor.iter().cloned().collect());
             let (at, body) = (event.created_at, String::new());
-            return Entry { at, glyph: "·", title, style: theme.dim, note, body };
+            return Entry { at, glyph: "·", title, style: theme.dim, note, warning: None, body };
         }
         _ => ("·", kind.replace('_', " "), theme.dim),
     };
     let note =
         event.actor.iter().chain(event.phase.iter().filter(|phase| **phase != kind)).cloned().collect();
-    Entry { at: event.created_at, glyph, title, style, note, body: event.summary.clone() }
+    Entry { at: event.created_at, glyph, title, style, note, warning: None, body: event.summary.clone() }
 }
 
 fn of_verdict(verdict: &Verdict, detail: &TicketDetail, theme: &Theme) -> Entry {
     let (glyph, title, style) = match verdict.kind {
         VerdictKind::Approve => ("✓", "Approved", theme.good.bold()),
+        VerdictKind::SendBack if detail.waiting_send_back() == Some(verdict) => {
+            ("↩", "Send-back waiting", theme.warning.bold())
+        }
         VerdictKind::SendBack => ("↩", "Sent back", theme.warning.bold()),
     };
     let delivery = detail.deliveries.iter().find(|delivery| delivery.id == verdict.delivery_id);
@@ -83,5 +91,13 @@ fn of_verdict(verdict: &Verdict, detail: &TicketDetail, theme: &Theme) -> Entry 
         body += &format!("- {}{line} {}\n", markdown::escape(&gap.path), gap.kind);
     }
     let style = if verdict.undone_at.is_some() { theme.dim } else { style };
-    Entry { at: verdict.created_at, glyph, title: title.into(), style, note, body }
+    Entry {
+        at: verdict.created_at,
+        glyph,
+        title: title.into(),
+        style,
+        note,
+        warning: verdict.shell_warning(),
+        body,
+    }
 }

@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod between_turns;
+mod console;
 mod explain;
 mod long_history;
 mod mcp;

@@ -8,11 +8,11 @@ use serde_json::{Value, json};
 use super::{Conversation, each, set_up, show, tickets};
 use crate::support::{Outcome, Sandbox, binary};
 
-fn message_state(sandbox: &Sandbox) -> Value {
+pub fn message_state(sandbox: &Sandbox) -> Value {
     tickets(sandbox)[0]["message"].clone()
 }
 
-fn add_comment(sandbox: &Sandbox) {
+pub fn add_comment(sandbox: &Sandbox) {
     // Only the console writes comments.
     let anchor = json!({"path": "c", "lines": null, "card": null, "quote": "", "text_id": null});
     let insert = "INSERT INTO comments VALUES ('c1', ?1, ?2, 'Why this word?', 1, 0, NULL, '2026-01-01T00:00:00.000Z')";
@@ -21,7 +21,7 @@ fn add_comment(sandbox: &Sandbox) {
 }
 
 /// Returns once it has registered.
-fn start_waiter(conversation: &Conversation<'_>) -> Child {
+pub fn start_waiter(conversation: &Conversation<'_>) -> Child {
     let store = rusqlite::Connection::open(conversation.sandbox.data.join("ovr.sqlite")).unwrap();
     let waiter = || {
         store
@@ -37,12 +37,12 @@ fn start_waiter(conversation: &Conversation<'_>) -> Child {
     child
 }
 
-fn ending(waiter: Child) -> (i32, String) {
+pub fn ending(waiter: Child) -> (i32, String) {
     let output = waiter.wait_with_output().unwrap();
     (output.status.code().unwrap(), String::from_utf8(output.stderr).unwrap())
 }
 
-fn attended<'a>(sandbox: &'a Sandbox) -> Conversation<'a> {
+pub fn attended<'a>(sandbox: &'a Sandbox) -> Conversation<'a> {
     let mut conversation = Conversation::new(sandbox, "claude", "s1");
     conversation.variables.push(("CLAUDE_CODE_SESSION_ATTENDED", "1".into()));
     conversation

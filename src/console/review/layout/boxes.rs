@@ -108,7 +108,11 @@ pub fn comment(
     }
     let earlier = comment.round < inputs.content.subject.round();
     let code_state = if at.code_changed { Some("code changed") } else { earlier.then_some("untouched") };
-    let standing = if comment.resolved { Some("resolved") } else { comment.sent_at.map(|_| "sent") };
+    let waiting = inputs.content.subject.ticket().and_then(|detail| detail.waiting_send_back());
+    let progress = |sent_at| {
+        if waiting.is_some_and(|verdict| sent_at >= verdict.created_at) { "waiting" } else { "sent" }
+    };
+    let standing = if comment.resolved { Some("resolved") } else { comment.sent_at.map(progress) };
     let tag = code_state.into_iter().chain(standing).collect::<Vec<_>>().join(" · ");
     let tag = Span::styled(tag, if at.code_changed && !comment.resolved { theme.warning } else { theme.dim });
     let title = format!("Comment on {}", comment_subject(comment.anchor.card.as_deref(), at.lines));
