@@ -1,6 +1,7 @@
 //! What a ticket's conversation is doing, in the words that every screen and command uses.
 
 use super::conversation::{ConversationState, MessageState};
+use super::kinds::{ObjectiveState, Word};
 use super::notes::Verdict;
 use super::ticket::{Status, Ticket, TicketDetail};
 
@@ -62,6 +63,6 @@ impl TicketDetail {
     pub fn waiting_send_back(&self) -> Option<&Verdict> {
         let verdict = self.standing_verdict().filter(|_| self.ticket.message_is_waiting())?;
         let added = self.objectives.iter().find(|each| Some(&each.id) == verdict.objective_id.as_ref())?;
-        (added.state == "draft").then_some(verdict)
+        (added.state == Word::Known(ObjectiveState::Draft)).then_some(verdict)
     }
 }

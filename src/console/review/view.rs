@@ -147,6 +147,10 @@ impl View for Review {
         } else if earlier.ticket().is_some_and(has_new_records) {
             self.content.compare_again(cx);
         }
+        // Comments say whether they still wait for the agent.
+        if earlier.ticket().is_some_and(|earlier| earlier.ticket.message != ticket.ticket.message) {
+            self.stream.invalidate();
+        }
         self.content.notes.reload();
     }
 

@@ -24,7 +24,7 @@ fn console(sandbox: &Sandbox, args: &[&str], scripts: &[(&str, &str)], variables
 
 /// Sends the open ticket back, and types `then` without waiting.
 fn send_back<'a>(console: &'a mut Pty, then: &str) -> &'a mut Pty {
-    console.wait("0 gaps").keys("s").wait("Your message").keys("Look again.\r").wait("y send");
+    console.wait("no gaps").keys("s").wait("Your message").keys("Look again.\r").wait("y send");
     console.keys(&format!("y{then}"))
 }
 
@@ -120,7 +120,7 @@ fn the_offer_leaves_the_undo_open_and_a_failure_to_resume_is_named() {
     let sandbox = set_up("gemini");
     Conversation::new(&sandbox, "gemini", "s1").deliver("Add c", "c", "c\n");
     let mut console = console(&sandbox, &["review", "1"], &[], &[IN_TMUX]);
-    send_back(&mut console, "").wait("Resume gemini").keys("U").wait("Undid the verdict").wait("0 gaps");
+    send_back(&mut console, "").wait("Resume gemini").keys("U").wait("Undid the verdict").wait("no gaps");
     assert_eq!(message_state(&sandbox), Value::Null);
     console.keys("T").wait("Resume gemini").keys("T").wait("`gemini` is not on PATH").quit();
 
@@ -146,7 +146,7 @@ fn the_inbox_the_ticket_and_the_commands_know_the_conversation() {
 
     conversation.event("UserPromptSubmit", json!({"prompt": "And d", "model": "m\x1b]0;x\x07"}));
     let note = "claude-code is working on a new prompt";
-    console.wait(note).keys("\r").wait("0 gaps").wait(note).keys("2").wait("working · claude-code · m");
+    console.wait(note).keys("\r").wait("no gaps").wait(note).keys("2").wait("working · claude-code · m");
     console.quit();
     assert_eq!(has_written(&console, "\x1b]0;x"), 0);
     let printed = sandbox.ovr(&["show", "1"]).ok().stdout + &sandbox.ovr(&["tickets"]).ok().stdout;
@@ -166,7 +166,7 @@ fn only_what_arrives_after_the_start_is_notified() {
         sandbox.write(sandbox.data.join("config.toml"), format!("notify = '{way}'"));
         Conversation::new(&sandbox, "claude", "s1").deliver("Add c", "c", "c\n");
         let mut console = console(&sandbox, &["review", "1"], &[], variables);
-        console.wait("0 gaps");
+        console.wait("no gaps");
         let second = Conversation::new(&sandbox, "claude", "s2");
         second.deliver("Add \x07d", "d", "d\n");
         console.wait_output(signal);
