@@ -10,18 +10,23 @@ use crate::model::{ConversationState, Ticket};
 use crate::review::Resume;
 use crate::text;
 
-/// For `Ticket::activity` and `Ticket::conversation_note`. What the reviewer must allow for is a warning.
+/// Things are not as the ticket's status suggests.
+pub fn needs_attention(ticket: &Ticket) -> bool {
+    ticket.message_is_waiting() || ticket.is_worked_on_in_review()
+}
+
+/// For `Ticket::activity` and `Ticket::conversation_note`.
 pub fn style(ticket: &Ticket, theme: &Theme) -> Style {
     match ticket.conversation_state() {
-        _ if ticket.message_is_waiting() || ticket.is_worked_on_in_review() => theme.warning,
+        _ if needs_attention(ticket) => theme.warning,
         Some(ConversationState::Working) => theme.accent,
         _ if ticket.message.is_some() => theme.accent,
         _ => theme.dim,
     }
 }
 
-/// Its state and facts, then its note. None for a ticket without a conversation.
-pub fn lines(ticket: &Ticket, width: usize, theme: &Theme) -> Vec<Line<'static>> {
+/// Its state, agent, model, branch and folder. No lines for a ticket without a conversation.
+pub fn facts(ticket: &Ticket, width: usize, theme: &Theme) -> Vec<Line<'static>> {
     let Some(facts) = ticket.conversation_facts() else { return Vec::new() };
     let mut spans = Vec::new();
     if let Some(state) = ticket.conversation_state() {
@@ -29,9 +34,11 @@ pub fn lines(ticket: &Ticket, width: usize, theme: &Theme) -> Vec<Line<'static>>
         spans.extend([Span::styled(state.word(), style), Span::styled(" · ", theme.dim)]);
     }
     spans.push(Span::styled(facts, theme.dim));
-    let mut lines = wrap::spans(&spans, width);
-    lines.extend(wrap::text(&ticket.conversation_note().unwrap_or_default(), style(ticket, theme), width));
-    lines
+    wrap::spans(&spans, width)
+}
+
+pub fn note(ticket: &Ticket, width: usize, theme: &Theme) -> Vec<Line<'static>> {
+    wrap::text(&ticket.conversation_note().unwrap_or_default(), style(ticket, theme), width)
 }
 
 /// What resuming would run, and where.

@@ -34,7 +34,8 @@ pub fn draw(ticket: &Ticket, area: Rect, buffer: &mut Buffer, cx: &Cx) {
     let status = Span::styled(ticket.status.word(), theme.status(ticket.status));
     let mut lines =
         vec![Line::from(vec![status, Span::styled(format!(" · {}", facts.join(" · ")), theme.dim)])];
-    lines.extend(conversation::lines(ticket, width, theme));
+    lines.extend(conversation::facts(ticket, width, theme));
+    lines.extend(conversation::note(ticket, width, theme));
     if let Some(question) = &ticket.question {
         let sign = Span::styled("? ", theme.warning);
         lines.extend(wrap::labelled(sign, &start(question), theme.warning, width));

@@ -36,7 +36,7 @@ const OF_CONVERSATIONS: [usize; 3] = [BRANCH, MODEL, STATE];
 const DROPPED_FIRST: [usize; 9] = [AGENT, ROUND, SIZE, PROJECT, READ, WAIT, PRIORITY, STATE, GAPS];
 const LEAST_TITLE: usize = 16;
 /// The model and the branch give way until titles have this many cells.
-const AMPLE_TITLE: usize = 36;
+const AMPLE_TITLE: usize = 30;
 
 pub type Cells = [Vec<Span<'static>>; COLUMNS];
 

@@ -164,8 +164,8 @@ actions! {
         Answer "answer" ["A"] "answer" "Answer the agent's question";
         SetStatus "set-status" ["S"] "status" "Change the ticket's status";
         SetPriority "set-priority" ["P"] "priority" "Change the ticket's priority";
-        Resume "resume" ["T"] "resume" "Resume the agent's conversation";
         UndoVerdict "undo-verdict" ["U"] "undo" "Undo your last verdict";
+        Resume "resume" ["T"] "resume" "Resume the agent's conversation";
     }
     Dialog {
         Confirm "confirm" ["y"] "yes" "Confirm";

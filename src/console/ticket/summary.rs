@@ -40,7 +40,12 @@ pub fn lay_out(detail: &TicketDetail, width: usize, cx: &Cx) -> Vec<Line<'static
         section("Open question", "", markdown::render(question, width, theme));
     }
     if detail.ticket.conversation.is_some() {
-        section("Conversation", "", conversation::lines(&detail.ticket, width, theme));
+        let mut body = conversation::facts(&detail.ticket, width, theme);
+        // Otherwise the banner has the note.
+        if detail.ticket.question.is_some() || !conversation::needs_attention(&detail.ticket) {
+            body.extend(conversation::note(&detail.ticket, width, theme));
+        }
+        section("Conversation", "", body);
     }
     if let Some(delivery) = detail.deliveries.last() {
         let mut body = markdown::render(&delivery.summary, width, theme);

@@ -2,6 +2,7 @@ use serde_json::json;
 
 use super::fake::Mishap;
 use super::{FORMS, Form, column, says, start};
+use crate::support::Outcome;
 
 fn mishaps() -> [Mishap; 2] {
     [Mishap::Answer(500, json!({"error": "Busy"}).to_string()), Mishap::LostReply]
@@ -98,4 +99,13 @@ fn accepted_gaps_are_in_the_note_and_work_in_progress_is_not_approved() {
     mission.send_back(&"x".repeat(110_000)).fails(2, "100 KB at most");
     team.ovr(&["approve", "acme:1", "--accept-gaps"]).ok();
     says(&mission.notes()[0], "Accepted 1 gap:\n- unexplained unsaid");
+}
+
+#[test]
+fn a_verdict_from_an_agents_shell_is_recorded_as_such() {
+    let (_fake, team) = start(Form::New);
+    team.delivered();
+    let mut send_back = team.command(&["send-back", "acme:1", "-m", "Look again."]);
+    Outcome::of(send_back.env("GEMINI_CLI", "1")).ok();
+    assert_eq!(team.ovr(&["show", "acme:1", "--json"]).ok().json()["verdicts"][0]["agent_shell"], "gemini");
 }
