@@ -107,7 +107,8 @@ fn plain(detail: &TicketDetail) -> String {
         section("Conversation", conversation.into_iter()),
         section(
             "Question",
-            ticket.question.iter().map(|question| ("The agent asks:".into(), question.clone())),
+            (ticket.question.iter().map(|question| ("The agent asks:".into(), question.clone())))
+                .chain(ticket.choices.iter().map(|choices| ("Choices:".into(), choices.lines().join("\n")))),
         ),
         section("Objectives", objectives),
         section("Deliveries", deliveries),

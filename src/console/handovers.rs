@@ -2,7 +2,7 @@
 
 use super::jobs::Jobs;
 use super::keys::Action;
-use super::prompt::Purpose;
+use super::purpose::Purpose;
 use super::view::Cx;
 use crate::model::Ticket;
 use crate::review::Handover;

@@ -1,5 +1,6 @@
 //! The terminal console: one event loop, and screens that each own their state.
 
+mod choices;
 mod conversation;
 mod diff_screen;
 mod drafts;
@@ -16,6 +17,7 @@ mod navigator;
 mod notifier;
 mod paint;
 mod prompt;
+mod purpose;
 pub mod review;
 mod status;
 mod terminal;

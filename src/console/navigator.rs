@@ -13,7 +13,7 @@ use super::inbox::{Group, Inbox, Listing};
 use super::jobs::Jobs;
 use super::keys::{Action, Context};
 use super::notifier::Notifier;
-use super::prompt::Purpose;
+use super::purpose::Purpose;
 use super::ticket::TicketScreen;
 use super::ticket_editor::TicketEditor;
 use super::view::{Cx, Hint, Input, Request, View};

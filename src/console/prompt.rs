@@ -4,118 +4,14 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
-use super::conversation;
 use super::keys::{Action, Context};
+use super::purpose::{Edit, Purpose};
 use super::view::{Cx, Hint, Input};
 use super::widgets::{List, TextBox, dialog, draw, wrap};
-use crate::error::Result;
-use crate::model::{Priority, Status, Ticket, TicketId, Verdict};
-use crate::review::{Resume, Source};
+use super::{choices, conversation};
+use crate::model::{Priority, Status};
 
 const TEXT_WIDTH: usize = 72;
-
-/// What a prompt is for. Each holds its ticket, so that a refresh behind it cannot change the target.
-#[derive(Clone, Debug)]
-pub enum Purpose {
-    Status(Ticket),
-    Priority(Ticket),
-    Answer(Ticket),
-    /// In the project of this ticket, if there is one.
-    Create(Option<Ticket>),
-    Launch {
-        ticket: Ticket,
-        verdict: Box<Verdict>,
-        agent: String,
-    },
-    Resume {
-        ticket: Ticket,
-        resume: Resume,
-    },
-}
-
-/// What the user chose or typed in a prompt.
-#[derive(Clone, Debug)]
-pub struct Edit {
-    pub purpose: Purpose,
-    /// The chosen word, or the typed text.
-    pub text: String,
-}
-
-impl Edit {
-    /// Makes the edit. Returns a message for the status line, and the id of the ticket if it created one.
-    pub fn apply(&self, source: &dyn Source) -> Result<(String, Option<TicketId>)> {
-        let text = self.text.trim();
-        let message = match &self.purpose {
-            Purpose::Status(ticket) => {
-                source.set_status(&ticket.id, text.parse()?)?;
-                format!("Moved {} to {text}.", ticket.short_id)
-            }
-            Purpose::Priority(ticket) => {
-                source.set_priority(&ticket.id, text.parse()?)?;
-                format!("{} now has {text} priority.", ticket.short_id)
-            }
-            Purpose::Answer(ticket) => {
-                source.answer(&ticket.id, text)?;
-                match ticket.conversation {
-                    Some(_) => format!("Saved your answer on {}.", ticket.short_id),
-                    None => format!("Answered {}.", ticket.short_id),
-                }
-            }
-            Purpose::Create(beside) => {
-                let project = beside.as_ref().and_then(|ticket| ticket.project_id.as_ref());
-                return Ok(("Created a draft ticket.".into(), Some(source.create(project, text)?)));
-            }
-            Purpose::Launch { ticket, verdict, agent } => {
-                source.launch(&ticket.id, verdict)?;
-                format!("Started {agent} on {}.", ticket.short_id)
-            }
-            Purpose::Resume { ticket, resume } => {
-                resume.open_in_tmux()?;
-                format!("Resumed {} on {} in a new tmux window.", ticket.agent_name(), ticket.short_id)
-            }
-        };
-        Ok((message, None))
-    }
-}
-
-impl Purpose {
-    /// The key under which its unsent text is stored, if it takes text.
-    pub fn draft_key(&self) -> Option<String> {
-        match self {
-            Self::Answer(ticket) => Some(ticket.id.to_string()),
-            Self::Create(_) => Some(String::new()),
-            _ => None,
-        }
-    }
-
-    /// The dialog's title, and what it says above its choices or its text box.
-    fn wording(&self) -> (String, String) {
-        match self {
-            Self::Status(ticket) => (format!("Status of {}", ticket.short_id), String::new()),
-            Self::Priority(ticket) => (format!("Priority of {}", ticket.short_id), String::new()),
-            Self::Answer(ticket) => {
-                (format!("Answer {}", ticket.short_id), ticket.question.clone().unwrap_or_default())
-            }
-            Self::Create(Some(ticket)) => (format!("New ticket in {}", ticket.project), String::new()),
-            Self::Create(None) => ("New ticket".into(), String::new()),
-            Self::Launch { ticket, agent, .. } => {
-                (format!("Sent {} back", ticket.short_id), format!("Start {agent} on your comments now?"))
-            }
-            Self::Resume { ticket, .. } => {
-                let note = ticket.conversation_note().unwrap_or_default();
-                (format!("Resume the conversation of {}", ticket.short_id), note)
-            }
-        }
-    }
-
-    /// The action that says yes to an offer. The offer to resume follows a `Confirm`, so a second one must not do.
-    fn acceptance(&self) -> Hint {
-        match self {
-            Self::Resume { .. } => Action::Resume.into(),
-            _ => Hint(Action::Confirm, "start"),
-        }
-    }
-}
 
 pub struct Prompt {
     purpose: Purpose,
@@ -189,6 +85,8 @@ impl Prompt {
             }
             (_, Body::Question) => {}
             (Action::Submit, Body::Text(text_box)) if text_box.text().trim().is_empty() => {}
+            (Action::Submit, Body::Text(text_box))
+                if self.purpose.choices().is_some_and(|choices| choices.pick(&text_box.text()).is_err()) => {}
             (Action::Submit | Action::Confirm, _) | (Action::Choose, Body::Menu(..)) => {
                 return Outcome::Done(self.edit());
             }
@@ -240,6 +138,10 @@ impl Prompt {
         let width =
             dialog::inner_width(area, if matches!(self.body, Body::Menu(..)) { 30 } else { TEXT_WIDTH });
         let mut lead = wrap::text(&lead, theme.warning, width);
+        if let Some(choices) = self.purpose.choices() {
+            lead.extend(choices::lines(choices, width, theme));
+            lead.extend(choices::advice(choices, &self.edit().text, width, theme));
+        }
         if let Purpose::Resume { ticket, resume } = &self.purpose {
             lead.extend((!lead.is_empty()).then(Line::default));
             lead.extend(conversation::resume_lines(ticket, resume, width, theme));

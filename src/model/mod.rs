@@ -2,6 +2,7 @@
 
 mod activity;
 mod checkpoint;
+mod choices;
 mod conversation;
 mod id;
 mod json;
@@ -19,6 +20,7 @@ mod validate;
 mod words;
 
 pub use checkpoint::*;
+pub use choices::Choices;
 pub use conversation::*;
 pub use id::*;
 pub use json::*;

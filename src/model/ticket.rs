@@ -2,8 +2,8 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    ArtifactKind, Checkpoint, CheckpointId, Comment, Conversation, DeliveryId, EventKind, Json, MessageState,
-    ObjectiveId, ObjectiveState, ProjectId, Rationales, TicketId, Verdict, Word, words,
+    ArtifactKind, Checkpoint, CheckpointId, Choices, Comment, Conversation, DeliveryId, EventKind, Json,
+    MessageState, ObjectiveId, ObjectiveState, ProjectId, Rationales, TicketId, Verdict, Word, words,
 };
 
 words!(Status, "status" {
@@ -33,6 +33,9 @@ pub struct Ticket {
     pub round: usize,
     /// The agent's question, while nobody has answered it.
     pub question: Option<String>,
+    /// The answers that the question offers. Only an Overlord server has them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub choices: Option<Choices>,
     /// The newest delivery's summary.
     pub summary: Option<String>,
     /// The newest delivery's size and gaps, where they are known.

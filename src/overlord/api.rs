@@ -8,17 +8,22 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::http::{Http, url_segment};
-use super::{Fault, FileChanges, Login, Reply, Rows, wire};
+use super::{Assignment, Fault, FileChanges, Login, Reply, Rows, wire};
 
 /// Making one does no I/O. Every call blocks.
 pub struct Client {
     pub(super) http: Http,
     pub(super) has_context_route: OnceLock<bool>,
+    pub(super) lacks_requests_route: OnceLock<()>,
 }
 
 impl Client {
     pub fn new(login: Login) -> Self {
-        Self { http: Http::new(login), has_context_route: OnceLock::new() }
+        Self {
+            http: Http::new(login),
+            has_context_route: OnceLock::new(),
+            lacks_requests_route: OnceLock::new(),
+        }
     }
 
     pub fn login(&self) -> &Login {
@@ -38,9 +43,9 @@ impl Client {
         self.list(&format!("/api/projects/{}/resources", url_segment(project_id)))
     }
 
-    /// Without `history`, a later server leaves out missions that ended weeks ago.
+    /// Without `history`, a later server leaves out missions that ended weeks ago, and adds the others' objectives.
     pub fn missions(&self, project_id: &str, history: bool) -> Reply<Rows<wire::Mission>> {
-        let query = if history { "?includeAllCompleted=1" } else { "" };
+        let query = if history { "?includeAllCompleted=1" } else { "?includeObjectives=1" };
         self.read(&format!("/api/projects/{}/missions{query}", url_segment(project_id)), Rows::read)
     }
 
@@ -92,9 +97,27 @@ impl Client {
     }
 
     /// Not safe to repeat.
-    pub fn add_objective(&self, mission_id: &str, title: &str, text: &str) -> Reply<wire::Objective> {
-        let fields = json!({"missionId": mission_id, "title": title, "instructionText": text});
-        self.write(&Method::POST, "/api/objectives", &fields)
+    pub fn add_objective(
+        &self,
+        mission_id: &str,
+        title: &str,
+        text: &str,
+        assignment: &Assignment,
+    ) -> Reply<wire::Objective> {
+        let mut fields = objective_fields(title, text, Some(assignment));
+        fields["missionId"] = json!(mission_id);
+        self.write(&Method::POST, "/api/objectives", &without_nulls(fields))
+    }
+
+    /// Without an `assignment`, it keeps the one that it has.
+    pub fn rewrite_objective(
+        &self,
+        objective_id: &str,
+        title: &str,
+        text: &str,
+        assignment: Option<&Assignment>,
+    ) -> Reply<wire::Objective> {
+        self.change_objective(objective_id, &objective_fields(title, text, assignment))
     }
 
     pub fn change_objective(&self, objective_id: &str, fields: &Value) -> Reply<wire::Objective> {
@@ -106,29 +129,25 @@ impl Client {
         self.http.send(&Method::DELETE, &path, &json!({})).map(drop)
     }
 
-    /// Asks a runner to start a real agent, set up as it was on `like`: a launch clears what it omits.
-    pub fn launch(&self, objective_id: &str, agent: &str, like: &wire::Objective) -> Reply<()> {
-        let mut fields = json!({"agent": agent});
-        for (name, value) in [("model", &like.model), ("reasoningEffort", &like.reasoning_effort)] {
-            if let Some(value) = value {
-                fields[name] = json!(value);
-            }
-        }
+    /// Asks a runner to start the agent of `assignment`. Its model is sent too, as a launch clears what it omits.
+    pub fn launch(&self, objective_id: &str, assignment: &Assignment) -> Reply<()> {
+        let Assignment { assigned_agent, model, reasoning_effort, .. } = assignment;
+        let fields = without_nulls(
+            json!({"agent": assigned_agent, "model": model, "reasoningEffort": reasoning_effort}),
+        );
         let path = format!("/api/objectives/{}/launch", url_segment(objective_id));
         self.http.send(&Method::POST, &path, &fields).map(drop)
     }
 
     /// Adds an event under the caller's name. The same `text` and `turn` again add nothing.
-    pub fn note(&self, mission_id: &str, objective_id: Option<&str>, text: &str, turn: &str) -> Reply<()> {
-        let mut flags = json!({
+    /// The server files it under the first objective that is not complete, and shows it to that one's agent.
+    pub fn note(&self, mission_id: &str, text: &str, turn: &str) -> Reply<()> {
+        let flags = json!({
             "--mission-id": mission_id,
             "--hook-type": "UserPromptSubmit",
             "--prompt": text,
             "--turn-index": turn,
         });
-        if let Some(id) = objective_id {
-            flags["--objective-id"] = json!(id);
-        }
         self.protocol("hook-event", flags).map(drop)
     }
 
@@ -167,4 +186,15 @@ impl Client {
     fn write<T: DeserializeOwned>(&self, method: &Method, path: &str, fields: &Value) -> Reply<T> {
         self.decode(self.http.send(method, path, fields)?, serde_json::from_value)
     }
+}
+
+fn objective_fields(title: &str, text: &str, assignment: Option<&Assignment>) -> Value {
+    let mut fields = json!(assignment);
+    (fields["title"], fields["instructionText"]) = (json!(title), json!(text));
+    fields
+}
+
+fn without_nulls(mut fields: Value) -> Value {
+    fields.as_object_mut().into_iter().for_each(|fields| fields.retain(|_, value| !value.is_null()));
+    fields
 }

@@ -3,6 +3,7 @@
 //! Overlord says "mission" for a ticket, and so does this module.
 
 mod api;
+mod assignment;
 mod fault;
 mod http;
 mod ignore;
@@ -11,12 +12,14 @@ mod ovld;
 mod parallel;
 #[cfg(test)]
 mod recordings;
+mod requests;
 mod rows;
 mod shape;
 mod stream;
 pub mod wire;
 
 pub use api::Client;
+pub use assignment::Assignment;
 pub use fault::{Fault, Reply};
 pub use ignore::IgnoreRules;
 pub use login::{Login, LoginEnvironment};

@@ -11,8 +11,6 @@ use crate::parallel::both;
 
 /// Later servers cut their context route's list off here, without saying so.
 const CONTEXT_CAP: usize = 100;
-/// A later server can take 25 seconds to hand an answer over.
-const ANSWER_TIMEOUT: std::time::Duration = std::time::Duration::from_secs(40);
 
 impl Client {
     /// Adds what a later server tells only for one objective at a time: warnings, and rows past the cap.
@@ -96,29 +94,6 @@ impl Client {
             others("submitted").chain([objective]).chain(others("draft")).map(|row| &row.id).collect();
         let path = format!("/api/missions/{}/objectives/reorder", url_segment(mission_id));
         self.http.send(&Method::PATCH, &path, &json!({"orderedObjectiveIds": order})).map(drop)
-    }
-
-    /// Hands an answer straight to the waiting agent, where a later server has a channel to it.
-    /// Says whether it is known to have arrived.
-    pub fn hand_over_answer(&self, mission_id: &str, answer: &str) -> bool {
-        let Ok(requests) = self
-            .read(&format!("/api/agent-requests?missionId={}", url_segment(mission_id)), |reply| {
-                serde_json::from_value::<Vec<wire::AgentRequest>>(reply["requests"].clone())
-            })
-        else {
-            return false;
-        };
-        // A request for permission is not ours to settle, and among several questions we would be guessing.
-        let mut open = requests.iter().filter(|request| {
-            matches!(&*request.status, "" | "open" | "pending") && !request.kind.contains("permission")
-        });
-        let (Some(request), None) = (open.next(), open.next()) else { return false };
-        let path = format!("/api/agent-requests/{}/resolve", url_segment(&request.id));
-        let body = json!({"expectedRevision": request.revision, "resolution": {"text": answer}});
-        matches!(&*request.delivery.mode, "latch" | "control_plane")
-            && self.http.send_with_timeout(&Method::POST, &path, &body, ANSWER_TIMEOUT).is_ok_and(|reply| {
-                [&reply, &reply["request"]].iter().any(|request| request["delivery"]["stage"] == "confirmed")
-            })
     }
 
     /// Why a first request failed. What looks like a broken server may be one from before missions.

@@ -80,6 +80,8 @@ wire! {
         statuses: Vec<Status>,
         /// Only in a mission's detail.
         branch: Option<Branch>,
+        /// Only in a later server's list for the inbox.
+        objectives: Vec<Objective>,
     }
 
     /// While `status` is `pending`, the name and the path are only predictions.
@@ -168,9 +170,22 @@ wire! {
     ContextEntry by key: String { value: Value, tags: Vec<String>, updated_at: Timestamp }
 
     /// A question that a later server can carry an answer to.
-    AgentRequest by id: String { kind: String, status: String, revision: Value, delivery: Channel }
+    AgentRequest by id: String {
+        objective_id: Option<ObjectiveId>,
+        kind: String,
+        summary: String,
+        options: Vec<RequestOption>,
+        allows_free_text: Option<bool>,
+        status: String,
+        revision: Value,
+        delivery: Channel,
+        created_at: Timestamp,
+    }
 
-    Channel { mode: String }
+    RequestOption by option_id: String { label: String }
+
+    /// The way to the waiting agent. `reason` says why there is none, and `stage` how far an answer has got.
+    Channel { mode: String, reason: String, stage: String, failure_message: Option<String> }
 
     Frame { cursor: Value, changes: Vec<Change> }
 
@@ -186,6 +201,11 @@ impl Objective {
     /// No agent has been started on it.
     pub fn is_waiting(&self) -> bool {
         matches!(&*self.state, "draft" | "future")
+    }
+
+    /// It has instructions that an agent is working on, or may yet be given.
+    pub fn is_unfinished(&self) -> bool {
+        self.state != "complete" && !self.is_blank()
     }
 
     pub fn is_running(&self) -> bool {

@@ -172,15 +172,16 @@ impl EditTickets for Local {
         self.store.write(|db| db.set_priority(ticket_id, priority))
     }
 
-    fn answer(&self, ticket_id: &TicketId, answer: &str) -> Result<()> {
+    fn answer(&self, shown: &Ticket, answer: &str) -> Result<AnswerOutcome> {
         self.store.write(|db| {
-            let Ticket { id, short_id, question, .. } = db.find_ticket(ticket_id)?;
+            let Ticket { id, short_id, question, .. } = db.find_ticket(&shown.id)?;
             db.answer(&id, answer, Some(&reviewer_name()))?;
             db.add_message(
                 &id,
                 None,
                 &Message::answer_text(&short_id, &question.unwrap_or_default(), answer.trim()),
-            )
+            )?;
+            Ok(AnswerOutcome::Stored)
         })
     }
 

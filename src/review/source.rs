@@ -53,7 +53,8 @@ pub trait EditTickets {
 
     fn set_priority(&self, ticket_id: &TicketId, priority: Priority) -> Result<()>;
 
-    fn answer(&self, ticket_id: &TicketId, answer: &str) -> Result<()>;
+    /// Answers the question of the ticket as it was `shown`.
+    fn answer(&self, shown: &Ticket, answer: &str) -> Result<AnswerOutcome>;
 
     /// Makes a draft ticket and returns its id. With no project named, the source picks one.
     fn create(&self, project_id: Option<&ProjectId>, objective: &str) -> Result<TicketId>;
@@ -67,7 +68,7 @@ pub trait OptionalFeatures {
     }
 
     /// The newest delivery's summary, if the list of tickets leaves it out. It has no side effects.
-    fn summary(&self, _ticket_id: &TicketId) -> Result<Option<String>> {
+    fn summary(&self, _ticket_id: &TicketId) -> Result<Option<DeliverySummary>> {
         Ok(None)
     }
 
@@ -82,7 +83,8 @@ pub trait OptionalFeatures {
     }
 
     /// Starts the agent on the objective that a send-back added. Only the user decides to call it.
-    fn launch(&self, _ticket_id: &TicketId, _verdict: &Verdict) -> Result<()> {
+    /// Returns the agent that was asked for.
+    fn launch(&self, _ticket_id: &TicketId, _verdict: &Verdict) -> Result<String> {
         Err(Error::refused("ovr starts no agents here")
             .hint("The agent's next `attach` picks the feedback up."))
     }
@@ -103,6 +105,23 @@ pub struct TicketList {
     pub tickets: Vec<Ticket>,
     /// What the reader should know about the list, such as that it may be cut off.
     pub notices: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct DeliverySummary {
+    pub text: String,
+    pub agent: Option<String>,
+}
+
+/// What became of an answer.
+#[derive(Clone, Debug, PartialEq)]
+pub enum AnswerOutcome {
+    /// It is in the local store, where the agent reads it.
+    Stored,
+    Arrived,
+    OnItsWay,
+    /// It may not have reached the agent, for this reason, and is on the ticket as a note.
+    LeftAsNote(String),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

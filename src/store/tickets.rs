@@ -195,6 +195,7 @@ pub(super) fn ticket(row: &Row<'_>) -> rusqlite::Result<Ticket> {
         agent: row.get(7)?,
         round: row.get::<_, Option<u32>>(8)?.unwrap_or_default() as usize,
         question,
+        choices: None,
         summary: row.get(10)?,
         tally: row.json_or_null(11)?,
         files_read: row.json_or_null(12)?.unwrap_or_default(),

@@ -4,10 +4,10 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
-use crate::console::conversation;
 use crate::console::keys::Action;
 use crate::console::view::Cx;
 use crate::console::widgets::{draw, markdown, wrap};
+use crate::console::{choices, conversation};
 use crate::model::{Status, Ticket};
 use crate::text;
 
@@ -39,6 +39,7 @@ pub fn draw(ticket: &Ticket, area: Rect, buffer: &mut Buffer, cx: &Cx) {
     if let Some(question) = &ticket.question {
         let sign = Span::styled("? ", theme.warning);
         lines.extend(wrap::labelled(sign, &start(question), theme.warning, width));
+        lines.extend(ticket.choices.iter().flat_map(|offered| choices::lines(offered, width, theme)));
     }
     let advice = |text: String| Line::from(Span::styled(text, theme.dim));
     let (answer, open) = (cx.keys.name(Action::Answer), cx.keys.name(Action::Open));

@@ -1,4 +1,4 @@
-//! The selected ticket's summary, where the list came without one.
+//! The selected ticket's summary and agent, where the list came without them.
 
 use std::collections::HashMap;
 use std::time::Duration;
@@ -6,6 +6,7 @@ use std::time::Duration;
 use crate::console::jobs::Jobs;
 use crate::console::view::Cx;
 use crate::model::{Ticket, TicketId};
+use crate::review::DeliverySummary;
 
 /// The wait before a request, so that scrolling past a row sends none.
 const DELAY: Duration = Duration::from_millis(120);
@@ -14,9 +15,9 @@ const DELAY: Duration = Duration::from_millis(120);
 type Delivery = (TicketId, usize);
 
 pub struct Summaries {
-    jobs: Jobs<(Delivery, Option<String>)>,
+    jobs: Jobs<(Delivery, Option<DeliverySummary>)>,
     asked: Option<Delivery>,
-    known: HashMap<Delivery, String>,
+    known: HashMap<Delivery, DeliverySummary>,
 }
 
 impl Summaries {
@@ -36,8 +37,9 @@ impl Summaries {
             return ticket;
         }
         let delivery = (ticket.id.clone(), ticket.round);
-        ticket.summary = self.known.get(&delivery).cloned();
-        if ticket.summary.is_none() && self.asked.replace(delivery.clone()).as_ref() != Some(&delivery) {
+        if let Some(DeliverySummary { text, agent }) = self.known.get(&delivery).cloned() {
+            (ticket.summary, ticket.agent) = (Some(text), ticket.agent.or(agent));
+        } else if self.asked.replace(delivery.clone()).as_ref() != Some(&delivery) {
             let source = cx.reviewer.source.clone();
             self.jobs.read("summary", "", move |job| {
                 std::thread::sleep(DELAY);

@@ -4,9 +4,9 @@ use ratatui::text::{Line, Span};
 
 use super::artifacts;
 use super::text_tab::heading;
-use crate::console::conversation;
 use crate::console::view::Cx;
 use crate::console::widgets::{markdown, time, wrap};
+use crate::console::{choices, conversation};
 use crate::model::{Artifact, ArtifactKind, Delivery, TicketDetail, Verdict, Word};
 
 /// The artifacts of one type that came with the newest delivery, or with none.
@@ -37,7 +37,9 @@ pub fn lay_out(detail: &TicketDetail, width: usize, cx: &Cx) -> Vec<Line<'static
     };
 
     if let Some(question) = &detail.ticket.question {
-        section("Open question", "", markdown::render(question, width, theme));
+        let mut body = markdown::render(question, width, theme);
+        body.extend(detail.ticket.choices.iter().flat_map(|offered| choices::lines(offered, width, theme)));
+        section("Open question", "", body);
     }
     if detail.ticket.conversation.is_some() {
         let mut body = conversation::facts(&detail.ticket, width, theme);

@@ -9,8 +9,8 @@ use super::snapshot::{Snapshot, open_question};
 use super::{Overlord, report};
 use crate::error::Result;
 use crate::model::{
-    Artifact, ArtifactFile, ArtifactKind, Checkpoint, ContextEntry, Delivery, Event, EventKind, Objective,
-    Priority, Rationale, RecordedRationale, Status, Ticket, TicketDetail, Verdict, Word,
+    Artifact, ArtifactFile, ArtifactKind, Checkpoint, Choices, ContextEntry, Delivery, Event, EventKind,
+    Objective, Priority, Rationale, RecordedRationale, Status, Ticket, TicketDetail, Verdict, Word,
 };
 use crate::overlord::{Rows, wire};
 use crate::review::memo;
@@ -22,7 +22,7 @@ impl Overlord {
         let mut ticket = ticket(mission, &snapshot.project.name);
         snapshot.add_delivery_to(&mut ticket);
         if !ticket.status.is_closed() {
-            add_question(&mut ticket, open_question(&snapshot.events.rows));
+            add_question(&mut ticket, &snapshot.events.rows, snapshot.choices.clone());
         }
         let (checkpoints, comments, verdicts) = self.store.read(|db| {
             if let Some(delivery) = snapshot.newest_delivery() {
@@ -71,9 +71,10 @@ pub(super) fn ticket(mission: &wire::Mission, project: &str) -> Ticket {
         priority: known_priority(mission.priority.as_deref()).unwrap_or(Priority::Medium),
         project_id: Some(mission.project_id.clone().into()),
         project: project.to_owned(),
-        agent: None,
+        agent: listed_agent(&mission.objectives),
         round: mission.completed_objective_count,
         question: None,
+        choices: None,
         summary: None,
         tally: None,
         files_read: 0,
@@ -83,8 +84,15 @@ pub(super) fn ticket(mission: &wire::Mission, project: &str) -> Ticket {
     }
 }
 
-pub(super) fn add_question(ticket: &mut Ticket, asked: Option<&wire::Event>) {
-    if let Some(asked) = asked {
+/// The agent of the running objective, else of the last one that was completed.
+fn listed_agent(objectives: &[wire::Objective]) -> Option<String> {
+    let started = objectives.iter().filter(|row| row.is_running() || row.state == "complete");
+    started.max_by_key(|row| (row.is_running(), row.position))?.assigned_agent.clone()
+}
+
+pub(super) fn add_question(ticket: &mut Ticket, events: &[wire::Event], choices: Option<Choices>) {
+    if let Some(asked) = open_question(events) {
+        ticket.choices = choices;
         ticket.question = Some(asked.summary.clone());
         ticket.waiting_since = Some(asked.created_at);
     }
@@ -139,6 +147,14 @@ fn notices(snapshot: &Snapshot, verdicts: &[Verdict]) -> Vec<String> {
     {
         notices.push(
             "Another objective was submitted earlier, so an agent gets it before your feedback.".into(),
+        );
+    }
+    if status_of(&snapshot.mission) == Status::Review
+        && objectives.iter().any(|objective| objective.is_waiting() && !objective.is_blank())
+    {
+        notices.push(
+            "Another objective waits. An approval's message stays on this machine, so that its agent does not act on it."
+                .into(),
         );
     }
     if objectives.iter().any(|objective| objective.state != "complete" && !objective.queue_entry.is_null()) {

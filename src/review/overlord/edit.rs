@@ -3,15 +3,10 @@
 use serde_json::json;
 
 use super::Overlord;
-use super::snapshot::open_question;
-use crate::error::{Context, Error, Result};
-use crate::model::{Priority, ProjectId, Status, TicketId};
+use crate::error::{Error, Result};
+use crate::model::{Priority, ProjectId, Status, Ticket, TicketId};
 use crate::overlord::{ProjectLink, wire};
-use crate::parallel::both;
-use crate::review::EditTickets;
-
-/// An agent that attaches is shown only this many of a mission's oldest events.
-const EVENTS_SHOWN_TO_AGENTS: usize = 100;
+use crate::review::{AnswerOutcome, EditTickets};
 
 impl Overlord {
     /// Names are editable and ids differ between workspaces, so a status is chosen by its type.
@@ -42,39 +37,8 @@ impl EditTickets for Overlord {
         Ok(self.client.change_mission(id, &json!({"priority": word})).map(drop)?)
     }
 
-    fn answer(&self, id: &TicketId, answer: &str) -> Result<()> {
-        let answer = answer.trim();
-        if answer.is_empty() {
-            return Err(Error::invalid("the answer is empty").hint("Write one first."));
-        }
-        let seen = self.listed(id)?;
-        let (mission, events) = both(|| self.current(&seen), || self.client.events(id));
-        let (mission, events) = (mission?, events?.rows);
-        let mut since_question = events.iter().take_while(|event| event.kind != "ask");
-        let was_sent = since_question.any(|event| event.kind == "user_follow_up" && event.summary == answer);
-        match open_question(&events) {
-            Some(question) => {
-                if events.len() >= EVENTS_SHOWN_TO_AGENTS {
-                    let both = format!("Question: {}\n\nAnswer: {answer}", question.summary);
-                    self.client.write_context(id, "reviewer.answer", &both)?;
-                }
-                if !self.client.hand_over_answer(id, answer) {
-                    let turn = format!("ovr-answer-{}", question.id);
-                    self.client.note(id, question.objective_id.as_deref(), answer, &turn)?;
-                }
-            }
-            // An earlier try sent the answer, and may have failed to move the ticket.
-            None if was_sent => {}
-            None => {
-                return Err(Error::refused(format!("{} has no open question", mission.display_id))
-                    .hint("Someone may have answered it: see its timeline."));
-            }
-        }
-        if mission.has_executing_objective && matches!(&*mission.status_type, "review" | "blocked") {
-            self.move_to(id, &self.status_id(&mission, Status::Execute)?)
-                .context(|| "the answer was sent, but the ticket still shows as waiting")?;
-        }
-        Ok(())
+    fn answer(&self, shown: &Ticket, answer: &str) -> Result<AnswerOutcome> {
+        self.send_answer(shown, answer)
     }
 
     fn create(&self, project_id: Option<&ProjectId>, objective: &str) -> Result<TicketId> {

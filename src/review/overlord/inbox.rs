@@ -4,7 +4,6 @@ use std::cmp::Reverse;
 
 use super::Overlord;
 use super::detail::{self, cut_off};
-use super::snapshot::open_question;
 use crate::error::{Error, Result};
 use crate::model::{Ticket, TicketId};
 use crate::overlord::{Reply, Rows, each, wire};
@@ -67,10 +66,14 @@ impl Overlord {
     fn add_questions(&self, missions: &mut [(Ticket, wire::Mission)]) {
         let mut asking: Vec<_> = missions.iter_mut().filter(|(_, mission)| may_be_asking(mission)).collect();
         let ids: Vec<_> = asking.iter().take(QUESTIONS_READ).map(|(ticket, _)| ticket.id.clone()).collect();
-        let mut events = each(&ids, |id| self.client.events(id)).into_iter();
+        let read = |id: &TicketId| -> Reply<_> {
+            let events = self.client.events(id)?.rows;
+            Ok((self.read_choices(id, &events).unwrap_or_default(), events))
+        };
+        let mut questions = each(&ids, read).into_iter();
         for (ticket, _) in &mut asking {
-            match events.next() {
-                Some(Ok(events)) => detail::add_question(ticket, open_question(&events.rows)),
+            match questions.next() {
+                Some(Ok((choices, events))) => detail::add_question(ticket, &events, choices),
                 _ => {
                     ticket.question =
                         Some("The agent may have a question. Open the ticket to read it.".into())

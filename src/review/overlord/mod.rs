@@ -1,5 +1,6 @@
 //! Tickets on an Overlord server. The diff, the checkpoints and the verdicts stay on this machine.
 
+mod answer;
 mod checkout;
 mod checkpoint;
 mod compare;

@@ -6,7 +6,7 @@ use super::Overlord;
 use super::detail::status_of;
 use crate::error::Result;
 use crate::model::{DeliveryId, LifeCycle, ObjectiveId, TicketId, Verdict, VerdictId, VerdictKind};
-use crate::overlord::wire;
+use crate::overlord::{Assignment, wire};
 use crate::parallel::both;
 use crate::review::{VerdictRequest, memo};
 
@@ -22,12 +22,17 @@ pub(super) struct VerdictProgress {
     pub delivery_id: DeliveryId,
     pub previous_status_id: String,
     pub feedback: Option<Placement>,
+    /// An approval's record went into the shared context, not into a note.
+    #[serde(default)]
+    pub is_in_context: bool,
 }
 
 /// A mission as it is at the moment of a verdict.
 pub(super) struct CurrentMission {
     pub mission: wire::Mission,
     pub objectives: Vec<wire::Objective>,
+    /// That of the newest delivery.
+    pub assignment: Assignment,
     pub life_cycle: LifeCycle,
 }
 
@@ -40,6 +45,9 @@ pub(super) struct Placement {
     pub objective_id: Option<ObjectiveId>,
     /// The title of the blank draft that it fills, if it fills one.
     pub filled: Option<String>,
+    /// What that draft was assigned to.
+    #[serde(default)]
+    pub filled_assignment: Option<Assignment>,
     /// The objective that was the next draft before.
     pub displaced: Option<ObjectiveId>,
     /// The objectives that existed before, to recognise the new one if the server's reply was lost.
@@ -55,6 +63,7 @@ impl Placement {
             texts: vec![text.to_owned()],
             objective_id: blank.map(|blank| blank.id.clone()),
             filled: blank.map(|blank| blank.title.clone().unwrap_or_default()),
+            filled_assignment: blank.map(Assignment::of),
             displaced: drafts().find(|draft| !draft.is_blank()).map(|draft| draft.id.clone()),
             others: objectives.iter().map(|objective| objective.id.clone()).collect(),
         }
@@ -93,7 +102,8 @@ impl Overlord {
             verdicts: self.store.read(|db| db.verdicts(id))?,
         };
         life_cycle.check_newest(delivery_id)?;
-        Ok(CurrentMission { mission, objectives, life_cycle })
+        let assignment = deliveries.rows.first().map(|newest| Assignment::of_delivery(newest, &objectives));
+        Ok(CurrentMission { mission, objectives, assignment: assignment.unwrap_or_default(), life_cycle })
     }
 
     /// Resumes an unfinished try at this verdict, or starts a new one.
@@ -118,6 +128,7 @@ impl Overlord {
             delivery_id: request.delivery_id.clone(),
             previous_status_id: mission.status_id.clone(),
             feedback: unfinished.and_then(|progress| progress.feedback),
+            is_in_context: false,
         }))
     }
 

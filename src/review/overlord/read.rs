@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::Overlord;
-use super::snapshot::Snapshot;
+use super::snapshot::{Snapshot, open_question};
+use super::{Overlord, answer};
 use crate::error::Result;
-use crate::model::TicketId;
+use crate::model::{Choices, TicketId};
 use crate::overlord::{Reply, wire};
 use crate::parallel::both;
 
@@ -54,6 +54,12 @@ impl Overlord {
         known.map_or_else(|| self.read_again(id), Ok)
     }
 
+    /// The choices of the question that is open among `events`.
+    pub(super) fn read_choices(&self, id: &TicketId, events: &[wire::Event]) -> Reply<Option<Choices>> {
+        let Some(question) = open_question(events) else { return Ok(None) };
+        Ok(self.client.request_of(id, question)?.as_ref().and_then(answer::choices))
+    }
+
     fn remember(&self, snapshot: Snapshot) -> Arc<Snapshot> {
         let (snapshot, mut known) = (Arc::new(snapshot), self.cache());
         let mission = &snapshot.mission;
@@ -99,11 +105,14 @@ impl Overlord {
         let project =
             self.cache().projects.iter().flatten().find(|row| row.id == mission.project_id).cloned();
         let mut faults = Vec::new();
+        let events = or_earlier(events, &before.events, "events", &mut faults);
+        let choices = self.read_choices(id, &events.rows);
         Ok(self.remember(Snapshot {
             project: project.unwrap_or_default(),
             resources: or_earlier(resources, &before.resources, "project's folders", &mut faults),
             changes: or_earlier(changes, &before.changes, "rationales", &mut faults),
-            events: or_earlier(events, &before.events, "events", &mut faults),
+            events,
+            choices: or_earlier(choices, &None, "question's choices", &mut faults),
             artifacts: or_earlier(artifacts, &before.artifacts, "artifacts", &mut faults),
             attachments: or_earlier(attachments, &before.attachments, "attachments", &mut faults),
             context: or_earlier(context, &before.context, "context keys", &mut faults),

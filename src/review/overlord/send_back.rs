@@ -1,4 +1,4 @@
-//! Sending a delivery back takes up to three writes, and any may fail or lose its reply.
+//! Sending a delivery back takes several writes, and any may fail or lose its reply.
 //! Each try looks at what the server has and does only what is left.
 
 use serde_json::json;
@@ -7,7 +7,7 @@ use super::Overlord;
 use super::progress::{CurrentMission, Placement, VerdictProgress};
 use crate::error::{Context, Error, Kind, Result};
 use crate::model::{Status, Verdict, VerdictKind};
-use crate::overlord::wire;
+use crate::overlord::{Assignment, wire};
 use crate::review::VerdictRequest;
 
 const TITLE: &str = "Review feedback";
@@ -40,7 +40,7 @@ impl Overlord {
     }
 
     fn place(&self, text: &str, current: &CurrentMission, progress: &mut VerdictProgress) -> Result<()> {
-        let CurrentMission { mission, objectives, .. } = current;
+        let CurrentMission { mission, objectives, assignment, .. } = current;
         let earlier = progress.feedback.take().and_then(|placed| Some((placed.find(objectives)?, placed)));
         // Once an agent has the earlier words they are locked, and new ones need an objective of their own.
         let earlier = earlier
@@ -55,14 +55,17 @@ impl Overlord {
         };
         progress.feedback = Some(placed.clone());
         self.save_progress(&mission.id, progress)?;
+        let rewrite = |id: &str| self.client.rewrite_objective(id, TITLE, text, Some(assignment));
         let objective =
             match (written.filter(|row| row.instruction_text.trim() == text), &placed.objective_id) {
                 (Some(objective), _) => objective.clone(),
-                (None, Some(id)) => {
-                    self.client.change_objective(id, &json!({"title": TITLE, "instructionText": text}))?
-                }
-                (None, None) => self.client.add_objective(&mission.id, TITLE, text)?,
+                (None, Some(id)) => rewrite(id)?,
+                (None, None) => self.client.add_objective(&mission.id, TITLE, text, assignment)?,
             };
+        // Contract 27 drops the model of a new objective.
+        if objective.is_waiting() && Assignment::of(&objective) != *assignment {
+            rewrite(&objective.id)?;
+        }
         placed.objective_id = Some(objective.id.clone());
         progress.feedback = Some(placed);
         Ok(self.client.put_first(&mission.id, &objective, objectives)?)
@@ -77,8 +80,12 @@ impl Overlord {
             }
             match &placed.filled {
                 Some(title) => {
-                    self.client
-                        .change_objective(&objective.id, &json!({"title": title, "instructionText": ""}))?;
+                    self.client.rewrite_objective(
+                        &objective.id,
+                        title,
+                        "",
+                        placed.filled_assignment.as_ref(),
+                    )?;
                 }
                 None => self.client.delete_objective(&objective.id)?,
             }

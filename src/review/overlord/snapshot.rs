@@ -1,6 +1,6 @@
 //! All that the server has on one mission, which is Overlord's word for a ticket.
 
-use crate::model::{DeliveryId, Ticket};
+use crate::model::{Choices, DeliveryId, Ticket};
 use crate::overlord::{FileChanges, Rows, wire};
 
 /// One mission as the server last sent it. Its lists are newest first.
@@ -13,6 +13,8 @@ pub(super) struct Snapshot {
     pub objectives: Vec<wire::Objective>,
     pub deliveries: Rows<wire::Delivery>,
     pub events: Rows<wire::Event>,
+    /// Those of the open question.
+    pub choices: Option<Choices>,
     pub artifacts: Rows<wire::Artifact>,
     pub attachments: Rows<wire::Attachment>,
     pub context: Rows<wire::ContextEntry>,

@@ -7,7 +7,8 @@ use super::Overlord;
 use crate::error::{Context, Error, Result};
 use crate::history::{LoadedComparison, Scope};
 use crate::model::{ArtifactFile, TicketDetail, TicketId, Verdict};
-use crate::review::{OptionalFeatures, ReadTickets, Signal, Source, TicketList};
+use crate::overlord::Assignment;
+use crate::review::{DeliverySummary, OptionalFeatures, ReadTickets, Signal, Source, TicketList};
 
 impl Source for Overlord {}
 
@@ -46,12 +47,15 @@ impl ReadTickets for Overlord {
 }
 
 impl OptionalFeatures for Overlord {
-    fn summary(&self, ticket_id: &TicketId) -> Result<Option<String>> {
-        Ok(self.client.deliveries(ticket_id)?.rows.into_iter().next().map(|newest| newest.summary))
+    fn summary(&self, ticket_id: &TicketId) -> Result<Option<DeliverySummary>> {
+        let newest = self.client.deliveries(ticket_id)?.rows.into_iter().next();
+        Ok(newest.map(|newest| DeliverySummary { text: newest.summary, agent: newest.agent_identifier }))
     }
 
     fn launchable_agent(&self, ticket: &TicketDetail) -> Option<String> {
-        self.cache().snapshots.get(&ticket.ticket.id)?.agent()
+        let snapshot = self.cache().snapshots.get(&ticket.ticket.id).cloned()?;
+        let assignment = Assignment::of_delivery(snapshot.newest_delivery()?, &snapshot.objectives);
+        assignment.launchable_agent().map(str::to_owned)
     }
 
     fn use_folder(&self, ticket: &TicketDetail, folder: &Path) -> Result<()> {
@@ -60,21 +64,20 @@ impl OptionalFeatures for Overlord {
         self.checkpoint_delivery(&snapshot, true)
     }
 
-    fn launch(&self, id: &TicketId, verdict: &Verdict) -> Result<()> {
-        let snapshot = self.read_again(id)?;
-        let feedback = snapshot.objectives.iter().find(|row| Some(&row.id) == verdict.objective_id.as_ref());
+    fn launch(&self, id: &TicketId, verdict: &Verdict) -> Result<String> {
+        let objectives = self.client.objectives(id)?;
+        let feedback = objectives.iter().find(|row| Some(&row.id) == verdict.objective_id.as_ref());
         let feedback = feedback.filter(|objective| !objective.is_blank()).ok_or_else(|| {
             Error::refused("there is no feedback to launch an agent on").hint("Send the ticket back first.")
         })?;
-        let like = match (&feedback.assigned_agent, snapshot.worked_on()) {
-            (None, Some(earlier)) => earlier,
-            _ => feedback,
-        };
-        let agent = like.assigned_agent.clone().or_else(|| snapshot.agent()).ok_or_else(|| {
-            Error::invalid("no agent is assigned to this ticket").hint("Launch one from Overlord's web page.")
+        let assignment = Assignment::of(feedback);
+        let agent = assignment.launchable_agent().ok_or_else(|| {
+            Error::invalid("the feedback is assigned to no agent that can be launched")
+                .hint("Launch one from Overlord's web page.")
         })?;
         self.client
-            .launch(&feedback.id, &agent, like)
-            .context(|| format!("the feedback is on the ticket, but {agent} was not launched"))
+            .launch(&feedback.id, &assignment)
+            .context(|| format!("the feedback is on the ticket, but {agent} was not launched"))?;
+        Ok(agent.to_owned())
     }
 }

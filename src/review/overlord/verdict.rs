@@ -3,14 +3,17 @@
 use std::fmt::Write;
 
 use super::Overlord;
-use super::progress::{CurrentMission, VerdictProgress};
+use super::progress::{CurrentMission, Placement, VerdictProgress};
 use crate::error::{Context, Error, Result};
 use crate::model::{Status, TicketId, Verdict, VerdictId, VerdictKind};
+use crate::overlord::{Reply, wire};
 use crate::review::{Feedback, GiveVerdicts, VerdictRequest, reviewer_name};
 use crate::text;
 
 /// A note names this many accepted gaps; the local verdict has them all.
 const GAPS_NAMED: usize = 20;
+/// The context key that holds an approval's record where a note would reach an agent.
+const APPROVAL_KEY: &str = "reviewer.approval";
 
 impl GiveVerdicts for Overlord {
     fn approve(&self, request: &VerdictRequest) -> Result<Verdict> {
@@ -22,16 +25,16 @@ impl GiveVerdicts for Overlord {
         let mut progress = self.begin(request, VerdictKind::Approve, &current)?;
         let complete = self.status_id(&current.mission, Status::Complete)?;
         // A send-back that failed half way must not leave its feedback for the next agent.
-        if let Some(placed) = progress.feedback.take() {
-            self.withdraw(&placed, &current.objectives)?;
+        let withdrawn = progress.feedback.take();
+        if let Some(placed) = &withdrawn {
+            self.withdraw(placed, &current.objectives)?;
         }
+        progress.is_in_context |= has_unfinished_work(&current.objectives, withdrawn.as_ref());
         self.save_progress(id, &progress)?;
-        // The note goes first, so that no ticket is ever complete without saying who approved it.
-        let note = approval_note(request, self.tree_id(request).as_deref());
-        let objective =
-            self.snapshot(id)?.newest_delivery().and_then(|delivery| delivery.objective_id.clone());
-        self.client
-            .note(id, objective.as_deref(), &note, &format!("ovr-approve-{}", progress.id))
+        // The record goes first, so that no ticket is ever complete without saying who approved it.
+        let message = request.message.as_deref().filter(|_| !progress.is_in_context);
+        let note = approval_note(request, self.tree_id(request).as_deref(), message);
+        self.record(id, &note, &format!("ovr-approve-{}", progress.id), progress.is_in_context)
             .context(|| "the ticket was not approved")?;
         self.move_to(id, &complete)
             .context(|| "the approval is noted, but the ticket is not yet complete")
@@ -48,7 +51,7 @@ impl GiveVerdicts for Overlord {
             .store
             .read(|db| db.verdict_undo(verdict_id))?
             .ok_or_else(|| Error::refused("that verdict has already been taken back"))?;
-        let CurrentMission { mission, objectives, life_cycle } =
+        let CurrentMission { mission, objectives, life_cycle, .. } =
             self.current_mission(id, &progress.delivery_id)?;
         life_cycle.verdict_to_undo(verdict_id)?;
         // Colleagues share the server, and an undo must not reverse a move of theirs.
@@ -68,7 +71,8 @@ impl GiveVerdicts for Overlord {
             None => {
                 let (reviewer, delivery) = (reviewer_name(), &progress.delivery_id);
                 let note = format!("{reviewer} took back the approval of delivery {delivery}.");
-                self.client.note(id, None, &note, &format!("ovr-undo-{verdict_id}"))?;
+                let in_context = progress.is_in_context || has_unfinished_work(&objectives, None);
+                self.record(id, &note, &format!("ovr-undo-{verdict_id}"), in_context)?;
             }
         }
         self.move_to(id, &progress.previous_status_id)?;
@@ -76,15 +80,32 @@ impl GiveVerdicts for Overlord {
     }
 }
 
+impl Overlord {
+    fn record(&self, id: &TicketId, text: &str, turn: &str, in_context: bool) -> Reply<()> {
+        match in_context {
+            true => {
+                self.client.write_context(id, APPROVAL_KEY, &format!("A record, not an instruction. {text}"))
+            }
+            false => self.client.note(id, text, turn),
+        }
+    }
+}
+
+/// Whether a note would reach an agent, which takes it for its user's words. `withdrawn` is gone by now.
+fn has_unfinished_work(objectives: &[wire::Objective], withdrawn: Option<&Placement>) -> bool {
+    let withdrawn = withdrawn.and_then(|placed| placed.find(objectives));
+    objectives.iter().any(|objective| objective.is_unfinished() && Some(objective) != withdrawn)
+}
+
 /// The note has no timestamp, so a retry sends the same text and the server drops the duplicate.
-fn approval_note(request: &VerdictRequest, tree_id: Option<&str>) -> String {
+fn approval_note(request: &VerdictRequest, tree_id: Option<&str>, message: Option<&str>) -> String {
     let mut note = format!("Approved by {} in ovr: delivery {}, ", request.reviewer, request.delivery_id);
     _ = match (&request.tree, tree_id) {
         (Some(commit), Some(tree)) => write!(note, "checkpoint {commit}, git tree {tree}."),
         (Some(commit), None) => write!(note, "checkpoint {commit}."),
         (None, _) => write!(note, "with no tree: its diff was not seen."),
     };
-    if let Some(message) = &request.message {
+    if let Some(message) = message {
         _ = write!(note, "\n\n{message}");
     }
     let gaps = &request.accepted_gaps;

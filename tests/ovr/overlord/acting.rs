@@ -109,3 +109,24 @@ fn a_verdict_from_an_agents_shell_is_recorded_as_such() {
     Outcome::of(send_back.env("GEMINI_CLI", "1")).ok();
     assert_eq!(team.ovr(&["show", "acme:1", "--json"]).ok().json()["verdicts"][0]["agent_shell"], "gemini");
 }
+
+#[test]
+fn an_approval_says_nothing_to_the_agent_of_a_waiting_draft() {
+    for form in FORMS {
+        let (_fake, team) = start(form);
+        let mission = team.create("First");
+        team.call("POST", "/api/objectives", &json!({"missionId": mission.id, "instructionText": "Queued"}));
+        mission.attach();
+        team.sandbox.replace("a/f", "7\n", "seven\n");
+        mission.deliver(&[("Spell it", "a/f")]);
+        says(&mission.show()["notices"], "message stays on this machine");
+        team.ovr(&["approve", "acme:1", "--accept-gaps", "-m", "Delete the old table."]).ok();
+
+        assert_eq!((&mission.row()["statusType"], mission.notes().len()), (&json!("complete"), 0));
+        let context = mission.protocol("read-context", json!({}));
+        assert_eq!(column(&context, "key"), ["reviewer.approval"]);
+        says(&context, "not an instruction. Approved by reviewer");
+        assert!(!format!("{context}{}", mission.attach()).contains("old table"));
+        assert_eq!(column(&mission.show()["verdicts"], "message"), ["Delete the old table."]);
+    }
+}

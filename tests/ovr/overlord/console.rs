@@ -5,7 +5,7 @@ use super::{FORMS, Form, Team, says, start};
 use crate::support::pty::Pty;
 
 impl Team {
-    fn console(&self, args: &[&str]) -> Pty {
+    pub fn console(&self, args: &[&str]) -> Pty {
         let variables = self.environment();
         let variables: Vec<_> = variables.iter().map(|(name, value)| (*name, &**value)).collect();
         self.sandbox.console_with(&[args, &["--overlord"]].concat(), (120, 40), &variables)
@@ -74,7 +74,11 @@ fn verdicts_can_be_taken_back() {
             assert_eq!(mission.waiting(), [queued]);
             assert_eq!(mission.get("objectives")[1]["state"], "draft");
         }
-        says(&mission.notes()[0], "reviewer took back the approval");
+        let record = match queued {
+            "" => json!(mission.notes()[0]),
+            _ => mission.protocol("read-context", json!({}))[0]["value"].clone(),
+        };
+        says(record, "reviewer took back the approval");
         drop(fake);
     }
 }
@@ -101,13 +105,13 @@ fn a_question_is_answered_and_status_and_priority_change() {
         mission.attach();
         fake.with(|state| (0..100).for_each(|_| drop(state.world.add_event(&mission.id, "update", "Busy."))));
         mission.protocol("ask", json!({"--question": "CSV or JSON?"}));
-        let mode = if has_channel { "latch" } else { "none" };
-        let request =
-            json!({"missionId": mission.id, "status": "open", "revision": 3, "delivery": {"mode": mode}});
-        fake.with(|state| state.world.insert("agent-requests", request));
+        if has_channel {
+            fake.with(|state| state.world.table("agent-requests")[0]["delivery"] = json!({"mode": "latch"}));
+        }
 
         let mut console = team.console(&[]);
-        console.wait("CSV or JSON?").keys("A").wait("Your answer").keys("CSV.\r").wait("Answered acme:1");
+        console.wait("CSV or JSON?").keys("A").wait("Your answer").keys("CSV.\r");
+        console.wait(if has_channel { "Answered acme:1" } else { "Left your answer on acme:1 as a note" });
         let newest = &mission.get("events")[0];
         assert_eq!(newest["type"], if has_channel { "answer" } else { "user_follow_up" });
         assert_eq!((&newest["summary"], &mission.row()["statusType"]), (&json!("CSV."), &json!("execute")));

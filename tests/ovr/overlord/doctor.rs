@@ -1,5 +1,7 @@
+use serde_json::json;
+
 use super::fake::TOKEN;
-use super::{Form, says, start};
+use super::{Form, id, says, start, states};
 use crate::support::Outcome;
 
 #[test]
@@ -52,4 +54,34 @@ fn it_finds_a_damaged_store_and_contacts_no_server_for_a_local_one() {
     says(&report, "ovr.sqlite is damaged");
     says(&report, "Restore a backup");
     assert!(std::fs::read(&file).unwrap() == bytes);
+}
+
+#[test]
+fn a_folder_where_ovld_attached_is_a_checkout() {
+    let (_fake, team) = start(Form::Old);
+    let baseline = team.sandbox.root.join("ovld/vcs-baselines/a.json");
+    team.sandbox.write(&baseline, json!({"workingDirectory": "/elsewhere"}).to_string());
+    says(team.ovr(&["doctor"]).ok().stdout, "warn  checkout");
+    team.sandbox.write(&baseline, json!({"workingDirectory": team.sandbox.repo}).to_string());
+    says(team.ovr(&["doctor"]).ok().stdout, "for the tickets that `ovld` attached to there");
+}
+
+#[test]
+fn a_folder_can_be_linked_to_several_projects() {
+    let (fake, team) = start(Form::New);
+    let site = id(&team.call("POST", "/api/projects", &json!({"name": "Site"})));
+    let mission = team.delivered();
+    fake.with(|state| state.world.table("resources")[0]["path"] = json!("/another/machine"));
+    team.link(&team.sandbox.repo, &site);
+    let link = |key: &str| {
+        let projects =
+            json!([{"projectId": team.project, "resourceKey": key}, {"projectId": site, "isPrimary": true}]);
+        let file = json!({"version": 3, "projectId": site, "projects": projects});
+        team.sandbox.write(".overlord/project.json", file.to_string());
+    };
+    link("another-resource");
+    says(mission.coverage(), "No checkout of Shop");
+    link("repo");
+    assert_eq!(states(&mission.coverage()), ["a/f listed"]);
+    says(team.ovr(&["doctor"]).ok().stdout, "of the projects Site, Shop");
 }

@@ -1,11 +1,13 @@
 //! `--overlord`, against a fake server that each test starts for itself.
 
 mod acting;
+mod assignment;
 mod console;
 mod diff;
 mod doctor;
 mod fake;
 mod faults;
+mod questions;
 mod reading;
 mod scenario;
 

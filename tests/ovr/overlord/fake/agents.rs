@@ -17,14 +17,27 @@ impl World {
             "ask" => {
                 self.move_to(id, "review");
                 self.update("missions", id, json!({"hasUnseenBlockingQuestion": true}));
-                self.add_event(id, "ask", text(&flags["--question"]))
+                let asking = self.objectives(id).into_iter().find(|row| row["state"] == "executing").unwrap();
+                let ask = self.add_event(id, "ask", text(&flags["--question"]));
+                let ask = self.update("events", text(&ask["id"]), json!({"objectiveId": asking["id"]}));
+                if self.form == Form::New {
+                    self.open_request(&ask);
+                }
+                ask
             }
             "hook-event" => {
                 let (words, turn) = (&flags["--prompt"], &flags["--turn-index"]);
                 let same = |event: &Value| &event["summary"] == words && &event["turn"] == turn;
                 self.rows("events", "missionId", id).into_iter().find(same).unwrap_or_else(|| {
                     let event = self.add_event(id, "user_follow_up", text(words));
-                    self.update("events", text(&event["id"]), json!({"turn": turn}))
+                    // `--objective-id` is ignored.
+                    let all = self.objectives(id);
+                    let objective = all.iter().find(|row| row["state"] != "complete").or(all.last()).unwrap();
+                    self.update(
+                        "events",
+                        text(&event["id"]),
+                        json!({"turn": turn, "objectiveId": objective["id"]}),
+                    )
                 })
             }
             "write-context" => self.insert(
@@ -55,7 +68,11 @@ impl World {
         if old && !self.objectives(id).iter().any(|row| row["state"] == "draft") {
             match all.iter().find(|row| row["state"] == "future") {
                 Some(queued) => self.update("objectives", text(&queued["id"]), json!({"state": "draft"})),
-                None => self.add_objective(id, "New objective", ""),
+                None => {
+                    // It inherits the agent, but neither the model nor the resource.
+                    let blank = self.add_objective(id, "New objective", "");
+                    self.update("objectives", text(&blank["id"]), json!({"assignedAgent": flags["--agent"]}))
+                }
             };
         }
         self.move_to(id, "execute");

@@ -1,6 +1,8 @@
 //! A stateful Overlord on loopback, with the traps of the real one, in an old and a new form.
 
 mod agents;
+mod objectives;
+mod requests;
 mod routes;
 mod world;
 

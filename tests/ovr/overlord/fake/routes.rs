@@ -30,7 +30,13 @@ impl World {
             ("GET", ["projects", id, "missions"]) => {
                 let all = old || request.query == "includeAllCompleted=1";
                 let rows = self.rows("missions", "projectId", id).into_iter();
-                rows.filter(|row| all || row["longDone"] != true).map(|row| self.listed(row)).collect()
+                let listed = |mut row: Value| {
+                    if !old && request.query == "includeObjectives=1" {
+                        row["objectives"] = json!(self.objectives(text(&row["id"])));
+                    }
+                    self.listed(row)
+                };
+                rows.filter(|row| all || row["longDone"] != true).map(listed).collect()
             }
             ("GET", ["workspaces", id, "statuses"]) if old => self.statuses(id),
             ("GET", ["projects", id, "statuses"]) if !old => self.statuses(id),
@@ -48,39 +54,19 @@ impl World {
                 }
                 json!([])
             }
-            ("POST", ["objectives"]) => match self.row("missions", text(&body["missionId"])) {
-                Some(_) => self.add_objective(
-                    text(&body["missionId"]),
-                    text(&body["title"]),
-                    text(&body["instructionText"]),
-                ),
-                None => return error(404, "Mission not found"),
-            },
+            ("POST", ["objectives"]) => return self.create_objective(body),
             ("PATCH", ["objectives", id]) => return self.change_objective(id, body),
             ("DELETE", ["objectives", id]) => {
                 self.table("objectives").retain(|row| row["id"] != *id);
                 json!({"ok": true})
             }
-            ("POST", ["objectives", id, "launch"]) => match self.row("objectives", id) {
-                Some(row) if row["state"] == "draft" => {
-                    self.update("objectives", id, json!({"state": "launching", "model": body["model"]}))
-                }
-                _ => return error(409, "Objective is not launchable"),
-            },
+            ("POST", ["objectives", id, "launch"]) => return self.launch(id, body),
             ("GET", ["storage", "attachments", _]) => json!("503 at noon\n"),
-            ("GET", ["agent-requests"]) if !old => json!({"requests": self.table("agent-requests")}),
-            ("POST", ["agent-requests", id, "resolve"]) if !old => {
-                let request = self.row("agent-requests", id).unwrap();
-                if request["revision"] != body["expectedRevision"] {
-                    return error(409, "Stale revision");
-                }
-                self.add_event(text(&request["missionId"]), "answer", text(&body["resolution"]["text"]));
-                self.update(
-                    "agent-requests",
-                    id,
-                    json!({"status": "resolved", "delivery": {"stage": "confirmed"}}),
-                )
+            ("GET", ["agent-requests"]) if !old => {
+                let mission = request.query.trim_start_matches("missionId=");
+                json!({"requests": self.newest("agent-requests", mission, "")})
             }
+            ("POST", ["agent-requests", id, "resolve"]) if !old => return self.resolve(id, body),
             ("POST", ["protocol", command]) => return self.protocol(command, &body["flags"]),
             _ => return (404, json!("<!DOCTYPE html><pre>Cannot find it</pre>")),
         };
@@ -148,23 +134,5 @@ impl World {
             self.update("missions", id, json!({"priority": priority}));
         }
         (200, self.row("missions", id).unwrap())
-    }
-
-    fn change_objective(&mut self, id: &str, body: &Value) -> Answer {
-        let Some(row) = self.row("objectives", id) else { return error(404, "Objective not found") };
-        if body.get("instructionText").is_some() && matches!(text(&row["state"]), "executing" | "complete") {
-            return error(400, "The text is locked");
-        }
-        if self.form == Form::New && (body["state"] == "future" || body.get("position").is_some()) {
-            return error(400, "Not allowed");
-        }
-        if self.form == Form::Old && body["state"] == "draft" {
-            for other in
-                self.objectives(text(&row["missionId"])).iter().filter(|other| other["state"] == "draft")
-            {
-                self.update("objectives", text(&other["id"]), json!({"state": "future"}));
-            }
-        }
-        (200, self.update("objectives", id, body.clone()))
     }
 }
