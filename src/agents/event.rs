@@ -29,7 +29,11 @@ pub(super) fn read(program: Program, input: &Json, folder: PathBuf) -> Option<Ho
             let text = text("prompt").unwrap_or_default();
             let typed = without_hook_context(&text);
             let typed = (!typed.is_empty() && !typed.starts_with(NOTIFICATION)).then(|| typed.to_owned());
-            HookKind::Prompt { typed, text, ticket: variable("TICKET_ID") }
+            let names = ["OVERLORD_MISSION_ID", "MISSION_ID", "TICKET_ID"];
+            let mission = names.into_iter().filter_map(variable).find(|name| is_mission(name));
+            let is_local =
+                |name: &String| !is_mission(name) && (mission.is_none() || name.len() != UUID_LENGTH);
+            HookKind::Prompt { typed, text, ticket: variable("TICKET_ID").filter(is_local), mission }
         }
         "PostToolUse" | "AfterTool" => {
             HookKind::Tool { edited: edited_files(input), by_helper: text("agent_id").is_some() }
@@ -46,6 +50,15 @@ fn awaits_helper(input: &Json) -> bool {
     let has = |task: &Json, key, value| task.string(key).as_deref() == Some(value);
     let tasks = input.get("background_tasks").unwrap_or_default();
     tasks.items().any(|task| has(&task, "type", "subagent") && has(&task, "status", "running"))
+}
+
+const UUID_LENGTH: usize = 36;
+
+/// A mission's short id is a workspace's name and a number, as in `acme:12`. A local one is `1:12`.
+fn is_mission(name: &str) -> bool {
+    name.split_once(':').is_some_and(|(workspace, number)| {
+        workspace.contains(char::is_alphabetic) && number.parse::<u64>().is_ok()
+    })
 }
 
 fn variable(name: &str) -> Option<String> {

@@ -48,13 +48,29 @@ impl Assessment {
                 .then_some(file)
                 .ok_or_else(|| Error::failed("the comparison was stopped"))
         })?;
-        let manifest = comparison.manifests.iter().flat_map(|each| mismatches(each, &files)).collect();
+        let root = RepoPath::default();
+        let joined = comparison.joined.iter().map(|it| (&it.name, &it.comparison, &files[it.files.clone()]));
+        let places = joined.chain([(&root, &comparison, &files[..])]);
+        let manifest = places
+            .flat_map(|(name, one, files)| {
+                one.manifests.iter().flat_map(|each| mismatches(each, name, files))
+            })
+            .collect();
         Ok(Self { comparison, files, manifest, ..Self::default() })
     }
 
     /// Why coverage cannot be told, in whole or in part.
     pub fn unknown(&self) -> Option<&String> {
         self.since_delivery_unknown.as_ref().or(self.comparison.unknown.as_ref())
+    }
+
+    /// A few words to go with the count of gaps, since a file that is only listed is no gap.
+    pub fn missing_rationales(&self) -> Option<String> {
+        if self.comparison.lists_files_only && self.comparison.rationales.is_empty() {
+            return Some("no rationales".into());
+        }
+        let listed = self.files.iter().filter(|file| file.coverage.state == State::Listed).count();
+        (listed > 0).then(|| format!("no rationales for {}", crate::text::count(listed, "file")))
     }
 
     /// The files that stop a delivery.

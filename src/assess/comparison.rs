@@ -1,6 +1,7 @@
 //! The changed files of an input and the rationales about each, before any file is diffed.
 
 use std::collections::{BTreeSet, HashSet};
+use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -35,6 +36,10 @@ pub struct Comparison {
     pub no_diff: Option<NoDiff>,
     /// Why coverage cannot be told. That is a gap.
     pub unknown: Option<String>,
+    /// Its source lists the files that were touched, and keeps no rationales.
+    pub lists_files_only: bool,
+    /// Empty unless it was made by `join`. The fields below are then those of each place.
+    pub joined: Vec<JoinedPlace>,
     pub(super) objects: Arc<Objects>,
     pub(super) old: Tree,
     pub(super) new: Tree,
@@ -47,6 +52,17 @@ pub struct Comparison {
     pub(super) manifests: Vec<Manifest>,
 }
 
+/// One of the places of a joined comparison.
+#[derive(Clone)]
+pub struct JoinedPlace {
+    /// The folder under which its files are shown.
+    pub name: RepoPath,
+    pub comparison: Arc<Comparison>,
+    /// Where its files and its rationales are in the joined lists.
+    pub(super) files: Range<usize>,
+    pub(super) rationales: Range<usize>,
+}
+
 /// What is known of a changed file before it is read.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ChangedFile {
@@ -56,6 +72,16 @@ pub struct ChangedFile {
     pub category: FileCategory,
     /// A few words for the file's heading, such as that it was dirty before the work began.
     pub label: Option<String>,
+    /// Of the objectives that a server lists as having touched it.
+    pub summaries: Vec<Arc<ObjectiveSummary>>,
+}
+
+/// What an agent said of a whole objective. It is no rationale, and explains no line.
+#[derive(Debug, PartialEq, Eq)]
+pub struct ObjectiveSummary {
+    pub title: String,
+    pub summary: String,
+    pub trade_offs: Vec<String>,
 }
 
 /// Why a ticket has no trees to compare.
@@ -80,7 +106,7 @@ impl Comparison {
         Self { unknown: Some(no_diff.reason.clone()), no_diff: Some(no_diff), rationales, ..Self::default() }
     }
 
-    pub fn new(Input { places: [place], rationales, manifests }: Input) -> Result<Self> {
+    pub fn new(Input { place, rationales, manifests }: Input) -> Result<Self> {
         let (objects, old, new) = (place.objects, place.old, place.new);
         let (changes, places) = objects.changes_in_places(&old, &new)?;
         let mut changes = objects.pair_renames(changes)?;
@@ -94,6 +120,7 @@ impl Comparison {
             status: change.status(),
             category: FileCategory::of(&change.path),
             label: None,
+            summaries: Vec::new(),
         });
         let others: BTreeSet<&str> = changes.iter().flat_map(|each| index.others_about(&each.path)).collect();
         let shared = (!others.is_empty()).then(|| {
@@ -127,7 +154,15 @@ impl Comparison {
 
     /// Whether its new side is the working tree, so that any edit there outdates it.
     pub fn is_live(&self) -> bool {
-        self.head.is_none() && self.no_diff.is_none()
+        match &self.joined[..] {
+            [] => self.head.is_none() && self.no_diff.is_none(),
+            places => places.iter().any(|place| place.comparison.is_live()),
+        }
+    }
+
+    /// No checkout was found, or coverage is unknown in it, which suggests that it is the wrong one.
+    pub fn wants_folder(&self) -> bool {
+        self.no_diff.as_ref().map_or(self.unknown.is_some(), |no_diff| no_diff.wants_folder)
     }
 
     pub fn has_listed_change(&self) -> bool {
@@ -136,25 +171,33 @@ impl Comparison {
 
     /// The git id of the new side of file `index` of the outline; `None` if it was deleted.
     pub fn new_blob_id(&self, index: usize) -> Result<Option<String>> {
-        let id = self.changes[index].new.as_ref().map(|entry| self.objects.id_of(entry)).transpose()?;
+        let (holder, index) = self.holder_of_file(index);
+        let id = holder.changes[index].new.as_ref().map(|entry| holder.objects.id_of(entry)).transpose()?;
         Ok(id.filter(|id| !id.is_zero()).map(|id| id.to_string()))
     }
 
     /// Where in the outline a file is, by either of its names.
     pub fn find(&self, path: &RepoPath) -> Option<usize> {
+        if !self.joined.is_empty() {
+            let (holder, path) = self.holder_of_path(path);
+            let place = self.joined.iter().find(|place| std::ptr::eq(&*place.comparison, holder))?;
+            return Some(place.files.start + holder.find(&path.into())?);
+        }
         let by_old_name = || self.outline.iter().position(|file| file.old_path.as_ref() == Some(path));
         self.outline.iter().position(|file| &file.path == path).or_else(by_old_name)
     }
 
     /// Reads file `index` of the outline. Where the new side is the working tree, it is as it is now.
     pub fn texts(&self, index: usize) -> Result<Texts> {
-        let [old, new] = self.objects.sides(&self.changes[index])?;
+        let (holder, index) = self.holder_of_file(index);
+        let [old, new] = holder.objects.sides(&holder.changes[index])?;
         Ok(Texts { old: old.into_text(), new: new.into_text() })
     }
 
     /// Reads a file that is not in the outline, and so is the same on both sides.
     pub fn unchanged_texts(&self, path: &RepoPath) -> Result<Texts> {
-        let text = self.objects.load(self.objects.entry_in_places(&self.new, path)?.as_ref())?.into_text();
+        let (Self { objects, new, .. }, path) = self.holder_of_path(path);
+        let text = objects.load(objects.entry_in_places(new, &path.into())?.as_ref())?.into_text();
         Ok(Texts { old: text.clone(), new: text })
     }
 }

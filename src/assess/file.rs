@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use sha2::{Digest, Sha256};
 
 use super::category::FileCategory;
-use super::comparison::{ChangedFile, Comparison};
+use super::comparison::{ChangedFile, Comparison, JoinedPlace};
 use crate::coverage::{self, FileCoverage, State};
 use crate::diff::{self, Excerpt, Lines, Run};
 use crate::error::{Context, Result};
@@ -89,9 +89,29 @@ pub(super) fn content_key(parts: &[&[u8]]) -> String {
     hex::encode(&hasher.finalize()[..16])
 }
 
+impl JoinedPlace {
+    /// `index` is in the joined outline.
+    fn review(&self, index: usize) -> Result<FileReview> {
+        let mut file = self.comparison.review(index - self.files.start)?;
+        file.path = self.name.join(file.path.as_bytes());
+        file.old_path = file.old_path.map(|path| self.name.join(path.as_bytes()));
+        if let Some(part) = &mut file.lineless {
+            part.key = content_key(&[self.name.as_bytes(), part.key.as_bytes()]);
+        }
+        let of_spans = file.coverage.spans.iter_mut().flat_map(|span| span.rationales.iter_mut());
+        for rationale in of_spans.chain(file.coverage.cards.iter_mut().map(|card| &mut card.rationale)) {
+            *rationale += self.rationales.start;
+        }
+        Ok(file)
+    }
+}
+
 impl Comparison {
     /// Diffs file `index` of the outline and runs coverage on it.
     pub fn review(&self, index: usize) -> Result<FileReview> {
+        if let Some(place) = self.place_of_file(index) {
+            return place.review(index).context(|| format!("in {}", place.name));
+        }
         let change = &self.changes[index];
         self.review_change(change, &self.outline[index]).context(|| format!("cannot compare {}", change.path))
     }

@@ -68,8 +68,12 @@ impl Assessment {
     /// Source before tests, docs and generated files; within each, the worst kind first.
     pub fn gaps(&self) -> Vec<Gap> {
         let comparison = &self.comparison;
-        let unknown = self.unknown().map(|reason| Gap::new(GapKind::Unknown, String::new(), reason, reason));
-        let mut gaps = Vec::from_iter(unknown);
+        let whole =
+            if comparison.joined.is_empty() { self.unknown() } else { self.since_delivery_unknown.as_ref() };
+        let places = comparison.unknown_places().map(|(name, reason)| (name.to_string(), reason));
+        let unknown = whole.map(|reason| (String::new(), reason)).into_iter().chain(places);
+        let mut gaps =
+            Vec::from_iter(unknown.map(|(path, reason)| Gap::new(GapKind::Unknown, path, reason, reason)));
         let files = self.files.iter().map(Arc::as_ref).enumerate().filter(|(_, file)| !file.has_vanished());
         gaps.extend(files.flat_map(|(index, file)| file.gaps(index)));
         gaps.extend(self.since_delivery.iter().map(|later| {

@@ -9,8 +9,8 @@ use crate::git::{Objects, Tree};
 use crate::model::{Manifest, NotCaptured, Rationales, RecordedRationale, RepoPath, Stamps};
 
 pub struct Input {
-    /// A review covers one working tree so far.
-    pub places: [Place; 1],
+    /// Work in several checkouts has an input for each, and `Comparison::join` makes one review of them.
+    pub place: Place,
     /// Oldest first.
     pub rationales: Rationales,
     /// Each is checked against the changed files.

@@ -90,6 +90,7 @@ fn plain(assessment: &Assessment, gaps: &[Gap]) -> String {
     let counts: Vec<String> = counts.map(|(state, lines)| format!("{lines} {state}")).collect();
     let lines = if counts.is_empty() { String::new() } else { format!(" Lines: {}.", counts.join(", ")) };
     let (files, gaps) = (text::count(assessment.files.len(), "file"), text::count(gaps.len(), "gap"));
-    _ = write!(out, "{}{files} changed, {gaps}.{lines}", if out.is_empty() { "" } else { "\n" });
+    let missing = assessment.missing_rationales().map(|words| format!(", {words}")).unwrap_or_default();
+    _ = write!(out, "{}{files} changed, {gaps}{missing}.{lines}", if out.is_empty() { "" } else { "\n" });
     out
 }

@@ -87,6 +87,8 @@ fn plain(detail: &TicketDetail) -> String {
         let undone = if each.undone_at.is_some() { " (undone)" } else { "" };
         let gaps = text::count(each.accepted_gaps.len(), "gap");
         let warning = each.shell_warning().map(|warning| format!(". {warning}")).unwrap_or_default();
+        let places =
+            each.places.iter().map(|(name, commit)| format!("{} at {commit}", safe(name.to_string())));
         (
             format!(
                 "{}  {} by {}, {gaps} accepted{undone}{warning}",
@@ -94,7 +96,7 @@ fn plain(detail: &TicketDetail) -> String {
                 each.kind,
                 each.reviewer
             ),
-            each.message.clone().unwrap_or_default(),
+            Vec::from_iter(places.chain(each.message.clone())).join("\n"),
         )
     });
     let conversation = ticket.conversation_facts().map(|facts| {

@@ -46,7 +46,7 @@ pub fn approve(args: ApproveArgs, flags: SourceFlags) -> Result<()> {
     let shown = args.verdict.open(&reviewer)?;
     let comparison = reviewer.source.comparison(&shown, &Scope::Delivered)?;
     let assessment = comparison.assess()?;
-    for gate in comparison.folder.iter().flat_map(|folder| crate::workflow::gate_warnings(folder)) {
+    for gate in comparison.folders().iter().flat_map(|folder| crate::workflow::gate_warnings(folder)) {
         output::note(&format!("warning: {}", text::safe(gate)));
     }
     comparison.notices.iter().for_each(|notice| output::note(&format!("note: {}", text::safe(notice))));

@@ -11,7 +11,7 @@ use crate::git::{
     Change, ChangedPlace, CheckpointLock, Objects, Scan, ScanContext, TrackedFiles, Vault, Worktree,
     add_raw_copies, oid, unless_missing,
 };
-use crate::model::{Capture, NotCaptured, RepoPath, TicketId};
+use crate::model::{Capture, Checkpoint, NotCaptured, RepoPath, TicketId};
 use crate::parallel;
 use crate::store::Store;
 use crate::text;
@@ -69,12 +69,12 @@ pub fn take_checkpoint(
 pub fn take_checkpoint_against(
     store: &Arc<Store>,
     worktree: &Worktree,
-    ticket_id: &TicketId,
+    earlier: Vec<Checkpoint>,
     base: &str,
     commit: Option<&str>,
     _: &CheckpointLock,
 ) -> Result<Capture> {
-    let writer = CheckpointWriter::new(store, worktree, ticket_id)?;
+    let writer = CheckpointWriter::after(store, worktree, earlier)?;
     let tip = commit.map(|commit| worktree.resolve(commit)).transpose()?;
     with_retries(|| writer.write(writer.history.work_against(base, tip)?, tip.is_none()))
 }
@@ -112,7 +112,10 @@ struct CheckpointWriter {
 
 impl CheckpointWriter {
     fn new(store: &Arc<Store>, worktree: &Worktree, ticket_id: &TicketId) -> Result<Self> {
-        let earlier = store.read(|db| db.checkpoints(ticket_id))?;
+        Self::after(store, worktree, store.read(|db| db.checkpoints(ticket_id))?)
+    }
+
+    fn after(store: &Arc<Store>, worktree: &Worktree, earlier: Vec<Checkpoint>) -> Result<Self> {
         let vault = match earlier.first() {
             Some(first) => Vault::of_capture(&first.capture, store.folder()),
             None => worktree.vault(store.folder())?,

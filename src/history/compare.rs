@@ -6,7 +6,8 @@ use super::current_work::CurrentWork;
 use super::ticket_history::TicketHistory;
 use crate::assess::{Assessment, Comparison, LaterChange, Progress};
 use crate::error::{Error, Result};
-use crate::model::CheckpointId;
+use crate::model::{CheckpointId, RepoPath};
+use crate::parallel;
 
 /// Which of a ticket's changes to compare.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -27,13 +28,28 @@ pub enum Scope {
 #[derive(Default)]
 pub struct LoadedComparison {
     comparison: Arc<Comparison>,
-    /// The history, and the index of the delivery's checkpoint in it.
-    delivery: Option<(TicketHistory, usize)>,
+    deliveries: Vec<DeliveredPlace>,
+}
+
+struct DeliveredPlace {
+    /// Empty if it is the only place.
+    name: RepoPath,
+    history: TicketHistory,
+    /// The index of the delivery's checkpoint in the history.
+    checkpoint: usize,
+}
+
+impl DeliveredPlace {
+    fn later_changes(&self) -> Result<Vec<LaterChange>> {
+        let mut changes = Comparison::new(self.history.input_since(self.checkpoint)?)?.later_changes()?;
+        changes.iter_mut().for_each(|change| change.path = self.name.join(change.path.as_bytes()));
+        Ok(changes)
+    }
 }
 
 impl From<Comparison> for LoadedComparison {
     fn from(comparison: Comparison) -> Self {
-        Self { comparison: Arc::new(comparison), delivery: None }
+        Self { comparison: Arc::new(comparison), deliveries: Vec::new() }
     }
 }
 
@@ -46,6 +62,17 @@ impl std::ops::Deref for LoadedComparison {
 }
 
 impl LoadedComparison {
+    /// Several places as one review, each with its files under its name.
+    pub fn join(places: Vec<(RepoPath, Self)>) -> Self {
+        let (mut comparisons, mut deliveries) = (Vec::new(), Vec::new());
+        for (name, one) in places {
+            deliveries
+                .extend(one.deliveries.into_iter().map(|each| DeliveredPlace { name: name.clone(), ..each }));
+            comparisons.push((name, one.comparison));
+        }
+        Self { comparison: Arc::new(Comparison::join(comparisons)), deliveries }
+    }
+
     /// For adding notices and labels.
     pub fn edit(&mut self) -> &mut Comparison {
         Arc::make_mut(&mut self.comparison)
@@ -53,13 +80,13 @@ impl LoadedComparison {
 
     /// The files that differ now from the delivery and that no other ticket explains. It runs `git status`.
     pub fn since_delivery(&self) -> Result<Vec<LaterChange>> {
-        let Some((history, index)) = &self.delivery else { return Ok(Vec::new()) };
-        Comparison::new(history.input_since(*index)?)?.later_changes()
+        let threads = parallel::cores().min(self.deliveries.len());
+        Ok(parallel::map(self.deliveries.len(), threads, |at| self.deliveries[at].later_changes())?.concat())
     }
 
     /// On all cores, and without the files that vanished while it ran.
     pub fn assess(&self) -> Result<Assessment> {
-        let mut assessment = self.assess_with(crate::parallel::cores(), &|_, _| true)?;
+        let mut assessment = self.assess_with(parallel::cores(), &|_, _| true)?;
         assessment.files.retain(|file| !file.has_vanished());
         Ok(assessment)
     }
@@ -98,12 +125,15 @@ impl TicketHistory {
             (_, Some(index)) => self.input_at(index)?,
             (_, None) => self.live_input(scan()?)?,
         };
-        input.manifests.extend(self.manifest(&input.places[0], delivery)?);
+        input.manifests.extend(self.manifest(&input.place, delivery)?);
         let mut loaded = LoadedComparison::from(Comparison::new(input)?);
         if let Ok(Some(_)) = self.worktree {
             // No rationale of this ticket explains a change that is not part of the delivery.
-            loaded.delivery =
-                delivery.map(|index| (Self { rationales: Arc::default(), ..self.clone() }, index));
+            loaded.deliveries.extend(delivery.map(|checkpoint| DeliveredPlace {
+                name: RepoPath::default(),
+                history: Self { rationales: Arc::default(), ..self.clone() },
+                checkpoint,
+            }));
         } else {
             let Error { cause, hint, .. } = self.why_no_worktree();
             let notice = format!("Later changes are unknown: {cause}. {}", hint.unwrap_or_default());

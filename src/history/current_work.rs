@@ -84,13 +84,21 @@ impl TicketHistory {
     /// The commit `tip`, or else the working tree, against `revision`. Before the first commit, `HEAD` is empty.
     pub fn work_against(&self, revision: &str, tip: Option<Oid>) -> Result<CurrentWork> {
         let (worktree, objects) = (self.worktree()?, &self.objects);
-        let scan = match tip {
+        // Only a mission whose agent ran with hooks has a baseline.
+        let before = self.checkpoints.iter().find_map(|each| each.capture.preexisting.as_ref());
+        let before = before.filter(|_| tip.is_none());
+        let mut scan = match tip {
             Some(tip) => Scan::of_commit(objects, tip)?,
-            None => worktree.scan(objects, &ScanContext::default(), self.store.folder())?,
+            None => {
+                worktree.scan(objects, &ScanContext { before, ..Default::default() }, self.store.folder())?
+            }
         };
         let id =
             (scan.head.is_some() || revision != "HEAD").then(|| worktree.resolve(revision)).transpose()?;
-        CurrentWork::new(scan, objects.tree_of(id)?, id, objects)?.with_not_captured(objects, None)
+        let sides = if before.is_some() { self.add_side_worktrees(&mut scan)? } else { Vec::new() };
+        let (mut base, id) = (objects.tree_of(id)?, id.filter(|_| sides.is_empty()));
+        sides.into_iter().for_each(|(path, old)| base.set_place(path, old));
+        CurrentWork::new(scan, base, id, objects)?.with_not_captured(objects, before)
     }
 }
 

@@ -70,7 +70,8 @@ impl TicketHistory {
         }
         place.between_turns = self.between_turns(start, end)?;
         let (rationales, mut groups) = self.rationales_until(end)?;
-        if start.is_none() {
+        // Claims are carried against a local ticket's base, which is not a mission's.
+        if start.is_none() && self.overlord.is_none() {
             groups = self.with_carried(groups, &rationales, end)?;
         }
         for Group { checkpoint: at, rationales, carried } in groups {
@@ -91,7 +92,13 @@ impl TicketHistory {
             place.checkpoints.push(CheckpointTrees { rationales, carried, ..trees });
         }
         let id = |index: usize| self.checkpoints.get(index).map(|each| &each.id);
-        let others = self.store.read(|db| db.others_rationales(id(start.unwrap_or(0)), end.and_then(id)))?;
+        let mut others =
+            self.store.read(|db| db.others_rationales(id(start.unwrap_or(0)), end.and_then(id)))?;
+        // A mission's history includes the local tickets that hooks made for it.
+        others.retain(|other| {
+            let pinned = other.rationales.first().and_then(|first| first.checkpoint_id.as_ref());
+            self.overlord.is_none() || self.checkpoints.iter().all(|own| Some(&own.id) != pinned)
+        });
         let worktree = self.worktree().ok().map(|worktree| &*worktree.root);
         let folder = worktree.or(self.checkpoints.last().map(|last| &*last.capture.worktree));
         place.root = root(folder, rationales.iter().chain(others.iter().flat_map(|other| &other.rationales)));
@@ -103,7 +110,7 @@ impl TicketHistory {
             place.checkpoints.push(CheckpointTrees { rationales, recorded_in, ..trees });
         }
         place.objects = self.objects.clone();
-        Ok(Input { places: [place], rationales, manifests: Vec::new() })
+        Ok(Input { place, rationales, manifests: Vec::new() })
     }
 
     /// The rationales as they were at checkpoint `end`, and their indexes by the checkpoint that each is pinned to.

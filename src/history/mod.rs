@@ -20,7 +20,7 @@ pub use checkpoint::{StartingCheckpoint, changed_paths, take_checkpoint, take_ch
 pub use compare::{LoadedComparison, Scope};
 pub use damage::tickets_with_damaged_checkpoints;
 pub use merge::{MergedRationales, merge_rationales};
-pub use overlord::OverlordTicket;
+pub use overlord::OverlordPlace;
 pub use range::Range;
 pub use side_worktrees::side_worktree_path;
 pub use ticket::{assess_pending, assess_working_tree, compare_ticket, early_file_of_ticket};

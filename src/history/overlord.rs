@@ -6,11 +6,12 @@ use super::compare::{LoadedComparison, Scope};
 use super::ticket_history::{OverlordOptions, PathTest, TicketHistory, last_worktree};
 use crate::error::{Error, Result};
 use crate::git::{Worktree, oid};
-use crate::model::{Checkpoint, CheckpointId, RecordedRationale};
+use crate::model::{Checkpoint, CheckpointId, RecordedRationale, RepoPath};
 use crate::store::Store;
 
-pub struct OverlordTicket {
-    /// Those that `ovr` took, oldest first.
+/// One of a mission's places.
+pub struct OverlordPlace {
+    /// Those that `ovr` took for the mission or from its agent's hooks, oldest first.
     pub checkpoints: Vec<Checkpoint>,
     /// The id of the newest delivery's checkpoint.
     pub delivered: Option<CheckpointId>,
@@ -20,17 +21,16 @@ pub struct OverlordTicket {
     pub tip: Option<String>,
     /// One without a checkpoint counts as made on the tree under review.
     pub rationales: Vec<RecordedRationale>,
-    /// On a server that keeps no rationales: the paths that it lists as touched.
-    pub listed: Option<Vec<String>>,
+    /// The paths that a server without rationales lists as touched.
+    pub listed: Vec<RepoPath>,
     pub leave_out: PathTest,
 }
 
-impl OverlordTicket {
+impl OverlordPlace {
     pub fn compare(self, store: &Arc<Store>, scope: &Scope) -> Result<LoadedComparison> {
         let Self { checkpoints, delivered, live, tip, rationales, listed, leave_out } = self;
         let ((worktree, base), tip) = (live.unzip(), tip.as_deref().map(oid).transpose()?);
         let worktree = if worktree.is_some() { Ok(worktree) } else { last_worktree(store, &checkpoints) };
-        let listed = listed.iter().flatten().map(|path| path.trim_start_matches("./").into()).collect();
         let mut history = TicketHistory::new(store, worktree, checkpoints, rationales.into());
         history.overlord = Some(OverlordOptions { leave_out, tip, listed });
         history.compare(scope, delivered.as_ref(), || {

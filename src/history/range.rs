@@ -47,7 +47,7 @@ impl Range {
         }
         [place.base, place.head] = [base.or(checked_out), head].map(|id| Some(id?.to_string()));
         let mut input = self.input(place, checked_out, rationales)?;
-        input.manifests.extend(changed_manifest(&input.places[0])?);
+        input.manifests.extend(changed_manifest(&input.place)?);
         Ok(Comparison::new(input)?.into())
     }
 
@@ -71,7 +71,7 @@ impl Range {
             rationales: (0..rationales.len()).collect(),
             ..CheckpointTrees::default()
         });
-        Ok(Input { places: [place], rationales, manifests: Vec::new() })
+        Ok(Input { place, rationales, manifests: Vec::new() })
     }
 }
 

@@ -1,5 +1,7 @@
 //! What a reviewer leaves on a review.
 
+use std::collections::BTreeMap;
+
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -65,6 +67,9 @@ pub struct Verdict {
     pub delivery_id: DeliveryId,
     /// The checkpoint commit that was judged.
     pub tree: Option<String>,
+    /// Where the work lay in several places: the commit of each.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub places: BTreeMap<RepoPath, String>,
     pub message: Option<String>,
     pub accepted_gaps: Vec<AcceptedGap>,
     /// The objective that a send-back added.

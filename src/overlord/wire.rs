@@ -98,6 +98,8 @@ wire! {
         branch: Option<String>,
         resource_key: Option<String>,
         queue_entry: Value,
+        /// The agent program's own id for its conversation.
+        external_session_id: Option<String>,
         created_at: Timestamp,
     }
 

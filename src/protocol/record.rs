@@ -110,7 +110,7 @@ impl Handler {
         // With no baseline, nobody knows what was lying around before, so all of it counts as the work.
         let capture = |worktree| match has_baseline {
             true => history::take_checkpoint(&self.store, worktree, ticket_id, &lock),
-            false => history::take_checkpoint_against(&self.store, worktree, ticket_id, "HEAD", None, &lock),
+            false => history::take_checkpoint_against(&self.store, worktree, Vec::new(), "HEAD", None, &lock),
         };
         let capture = workspace.worktree.as_ref().map(capture).transpose()?;
         let checkpoint = capture.map(|capture| {

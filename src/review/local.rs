@@ -94,7 +94,10 @@ impl ReadTickets for Local {
     }
 
     fn tickets(&self) -> Result<TicketList> {
-        Ok(TicketList { tickets: self.store.read(|db| db.tickets())?, notices: Vec::new() })
+        let (tickets, missions) =
+            self.store.read(|db| Ok((db.inbox_tickets()?, db.missions_of_open_tickets()?)))?;
+        let notice = || format!("The work on {} is reviewed with `ovr --overlord`.", missions.join(", "));
+        Ok(TicketList { tickets, notices: Vec::from_iter((!missions.is_empty()).then(notice)) })
     }
 
     fn open(&self, name: &str) -> Result<TicketDetail> {

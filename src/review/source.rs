@@ -1,5 +1,6 @@
 //! Where tickets come from: the local store, or an Overlord server. Every call may block.
 
+use std::collections::BTreeMap;
 use std::io::Read;
 use std::path::Path;
 
@@ -8,8 +9,8 @@ use crate::config::agent_shell;
 use crate::error::{Error, Result};
 use crate::history::{LoadedComparison, Scope};
 use crate::model::{
-    AcceptedGap, ArtifactFile, CommentId, DeliveryId, ObjectiveId, Priority, ProjectId, Status, Ticket,
-    TicketDetail, TicketId, Verdict, VerdictId, VerdictKind,
+    AcceptedGap, ArtifactFile, CommentId, DeliveryId, ObjectiveId, Priority, ProjectId, RepoPath, Status,
+    Ticket, TicketDetail, TicketId, Verdict, VerdictId, VerdictKind,
 };
 use crate::store;
 
@@ -94,8 +95,8 @@ pub trait OptionalFeatures {
         Ok(None)
     }
 
-    /// Names the checkout of a ticket whose comparison asked for one.
-    fn use_folder(&self, _ticket: &TicketDetail, _folder: &Path) -> Result<()> {
+    /// Names the checkout of a ticket whose comparison asked for one. `place` is empty if there is only one.
+    fn use_folder(&self, _ticket: &TicketDetail, _place: &RepoPath, _folder: &Path) -> Result<()> {
         Err(Error::refused("this ticket's folder is the one in which its agent attached"))
     }
 }
@@ -143,6 +144,8 @@ pub struct VerdictRequest {
     pub delivery_id: DeliveryId,
     /// The checkpoint commit that was shown.
     pub tree: Option<String>,
+    /// As in `Verdict`.
+    pub places: BTreeMap<RepoPath, String>,
     pub reviewer: String,
     pub message: Option<String>,
     pub accepted_gaps: Vec<AcceptedGap>,
@@ -157,6 +160,7 @@ impl VerdictRequest {
             agent_shell: agent_shell().map(str::to_owned),
             delivery_id: self.delivery_id.clone(),
             tree: self.tree.clone(),
+            places: self.places.clone(),
             message: self.message.clone(),
             accepted_gaps: self.accepted_gaps.clone(),
             objective_id,

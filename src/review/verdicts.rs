@@ -47,7 +47,12 @@ impl Reviewer {
             return Err(Error::refused(cause).hint("Look at the gaps again."));
         }
         let accepted_gaps = gaps.iter().map(Gap::accepted).collect();
+        let places = match listed.comparison.joined.is_empty() {
+            true => request.places.clone(),
+            false => listed.comparison.place_commits(),
+        };
         self.source.approve(&VerdictRequest {
+            places,
             accepted_gaps,
             tree: listed.comparison.head.clone(),
             ..request
@@ -86,6 +91,7 @@ fn request(shown: &TicketDetail, message: Option<String>) -> Result<VerdictReque
         ticket_id: shown.ticket.id.clone(),
         delivery_id: delivery.id.clone(),
         tree: checkpoint.map(|checkpoint| checkpoint.capture.git_commit_id.clone()),
+        places: checkpoint.map(|checkpoint| checkpoint.capture.places.clone()).unwrap_or_default(),
         reviewer: reviewer_name(),
         message: message.map(|message| message.trim().to_owned()).filter(|message| !message.is_empty()),
         accepted_gaps: Vec::new(),

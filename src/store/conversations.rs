@@ -22,6 +22,9 @@ pub struct ConversationRecord {
     #[serde(with = "crate::model::spelling")]
     pub worktree: PathBuf,
     pub ticket_id: Option<TicketId>,
+    /// The Overlord mission that it was launched for, until its first ticket takes that over.
+    #[serde(default)]
+    pub mission: Option<String>,
     /// Its session on that ticket, once it has written there.
     pub session_key: Option<String>,
     /// The id that its next ticket will get. The tree at its last prompt is a checkpoint under that id.
@@ -58,6 +61,7 @@ impl ConversationRecord {
             project_id,
             worktree,
             ticket_id: None,
+            mission: None,
             session_key: None,
             next_ticket_id: TicketId::fresh(),
             changed_in_round: None,

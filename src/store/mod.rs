@@ -15,6 +15,7 @@ mod integrity;
 mod journal;
 mod messages;
 mod migrate;
+mod missions;
 mod notes;
 mod objectives;
 mod projects;

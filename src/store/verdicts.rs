@@ -16,12 +16,13 @@ impl Db<'_> {
             verdict;
         let (kind, gaps, time) =
             (verdict.kind.word(), Json(&verdict.accepted_gaps), stamp(verdict.created_at));
+        let places = Json(&verdict.places);
         self.run(
             "INSERT INTO verdicts
              (id, review, kind, reviewer, delivery_id, tree, message, accepted_gaps, objective_id, undo, created_at,
-              agent_shell)
-             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12)",
-            params![id, review, kind, reviewer, delivery_id, tree, message, gaps, objective_id, Json(undo), time, shell],
+              agent_shell, places)
+             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13)",
+            params![id, review, kind, reviewer, delivery_id, tree, message, gaps, objective_id, Json(undo), time, shell, places],
         )
         .map(drop)
     }
@@ -35,6 +36,7 @@ impl Db<'_> {
                 agent_shell: row.get("agent_shell")?,
                 delivery_id: row.get("delivery_id")?,
                 tree: row.get("tree")?,
+                places: row.json("places")?,
                 message: row.get("message")?,
                 accepted_gaps: row.json("accepted_gaps")?,
                 objective_id: row.get("objective_id")?,

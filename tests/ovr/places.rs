@@ -146,3 +146,16 @@ fn a_helpers_worktree_is_a_place_until_it_is_merged_and_its_rationales_then_foll
         sandbox.sh(&format!("git worktree remove {folder}; '{}' approve 1", binary().display()));
     }
 }
+
+#[test]
+fn a_verdict_names_the_commit_of_each_place() {
+    let sandbox = with_submodule();
+    let agent = sandbox.start("Work");
+    sandbox.sh(EDIT);
+    agent.deliver(&[rationale("Five", "lib/l.c", &[])]).ok();
+    sandbox.ovr(&["approve", "1:1"]).ok();
+    let shown = sandbox.ovr(&["show", "1:1", "--json"]).ok().json();
+    let commit = shown["checkpoints"].as_array().unwrap().last().unwrap()["places"]["lib"].as_str().unwrap();
+    assert_eq!(shown["verdicts"][0]["places"], json!({"lib": commit}));
+    assert!(sandbox.ovr(&["show", "1:1"]).ok().stdout.contains(&format!("lib at {commit}")));
+}

@@ -33,7 +33,7 @@ pub struct ComparisonState {
     pub failure: Option<Error>,
     compare: Compare,
     follows_tree: bool,
-    watched: Option<PathBuf>,
+    watched: Vec<PathBuf>,
     began: SystemTime,
     jobs: Jobs<Message>,
 }
@@ -147,17 +147,25 @@ impl ComparisonState {
 
     /// Watching starts after the first comparison, so as not to slow it down.
     fn watch(&mut self, cx: &Cx) {
-        let unwatched = |root: &PathBuf| self.follows_tree && self.watched.as_ref() != Some(root);
-        let Some(root) = self.comparison.folder.clone().filter(unwatched) else { return };
-        self.watched = Some(root.clone());
+        let roots = self.comparison.folders();
+        if !self.follows_tree || roots.is_empty() || roots == self.watched {
+            return;
+        }
+        self.watched.clone_from(&roots);
         let data = cx.reviewer.store.folder().to_owned();
         self.jobs.read("watch", "", move |job| {
-            let mut first = true;
-            crate::git::watch(&root, &data, &mut |changed| match (changed, std::mem::take(&mut first)) {
-                (true, true) => job.send(Message::Watching),
-                (true, false) => job.send(Message::TreeChanged),
-                (false, _) => !job.is_stale(),
-            });
+            crate::parallel::map(roots.len(), roots.len(), |at| {
+                let mut first = true;
+                crate::git::watch(&roots[at], &data, &mut |changed| match (
+                    changed,
+                    std::mem::take(&mut first),
+                ) {
+                    (true, true) => job.send(Message::Watching),
+                    (true, false) => job.send(Message::TreeChanged),
+                    (false, _) => !job.is_stale(),
+                });
+                Ok(())
+            })?;
             Ok(Message::Nothing)
         });
     }

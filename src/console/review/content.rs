@@ -8,7 +8,7 @@ use crate::assess::Gap;
 use crate::console::view::Cx;
 use crate::diff::Run;
 use crate::history::Scope;
-use crate::model::Mark;
+use crate::model::{Mark, RepoPath};
 
 pub struct Content {
     pub subject: Subject,
@@ -80,10 +80,12 @@ impl Content {
         }
     }
 
-    /// No checkout was found, or coverage is unknown in it, which suggests that it is the wrong one.
-    pub fn wants_checkout(&self) -> bool {
-        let comparison = &self.whole.comparison;
-        comparison.no_diff.as_ref().map_or(comparison.unknown.is_some(), |no_diff| no_diff.wants_folder)
+    /// The places whose checkout the user may name. The only place of a review has an empty name.
+    pub fn places_without_checkout(&self) -> Vec<RepoPath> {
+        let whole = &self.whole.comparison;
+        let joined = whole.joined.iter().filter(|place| place.comparison.wants_folder());
+        let only = (whole.joined.is_empty() && whole.wants_folder()).then(RepoPath::default);
+        joined.map(|place| place.name.clone()).chain(only).collect()
     }
 
     pub fn open_gaps(&self) -> impl Iterator<Item = &Gap> {

@@ -131,8 +131,7 @@ pub fn check_missed_changes(compare: &Compare, shown: &Comparison, began: System
     let since =
         began.duration_since(SystemTime::UNIX_EPOCH).map_or(0, |time| time.as_secs().saturating_sub(2));
     let untouched = |file: &ChangedFile| {
-        let found =
-            shown.folder.as_ref().and_then(|root| root.join(file.path.as_path()).symlink_metadata().ok());
+        let found = shown.file_on_disk(&file.path).and_then(|path| path.symlink_metadata().ok());
         found.map_or(file.status == FileStatus::Deleted, |found| {
             !found.is_dir() && found.ctime().unsigned_abs() < since
         })
@@ -146,10 +145,11 @@ pub fn check_missed_changes(compare: &Compare, shown: &Comparison, began: System
 pub fn same_outline(one: &Comparison, other: &Comparison) -> bool {
     let [said, said_again] =
         [one, other].map(|each| each.rationales.iter().map(|recorded| &recorded.rationale));
-    (&one.base, &one.head, &one.folder, &one.outline)
-        == (&other.base, &other.head, &other.folder, &other.outline)
+    (&one.base, &one.head, one.folders(), &one.outline)
+        == (&other.base, &other.head, other.folders(), &other.outline)
         && (&one.notices, &one.no_diff, &one.not_captured, &one.orphans)
             == (&other.notices, &other.no_diff, &other.not_captured, &other.orphans)
+        && one.place_commits() == other.place_commits()
         && said.eq(said_again)
 }
 
@@ -172,8 +172,8 @@ fn findings(assessment: Assessment, comparison: &Comparison) -> Arc<Findings> {
     Arc::new(Findings { assessment: Arc::new(assessment), gaps, moved, gates: gates(comparison) })
 }
 
-fn gates(comparison: &Comparison) -> Vec<String> {
-    comparison.folder.as_deref().map(crate::workflow::gate_warnings).unwrap_or_default()
+pub fn gates(comparison: &Comparison) -> Vec<String> {
+    comparison.folders().iter().flat_map(|folder| crate::workflow::gate_warnings(folder)).collect()
 }
 
 fn moved_by_file(files: &[Arc<FileReview>]) -> HashMap<usize, Vec<Moved>> {

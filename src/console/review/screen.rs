@@ -73,7 +73,7 @@ impl Review {
         }
         facts.extend(self.options.hide_whitespace.then(|| Span::styled("whitespace hidden", theme.warning)));
         facts.extend(content.part.as_ref().map(|part| Span::styled(part.name.clone(), theme.accent)));
-        facts.push(match (&content.whole.findings, content.open_gaps().count()) {
+        let gaps = match (&content.whole.findings, content.open_gaps().count()) {
             (None, _) if content.whole.failure.is_some() => Span::styled("gaps not known", theme.error),
             (None, _) => Span::styled("checking for gaps…", theme.dim),
             (Some(findings), 0) if findings.gaps.is_empty() => Span::styled("no gaps", theme.good),
@@ -81,7 +81,17 @@ impl Review {
                 Span::styled(format!("{} accepted", text::count(findings.gaps.len(), "gap")), theme.dim)
             }
             (Some(_), open) => Span::styled(text::count(open, "gap"), theme.error),
-        });
+        };
+        // They are one fact, so that a narrow header never shows the count alone.
+        facts.push(
+            match content.whole.findings.as_ref().and_then(|found| found.assessment.missing_rationales()) {
+                Some(missing) if gaps.style == theme.error => {
+                    Span::styled(format!("{missing} · {gaps}"), theme.error)
+                }
+                Some(missing) => Span::styled(format!("{missing} · {gaps}"), theme.warning),
+                None => gaps,
+            },
+        );
         facts
     }
 
@@ -101,7 +111,7 @@ impl Review {
                     Hint(Action::OpenRow, "edit"),
                     Action::DeleteComment.into(),
                 ],
-                (Some(About::Checkout), _) => hints(&[Action::NameCheckout]),
+                (Some(About::Checkout(_)), _) => hints(&[Action::NameCheckout]),
                 (_, Body::Skip(..)) => vec![Hint(Action::OpenRow, "show more")],
                 _ if layout.folded => vec![Hint(Action::OpenRow, "unfold")],
                 _ if layout.gap_at(row).is_some() => on_gap.into(),

@@ -140,7 +140,11 @@ struct GapEntry {
 
 impl GapEntry {
     fn new(gap: &Gap, panel_width: u16, content: &Content, theme: &Theme) -> Self {
-        let place = if gap.kind == GapKind::Unknown { "coverage".into() } else { text::safe(gap.place()) };
+        let place = if gap.kind == GapKind::Unknown && gap.path.is_empty() {
+            "coverage".into()
+        } else {
+            text::safe(gap.place())
+        };
         let ((glyph, style), word, place_style) = if content.notes.has_accepted(gap) {
             ((signs::ACCEPTED, theme.dim), "accepted", theme.dim)
         } else {

@@ -102,6 +102,7 @@ impl Active<'_> {
             created_by: Some(record.shown.program.agent_name().into()),
             ..NewTicket::default()
         })?;
+        record.mission.take().iter().try_for_each(|mission| db.set_mission(&ticket.id, Some(mission)))?;
         record.move_to_ticket(&ticket.id);
         (record.turn.prompt_is_new, record.turn.start) = (false, None);
         Ok(ticket)

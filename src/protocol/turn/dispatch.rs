@@ -21,8 +21,9 @@ impl Handler {
         let mut active = Active { handler: self, record, _lock };
         active.record.shown.model = event.model.clone().or(active.record.shown.model);
         match &event.kind {
-            HookKind::Prompt { text, typed, ticket } => {
+            HookKind::Prompt { text, typed, ticket, mission } => {
                 self.follow_to(&mut active, event, &folder)?;
+                active.record.mission = mission.clone().filter(|_| active.record.ticket_id.is_none());
                 active.on_prompt(text, typed.as_deref(), ticket.as_deref())
             }
             HookKind::Tool { edited, by_helper } => {

@@ -22,6 +22,8 @@ pub enum HookKind {
         typed: Option<String>,
         /// The ticket that the agent was started for.
         ticket: Option<String>,
+        /// The short id of the Overlord mission that the agent was started for.
+        mission: Option<String>,
     },
     /// An edit tool or a shell command has run.
     Tool {

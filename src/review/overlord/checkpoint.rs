@@ -5,16 +5,19 @@ use std::sync::atomic::Ordering;
 use serde::{Deserialize, Serialize};
 
 use super::Overlord;
-use super::revisions::Revisions;
-use super::snapshot::Snapshot;
 use crate::error::Result;
-use crate::git::{CheckpointLock, Objects, Vault};
-use crate::history::take_checkpoint_against;
-use crate::model::{Checkpoint, CheckpointKind, DeliveryId, TicketId};
-use crate::overlord::wire;
+use crate::git::{Objects, Vault};
+use crate::model::{Checkpoint, DeliveryId, RepoPath, TicketId};
 use crate::review::VerdictRequest;
 use crate::review::memo;
-use crate::store::now;
+
+/// What tells one of a mission's places from another.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct PlaceId {
+    /// The resource's key; empty if the project's resources are not known.
+    pub resource: String,
+    pub branch: Option<String>,
+}
 
 /// Facts about the checkout when a checkpoint was taken. They are stored, since the checkout may go away.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -26,11 +29,26 @@ pub(super) struct CheckoutFacts {
     pub ignore_rules: String,
     /// Commits that may hold the agent's work, and that the diff leaves out.
     pub unseen_commits: usize,
+    /// Without one, it is the place of the checkpoint's objective.
+    pub place: Option<PlaceId>,
+    /// The folder from which the server's paths count.
+    pub folder: RepoPath,
 }
 
-/// A delivery's newest checkpoint. Ids are `DELIVERY.N`, since naming another checkout takes a new one.
+#[derive(Clone)]
+pub(super) struct KeptCheckpoint {
+    pub checkpoint: Checkpoint,
+    pub facts: CheckoutFacts,
+}
+
+/// Ids are `DELIVERY.N`, since each place has its own, and naming another checkout takes a new one.
+pub(super) fn delivery_of(checkpoint: &Checkpoint) -> &str {
+    checkpoint.id.rsplit_once('.').map_or("", |(delivery, _)| delivery)
+}
+
+/// A delivery's newest checkpoint.
 pub(super) fn checkpoint_of<'a>(checkpoints: &'a [Checkpoint], id: &DeliveryId) -> Option<&'a Checkpoint> {
-    checkpoints.iter().rfind(|checkpoint| checkpoint.id.rsplit_once('.').is_some_and(|(own, _)| *own == **id))
+    checkpoints.iter().rfind(|checkpoint| delivery_of(checkpoint) == &**id)
 }
 
 fn memo_name(checkpoint: &Checkpoint) -> String {
@@ -38,40 +56,11 @@ fn memo_name(checkpoint: &Checkpoint) -> String {
 }
 
 impl Overlord {
-    /// Takes a checkpoint without storing it.
-    pub(super) fn take_checkpoint(
-        &self,
-        snapshot: &Snapshot,
-        delivery: &wire::Delivery,
-        work: &Revisions,
-        lock: &CheckpointLock,
-    ) -> Result<Checkpoint> {
-        let id = &snapshot.mission.id;
-        let number = self.store.read(|db| db.checkpoints(id))?.len() + 1;
-        Ok(Checkpoint {
-            id: format!("{}.{number}", delivery.id).into(),
-            objective_id: delivery.objective_id.clone(),
-            kind: CheckpointKind::Delivery,
-            summary: Some("Taken by ovr when it first saw this delivery".into()),
-            capture: take_checkpoint_against(
-                &self.store,
-                &work.worktree,
-                id,
-                &work.base,
-                work.commit.as_deref(),
-                lock,
-            )?,
-            reported: None,
-            created_at: now(),
-        })
-    }
-
     /// Returns false if another `ovr` process stored this checkpoint first.
     pub(super) fn store_checkpoint(
         &self,
         mission_id: &TicketId,
-        checkpoint: &Checkpoint,
-        facts: &CheckoutFacts,
+        KeptCheckpoint { checkpoint, facts }: &KeptCheckpoint,
     ) -> Result<bool> {
         let stored = self.store.write(|db| {
             let is_first = db.checkpoints(mission_id)?.iter().all(|other| other.id != checkpoint.id);
@@ -85,15 +74,22 @@ impl Overlord {
         Ok(stored)
     }
 
-    pub(super) fn facts_of(&self, mission_id: &TicketId, checkpoint: &Checkpoint) -> Result<CheckoutFacts> {
-        Ok(self.store.read(|db| memo::read(db, mission_id, &memo_name(checkpoint)))?.unwrap_or_default())
+    /// Oldest first.
+    pub(super) fn kept_checkpoints(&self, mission_id: &TicketId) -> Result<Vec<KeptCheckpoint>> {
+        self.store.read(|db| {
+            let with_facts = |checkpoint: Checkpoint| {
+                let facts = memo::read(db, mission_id, &memo_name(&checkpoint))?.unwrap_or_default();
+                Ok(KeptCheckpoint { checkpoint, facts })
+            };
+            db.checkpoints(mission_id)?.into_iter().map(with_facts).collect()
+        })
     }
 
     /// A checkpoint's commit means nothing on another machine, but anyone can check its tree's id.
-    pub(super) fn tree_id(&self, request: &VerdictRequest) -> Option<String> {
+    pub(super) fn tree_id(&self, request: &VerdictRequest, commit: &str) -> Option<String> {
         let checkpoints = self.store.read(|db| db.checkpoints(&request.ticket_id)).ok()?;
-        let vault = Vault::of_capture(&checkpoints.first()?.capture, self.store.folder());
-        let tree = Objects::open(None, Some(&vault)).tree_named(request.tree.as_deref()).ok()?;
-        Some(tree.root?.to_string())
+        let checkpoint = checkpoints.iter().find(|each| each.capture.git_commit_id == commit)?;
+        let vault = Vault::of_capture(&checkpoint.capture, self.store.folder());
+        Some(Objects::open(None, Some(&vault)).tree_named(Some(commit)).ok()?.root?.to_string())
     }
 }

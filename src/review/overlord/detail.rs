@@ -10,7 +10,7 @@ use super::{Overlord, report};
 use crate::error::Result;
 use crate::model::{
     Artifact, ArtifactFile, ArtifactKind, Checkpoint, Choices, ContextEntry, Delivery, Event, EventKind,
-    Objective, Priority, Rationale, RecordedRationale, Status, Ticket, TicketDetail, Verdict, Word,
+    Objective, Priority, Status, Ticket, TicketDetail, Verdict, Word,
 };
 use crate::overlord::{Rows, wire};
 use crate::review::memo;
@@ -34,7 +34,7 @@ impl Overlord {
             ticket,
             objectives: objectives(snapshot),
             deliveries: deliveries(snapshot, &checkpoints),
-            rationales: rationales(snapshot, &checkpoints).into(),
+            rationales: self.rationales(snapshot)?.into(),
             context: snapshot.context.rows.iter().rev().map(context_entry).collect(),
             artifacts: artifacts(snapshot),
             events: snapshot.events.rows.iter().rev().map(event).collect(),
@@ -199,36 +199,6 @@ fn deliveries(snapshot: &Snapshot, checkpoints: &[Checkpoint]) -> Vec<Delivery> 
     rows.iter().rev().zip(first_round..).map(delivery).collect()
 }
 
-/// Each rationale is pinned to the first checkpoint that was taken for its delivery or a later one.
-pub(super) fn rationales(snapshot: &Snapshot, checkpoints: &[Checkpoint]) -> Vec<RecordedRationale> {
-    let mut seen = BTreeSet::new();
-    let rows = snapshot.changes.list.rows.iter().rev();
-    rows.filter(|row| !row.summary.is_empty() || !row.why.is_empty())
-        // Only new words clear drift, so a rationale that was sent again keeps its first checkpoint.
-        .filter(|row| seen.insert([&row.file_path, &row.summary, &row.why, &row.impact]))
-        .map(|row| {
-            let since =
-                snapshot.deliveries.rows.iter().rev().filter(|later| later.delivered_at >= row.created_at);
-            let pinned = since.filter_map(|delivery| checkpoint_of(checkpoints, &delivery.id)).next();
-            RecordedRationale {
-                id: row.id.clone(),
-                rationale: Rationale {
-                    label: row.label.clone(),
-                    file_path: row.file_path.clone(),
-                    summary: row.summary.clone(),
-                    why: row.why.clone(),
-                    impact: row.impact.clone(),
-                    hunks: Vec::new(),
-                },
-                folder: String::new(),
-                objective_id: row.objective_id.clone(),
-                checkpoint_id: pinned.map(|checkpoint| checkpoint.id.clone()),
-                created_at: row.created_at,
-            }
-        })
-        .collect()
-}
-
 fn context_entry(row: &wire::ContextEntry) -> ContextEntry {
     let wire::ContextEntry { key, value, tags, updated_at } = row.clone();
     ContextEntry { id: format!("{key}@{updated_at}"), key, value: value.into(), tags, created_at: updated_at }
@@ -288,5 +258,13 @@ fn event(row: &wire::Event) -> Event {
         actor: row.actor.display_name.clone(),
         payload: payload.into(),
         created_at: row.created_at,
+    }
+}
+
+impl Snapshot {
+    /// If so, the working tree may hold work from after the newest delivery.
+    pub fn is_being_worked_on(&self) -> bool {
+        status_of(&self.mission).is_being_worked_on()
+            || self.objectives.iter().any(|objective| objective.is_running())
     }
 }

@@ -4,6 +4,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::Overlord;
+use super::places::Place;
 use super::revisions::Revisions;
 use super::snapshot::Snapshot;
 use crate::assess::Comparison;
@@ -27,22 +28,26 @@ impl Overlord {
     pub(super) fn first_baseline(
         &self,
         snapshot: &Snapshot,
+        place: &Place,
         work: Option<&Revisions>,
     ) -> Result<Option<DirtyBefore>> {
-        let id = &snapshot.mission.id;
-        if let Some(kept) = self.store.read(|db| memo::read(db, id, MEMO))? {
+        let (id, name) = (&snapshot.mission.id, place.memo_name(MEMO));
+        if let Some(kept) = self.store.read(|db| memo::read(db, id, &name))? {
             return Ok(Some(kept));
         }
         let Some(Baseline { captured_at, files }) =
-            work.and_then(|work| self.baseline(snapshot, &work.worktree))
+            work.and_then(|work| self.baseline(snapshot, place, &work.worktree))
         else {
             return Ok(None);
         };
         let mut reports =
             snapshot.events.rows.iter().filter(|event| matches!(&*event.kind, "update" | "ask" | "delivery"));
-        let is_late = reports.any(|event| event.created_at < captured_at);
+        let is_late = reports.any(|event| {
+            event.created_at < captured_at
+                && (place.is_only() || place.has_objective(event.objective_id.as_ref()))
+        });
         let dirty = DirtyBefore { captured_at, files, is_late };
-        self.store.write(|db| memo::write(db, id, MEMO, &dirty))?;
+        self.store.write(|db| memo::write(db, id, &name, &dirty))?;
         Ok(Some(dirty))
     }
 }

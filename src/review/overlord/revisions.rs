@@ -9,31 +9,52 @@ use jiff::Timestamp;
 
 use crate::error::Result;
 use crate::git::{No, Objects, Worktree, unless_missing};
+use crate::model::RepoPath;
 
 /// The base before the first commit.
 const NO_COMMIT: &str = "HEAD";
 
+#[derive(Clone)]
 pub(super) struct Revisions {
     pub worktree: Worktree,
+    /// The folder in which the agent ran: the resource's, or with a branch the root.
+    pub folder: RepoPath,
     /// A commit id, or `HEAD` before the first commit.
     pub base: String,
     /// The tip of a branch that is checked out nowhere; `None` for the working tree.
     pub commit: Option<String>,
     /// What is compared with what, as a sentence.
     pub words: String,
+    /// The mission has a branch, which this repository lacks and may never have had.
+    pub lacks_branch: bool,
     /// The base is from before the work, so that commits show too.
     has_fork_point: bool,
 }
 
 impl Revisions {
     /// Work that has no branch of its own.
-    pub fn uncommitted(worktree: Worktree) -> Result<Self> {
+    pub fn uncommitted(worktree: Worktree, folder: RepoPath) -> Result<Self> {
         let words = format!(
             "It has no branch, so {} is compared with HEAD: committed work does not show, and others' edits do.",
             worktree.root.display()
         );
         let base = head(&worktree)?.unwrap_or_else(|| NO_COMMIT.into());
-        Ok(Self { worktree, base, commit: None, words, has_fork_point: false })
+        Ok(Self { worktree, folder, base, commit: None, words, lacks_branch: false, has_fork_point: false })
+    }
+
+    pub fn without_branch(self, words: String) -> Self {
+        Self { words, lacks_branch: true, ..self }
+    }
+
+    /// For work without a branch, where hooks saw the commit `head` at its start.
+    pub fn start_at(&mut self, head: &str) {
+        if !self.has_fork_point && self.commit.is_none() {
+            let root = self.worktree.root.display();
+            self.words = format!(
+                "It has no branch, so {root} is compared with the commit at which the agent began: others' edits and commits show too."
+            );
+            self.base = head.into();
+        }
     }
 
     /// Whatever is checked out in a folder that the user named.
@@ -41,10 +62,18 @@ impl Revisions {
         let bases = base_tips(&worktree, base_branch)?;
         let fork = head(&worktree)?.map(|tip| fork_point(&worktree, &tip, &bases)).transpose()?;
         let Some(base) = fork.flatten() else {
-            return Self::uncommitted(worktree);
+            return Self::uncommitted(worktree, RepoPath::default());
         };
         let words = format!("Its branch was not found, so {} stands in for it.", worktree.root.display());
-        Ok(Self { worktree, base, commit: None, words, has_fork_point: true })
+        Ok(Self {
+            worktree,
+            folder: RepoPath::default(),
+            base,
+            commit: None,
+            words,
+            lacks_branch: false,
+            has_fork_point: true,
+        })
     }
 
     /// `None` if the repository knows nothing of the branch.
@@ -75,14 +104,23 @@ impl Revisions {
         };
         let commit = checkout.is_none().then_some(tip);
         let worktree = checkout.unwrap_or_else(|| repository.clone());
-        Ok(Some(Self { worktree, base, commit, words, has_fork_point }))
+        Ok(Some(Self {
+            worktree,
+            folder: RepoPath::default(),
+            base,
+            commit,
+            words,
+            lacks_branch: false,
+            has_fork_point,
+        }))
     }
 
-    /// Empty if there is none, or a partial clone lacks it.
+    /// A file of `folder`. Empty if there is none, or a partial clone lacks it.
     pub fn file_in_base(&self, path: &str) -> Result<String> {
         let objects = Objects::open(Some(&self.worktree), None);
         let tree = objects.tree_named(Some(&*self.base).filter(|&base| base != NO_COMMIT))?;
-        let file = unless_missing(objects.load(objects.entry(&tree, &path.into())?.as_ref()))?;
+        let file =
+            unless_missing(objects.load(objects.entry(&tree, &self.folder.join(path.as_bytes()))?.as_ref()))?;
         Ok(String::from_utf8_lossy(&file.unwrap_or_default().bytes).trim().to_owned())
     }
 

@@ -6,7 +6,7 @@ use std::path::Path;
 use super::Overlord;
 use crate::error::{Context, Error, Result};
 use crate::history::{LoadedComparison, Scope};
-use crate::model::{ArtifactFile, TicketDetail, TicketId, Verdict};
+use crate::model::{ArtifactFile, RepoPath, TicketDetail, TicketId, Verdict};
 use crate::overlord::Assignment;
 use crate::review::{DeliverySummary, OptionalFeatures, ReadTickets, Signal, Source, TicketList};
 
@@ -19,14 +19,18 @@ impl ReadTickets for Overlord {
     }
 
     fn tickets(&self) -> Result<TicketList> {
-        self.inbox()
+        let list = self.inbox()?;
+        self.follow_closed_missions(&list.tickets)?;
+        Ok(list)
     }
 
     fn open(&self, name: &str) -> Result<TicketDetail> {
         let snapshot = self.read_opened(name)?;
         // A failure here is reported later, by the comparison, in place of the diff.
-        _ = self.checkpoint_delivery(&snapshot, false);
-        self.detail(&snapshot)
+        _ = self.checkpoint_deliveries(&snapshot, None);
+        let detail = self.detail(&snapshot)?;
+        self.follow_closed_missions(std::slice::from_ref(&detail.ticket))?;
+        Ok(detail)
     }
 
     fn reload(&self, ticket_id: &TicketId) -> Result<TicketDetail> {
@@ -58,10 +62,13 @@ impl OptionalFeatures for Overlord {
         assignment.launchable_agent().map(str::to_owned)
     }
 
-    fn use_folder(&self, ticket: &TicketDetail, folder: &Path) -> Result<()> {
+    fn use_folder(&self, ticket: &TicketDetail, place: &RepoPath, folder: &Path) -> Result<()> {
         let snapshot = self.snapshot(&ticket.ticket.id)?;
-        self.name_folder(&snapshot, folder)?;
-        self.checkpoint_delivery(&snapshot, true)
+        let found = self.places(&snapshot)?.into_iter().find(|each| each.name == *place);
+        let found =
+            found.ok_or_else(|| Error::refused("the ticket's places have changed").hint("Open it again."))?;
+        self.name_folder(&snapshot, &found, folder)?;
+        self.checkpoint_deliveries(&snapshot, Some(place))
     }
 
     fn launch(&self, id: &TicketId, verdict: &Verdict) -> Result<String> {

@@ -33,17 +33,22 @@ impl GiveVerdicts for Overlord {
         self.save_progress(id, &progress)?;
         // The record goes first, so that no ticket is ever complete without saying who approved it.
         let message = request.message.as_deref().filter(|_| !progress.is_in_context);
-        let note = approval_note(request, self.tree_id(request).as_deref(), message);
+        let note = approval_note(request, |commit| self.tree_id(request, commit), message);
         self.record(id, &note, &format!("ovr-approve-{}", progress.id), progress.is_in_context)
             .context(|| "the ticket was not approved")?;
         self.move_to(id, &complete)
             .context(|| "the approval is noted, but the ticket is not yet complete")
             .map_err(|error| error.hint("Approve it again: that adds no second note."))?;
+        self.end_hook_tickets(&current.mission.display_id)?;
         self.finish(request, &progress)
     }
 
     fn send_back(&self, request: &VerdictRequest, feedback: &Feedback) -> Result<Verdict> {
-        self.return_to_agent(request, feedback.text.trim())
+        let mut request = request.clone();
+        if let Some(places) = self.delivered_commits(&request.ticket_id)? {
+            request.places = places;
+        }
+        self.return_to_agent(&request, feedback.text.trim())
     }
 
     fn undo(&self, id: &TicketId, verdict_id: &VerdictId) -> Result<()> {
@@ -76,6 +81,9 @@ impl GiveVerdicts for Overlord {
             }
         }
         self.move_to(id, &progress.previous_status_id)?;
+        if progress.kind == VerdictKind::Approve {
+            self.reopen_hook_tickets(&mission.display_id)?;
+        }
         self.store.write(|db| db.mark_undone(verdict_id))
     }
 }
@@ -98,13 +106,20 @@ fn has_unfinished_work(objectives: &[wire::Objective], withdrawn: Option<&Placem
 }
 
 /// The note has no timestamp, so a retry sends the same text and the server drops the duplicate.
-fn approval_note(request: &VerdictRequest, tree_id: Option<&str>, message: Option<&str>) -> String {
+fn approval_note(
+    request: &VerdictRequest,
+    tree_id: impl Fn(&str) -> Option<String>,
+    message: Option<&str>,
+) -> String {
     let mut note = format!("Approved by {} in ovr: delivery {}, ", request.reviewer, request.delivery_id);
-    _ = match (&request.tree, tree_id) {
-        (Some(commit), Some(tree)) => write!(note, "checkpoint {commit}, git tree {tree}."),
-        (Some(commit), None) => write!(note, "checkpoint {commit}."),
-        (None, _) => write!(note, "with no tree: its diff was not seen."),
+    let named = |commit: &str| match tree_id(commit) {
+        Some(tree) => format!("checkpoint {commit}, git tree {tree}."),
+        None => format!("checkpoint {commit}."),
     };
+    note += &request.tree.as_deref().map_or_else(|| "with no tree: its diff was not seen.".into(), named);
+    for (place, commit) in &request.places {
+        _ = write!(note, "\n- {}: {}", text::safe(place.as_bytes()), named(commit));
+    }
     if let Some(message) = message {
         _ = write!(note, "\n\n{message}");
     }

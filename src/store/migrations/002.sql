@@ -34,6 +34,10 @@ CREATE INDEX conversations_by_next_ticket ON conversations (next_ticket_id);
 -- What the inbox shows of the conversation that last worked on the ticket, as JSON.
 ALTER TABLE tickets ADD COLUMN conversation TEXT;
 
+-- The short id of the Overlord mission as part of which the ticket is reviewed.
+ALTER TABLE tickets ADD COLUMN mission TEXT;
+CREATE INDEX tickets_by_mission ON tickets (mission) WHERE mission IS NOT NULL;
+
 -- Send-backs and answers on their way to the agent. Undoing a send-back removes its objective, and so its row.
 CREATE TABLE messages (
     id TEXT PRIMARY KEY,
@@ -47,3 +51,5 @@ CREATE INDEX messages_by_objective ON messages (objective_id);
 
 -- The agent in whose shell the verdict was given, if any.
 ALTER TABLE verdicts ADD COLUMN agent_shell TEXT;
+-- The commit of each place that was judged, by the place's name, as JSON.
+ALTER TABLE verdicts ADD COLUMN places TEXT NOT NULL DEFAULT '{}';

@@ -7,7 +7,10 @@ mod diff;
 mod doctor;
 mod fake;
 mod faults;
+mod hooks;
+mod places;
 mod questions;
+mod rationales;
 mod reading;
 mod scenario;
 
@@ -142,11 +145,15 @@ impl Mission<'_> {
 
     /// Each of `said` is a label and a path.
     fn deliver(&self, said: &[(&str, &str)]) {
+        self.deliver_with(said, json!({"type": "test_results", "label": "Tests", "content": "13 passed"}));
+    }
+
+    fn deliver_with(&self, said: &[(&str, &str)], artifact: Value) {
         let payload = json!({
             "summary": "It is spelt out.",
             "verificationSummary": "Ran the tests.",
             "changeRationales": said.iter().map(|(label, path)| rationale(label, path, &[])).collect::<Vec<_>>(),
-            "artifacts": [{"type": "test_results", "label": "Tests", "content": "13 passed"}],
+            "artifacts": [artifact],
             "deliveryReport": {"schemaVersion": 1, "agentReport": {
                 "humanActions": [{"action": "Set the key", "reason": "It has no default.", "category": "environment", "blocking": true}],
                 "knownRisks": ["Sorting changes."], "deferredWork": ["Eight"], "assumptions": ["English will do."],

@@ -97,7 +97,7 @@ impl Review {
         let (place, layout) = self.cursor(cx);
         match (layout.about(place.row), layout.rows.get(place.row).map(|row| &row.body)) {
             (Some(About::Comment(_)), _) => self.comment(Action::Comment, cx),
-            (Some(About::Checkout), _) => _ = self.command(Action::NameCheckout, cx),
+            (Some(About::Checkout(_)), _) => _ = self.command(Action::NameCheckout, cx),
             (Some(About::Gap(gap)), _) if gap.kind == GapKind::SinceDelivery => {
                 self.content.show(Scope::SinceDelivery, cx);
                 let findings = self.content.whole.findings.iter();
@@ -152,9 +152,8 @@ impl Review {
         let (above, below) = layout.rows.split_at(place.row.min(layout.rows.len()));
         let code = below.iter().chain(above.iter().rev()).filter(|row| matches!(row.body, Body::Code(_)));
         let line = code.filter_map(|row| row.line_on(Side::New)).map(|line| line + 1).next();
-        let folder = self.content.shown().comparison.folder.as_ref();
         let is_file = |file: &PathBuf| file.symlink_metadata().is_ok_and(|found| found.is_file());
-        match folder.map(|folder| folder.join(path.as_path())).filter(is_file) {
+        match self.content.shown().comparison.file_on_disk(&path).filter(is_file) {
             Some(path) => cx.request(Request::Edit { path, line }),
             None => cx.show_error(Error::not_found(format!("{path} is not a file in the working tree"))),
         }

@@ -9,6 +9,7 @@ use termina::event::{MouseButton, MouseEvent, MouseEventKind};
 
 use super::Review;
 use super::dialogs::{Checkout, SearchBox};
+use super::layout::About;
 use super::saved_view::Options;
 use super::sidebar::Focus;
 use crate::console::keys::Action;
@@ -55,10 +56,7 @@ impl Review {
             Action::ToggleFold => self.toggle_fold(cx),
             Action::MoreContext | Action::LessContext | Action::WholeFile => self.change_context(action, cx),
             Action::Edit => self.edit(cx),
-            Action::NameCheckout if self.content.wants_checkout() => {
-                self.dialog = Some(Box::new(Checkout::new(cx)))
-            }
-            Action::NameCheckout => cx.say("This review needs no checkout to be named."),
+            Action::NameCheckout => self.name_checkout(cx),
             Action::Back if self.focus != Focus::Stream => self.focus = Focus::Stream,
             Action::Back => return self.stream.clear_selection() || self.search.take().is_some(),
             Action::Redraw => {
@@ -107,6 +105,21 @@ impl Review {
     fn save_options(&mut self, options: Options) {
         self.options = options;
         self.content.notes.write(move |reviewer, _| options.save(reviewer));
+    }
+
+    /// For the place under the cursor, or else the first that lacks one.
+    fn name_checkout(&mut self, cx: &mut Cx) {
+        let (cursor, layout) = self.cursor(cx);
+        let pointed_at = match layout.about(cursor.row) {
+            Some(About::Checkout(place)) => Some(place.clone()),
+            Some(About::Gap(gap)) => Some(gap.path.as_str().into()),
+            _ => None,
+        };
+        let places = self.content.places_without_checkout();
+        match pointed_at.filter(|place| places.contains(place)).or(places.into_iter().next()) {
+            Some(place) => self.dialog = Some(Box::new(Checkout::new(place, cx))),
+            None => cx.say("This review needs no checkout to be named."),
+        }
     }
 
     fn toggle_round(&mut self, cx: &mut Cx) {

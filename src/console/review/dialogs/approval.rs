@@ -14,7 +14,7 @@ use crate::console::jobs::Jobs;
 use crate::console::keys::{Action, Context};
 use crate::console::review::compared::Findings;
 use crate::console::review::content::Content;
-use crate::console::review::signs;
+use crate::console::review::{loader, signs};
 use crate::console::theme::Theme;
 use crate::console::view::{Cx, Hint, Input, Request};
 use crate::console::widgets::{Pager, dialog, wrap};
@@ -50,9 +50,8 @@ impl Approval {
     pub fn new(ticket: Arc<TicketDetail>, content: &Content, cx: &Cx) -> Self {
         let listed = content.whole.findings.clone();
         let mut gate_check = cx.jobs();
-        if let Some(folder) = content.whole.comparison.folder.clone() {
-            gate_check.read("gates", "", move |_| Ok(crate::workflow::gate_warnings(&folder)));
-        }
+        let comparison = Arc::clone(&content.whole.comparison);
+        gate_check.read("gates", "", move |_| Ok(loader::gates(&comparison)));
         Self {
             ticket,
             first: listed.is_some().then(|| open_gaps(content)),
@@ -153,6 +152,12 @@ impl Approval {
         let gates = self.gates.as_ref().unwrap_or(&findings.gates);
         let items = gates.iter().map(|gate| item(&text::safe(gate), theme.text)).collect();
         section(gates.len(), "workflow warning", theme.warning, items);
+        if let Some(missing) = findings.assessment.missing_rationales() {
+            let words = format!(
+                "There are {missing}. A file that is only listed is no gap, but nobody explained it."
+            );
+            lines.splice(..0, wrap::text(&words, theme.warning, width).into_iter().chain([Line::default()]));
+        }
         let accepted = findings.gaps.len() - open_gaps;
         let (verdict, style) = match (open_gaps, accepted) {
             (0, 0) if lines.is_empty() => ("No gaps, and every file is read.".into(), theme.good),

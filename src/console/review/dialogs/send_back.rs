@@ -26,7 +26,7 @@ enum Message {
     /// The draft that was stored when the dialog opened.
     Restored(String),
     Previewed(Feedback),
-    Sent(Verdict),
+    Sent(Box<Verdict>),
     Unsent,
     Copy(Feedback),
 }
@@ -117,7 +117,11 @@ impl SendBack {
             return self.jobs.write("", move || stored.compose().map(Message::Copy));
         };
         self.sending = true;
-        self.jobs.try_write("Sending", move || stored.send(&ticket).map(Message::Sent), Message::Unsent);
+        self.jobs.try_write(
+            "Sending",
+            move || stored.send(&ticket).map(Box::new).map(Message::Sent),
+            Message::Unsent,
+        );
     }
 
     fn lines(&self, width: usize, theme: &Theme) -> Vec<Line<'static>> {
@@ -203,7 +207,7 @@ impl Dialog for SendBack {
                     return Outcome::Closed;
                 }
                 Message::Sent(verdict) => {
-                    cx.request(Request::VerdictGiven(verdict));
+                    cx.request(Request::VerdictGiven(*verdict));
                     return Outcome::Closed;
                 }
                 Message::Unsent => self.sending = false,

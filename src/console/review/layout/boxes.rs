@@ -4,7 +4,7 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
 use super::Inputs;
-use crate::assess::Gap;
+use crate::assess::{Gap, ObjectiveSummary};
 use crate::console::review::signs;
 use crate::console::theme::Theme;
 use crate::console::widgets::{draw, wrap};
@@ -18,6 +18,8 @@ const QUOTED_LINES: usize = 4;
 /// In a narrower card, What, Why and Impact run into their text instead of standing in a column.
 const LABEL_COLUMN_FROM: usize = 28;
 const LABEL_WIDTH: usize = 7;
+/// How many lines of an objective's summary, and of its trade-offs, a card shows.
+const SUMMARY_LINES: usize = 6;
 
 fn placement(placed: Placed) -> &'static str {
     match placed {
@@ -61,6 +63,22 @@ pub fn card(
     body.extend(warning.into_iter().flat_map(|warning| wrap::text(warning, theme.warning, inside)));
     let tag = Span::styled(placement(placed), if placed == Placed::None { theme.warning } else { theme.dim });
     frame(Span::styled(rationale.label.clone(), theme.card_title), body, tag, width, theme.card_border)
+}
+
+/// A card for a file that is only listed. It is dim, so that it is not taken for a rationale.
+pub fn objective_card(said: &ObjectiveSummary, width: usize, theme: &Theme) -> Vec<Line<'static>> {
+    let inside = width.saturating_sub(4);
+    let trade_offs = Vec::from_iter(said.trade_offs.iter().map(|words| format!("Trade-off: {words}")));
+    let mut body = Vec::new();
+    for words in [said.summary.trim(), &trade_offs.join("\n")].into_iter().filter(|words| !words.is_empty()) {
+        let mut lines = wrap::text(words, theme.card_text, inside);
+        if lines.len() > SUMMARY_LINES {
+            lines.splice(SUMMARY_LINES - 1.., wrap::text("… more in the Summary tab", theme.dim, inside));
+        }
+        body.extend(lines);
+    }
+    let title = Span::styled(format!("Objective's summary: {}", said.title), theme.dim.bold());
+    frame(title, body, Span::styled("not a rationale", theme.warning), width, theme.border)
 }
 
 /// Styles text between backticks as code. No other Markdown is read, so `a * b` and `Vec<T>` stay intact.

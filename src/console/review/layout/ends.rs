@@ -39,13 +39,22 @@ pub fn preface(shape: Shape, inputs: Inputs<'_>) -> Layout {
         builder.remark(wrap::labelled(Span::styled("! ", theme.error), &words, theme.error, width));
     }
     for gap in content.whole.gaps().iter().filter(|gap| gap.kind == GapKind::Unknown) {
-        add_gap(&mut builder, gap, &gap.detail, inputs);
+        let place = if gap.path.is_empty() { String::new() } else { format!("{}: ", gap.path) };
+        add_gap(&mut builder, gap, &(place + &gap.detail), inputs);
     }
-    if content.wants_checkout() {
-        let words =
-            format!("Press {} to name the folder of its checkout.", cx.keys.name(Action::NameCheckout));
-        builder.inline(About::Checkout, None, notice(&words));
-    } else if shown.outlined
+    let (places, key) = (content.places_without_checkout(), cx.keys.name(Action::NameCheckout));
+    for (at, place) in places.iter().enumerate() {
+        let words = match place.as_bytes() {
+            [] => format!("Press {key} to name the folder of its checkout."),
+            _ => format!(
+                "Press {key}{} to name the folder of {place}.",
+                if at > 0 { " on this line" } else { "" }
+            ),
+        };
+        builder.inline(About::Checkout(place.clone()), None, notice(&words));
+    }
+    if places.is_empty()
+        && shown.outlined
         && shown.files.is_empty()
         && shown.comparison.no_diff.is_none()
         && content.part.is_none()
@@ -85,8 +94,8 @@ pub fn appendix(shape: Shape, inputs: Inputs<'_>) -> Layout {
     let path_row =
         |path: String| -> Vec<Line<'static>> { wrap::spans(&[Span::styled(path, theme.strong)], width) };
     // Without a diff, the rationales are all that there is to read.
-    for (index, recorded) in whole.rationales.iter().enumerate().filter(|_| whole.no_diff.is_some()) {
-        builder.remark(path_row(recorded.rationale.file_path.clone()));
+    for index in whole.rationales_without_diff() {
+        builder.remark(path_row(whole.rationales[index].rationale.file_path.clone()));
         add_card(&mut builder, index);
     }
     for (comment, at) in content.notes.comments() {

@@ -87,6 +87,12 @@ impl FileLayout<'_> {
         }
         self.comments_where(true, |comment, at| at.lines.is_none() && comment.anchor.card.is_none());
         self.cards(None);
+        if review.coverage.state == State::Listed {
+            for said in &self.inputs.content.shown().comparison.outline[self.index].summaries {
+                let lines = boxes::objective_card(said, self.builder.card_width(), theme);
+                self.builder.beside(About::Nothing, None, lines);
+            }
+        }
         self.gap(None);
         if let Some((part, state)) = review.lineless.as_ref().zip(review.coverage.lineless) {
             let sign = Span::styled(format!("{} ", signs::state_glyph(state)), theme.state(state));

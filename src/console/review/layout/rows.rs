@@ -176,7 +176,7 @@ pub enum About {
     Comment(CommentId),
     Gap(Box<Gap>),
     /// The notice that offers to name a checkout.
-    Checkout,
+    Checkout(RepoPath),
 }
 
 impl Row {
