@@ -1,48 +1,43 @@
-//! Decides which commits were made in a worktree. `@{u}` cannot tell, since it includes the agent's pushed work.
+//! Decides which commits are incoming: those that came from a remote, existed before the baseline, or belong to
+//! another ticket. `@{u}` cannot tell, since it includes the agent's pushed work.
 
-use std::collections::HashSet;
-
-use jiff::Timestamp;
+use std::collections::{HashMap, HashSet};
 
 use super::copies::{edits_of, is_copy};
-use super::first_seen::first_seen;
-use super::reflog::{self, HeadMove, ReflogEntry};
+use super::first_seen::{FirstSeen, first_seen};
+use super::other_worktrees::commits_of_others;
+use super::reflog::{self, CommitSource, HeadMove, ReflogEntry};
+use super::rewind::{RemoteRewind, remote_rewind};
+use super::start::{OtherTickets, WorkStart};
 use crate::error::Result;
-use crate::git::{Commit, Objects, Oid, Worktree};
+use crate::git::{Change, Commit, Objects, Oid, Worktree};
+use crate::model::Doubt;
 
-/// How many own commits that `HEAD` no longer has are compared with the incoming ones, to find copies.
+/// How many commits that `HEAD` lacks are compared with the incoming ones, to find copies.
 const MOST_DROPPED: usize = 30;
 /// How many own commits have their edits looked for inside incoming commits.
 const MOST_RECENT_OWN: usize = 200;
 
-/// Where and when some work began.
-pub struct WorkStart {
-    pub head: Option<Oid>,
-    pub at: Timestamp,
-    /// Commits that are known to be part of the work, perhaps from another worktree.
-    pub own: Vec<Oid>,
-}
-
-/// A force push moved a remote's branch back, `from` one commit `to` an ancestor of it.
-#[derive(Clone, Copy)]
-pub(super) struct RemoteRewind {
-    pub from: Oid,
-    pub to: Oid,
-}
-
-/// The commits since the work began. One that is neither `own` nor `incoming` is uncertain, and gets reviewed.
+/// The commits since the work began. All but the `incoming` ones are reviewed.
 #[derive(Default)]
 pub struct ClassifiedCommits {
     pub(super) start: Option<Oid>,
-    /// Parents first.
+    /// Parents first, as are `own` and `uncertain`.
     pub(super) commits: Vec<Commit>,
     pub own: Vec<Oid>,
+    /// Without merges, which seldom have lines of their own.
+    pub uncertain: Vec<(Oid, Doubt)>,
     pub incoming: HashSet<Oid>,
-    /// The incoming commits that another worktree of this repository made during the work.
-    pub from_other_worktrees: Vec<Oid>,
-    /// Newest first. An incoming commit, such as a squash, may hold the edits of these.
+    /// The likeliest first. An incoming commit, such as a squash, may hold the edits of these.
     pub(super) recent_own: Vec<Oid>,
     pub(super) rewind: Option<RemoteRewind>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Class {
+    Own,
+    Uncertain(Doubt),
+    Incoming,
 }
 
 /// Classifies the commits from `start` to `head`, and those of a merge in progress.
@@ -51,97 +46,126 @@ pub fn classify_commits(
     objects: &Objects,
     start: &WorkStart,
     head: Option<Oid>,
+    other_tickets: impl FnOnce() -> Result<OtherTickets>,
 ) -> Result<ClassifiedCommits> {
     let merging = worktree.merge_heads()?;
-    let mut result = ClassifiedCommits::default();
+    let mut result = ClassifiedCommits { start: start.head, ..ClassifiedCommits::default() };
     let Some(head) = head.filter(|&head| Some(head) != start.head || !merging.is_empty()) else {
         return Ok(result);
     };
+    let heads = [&[head], &merging[..]].concat();
     // If `git gc` has dropped the starting commit, nothing counts as incoming.
-    let commits =
-        worktree.commits(&[&merging[..], &[head]].concat(), start.head.as_slice())?.unwrap_or_default();
-    let ids: HashSet<Oid> = commits.iter().map(|commit| commit.id).collect();
-    let log = reflog::of_head(worktree)?;
-    let moves = |wanted: HeadMove| log.iter().filter(move |entry| entry.head_move() == wanted);
-    let mut own: HashSet<Oid> =
-        moves(HeadMove::Created).map(|entry| entry.id).chain(start.own.iter().copied()).collect();
+    let commits = worktree.commits(&heads, start.head.as_slice())?.unwrap_or_default();
+    let (log, since) = (reflog::of_head(worktree)?, start.baseline.at.as_second());
+    let created = || log.iter().filter(|entry| entry.head_move() == HeadMove::Created);
+    let mut classes: HashMap<Oid, Class> =
+        start.uncertain.iter().map(|(&id, &doubt)| (id, Class::Uncertain(doubt))).collect();
+    // One of the baseline's own second may be older than it.
+    let made_since = created().filter(|entry| entry.second > since).map(|entry| entry.id);
+    classes.extend(made_since.chain(start.own.iter().copied()).map(|id| (id, Class::Own)));
 
     // A reflog that lacks either end was expired or is turned off, so it may lack own commits too.
     let is_logged = |id: Oid| log.iter().any(|entry| entry.id == id);
-    if is_logged(head) && start.head.is_none_or(is_logged) && !ids.is_subset(&own) {
-        let (fetched, since) = (worktree.last_fetched()?, start.at.as_second());
-        let from_a_branch = |id: &Oid| {
-            fetched.contains(id) || !log.iter().any(|entry| entry.id == *id && entry.merges_no_branch())
-        };
-        let merges = commits.iter().filter(|commit| own.contains(&commit.id)).filter(|commit| {
-            from_a_branch(&commit.id) || commit.parents.iter().skip(1).any(|id| fetched.contains(id))
-        });
-        let refs = worktree.refs(&["refs/heads", "refs/remotes", "refs/tags"])?;
-        let taken_in = moves(HeadMove::Integrated).map(|entry| entry.id);
-        let outside_tips: Vec<Oid> = (refs.iter().filter(|each| !each.is_checked_out).map(|each| each.id))
-            .chain(taken_in.filter(|id| ids.contains(id) && from_a_branch(id)))
-            .chain(merges.flat_map(|commit| commit.parents.iter().skip(1).copied()))
-            .chain(merging.iter().copied().chain(start.head))
-            .collect();
-        let only_here = worktree
-            .commits(&[head], &outside_tips)?
-            .map(|only| only.iter().map(|commit| commit.id).collect());
-        let candidates = &(&ids - &own) - &only_here.unwrap_or_else(|| ids.clone());
-        let logs = reflog::of_all_refs(worktree, since)?;
-        let first_seen = first_seen(worktree, &logs, &refs, &fetched, since)?;
-        own.extend(&candidates & &first_seen.unknown_source);
-
-        let created = moves(HeadMove::Created).filter(|entry| entry.second >= since).map(|entry| entry.id);
-        let known_own = start.own.iter().rev().copied();
-        let dropped = created
-            .clone()
-            .chain(known_own.clone())
-            .filter(|id| !ids.contains(id) && Some(*id) != start.head);
-        let own_edits = edits_of(worktree, objects, &dropped.take(MOST_DROPPED).collect::<Vec<_>>(), head)?;
-        for commit in commits.iter().filter(|commit| candidates.contains(&commit.id)) {
-            own.extend(is_copy(objects, commit, &own_edits)?.then_some(commit.id));
-        }
-        result.incoming = &candidates - &own;
-        let non_merges = commits.iter().filter(|commit| commit.parents.len() < 2).map(|commit| commit.id);
-        result.from_other_worktrees = non_merges
-            .filter(|id| result.incoming.contains(id) && first_seen.made_locally.contains(id))
-            .collect();
-        let mut seen = HashSet::new();
-        let kept = commits.iter().rev().map(|commit| commit.id).filter(|id| own.contains(id));
-        result.recent_own = created
-            .chain(kept)
-            .chain(known_own)
-            .filter(|&id| seen.insert(id))
-            .take(MOST_RECENT_OWN)
-            .collect();
-        result.rewind = remote_rewind(worktree, &logs, start, head)?;
+    let is_any_incoming_possible = commits.iter().any(|commit| !classes.contains_key(&commit.id));
+    if is_logged(head) && start.head.is_none_or(is_logged) && is_any_incoming_possible {
+        let logs = reflog::of_all_refs(worktree, if start.baseline.has_all_tips { since } else { 0 })?;
+        let seen = first_seen(worktree, start, &heads, &logs)?;
+        let young = created().filter(|entry| seen.sources.contains_key(&entry.id));
+        classes.extend(young.map(|entry| (entry.id, Class::Own)));
+        let of_others = commits_of_others(worktree, start, &other_tickets()?, &seen.arrivals)?;
+        let evidence = Evidence { worktree, objects, start, heads, commits: &commits, logs, seen, of_others };
+        result.recent_own = evidence.recent_work(&log, &classes);
+        evidence.classify(&result.recent_own, &mut classes)?;
+        result.rewind = remote_rewind(worktree, &evidence.logs, start, head)?;
+    } else {
+        classes.extend(created().map(|entry| (entry.id, Class::Own)));
     }
-    result.own = commits.iter().map(|commit| commit.id).filter(|id| own.contains(id)).collect();
-    Ok(ClassifiedCommits { start: start.head, commits, ..result })
+    for Commit { id, parents } in &commits {
+        match classes.get(id).copied().unwrap_or(Class::Uncertain(Doubt::NoRecord)) {
+            Class::Own => result.own.push(*id),
+            Class::Uncertain(doubt) => result.uncertain.extend((parents.len() < 2).then_some((*id, doubt))),
+            Class::Incoming => _ = result.incoming.insert(*id),
+        }
+    }
+    Ok(ClassifiedCommits { commits, ..result })
 }
 
-/// Finds commits that the work started with, that a force push removed, and that `head` then dropped as well.
-fn remote_rewind(
-    worktree: &Worktree,
-    logs: &[ReflogEntry],
-    start: &WorkStart,
-    head: Oid,
-) -> Result<Option<RemoteRewind>> {
-    let Some(began_on) = start.head else { return Ok(None) };
-    for (index, entry) in logs.iter().enumerate().filter(|(_, entry)| entry.is_forced()) {
-        let newer = logs[..index].iter().filter(|newer| newer.reference == entry.reference).count();
-        let Some(before) = worktree.find(&format!("{}@{{{}}}", entry.reference, newer + 1))? else {
-            continue;
-        };
-        let Some(from) = worktree.merge_base(before, &[began_on])? else { continue };
-        let Some(to) = worktree.merge_base(from, &[entry.id])? else { continue };
-        let followed = from != to
-            && worktree.merge_base(from, &[head])? == Some(to)
-            && worktree.merge_base(entry.id, &[head])? == Some(entry.id);
-        let is_own = |commit: &Commit| start.own.contains(&commit.id);
-        if followed && !worktree.known_commits(&[], &[from], &[to])?.iter().any(is_own) {
-            return Ok(Some(RemoteRewind { from, to }));
-        }
+/// All that is known of the commits that `HEAD`'s reflog does not account for.
+struct Evidence<'a> {
+    worktree: &'a Worktree,
+    objects: &'a Objects,
+    start: &'a WorkStart,
+    /// `HEAD`, and then what it is merging.
+    heads: Vec<Oid>,
+    commits: &'a [Commit],
+    logs: Vec<ReflogEntry>,
+    seen: FirstSeen,
+    of_others: Vec<Oid>,
+}
+
+impl Evidence<'_> {
+    /// The commits that may be the work's, whether or not `HEAD` has them. Those that were pushed come first.
+    fn recent_work(&self, head_log: &[ReflogEntry], classes: &HashMap<Oid, Class>) -> Vec<Oid> {
+        let mut logs =
+            Vec::from_iter(self.logs.iter().filter(|each| each.is_push() || each.created_its_commit()));
+        logs.sort_by_key(|entry| (!entry.is_push(), entry.reference != "HEAD", -entry.second));
+        let logged = logs.into_iter().chain(head_log).map(|entry| entry.id);
+        let is_local = |id: &Oid| self.seen.sources.get(id).is_some_and(|source| !source.is_remote());
+        let mut listed = HashSet::new();
+        logged
+            .chain(self.commits.iter().rev().map(|commit| commit.id))
+            .filter(|id| is_local(id) && (classes.contains_key(id) || !self.of_others.contains(id)))
+            .chain(self.start.own.iter().rev().chain(self.start.uncertain.keys()).copied())
+            .filter(|&id| listed.insert(id))
+            .take(MOST_RECENT_OWN)
+            .collect()
     }
-    Ok(None)
+
+    /// Gives a class to each commit that has none.
+    fn classify(&self, recent_work: &[Oid], classes: &mut HashMap<Oid, Class>) -> Result<()> {
+        let (own, uncertain): (Vec<Oid>, Vec<Oid>) =
+            recent_work.iter().partition(|&id| classes.get(id) == Some(&Class::Own));
+        let (own_edits, uncertain_edits) = (self.dropped_edits(&own)?, self.dropped_edits(&uncertain)?);
+        let (since, without) = (self.start.baseline.at, self.start.head.as_slice());
+        let by_user = self.worktree.commits_by_user(&self.heads, without, since)?;
+        let may_have_lost_a_push = self.worktree.remote_branches_came_or_went(since);
+        let mut others_edits = None;
+        for commit in self.commits {
+            if classes.contains_key(&commit.id) {
+                continue;
+            }
+            let mut class = match self.seen.sources.get(&commit.id).copied() {
+                None => Class::Incoming,
+                _ if is_copy(self.objects, commit, &own_edits)? => Class::Own,
+                _ if self.of_others.contains(&commit.id) => Class::Incoming,
+                Some(CommitSource::Created | CommitSource::Pushed) => Class::Uncertain(Doubt::MadeNearby),
+                Some(CommitSource::Unknown) => Class::Uncertain(Doubt::NoRecord),
+                _ if is_copy(self.objects, commit, &uncertain_edits)? => Class::Uncertain(Doubt::MadeNearby),
+                // Had it been pushed from here, the reflog of a remote branch would say so.
+                Some(CommitSource::Fetched) if !may_have_lost_a_push => Class::Incoming,
+                _ if by_user.contains(&commit.id) => Class::Uncertain(Doubt::SameAuthor),
+                _ => Class::Incoming,
+            };
+            if let Class::Uncertain(_) = class {
+                let edits = match &others_edits {
+                    Some(edits) => edits,
+                    None => others_edits.insert(self.dropped_edits(&self.of_others)?),
+                };
+                if is_copy(self.objects, commit, edits)? && !is_copy(self.objects, commit, &uncertain_edits)?
+                {
+                    class = Class::Incoming;
+                }
+            }
+            classes.insert(commit.id, class);
+        }
+        Ok(())
+    }
+
+    /// The edits of the first of `ids` that `HEAD` lacks.
+    fn dropped_edits(&self, ids: &[Oid]) -> Result<Vec<Vec<Change>>> {
+        let is_dropped =
+            |id: &Oid| Some(*id) != self.start.head && self.commits.iter().all(|kept| kept.id != *id);
+        let dropped = Vec::from_iter(ids.iter().copied().filter(is_dropped).take(MOST_DROPPED));
+        edits_of(self.worktree, self.objects, &dropped, self.heads[0])
+    }
 }

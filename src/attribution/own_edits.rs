@@ -10,13 +10,13 @@ use crate::error::Result;
 use crate::git::{Change, Entry, Objects, Tree, Worktree, unless_missing};
 use crate::model::RepoPath;
 
-/// How many of the newest own commits are tried as the tip that was pushed and then squashed.
+/// How many of the own commits are tried as the tip that was pushed and then squashed.
 const TIPS_TRIED: usize = 5;
 
 pub(super) struct OwnEditFilter<'a> {
     worktree: &'a Worktree,
     objects: &'a Objects,
-    /// Own commits, newest first, each with its time.
+    /// Own commits, the likeliest first, each with its time.
     own: Vec<(Oid, i64)>,
     /// The files that those changed, each with whether it was there before.
     paths: HashMap<RepoPath, bool>,

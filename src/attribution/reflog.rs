@@ -14,16 +14,25 @@ pub(super) enum HeadMove {
 }
 
 /// Where a reflog entry's new commits came from. Between entries of the same second, the earlier variant wins.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum CommitSource {
-    /// From another repository.
+    /// Onto a remote-tracking branch.
+    Fetched,
+    /// From another repository, by its address.
     Received,
     /// They went from here to a remote.
     Pushed,
     /// The command named a remote or its branch, which may also hold commits that were pushed from here.
     RemoteName,
-    MergedInOtherWorktree,
     Unknown,
+    /// Some worktree of this repository made it.
+    Created,
+}
+
+impl CommitSource {
+    pub fn is_remote(self) -> bool {
+        matches!(self, Self::Fetched | Self::Received | Self::RemoteName)
+    }
 }
 
 pub(super) struct ReflogEntry {
@@ -69,27 +78,14 @@ impl ReflogEntry {
         }
     }
 
-    /// A merge of a stash or of a bare id: that commit may well have been made here, without moving `HEAD`.
-    pub fn merges_no_branch(&self) -> bool {
-        self.parts().0.strip_prefix("merge ").is_some_and(|source| {
-            source.contains("stash")
-                || source.bytes().all(|byte| byte.is_ascii_hexdigit()) && source.len() >= 4
-        })
-    }
-
     pub fn created_its_commit(&self) -> bool {
         ["commit", "cherry-pick", "revert", "am", "merge", "pull", "rebase"].contains(&self.parts().1)
             && self.head_move() == HeadMove::Created
             && !self.is_remote()
     }
 
-    pub fn is_merge(&self) -> bool {
-        ["merge", "rebase"].contains(&self.parts().1)
-    }
-
-    /// One command writes the same entry for `HEAD` and for its branch.
-    pub fn is_same_command_as(&self, other: &Self) -> bool {
-        (self.id, self.second, self.parts().0) == (other.id, other.second, other.parts().0)
+    pub fn is_push(&self) -> bool {
+        self.is_remote() && self.parts().0 == "update by push"
     }
 
     pub fn is_remote(&self) -> bool {
@@ -102,8 +98,8 @@ impl ReflogEntry {
         let mut arguments = action.split(' ').skip(1).filter(|word| !word.starts_with(['-', '(']));
         let target = detail.rsplit(' ').next().filter(|_| !self.created_its_commit());
         match (verb, arguments.next()) {
-            _ if self.is_remote() && action == "update by push" => CommitSource::Pushed,
-            _ if self.is_remote() => CommitSource::Received,
+            _ if self.is_push() => CommitSource::Pushed,
+            _ if self.is_remote() => CommitSource::Fetched,
             ("fetch" | "pull", Some(".")) => CommitSource::Unknown,
             ("fetch" | "pull", Some(address)) if address.contains(['/', ':']) => CommitSource::Received,
             ("clone" | "push", _) => CommitSource::Received,

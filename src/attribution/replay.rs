@@ -2,8 +2,9 @@
 
 use std::collections::HashSet;
 
-use super::classify::{ClassifiedCommits, RemoteRewind};
+use super::classify::ClassifiedCommits;
 use super::own_edits::OwnEditFilter;
+use super::rewind::RemoteRewind;
 use crate::error::Result;
 use crate::git::{Commit, Objects, Oid, Tree, Worktree, unless_missing};
 

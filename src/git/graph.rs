@@ -1,10 +1,15 @@
 //! Commits, their parents, and the refs that point at them.
 
+use std::collections::HashSet;
+use std::os::unix::fs::MetadataExt;
+
 use git2::Oid;
+use jiff::Timestamp;
 
 use super::run::{No, not_understood};
 use super::{Worktree, disk, oid};
 use crate::error::{Error, Result};
+use crate::model::RefTips;
 
 pub struct Commit {
     pub id: Oid,
@@ -75,6 +80,39 @@ impl Worktree {
             Ok(Ref { name: name.to_owned(), id: oid(id)?, is_checked_out, is_alias })
         };
         git.args(folders).text()?.lines().map(one).collect()
+    }
+
+    /// The commits that all refs and all worktrees' heads point at now.
+    pub fn ref_tips(&self) -> Result<RefTips> {
+        let at = Timestamp::now();
+        let listed = self.git(&["rev-list", "--no-walk", "--ignore-missing", "--all"]).text()?;
+        Ok(RefTips { at, newest: listed.lines().take(RefTips::MOST).map(str::to_owned).collect() })
+    }
+
+    /// As `commits`, those from `since` on whose author has the user's address. It leaves out merges.
+    pub fn commits_by_user(&self, tips: &[Oid], without: &[Oid], since: Timestamp) -> Result<HashSet<Oid>> {
+        let Some(address) = self.git(&["config", "--get", "user.email"]).answer(No::UnknownOrNoMatch)? else {
+            return Ok(HashSet::new());
+        };
+        let (author, age) = (format!("--author=<{address}>"), format!("--max-age={}", since.as_second()));
+        let options = ["--no-merges", "--fixed-strings", "--regexp-ignore-case", &author, &age];
+        Ok(self.known_commits(&options, tips, without)?.iter().map(|commit| commit.id).collect())
+    }
+
+    /// Whether a remote-tracking branch may have been added or deleted. A deleted one leaves no other trace than
+    /// the time of the folder that held its reflog.
+    pub fn remote_branches_came_or_went(&self, since: Timestamp) -> bool {
+        let logs =
+            ignore::WalkBuilder::new(self.identity.join("logs/refs/remotes")).standard_filters(false).build();
+        let since = (since.as_second(), i64::from(since.subsec_nanosecond()));
+        logs.map(|entry| entry.ok()?.metadata().ok()).any(|found| {
+            found.is_none_or(|found| found.is_dir() && (found.mtime(), found.mtime_nsec()) >= since)
+        })
+    }
+
+    pub fn is_of_bare_repository(&self) -> Result<bool> {
+        let bare = self.git(&["config", "--type=bool", "--get", "core.bare"]).answer(No::UnknownOrNoMatch)?;
+        Ok(bare.as_deref() == Some("true"))
     }
 
     /// The commits that a merge in progress is merging.

@@ -4,16 +4,17 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::nested::stamp;
-use super::{Entry, Objects, Scan, Tree};
+use super::{Entry, Objects, Scan, Tree, Worktree};
 use crate::error::Result;
 use crate::model::{NotCaptured, Preexisting, RepoPath, Stamps, Uncaptured};
 
 impl Scan {
     /// What was out of reach before the work began, to tell later whether it changed.
-    pub fn preexisting(&self) -> Result<Preexisting> {
+    pub fn preexisting(&self, worktree: &Worktree) -> Result<Preexisting> {
         let stamps = self.missed.iter().map(|(path, (_, stamp))| (path.clone(), stamp.clone())).collect();
         let (watchful, filter_rules) = (self.watchful.clone(), self.filter_rules.clone());
-        Ok(Preexisting { stamps, watchful, filter_rules, ..self.unversioned_rules()? })
+        let ref_tips = (!worktree.is_plain()).then(|| worktree.ref_tips()).transpose()?;
+        Ok(Preexisting { stamps, watchful, filter_rules, ref_tips, ..self.unversioned_rules()? })
     }
 
     /// The paths that the tree could not hold, except those that were so `before` the work and have not changed.

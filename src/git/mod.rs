@@ -36,7 +36,7 @@ mod watch;
 mod worktree;
 
 pub use git2::Oid;
-pub use graph::{Commit, Ref};
+pub use graph::Commit;
 pub use objects::{FileContent, Objects, unless_missing};
 pub use places::ChangedPlace;
 pub use prune::{CheckpointLock, prune};

@@ -136,7 +136,7 @@ impl CheckpointWriter {
         let scan = worktree.scan(objects, &ScanContext::default(), history.store.folder())?;
         let shared = scan.head.map(|head| worktree.beneath_unshared(head)).transpose()?.flatten();
         let id = vault.commit(objects, &scan.tree, &[scan.head, shared.or(scan.head)])?;
-        let (preexisting, base) = (Some(scan.preexisting()?), objects.tree_of(Some(id))?);
+        let (preexisting, base) = (Some(scan.preexisting(worktree)?), objects.tree_of(Some(id))?);
         // A baseline is its own base, since edits that were lying around are not the agent's.
         let mut stored = scan.clone();
         stored.tree = base.clone();

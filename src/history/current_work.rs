@@ -1,7 +1,7 @@
 //! The working tree as it is now, with the base that it is to be compared with. Nothing here is stored.
 
+use super::commits::{uncertain_commits, work_start};
 use super::ticket_history::TicketHistory;
-use crate::attribution::{WorkStart, classify_commits};
 use crate::error::Result;
 use crate::git::{Objects, Oid, Scan, ScanContext, Tree, oid, unless_missing};
 use crate::model::{Capture, Checkpoint, NotCaptured, Preexisting, RepoPath, Uncaptured};
@@ -55,14 +55,14 @@ impl TicketHistory {
             None => worktree.scan(objects, &earlier, self.store.folder())?,
         };
         let sides = self.add_side_worktrees(&mut scan)?;
-        let commits = classify_commits(worktree, objects, &start, scan.head)?;
+        let commits = self.classify_commits(&start, scan.head)?;
         let mut base = commits.replay(worktree, objects, &tree, &scan.tree)?;
         let id = (commits.incoming.is_empty() && sides.is_empty()).then_some(first_base);
         sides.into_iter().for_each(|(path, old)| base.set_place(path, old));
         let mut work = CurrentWork::new(scan, base, id, objects)?.with_not_captured(objects, before)?;
         let CurrentWork { scan, base, capture, .. } = &mut work;
         capture.incoming_commits = commits.incoming.len();
-        capture.worktree_commits = commits.from_other_worktrees.iter().map(Oid::to_string).collect();
+        capture.uncertain_commits = uncertain_commits(&commits);
         capture.own_commits =
             commits.own.iter().filter(|id| !start.own.contains(id)).map(Oid::to_string).collect();
         if let (Some(branch), Some(began_on), Some(head)) = (&first.branch, start.head, scan.head)
@@ -105,14 +105,6 @@ impl TicketHistory {
 /// git fails on a file that a build or another agent cuts short while it is being read.
 pub(super) fn with_retries<T>(attempt: impl Fn() -> Result<T>) -> Result<T> {
     attempt().or_else(|_| attempt()).or_else(|_| attempt())
-}
-
-/// Checkpoint `index` as the start of further work.
-pub(super) fn work_start(checkpoints: &[Checkpoint], index: usize) -> Result<WorkStart> {
-    let own = checkpoints.iter().flat_map(|each| &each.capture.own_commits);
-    let own = own.map(|id| oid(id)).collect::<Result<_>>()?;
-    let Checkpoint { capture, created_at, .. } = &checkpoints[index];
-    Ok(WorkStart { head: capture.head_sha.as_deref().map(oid).transpose()?, at: *created_at, own })
 }
 
 /// The files of a checkpoint's tree that the commit beneath it lacks.

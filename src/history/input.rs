@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
 use super::carried::Group;
+use super::commits::commit_notices;
 use super::current_work::CurrentWork;
 use super::ticket_history::TicketHistory;
 use crate::assess::{CheckpointTrees, Input, Place, RecordedIn, WorktreeRoot, tidy};
@@ -11,8 +12,6 @@ use crate::error::Result;
 use crate::git::{Tree, unless_missing};
 use crate::model::{Capture, CheckpointKind, Rationales, RecordedRationale};
 use crate::text;
-
-const MOST_COMMITS_NAMED: usize = 5;
 
 impl TicketHistory {
     /// All of the work up to checkpoint `index`.
@@ -167,21 +166,7 @@ pub(super) fn root<'a>(
 
 /// Tells the reviewer of commits and changes that the diff does not show as the work.
 fn notices(capture: &Capture) -> Vec<String> {
-    let mut notices = Vec::new();
-    if capture.incoming_commits > 0 {
-        notices.push(format!(
-            "Left out: {} from a pull, merge or rebase. The base is the baseline replayed onto them.",
-            text::count(capture.incoming_commits, "incoming commit")
-        ));
-    }
-    // They may be a person's, or those of a helper that the agent started.
-    if let ids @ [_, ..] = &capture.worktree_commits[..] {
-        let named = ids.iter().take(MOST_COMMITS_NAMED).map(|id| id.get(..10).unwrap_or(id));
-        notices.push(format!(
-            "Among them, from another worktree of this repository: {}. Review one with `ovr diff ID^!`.",
-            Vec::from_iter(named.chain((ids.len() > MOST_COMMITS_NAMED).then_some("…"))).join(", ")
-        ));
-    }
+    let mut notices = commit_notices(capture);
     if capture.commits_left_behind > 0 {
         notices.push(format!(
             "This branch lacks {} of the one on which the work began. What they changed shows as undone.",

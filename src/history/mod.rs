@@ -2,6 +2,7 @@
 
 mod carried;
 mod checkpoint;
+mod commits;
 mod compare;
 mod current_work;
 mod damage;

@@ -1,9 +1,9 @@
 //! The input that compares a delivery with the working tree as it is now.
 
-use super::current_work::{untracked_in, work_start};
+use super::commits::work_start;
+use super::current_work::untracked_in;
 use super::ticket_history::TicketHistory;
 use crate::assess::{Input, Place};
-use crate::attribution::classify_commits;
 use crate::error::Result;
 use crate::git::ScanContext;
 
@@ -33,7 +33,7 @@ impl TicketHistory {
             Some(tip) => worktree.merge_base(tip, scan.head.as_slice())? != Some(tip),
             None => false,
         };
-        let commits = classify_commits(worktree, objects, &start, if switched { branch } else { scan.head })?;
+        let commits = self.classify_commits(&start, if switched { branch } else { scan.head })?;
         let old = commits.replay(worktree, objects, &delivered, &scan.tree)?;
 
         let mut not_captured = scan.list_not_captured(objects, &old, before)?;

@@ -84,7 +84,7 @@ pub struct Capture {
     /// What a review of it compares with: the baseline, replayed onto the commits that came in since.
     pub base: String,
     pub incoming_commits: usize,
-    /// Those of them that another worktree of the repository made during the work.
+    /// Those of them that another worktree made during the work. Only the checkpoints of format 1 have any.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub worktree_commits: Vec<String>,
     /// The commits of the baseline's branch that the branch here lacks.
@@ -92,6 +92,9 @@ pub struct Capture {
     /// The commits of the work that no earlier checkpoint names. Another worktree's reflog would not know them.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub own_commits: Vec<String>,
+    /// The newest commits that are reviewed although they may be somebody else's.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub uncertain_commits: BTreeMap<String, Doubt>,
     /// The files that the index had in a state of its own, each with that state's mode and id.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub staged: BTreeMap<RepoPath, String>,
@@ -160,7 +163,32 @@ pub struct Preexisting {
     /// The git settings, such as `core.filemode`, that had their strictest value. Later scans keep them so.
     pub watchful: Vec<String>,
     pub filter_rules: Option<FilterRules>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ref_tips: Option<RefTips>,
 }
+
+/// The commits that a repository's refs pointed at, which tell exactly what existed by then.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RefTips {
+    pub newest: Vec<String>,
+    pub at: Timestamp,
+}
+
+impl RefTips {
+    /// A list of this length may have been cut short.
+    pub const MOST: usize = 200;
+}
+
+words!(
+    /// Why a commit that the ticket's worktree did not make is reviewed.
+    Doubt, "doubt" {
+        /// It was made in this repository or pushed from it, or is a copy of such a commit.
+        MadeNearby = "made-nearby",
+        NoRecord = "no-record",
+        /// It came from a remote, but the user wrote it, and a record of its push may be gone.
+        SameAuthor = "same-author",
+    }
+);
 
 /// The clean filters as they were at one time.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -214,13 +242,15 @@ mod tests {
         let stored = json!({
             "worktree": "/w", "plain": true, "vault": "v", "git_commit_id": "c", "head_sha": "h", "branch": "b",
             "base": "a", "incoming_commits": 2, "worktree_commits": ["w"], "commits_left_behind": 3,
-            "own_commits": ["o"], "staged": {"f": "100644 s"}, "diff_stat": "d", "called_from": "/x", "raw_copies": "r",
+            "own_commits": ["o"], "uncertain_commits": {"a": "made-nearby", "b": "no-record", "c": "same-author"},
+            "staged": {"f": "100644 s"}, "diff_stat": "d", "called_from": "/x", "raw_copies": "r",
             "not_captured": reasons.map(|reason| json!({"path": "p", "reason": reason})),
             "stamps": {"p": "1 2.3"},
             "manifest": {"files": ["f"], "tests": ["t"], "fault": "x", "modified": "2026-01-02T03:04:05.678901234Z"},
             "preexisting": {
                 "excludes": "e", "ignore_files": {"g": "*"}, "stamps": {"l": "1 2.3"}, "watchful": ["core.filemode"],
                 "filter_rules": {"digests": {"ident": "d"}, "at": "2026-01-02T03:04:05.678Z"},
+                "ref_tips": {"newest": ["t"], "at": "2026-01-02T03:04:05.678Z"},
             },
         });
         assert_eq!(json!(serde_json::from_value::<Capture>(stored.clone()).unwrap()), stored);

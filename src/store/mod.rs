@@ -4,6 +4,7 @@ mod artifacts;
 mod carried_claims;
 mod checkpoints;
 mod columns;
+mod commits;
 mod context;
 mod conversations;
 mod database;

@@ -4,13 +4,13 @@ use crate::support::{Sandbox, rationale, report};
 use crate::ticket_coverage::files;
 
 /// A second clone, `../team`, and a shared `origin`.
-fn with_a_team() -> Sandbox {
+pub fn with_a_team() -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.sh("git clone -q --bare . ../origin; git remote add origin ../origin; git push -qu origin main; git clone -q ../origin ../team");
     sandbox
 }
 
-fn team_pushes(sandbox: &Sandbox, work: &str) {
+pub fn team_pushes(sandbox: &Sandbox, work: &str) {
     sandbox.sh(&format!("cd ../team; git pull -q; {work}; git add -A; git commit -qm team; git push -q"));
 }
 
@@ -162,21 +162,6 @@ fn a_fetched_commit_stays_foreign_when_it_is_pushed_on() {
 }
 
 #[test]
-fn a_commit_from_another_worktree_is_left_out_and_named() {
-    let sandbox = Sandbox::new();
-    let agent = sandbox.start("Work");
-    sandbox.sh("git worktree add -q ../side; cd ../side; echo s >s; git add s; git commit -qm s");
-    let id = sandbox.sh("git worktree remove ../side; git merge -q side; git rev-parse --short=10 HEAD");
-    let live = agent.coverage();
-    agent.deliver(&[]).ok();
-    for look in [live, agent.coverage()] {
-        assert_eq!(report::files(&look), [""; 0]);
-        let notice = format!("from another worktree of this repository: {}.", id.trim());
-        assert!(look["notices"][1].as_str().unwrap().contains(&notice), "{look}");
-    }
-}
-
-#[test]
 fn a_rationale_follows_its_file_through_a_teammates_rename() {
     let sandbox = with_a_team();
     let agent = sandbox.start("Work");
@@ -295,26 +280,6 @@ fn a_helpers_commit_is_reviewed_once_its_worktree_and_branch_are_gone() {
         sandbox.sh("git worktree add -q ../side; cd ../side; echo s >s; git add s; git commit -qm s");
         sandbox.sh(&format!("git worktree remove ../side; {way}; git branch -qD side"));
         assert_eq!(files(&agent), ["s added unexplained"], "{way}");
-    }
-}
-
-#[test]
-fn a_siblings_commit_is_left_out_and_named_after_its_worktree_and_branch_are_gone() {
-    for (landing, way) in [
-        ("git merge -q side", "git rebase -q main"),
-        ("git push -q origin side:main", "git pull -q --rebase origin main"),
-    ] {
-        let mut sandbox = with_a_team();
-        sandbox.git("worktree add -q ../me; git worktree add -q ../side");
-        sandbox.repo = sandbox.root.join("me");
-        let agent = sandbox.start("Work");
-        sandbox
-            .sh("echo x >x; git add x; git commit -qm x; cd ../side; echo s >s; git add s; git commit -qm s");
-        sandbox
-            .sh(&format!("(cd ../shop; {landing}; git worktree remove ../side; git branch -qD side); {way}"));
-        let found = agent.coverage();
-        assert_eq!(report::files(&found), ["x added unexplained"], "{way}");
-        assert!(found["notices"].to_string().contains("from another worktree"), "{found}");
     }
 }
 
