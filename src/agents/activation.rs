@@ -48,6 +48,13 @@ impl Activation {
         self.projects.insert(spelt(identity));
     }
 
+    /// Returns whether it was on in the project.
+    pub(super) fn move_project(&mut self, from: &Path, to: &Path) -> bool {
+        let was_on = self.projects.remove(&spelt(from));
+        self.projects.extend(was_on.then(|| spelt(to)));
+        was_on
+    }
+
     /// False for a folder that is gone.
     pub fn covers(&self, folder: &Path) -> bool {
         let Ok(folder) = folder.canonicalize() else { return false };

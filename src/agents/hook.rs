@@ -7,6 +7,7 @@ use std::time::Duration;
 use super::activation::Activation;
 use super::event;
 use super::hook_log::Log;
+use super::moved_project::{self, Recognise};
 use crate::error::{Error, Result};
 use crate::model::{Json, Program};
 use crate::protocol::turn::{HookEvent, HookKind, Reply};
@@ -32,7 +33,11 @@ pub fn run(program: Program, data_folder: &Path, input: &[u8]) -> Option<String>
     // No agent shows what a hook says as it exits.
     let is_end = matches!(event.kind, HookKind::End { .. });
     let store = Store::at(data_folder).with_timeout(STORE_TIMEOUT);
-    let reply = in_time(move || Handler::new(Arc::new(store), Caller::Direct).on_event(&event));
+    let reply = in_time(move || {
+        let moved = moved_project::follow(&store, &event.folder, Recognise::ByFolder)?;
+        let reply = Handler::new(Arc::new(store), Caller::Direct).on_event(&event)?;
+        Ok(Reply { notice: reply.notice.or(moved), ..reply })
+    });
     event::write(&input, reply.unwrap_or_else(fail)).filter(|_| !is_end)
 }
 

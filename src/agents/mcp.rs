@@ -10,6 +10,7 @@ use rmcp::model::{
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 
+use super::moved_project::{self, Recognise};
 use super::tools::{TOOLS, Tool};
 use crate::error::{Context, Error, Result};
 use crate::model::{Json, Program};
@@ -78,9 +79,11 @@ impl ServerHandler for Server {
             .ok_or_else(|| ErrorData::invalid_params(format!("there is no tool `{}`", request.name), None))?;
         let (program, conversation) = (self.program, self.conversation_id(&context));
         // The store is opened for each call, since the server outlives any repair or upgrade of it.
-        let handler = Handler::new(Arc::new(Store::at(&self.data_folder)), Caller::Direct);
+        let store = Store::at(&self.data_folder);
         let answer = tokio::task::spawn_blocking(move || {
             let folder = std::env::current_dir().context(|| "cannot find the working directory")?;
+            moved_project::follow(&store, &folder, Recognise::ByFolder)?;
+            let handler = Handler::new(Arc::new(store), Caller::Direct);
             let arguments = Json::of(&request.arguments.unwrap_or_default())?;
             (tool.call)(&handler, &ToolCaller { program, conversation, folder }, &arguments)
         });

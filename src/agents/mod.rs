@@ -5,6 +5,7 @@ mod event;
 pub mod hook;
 mod hook_log;
 pub mod mcp;
+pub mod moved_project;
 pub mod setup;
 mod tools;
 pub mod waiter;

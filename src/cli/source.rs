@@ -44,7 +44,10 @@ impl SourceFlags {
         let config = Config::load(&folders)?;
         let store = Arc::new(Store::at(&folders.data));
         let reviewer = match self.kind(&config) {
-            SourceKind::Local => Reviewer::local(store),
+            SourceKind::Local => {
+                super::init::follow_move(&store);
+                Reviewer::local(store)
+            }
             SourceKind::Overlord => Reviewer {
                 source: Arc::new(Overlord::connect(store.clone(), &std::env::current_dir()?)?),
                 store,

@@ -10,8 +10,9 @@ use std::path::{Path, PathBuf};
 use git2::{ObjectFormat, Repository};
 use sha2::{Digest, Sha256};
 
+use super::disk;
 use super::loose::LooseWriter;
-use crate::config::make_private_folder;
+use crate::config::{make_private_folder, replace_file};
 use crate::error::Result;
 use crate::model::Capture;
 
@@ -25,8 +26,16 @@ pub struct Vault {
 }
 
 impl Vault {
-    pub(super) fn name_for(identity: &Path) -> String {
-        hex::encode(&Sha256::digest(identity.as_os_str().as_bytes())[..10])
+    /// It is named after the project's first identity.
+    pub(super) fn name_for(identity: &Path, data_folder: &Path) -> Result<String> {
+        let earlier = disk::optional_text(&alias_file(identity, data_folder))?;
+        Ok(if earlier.is_empty() { digest(identity) } else { earlier })
+    }
+
+    /// Keeps a project's vault in use after a move. Renaming it would break the store's backups.
+    pub fn follow(from: &Path, to: &Path, data_folder: &Path) -> Result<()> {
+        make_private_folder(&data_folder.join(VAULTS))?;
+        replace_file(&alias_file(to, data_folder), Self::name_for(from, data_folder)?.as_bytes())
     }
 
     pub fn of_capture(capture: &Capture, data_folder: &Path) -> Self {
@@ -70,4 +79,13 @@ impl Vault {
         loose.finish()?;
         Ok(written)
     }
+}
+
+fn digest(identity: &Path) -> String {
+    hex::encode(&Sha256::digest(identity.as_os_str().as_bytes())[..10])
+}
+
+/// For a project that moved to `identity`, the file that holds its vault's name.
+fn alias_file(identity: &Path, data_folder: &Path) -> PathBuf {
+    data_folder.join(VAULTS).join(digest(identity) + ".alias")
 }

@@ -108,7 +108,7 @@ impl Worktree {
     /// A folder outside git. To git, its vault is a repository without commits.
     pub fn plain(root: &Path, data_folder: &Path) -> Result<Self> {
         let root = root.canonicalize().context(|| format!("cannot open {}", root.display()))?;
-        let vault = Vault::create(data_folder, &Vault::name_for(&root), ObjectFormat::Sha1)?;
+        let vault = Vault::create(data_folder, &Vault::name_for(&root, data_folder)?, ObjectFormat::Sha1)?;
         Ok(Self { identity: root.clone(), root, git_dir: vault.folder, format: ObjectFormat::Sha1 })
     }
 
@@ -124,7 +124,7 @@ impl Worktree {
     /// The project's vault, which is made if there is none.
     pub fn vault(&self, data_folder: &Path) -> Result<Vault> {
         let suffix = if self.format == ObjectFormat::Sha256 { "-sha256" } else { "" };
-        Vault::create(data_folder, &(Vault::name_for(&self.identity) + suffix), self.format)
+        Vault::create(data_folder, &(Vault::name_for(&self.identity, data_folder)? + suffix), self.format)
     }
 
     /// Whether it is a folder outside git.

@@ -94,7 +94,7 @@ impl Handler {
             root.map(|root| self.open(&project, &root)).transpose()?.flatten().ok_or_else(|| {
                 let missing = attached_in.unwrap_or(&project.root).display();
                 Error::failed(format!("{missing} is no longer a folder of the project `{}`", project.name))
-                    .hint("Put it back, or attach again from one of the project's worktrees.")
+                    .hint("If the project has moved, run `ovr init` in its new folder. Else attach again from one of its worktrees.")
             })?;
 
         let within = |folder: &Path| {

@@ -1,5 +1,6 @@
 //! The working directories that `ovr` knows.
 
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use rusqlite::{Row, params};
@@ -26,6 +27,15 @@ pub struct Project {
     /// The folder in which it was first seen.
     pub root: PathBuf,
     pub version_control: VersionControl,
+    /// Of `identity`, when it was last registered.
+    pub folder_id: Option<String>,
+}
+
+/// What tells a folder from all others, even once it is moved. The birth time is in it because inodes are reused.
+pub fn folder_id(folder: &Path) -> Option<String> {
+    let found = folder.metadata().ok()?;
+    let born = found.created().ok()?.duration_since(std::time::UNIX_EPOCH).ok()?;
+    Some(format!("{} {}", found.ino(), born.as_nanos()))
 }
 
 impl Db<'_> {
@@ -67,6 +77,8 @@ impl Db<'_> {
              ON CONFLICT (identity) DO UPDATE SET version_control = ?5 WHERE ?5 != 'off'",
             params![ProjectId::fresh(), name, spelt(identity), spelt(root), control.word(), stamp(now())],
         )?;
+        let sql = "UPDATE projects SET folder_id = ?2 WHERE identity = ?1 AND folder_id IS NOT ?2";
+        self.run(sql, params![spelt(identity), folder_id(identity)])?;
         self.project_by_identity(identity)?.ok_or_else(|| Error::failed("the store lost a project"))
     }
 }
@@ -78,5 +90,6 @@ fn project(row: &Row<'_>) -> rusqlite::Result<Project> {
         identity: unspelt(row.get("identity")?),
         root: unspelt(row.get("root")?),
         version_control: row.parsed("version_control")?,
+        folder_id: row.get("folder_id")?,
     })
 }

@@ -14,6 +14,7 @@ mod imports;
 mod incoming;
 mod install;
 mod manual;
+mod moved_project;
 mod overlord;
 mod places;
 mod protocol;

@@ -100,7 +100,9 @@ fn find(name: &str) -> Result<&'static Command> {
 fn transport(timeout: Option<Json>) -> Result<Box<dyn Transport>> {
     let variable = |name| std::env::var(name).ok().filter(|value| !value.trim().is_empty());
     let Some(url) = variable("OVR_URL") else {
-        return Ok(Box::new(Handler::new(Arc::new(Store::at(&Folders::find()?.data)), Caller::Direct)));
+        let store = Store::at(&Folders::find()?.data);
+        super::init::follow_move(&store);
+        return Ok(Box::new(Handler::new(Arc::new(store), Caller::Direct)));
     };
     let token = variable("OVR_TOKEN").ok_or_else(|| {
         Error::invalid("OVR_URL is set, but OVR_TOKEN is not")

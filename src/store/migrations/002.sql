@@ -31,6 +31,9 @@ CREATE TABLE conversations (
 CREATE INDEX conversations_by_worktree ON conversations (worktree, updated_at);
 CREATE INDEX conversations_by_next_ticket ON conversations (next_ticket_id);
 
+-- The inode and birth time of the project's identity, which a move within one disk keeps.
+ALTER TABLE projects ADD COLUMN folder_id TEXT;
+
 -- What the inbox shows of the conversation that last worked on the ticket, as JSON.
 ALTER TABLE tickets ADD COLUMN conversation TEXT;
 
