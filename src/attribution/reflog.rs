@@ -73,7 +73,7 @@ impl ReflogEntry {
                 HeadMove::Visited
             }
             "rebase" if action == verb && detail == "fast-forward" => HeadMove::Visited,
-            "checkout" | "reset" | "clone" | "Branch" => HeadMove::Visited,
+            "checkout" | "reset" | "clone" | "branch" | "Branch" => HeadMove::Visited,
             _ => HeadMove::Created,
         }
     }

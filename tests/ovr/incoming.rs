@@ -152,7 +152,11 @@ fn a_commit_that_no_git_command_owns_up_to_was_made_here() {
 
 #[test]
 fn a_fetched_commit_stays_foreign_when_it_is_pushed_on() {
-    for way in ["git fetch -q; git reset -q --hard origin/main", "git pull -q ../team main"] {
+    for way in [
+        "git fetch -q; git reset -q --hard origin/main",
+        "git fetch -q; git checkout -qB main origin/main",
+        "git pull -q ../team main",
+    ] {
         let sandbox = with_a_team();
         let agent = sandbox.start("Work");
         team_pushes(&sandbox, "echo t >t");
