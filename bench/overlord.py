@@ -1,18 +1,21 @@
-"""The console on an Overlord server that takes 100 ms over every request."""
+"""The console on an Overlord server that takes 100 ms over every request, and a review of several places."""
 
 from __future__ import annotations
 
 import json
+import shutil
 import statistics
 import threading
 import time
+from collections.abc import Callable
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
 
-from harness import Bench
+from harness import Bench, Command
 
 DELAY_MS = 100
+PLACES = 5
 TIME = "2020-01-01T00:00:00.000Z"
 
 
@@ -76,6 +79,28 @@ class Server(ThreadingHTTPServer):
         return count
 
 
+class ServerWithPlaces(Server):
+    """Ticket N has an objective in checkout N alone. The ticket after the last has one in each."""
+
+    def __init__(self, checkouts: list[Path]) -> None:
+        self.checkouts = checkouts
+        super().__init__(len(checkouts) + 1, checkouts[0], 0)
+
+    def keys(self, name: str) -> list[str]:
+        number, every = int(name.split("-")[1]), range(1, len(self.checkouts) + 1)
+        return [f"r{each}" for each in every if number == each or number not in every]
+
+    def reply(self, path: str) -> Any:
+        match path.split("?")[0].split("/")[2:]:
+            case ["projects", _, "resources"]:
+                return [{"resourceKey": f"r{number}", "path": str(each)} for number, each in enumerate(self.checkouts, 1)]
+            case ["missions", name, "objectives"]:
+                return [{"id": key, "resourceKey": key, "state": "complete"} for key in self.keys(name)]
+            case ["missions", name, "deliveries"]:
+                return [{"id": f"{name}-{key}", "objectiveId": key, "deliveredAt": TIME} for key in self.keys(name)]
+        return super().reply(path)
+
+
 class Handler(BaseHTTPRequestHandler):
     server: Server
 
@@ -114,6 +139,27 @@ def inbox_requests(bench: Bench, tickets: int, checkout: Path) -> int:
         return len(server.spans)
 
 
+def several_places(bench: Bench) -> None:
+    """The server answers at once, since its delay would count once for the whole and once for each part."""
+    checkouts = [shutil.copytree(bench.workload("typical"), bench.folder() / "repo") for _ in range(PLACES)]
+    with ServerWithPlaces(checkouts) as server:
+        for checkout in checkouts:
+            # A copy has new file times, which git would otherwise check again in every run.
+            bench.call(["git", "status"], checkout, bench.environment())
+        kept = server.environment(bench)
+
+        def review(number: int, is_first: bool) -> Callable[[], bytes]:
+            command: Command = [bench.ovr, "coverage", "--overlord", "--ticket-id", f"acme:{number}"]
+            return lambda: bench.call(command, checkouts[0], server.environment(bench) if is_first else kept, [1])
+
+        files = [review(number, False)().count(b"\nunexplained ") for number in (1, PLACES + 1)]
+        if files[0] == 0 or files[1] != PLACES * files[0]:
+            raise RuntimeError(f"one place has {files[0]} changed files, but all of them have {files[1]}")
+        for when, is_first in [("first review", True), ("later review", False)]:
+            *parts, whole = bench.timed(*(review(number, is_first) for number in range(1, PLACES + 2)))
+            bench.ratio(f"{when} of {PLACES} places / the sum of its parts", whole, sum(parts), 1.2)
+
+
 def run(bench: Bench) -> None:
     checkout = bench.workload("small")
     with Server(20, checkout, DELAY_MS) as server:
@@ -124,3 +170,4 @@ def run(bench: Bench) -> None:
         bench.figure("the same, where every project must be searched", round_trips(bench, server, "7"), 3, "trips")
     many, few = (inbox_requests(bench, tickets, checkout) for tickets in (5000, 20))
     bench.ratio("the inbox's requests, 5,000 tickets / 20", many, few, 1, "requests")
+    several_places(bench)
