@@ -1,7 +1,7 @@
 //! One comparison made of several, for work in several checkouts. Each place keeps its own objects and
 //! rationales, so nothing in one can explain a change in another.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -39,10 +39,10 @@ impl Comparison {
             );
             all.stamps.extend(one.stamps.iter().map(|(path, stamp)| (named(path), stamp.clone())));
             all.places.extend(one.places.iter().map(named));
-            all.notices.extend(one.notices.iter().map(|notice| format!("{name}: {notice}")));
             let (files, rationales) = (first_file..all.outline.len(), first_rationale..rationales.len());
             all.joined.push(JoinedPlace { name, comparison: one, files, rationales });
         }
+        all.notices = notices_of(&all.joined);
         let unknown = Vec::from_iter(all.unknown_places().map(|(name, reason)| format!("{name}: {reason}")));
         all.unknown = (!unknown.is_empty()).then(|| unknown.join(" "));
         Self { rationales: rationales.into(), ..all }
@@ -97,4 +97,16 @@ impl Comparison {
         let named = self.joined.iter().find_map(|place| Some((&*place.comparison, within(place)?)));
         named.unwrap_or((self.joined.first().map_or(self, |first| &first.comparison), path.as_path()))
     }
+}
+
+/// Each notice once, after the names of the places that have it.
+fn notices_of(places: &[JoinedPlace]) -> Vec<String> {
+    let mut seen = HashSet::new();
+    let distinct =
+        places.iter().flat_map(|place| &place.comparison.notices).filter(|notice| seen.insert(*notice));
+    let named = |notice: &String| {
+        let with_it = places.iter().filter(|place| place.comparison.notices.contains(notice));
+        format!("{}: {notice}", Vec::from_iter(with_it.map(|place| place.name.to_string())).join(", "))
+    };
+    distinct.map(named).collect()
 }

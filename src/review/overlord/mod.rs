@@ -19,6 +19,7 @@ mod read;
 mod report;
 mod revisions;
 mod rounds;
+mod runs;
 mod send_back;
 mod snapshot;
 mod source;

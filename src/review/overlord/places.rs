@@ -77,15 +77,16 @@ impl Overlord {
     /// In the order in which work began in them. There is always one.
     pub(super) fn places(&self, snapshot: &Snapshot) -> Result<Vec<Place>> {
         let checkpoints = self.kept_checkpoints(&snapshot.mission.id)?;
-        let (mut places, worked) = (Vec::new(), snapshot.worked_objectives());
-        for (at, objective) in worked.iter().enumerate() {
-            let place = place_with(&mut places, snapshot.place_id(&worked, at, &checkpoints));
-            place.objectives.push(objective.map(|objective| objective.id.clone()));
-            place.branch_is_certain |= objective.and_then(named_branch).is_some();
+        let (mut places, runs) = (Vec::new(), snapshot.runs());
+        let ids = Vec::from_iter((0..runs.len()).map(|at| snapshot.place_id(&runs, at, &checkpoints)));
+        for (run, id) in runs.iter().zip(&ids) {
+            let place = place_with(&mut places, id.clone());
+            place.objectives.push(run.objective.map(|objective| objective.id.clone()));
+            place.branch_is_certain |= run.named_branch().is_some();
         }
         let last = places.len() - 1;
         let home = |places: &[Place], objective: &Option<ObjectiveId>| {
-            let with = |id| places.iter().position(|place| place.has_objective(id));
+            let with = |id| places.iter().rposition(|place| place.has_objective(id));
             with(objective.as_ref()).or_else(|| with(None)).unwrap_or(last)
         };
         for row in &snapshot.changes.list.rows {
@@ -101,10 +102,9 @@ impl Overlord {
             .rows
             .push(row.clone());
         }
-        for delivery in &snapshot.deliveries.rows {
-            let own = home(&places, &delivery.objective_id);
-            for (at, place) in places.iter_mut().enumerate() {
-                if at == own || place.rows.iter().any(|row| row.objective_id == delivery.objective_id) {
+        for (delivery, id) in runs.iter().zip(&ids).rev().filter_map(|(run, id)| Some((run.delivery?, id))) {
+            for place in &mut places {
+                if place.id == *id || place.rows.iter().any(|row| row.objective_id == delivery.objective_id) {
                     place.deliveries.push(delivery.clone());
                 }
             }
@@ -144,52 +144,5 @@ fn name_places(places: &mut [Place], snapshot: &Snapshot) {
         };
         (place.is_first, place.is_among_resources) = (at == 0, branches < keys.len());
         place.resource = snapshot.resources.iter().find(|each| each.resource_key == *resource).cloned();
-    }
-}
-
-fn named_branch(objective: &wire::Objective) -> Option<&str> {
-    objective.branch.as_deref().filter(|name| !name.is_empty())
-}
-
-impl Snapshot {
-    /// The delivered ones, oldest first, then the running ones. `None` stands for a delivery that names no
-    /// known objective, or for work that has not begun.
-    fn worked_objectives(&self) -> Vec<Option<&wire::Objective>> {
-        let with_id =
-            |id: &Option<ObjectiveId>| self.objectives.iter().find(|row| Some(&row.id) == id.as_ref());
-        let cut_off = self.objectives.iter().filter(|row| self.deliveries.cut_off && row.state == "complete");
-        let delivered = self.deliveries.rows.iter().rev().map(|delivery| with_id(&delivery.objective_id));
-        let running = self.objectives.iter().filter(|objective| objective.is_running());
-        let all = Vec::from_iter(cut_off.map(Some).chain(delivered).chain(running.map(Some)));
-        if all.is_empty() { vec![None] } else { all }
-    }
-
-    /// The place of `worked[at]`. Only an objective that a runner launched names its branch.
-    fn place_id(&self, worked: &[Option<&wire::Objective>], at: usize, kept: &[KeptCheckpoint]) -> PlaceId {
-        let objective = worked[at];
-        let primary = self.resources.iter().find(|resource| resource.is_primary).or(self.resources.first());
-        let resource =
-            objective.and_then(|objective| objective.resource_key.as_ref()).filter(|key| !key.is_empty());
-        let resource = resource.or(primary.map(|primary| &primary.resource_key)).cloned().unwrap_or_default();
-        if let Some(branch) = objective.and_then(named_branch) {
-            return PlaceId { resource, branch: Some(branch.into()) };
-        }
-        // The mission's branch may have been made or replaced since the checkpoint was taken.
-        let mut own = kept
-            .iter()
-            .rev()
-            .filter(|kept| kept.checkpoint.objective_id.as_ref() == objective.map(|it| &it.id));
-        let pinned =
-            own.clone().filter_map(|kept| kept.facts.place.as_ref()).find(|id| id.resource == resource);
-        if let Some(id) = pinned {
-            return id.clone();
-        }
-        // A `pending` branch does not exist yet.
-        let prepared = self.mission.branch.as_ref().filter(|branch| branch.status != "pending");
-        let branch = prepared.map(|branch| &*branch.name).filter(|name| !name.is_empty());
-        let first_on_it =
-            worked.iter().position(|other| branch.is_some() && other.and_then(named_branch) == branch);
-        let came_before_it = first_on_it.is_some_and(|first| at < first) && own.next().is_none();
-        PlaceId { resource, branch: branch.filter(|_| !came_before_it).map(str::to_owned) }
     }
 }

@@ -85,6 +85,34 @@ fn each_branch_of_a_resource_is_a_place_and_so_is_earlier_work_without_one() {
 }
 
 #[test]
+fn work_that_moves_to_the_missions_branch_keeps_its_first_place() {
+    for is_same_objective in [false, true] {
+        let (fake, team) = start(Form::New);
+        let mission = team.delivered();
+        mission.show();
+        let branch = json!({"name": "fix", "baseBranch": "main", "status": "created"});
+        fake.with(|state| {
+            state.world.update("missions", &mission.id, json!({"branch": branch}));
+            state.world.table("objectives")[0]["state"] =
+                json!(if is_same_objective { "draft" } else { "complete" });
+        });
+        work(&fake, &mission, json!({}), "git worktree add -qb fix ../w; echo g >>../w/b/g", &[("G", "b/g")]);
+        assert_eq!(column(&mission.coverage()["files"], "path"), ["repo/a/f", "repo@fix/b/g"]);
+    }
+}
+
+#[test]
+fn a_comment_follows_its_file_when_a_second_place_appears() {
+    let (fake, team) = with_api(Form::Old);
+    let mission = team.delivered();
+    let mut console = team.console(&["review", "acme:1"]);
+    console.wait("+ seven").click("+ seven").keys("c").keys("Why words?\r").wait("1 comment").quit();
+    work(&fake, &mission, in_api(), "echo 21 >>../api/a/f", &[("On", "a/f")]);
+    mission.send_back("See the comment.").ok();
+    says(&mission.waiting()[0], "repo/a/f:7");
+}
+
+#[test]
 fn the_missions_branch_need_not_be_in_every_resource() {
     let (fake, team) = with_api(Form::Old);
     let mission = team.create("On a branch");
