@@ -340,3 +340,15 @@ fn overwriting_a_teammates_binary_change_is_drift() {
     sandbox.git("pull -q --no-rebase --no-edit -X ours");
     assert_eq!(files(&agent), ["z modified drifted"]);
 }
+
+#[test]
+fn a_pushed_line_is_still_reviewed_when_a_teammate_adds_one_beside_it() {
+    for edit in ["sed -i '7a theirs' a/f", "sed -i '8a theirs' a/f"] {
+        let sandbox = with_a_team();
+        let agent = sandbox.start("Work");
+        sandbox.sh("sed -i '7a mine' a/f; git commit -qam work; git push -q");
+        team_pushes(&sandbox, edit);
+        sandbox.git("pull -q");
+        assert_eq!(agent.coverage()["lines"]["unexplained"], 1, "{edit}");
+    }
+}
