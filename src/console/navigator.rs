@@ -130,7 +130,7 @@ impl Navigator {
         let source = cx.reviewer.source.clone();
         self.jobs.read("ticket", "Opening the next ticket", move |job| {
             if verdict.kind == VerdictKind::SendBack
-                && let Some(agent) = source.launchable_agent(&judged)
+                && let Some(agent) = source.launchable_agent(&judged.ticket.id, &verdict)
             {
                 let (ticket, verdict) = (judged.ticket.clone(), Box::new(verdict));
                 job.send(Message::Offer(Purpose::Launch { ticket, verdict, agent }));

@@ -79,7 +79,7 @@ pub trait OptionalFeatures {
     }
 
     /// The agent that `launch` would start after a send-back.
-    fn launchable_agent(&self, _ticket: &TicketDetail) -> Option<String> {
+    fn launchable_agent(&self, _ticket_id: &TicketId, _verdict: &Verdict) -> Option<String> {
         None
     }
 

@@ -4,17 +4,22 @@
 use serde_json::json;
 
 use super::Overlord;
+use super::places::Place;
 use super::progress::{CurrentMission, Placement, VerdictProgress};
 use crate::error::{Context, Error, Kind, Result};
-use crate::model::{Status, Verdict, VerdictKind};
+use crate::model::{RepoPath, Status, Verdict, VerdictKind};
 use crate::overlord::{Assignment, wire};
-use crate::review::VerdictRequest;
+use crate::review::{Feedback, VerdictRequest};
 
 const TITLE: &str = "Review feedback";
 
 impl Overlord {
-    pub(super) fn return_to_agent(&self, request: &VerdictRequest, text: &str) -> Result<Verdict> {
-        let current = self.current_mission(&request.ticket_id, &request.delivery_id)?;
+    pub(super) fn return_to_agent(&self, request: &VerdictRequest, feedback: &Feedback) -> Result<Verdict> {
+        let mut current = self.current_mission(&request.ticket_id, &request.delivery_id)?;
+        let places = self.places(&*self.snapshot(&request.ticket_id)?)?;
+        let commented = commented_places(&places, feedback);
+        current.assignment = assignment_in(&commented, &current.objectives).unwrap_or(current.assignment);
+        let text = &format!("{}{}", feedback.text.trim(), explain_paths(&commented));
         let has_same_text = |given: &&Verdict| {
             let mut sent =
                 current.objectives.iter().filter(|row| Some(&row.id) == given.objective_id.as_ref());
@@ -96,4 +101,37 @@ impl Overlord {
         }
         Ok(())
     }
+}
+
+/// Those among several `places` whose files have comments.
+fn commented_places<'a>(places: &'a [Place], feedback: &Feedback) -> Vec<&'a Place> {
+    let has_comment = |place: &&Place| {
+        feedback.comments.iter().any(|comment| RepoPath::from(&*comment.path).is_within(&place.name))
+    };
+    places.iter().filter(|place| !place.is_only()).filter(has_comment).collect()
+}
+
+/// That of the newest delivery in `places`. An objective has one resource, so the feedback can go to only one.
+fn assignment_in(places: &[&Place], objectives: &[wire::Objective]) -> Option<Assignment> {
+    let delivered = places.iter().filter_map(|place| Some((place, place.deliveries.first()?)));
+    let (place, delivery) = delivered.max_by_key(|(_, delivery)| delivery.delivered_at)?;
+    let mut assignment = Assignment::of_delivery(delivery, objectives);
+    // Its agent edited a resource other than its own.
+    if !place.has_objective(delivery.objective_id.as_ref()) {
+        assignment.resource_key = Some(place.id.resource.clone());
+    }
+    Some(assignment)
+}
+
+/// The folders under which a review shows its places do not exist for the agent.
+fn explain_paths(places: &[&Place]) -> String {
+    let explain = |place: &&Place| {
+        let branch =
+            place.id.branch.as_ref().map_or_else(String::new, |name| format!(", on the branch {name}"));
+        format!(
+            "\n\nIn these paths, {}/ stands for the repository of the resource {}{branch}.",
+            place.name, place.id.resource
+        )
+    };
+    places.iter().map(explain).collect()
 }

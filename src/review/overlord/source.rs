@@ -56,10 +56,10 @@ impl OptionalFeatures for Overlord {
         Ok(newest.map(|newest| DeliverySummary { text: newest.summary, agent: newest.agent_identifier }))
     }
 
-    fn launchable_agent(&self, ticket: &TicketDetail) -> Option<String> {
-        let snapshot = self.cache().snapshots.get(&ticket.ticket.id).cloned()?;
-        let assignment = Assignment::of_delivery(snapshot.newest_delivery()?, &snapshot.objectives);
-        assignment.launchable_agent().map(str::to_owned)
+    fn launchable_agent(&self, id: &TicketId, verdict: &Verdict) -> Option<String> {
+        let objectives = self.client.objectives(id).ok()?;
+        let feedback = objectives.iter().find(|row| Some(&row.id) == verdict.objective_id.as_ref())?;
+        Assignment::of(feedback).launchable_agent().map(str::to_owned)
     }
 
     fn use_folder(&self, ticket: &TicketDetail, place: &RepoPath, folder: &Path) -> Result<()> {

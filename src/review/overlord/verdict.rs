@@ -48,7 +48,7 @@ impl GiveVerdicts for Overlord {
         if let Some(places) = self.delivered_commits(&request.ticket_id)? {
             request.places = places;
         }
-        self.return_to_agent(&request, feedback.text.trim())
+        self.return_to_agent(&request, feedback)
     }
 
     fn undo(&self, id: &TicketId, verdict_id: &VerdictId) -> Result<()> {

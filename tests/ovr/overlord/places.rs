@@ -68,6 +68,23 @@ fn two_resources_are_one_review_and_the_verdict_names_both_trees() {
 }
 
 #[test]
+fn feedback_goes_to_the_resource_and_agent_of_the_place_that_has_comments() {
+    for form in FORMS {
+        let (fake, team) = with_api(form);
+        let mission = team.create("Both");
+        work(&fake, &mission, in_api(), "echo 21 >>../api/a/f", &[]);
+        fake.with(|state| state.world.table("objectives")[0]["assignedAgent"] = json!("codex"));
+        work(&fake, &mission, json!({}), "echo more >>b/g", &[("More", "b/g")]);
+        let mut console = team.console(&["review", "acme:1"]);
+        console.wait("1 gap").keys("]gc").keys("Why?\r").wait("Why?").keys("s").wait("1. api/a/f");
+        console.keys("y").wait("Start codex").keys("y").wait("Started codex").quit();
+        let feedback = mission.get("objectives").pop().unwrap();
+        assert_eq!(feedback["resourceKey"], "api");
+        says(&feedback["instructionText"], "api/ stands for the repository of the resource api.");
+    }
+}
+
+#[test]
 fn each_branch_of_a_resource_is_a_place_and_so_is_earlier_work_without_one() {
     let (fake, team) = start(Form::Old);
     let mission = team.delivered();
