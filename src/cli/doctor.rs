@@ -9,8 +9,8 @@ use rustix::fs::Access;
 
 use super::output;
 use super::source::SourceFlags;
-use crate::agents::setup::{Status, is_on_path, trust_advice};
-use crate::config::{Config, Folders, SourceKind};
+use crate::agents::setup::{Status, trust_advice};
+use crate::config::{Config, Folders, SourceKind, is_on_path};
 use crate::error::{Context, Error, Result};
 use crate::git::{Version, Worktree};
 use crate::history::tickets_with_damaged_checkpoints;
@@ -95,7 +95,7 @@ fn agent(report: &mut Report, program: Program, data_folder: &Path, here: &Path)
     };
     let set_up = format!("Run `ovr setup {program}`.");
     if !status.was_set_up {
-        return match is_on_path(program) {
+        return match is_on_path(program.word()) {
             true => report.add("warn", program.word(), "hooks not installed", Some(&set_up)),
             false => report.add("ok", program.word(), "hooks not installed; it is not on PATH", None),
         };

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::output;
-use crate::agents::setup::{Action, FileChange, Plan, is_on_path, trust_advice};
-use crate::config::Folders;
+use crate::agents::setup::{Action, FileChange, Plan, trust_advice};
+use crate::config::{Folders, is_on_path};
 use crate::error::{Context, Error, Result};
 use crate::git::Worktree;
 use crate::model::Program;
@@ -37,7 +37,7 @@ pub fn run(args: &Args, folders: &Folders) -> Result<()> {
     let mut programs = args.agents.clone();
     if programs.is_empty() {
         // An agent may have been uninstalled since it was set up.
-        programs.extend(Program::ALL.iter().filter(|&&program| args.remove || is_on_path(program)));
+        programs.extend(Program::ALL.iter().filter(|&&program| args.remove || is_on_path(program.word())));
     }
     if programs.is_empty() {
         return Err(Error::not_found("none of claude, codex, gemini and opencode is on PATH")

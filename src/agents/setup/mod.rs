@@ -6,4 +6,4 @@ mod settings;
 mod status;
 
 pub use plan::{Action, FileChange, Plan};
-pub use status::{Status, is_on_path, trust_advice};
+pub use status::{Status, trust_advice};

@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use jiff::Timestamp;
-use rustix::fs::Access;
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
@@ -43,12 +42,6 @@ impl Status {
             failure: Log::Failure.read(data_folder, program),
         })
     }
-}
-
-pub fn is_on_path(program: Program) -> bool {
-    std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default())
-        .map(|folder| folder.join(program.word()))
-        .any(|file| file.is_file() && rustix::fs::access(&file, Access::EXEC_OK).is_ok())
 }
 
 /// What the user must answer before the agent runs hooks. `ovr` never answers for them.
