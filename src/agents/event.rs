@@ -35,9 +35,7 @@ pub(super) fn read(program: Program, input: &Json, folder: PathBuf) -> Option<Ho
                 |name: &String| !is_mission(name) && (mission.is_none() || name.len() != UUID_LENGTH);
             HookKind::Prompt { typed, text, ticket: variable("TICKET_ID").filter(is_local), mission }
         }
-        "PostToolUse" | "AfterTool" => {
-            HookKind::Tool { edited: edited_files(input), by_helper: text("agent_id").is_some() }
-        }
+        "PostToolUse" | "AfterTool" => HookKind::Tool { edited: edited_files(input) },
         "Stop" | "AfterAgent" if !awaits_helper(input) => HookKind::Stop { last_message: last_message() },
         "SessionEnd" => HookKind::End { last_message: last_message() },
         _ => return None,

@@ -4,10 +4,13 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
+use sha2::{Digest, Sha256};
+
 use super::activation::Activation;
 use super::event;
 use super::hook_log::Log;
 use super::moved_project::{self, Recognise};
+use crate::config::make_private_folder;
 use crate::error::{Error, Result};
 use crate::model::{Json, Program};
 use crate::protocol::turn::{HookEvent, HookKind, Reply};
@@ -51,10 +54,40 @@ pub(super) fn read(program: Program, data_folder: &Path, input: &[u8]) -> Result
     // Claude Code's `cwd` follows its shell, which may have left the project.
     let project =
         std::env::var_os("CLAUDE_PROJECT_DIR").filter(|_| program == Program::Claude).map(PathBuf::from);
-    let mut folders = named.or_else(|| std::env::current_dir().ok()).into_iter().chain(project);
-    let Some(folder) = folders.find(|folder| activation.covers(folder)) else { return Ok(None) };
+    let start = named.or_else(|| std::env::current_dir().ok());
+    let mut folders = start.clone().into_iter().chain(project);
+    let covered = folders.find(|folder| activation.covers(folder));
+    let mark = parsed
+        .as_ref()
+        .ok()
+        .and_then(|input| input.string("session_id"))
+        .map(|id| mark_of(data_folder, program, &id));
+    // A turn must end even if the agent has left or deleted its folder.
+    let is_known = mark.as_ref().is_some_and(|mark| mark.exists()) && activation != Activation::default();
+    let Some(folder) = covered.clone().or(start.filter(|_| is_known)) else { return Ok(None) };
     let input = parsed?;
-    Ok(event::read(program, &input, folder).map(|event| (input, event)))
+    let Some(mut event) = event::read(program, &input, folder) else { return Ok(None) };
+    match (&mut event.kind, mark) {
+        (HookKind::Prompt { .. }, _) if covered.is_none() => return Ok(None),
+        (HookKind::Prompt { .. }, Some(mark)) if !is_known => {
+            _ = make_private_folder(mark.parent().unwrap_or(data_folder));
+            _ = std::fs::write(mark, "");
+        }
+        (HookKind::End { .. }, Some(mark)) => _ = std::fs::remove_file(mark),
+        (HookKind::Tool { edited }, _) => {
+            edited.iter_mut().for_each(|file| *file = event.folder.join(&*file));
+            edited.retain(|file| {
+                file.ancestors().find(|above| above.is_dir()).is_some_and(|above| activation.covers(above))
+            });
+        }
+        _ => {}
+    }
+    Ok(Some((input, event)))
+}
+
+/// An empty file that is there from a conversation's first prompt to its end.
+fn mark_of(data_folder: &Path, program: Program, id: &str) -> PathBuf {
+    data_folder.join("agents/open").join(format!("{program}-{}", hex::encode(&Sha256::digest(id)[..8])))
 }
 
 /// Gives up on work that hangs or panics. The process then exits, which ends its thread.

@@ -210,7 +210,7 @@ fn describe(ChangedPlace { path, commits, .. }: &ChangedPlace) -> String {
             format!("{path} is a repository of its own, and moved from {old} to {new}.")
         }
         (None, None) => {
-            format!("{path} is a working tree of its own, and its changes are not merged into this one.")
+            format!("{path} is another worktree or branch, and its changes are not merged into this one.")
         }
         _ => format!("{path} is a repository of its own."),
     }

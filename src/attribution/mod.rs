@@ -14,5 +14,5 @@ mod rewind;
 mod start;
 
 pub use classify::{ClassifiedCommits, classify_commits};
-pub use fork::fork_point;
+pub use fork::{branches_left, fork_point};
 pub use start::{Baseline, OtherTickets, TicketAtWork, WorkStart};

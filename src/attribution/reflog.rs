@@ -126,6 +126,10 @@ pub(super) fn of_all_refs(worktree: &Worktree, second: i64) -> Result<Vec<Reflog
     read(worktree, &["--all", &format!("--max-age={second}")])
 }
 
+pub(super) fn of_head_since(worktree: &Worktree, second: i64) -> Result<Vec<ReflogEntry>> {
+    read(worktree, &["HEAD", &format!("--max-age={second}")])
+}
+
 fn read(worktree: &Worktree, which: &[&str]) -> Result<Vec<ReflogEntry>> {
     let git = worktree.git(&["log", "--walk-reflogs", "--date=unix", "--format=%H %gD %gs"]);
     // A branch that has no commit yet has no log either.

@@ -23,5 +23,5 @@ pub use damage::tickets_with_damaged_checkpoints;
 pub use merge::{MergedRationales, merge_rationales};
 pub use overlord::OverlordPlace;
 pub use range::Range;
-pub use side_worktrees::side_worktree_path;
+pub use side_worktrees::side_worktree_paths;
 pub use ticket::{assess_pending, assess_working_tree, compare_ticket, early_file_of_ticket};

@@ -113,9 +113,12 @@ pub struct Capture {
     /// Each place in which files changed, with a commit id that stands for its files.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub places: BTreeMap<RepoPath, String>,
-    /// Other worktrees of the repository that hooks saw the agent use. They count for all later checkpoints too.
+    /// Other worktrees that hooks saw the agent use. They count for all later checkpoints too.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub side_worktrees: Vec<String>,
+    /// Likewise, the branches of those worktrees, and those that the agent committed on and then left.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub side_branches: Vec<String>,
     /// The id of the blob that lists its raw copies of files, for `revert`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub raw_copies: Option<String>,

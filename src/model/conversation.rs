@@ -88,7 +88,9 @@ impl Message {
     /// `comment_ids` are in the order in which `feedback` numbers the comments.
     pub fn send_back_text(ticket: &str, feedback: &str, comment_ids: &[&str]) -> String {
         let mut text = format!("{}, who sent ticket {ticket} back:\n\n{feedback}", Self::START);
-        if !comment_ids.is_empty() {
+        if comment_ids.is_empty() {
+            text.push_str("\n\nIf you change nothing, call the `deliver` tool of the `ovr` MCP server with your answer.");
+        } else {
             text.push_str(
                 "\n\nAnswer each comment with the `reply` tool of the `ovr` MCP server. Their ids:",
             );

@@ -1,7 +1,7 @@
 //! Explaining by path and line: one reason for many places, and a list of what is left.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
@@ -13,7 +13,7 @@ use super::schema::{Answer, requests, responses};
 use super::session::Credentials;
 use crate::assess::{Assessment, LocationClaim};
 use crate::error::{Error, Result};
-use crate::history::{assess_pending, assess_working_tree, side_worktree_path};
+use crate::history::{assess_pending, assess_working_tree, side_worktree_paths};
 use crate::model::{CheckpointKind, EventKind, Hunk, Rationale, RepoPath, first_lines};
 use crate::store::NewEvent;
 use crate::text;
@@ -142,12 +142,12 @@ impl Handler {
 
         let before = assess(&observed.rationales)?;
         let sides = self.store.read(|db| db.side_worktrees(&ticket.id))?;
+        let sides = side_worktree_paths(&checkpoint.capture.worktree, sides);
         let in_review = |location: &String| {
-            let within =
-                sides.iter().find_map(|side| Some((side, Path::new(location).strip_prefix(side).ok()?)));
-            within.map_or(location.clone(), |(side, rest)| {
-                format!("{}/{}", side_worktree_path(&checkpoint.capture.worktree, side), rest.display())
-            })
+            let within = |(path, side)| {
+                Some(format!("{path}/{}", Path::new(location).strip_prefix::<&PathBuf>(side).ok()?.display()))
+            };
+            sides.iter().find_map(within).unwrap_or_else(|| location.clone())
         };
         let locations =
             Vec::from_iter(request.rationales.iter().flat_map(|reason| &reason.at).map(in_review));

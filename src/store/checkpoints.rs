@@ -53,10 +53,18 @@ impl Db<'_> {
         self.row(sql, params![ticket_id, kind.map(CheckpointKind::word)], checkpoint)
     }
 
-    /// The other worktrees that hooks have seen a ticket's agent use.
+    /// The other worktrees that hooks have seen a ticket's agent use, in the order in which it began to.
     pub fn side_worktrees(&self, ticket_id: &TicketId) -> Result<Vec<PathBuf>> {
-        let sql = "SELECT DISTINCT value FROM checkpoints, json_each(capture, '$.side_worktrees') WHERE ticket_id = ?1";
-        self.rows(sql, [ticket_id], |row| Ok(unspelt(row.get(0)?)))
+        Ok(self.listed_in_captures(ticket_id, "$.side_worktrees")?.into_iter().map(unspelt).collect())
+    }
+
+    pub fn side_branches(&self, ticket_id: &TicketId) -> Result<Vec<String>> {
+        self.listed_in_captures(ticket_id, "$.side_branches")
+    }
+
+    fn listed_in_captures(&self, ticket_id: &TicketId, list: &str) -> Result<Vec<String>> {
+        let sql = "SELECT value FROM checkpoints, json_each(capture, ?2) WHERE ticket_id = ?1 ORDER BY checkpoints.rowid, key";
+        self.rows(sql, params![ticket_id, list], |row| row.get(0))
     }
 
     pub fn first_checkpoint(&self, ticket_id: &TicketId) -> Result<Option<Checkpoint>> {

@@ -159,3 +159,43 @@ fn a_verdict_names_the_commit_of_each_place() {
     assert_eq!(shown["verdicts"][0]["places"], json!({"lib": commit}));
     assert!(sandbox.ovr(&["show", "1:1"]).ok().stdout.contains(&format!("lib at {commit}")));
 }
+
+#[test]
+fn commits_on_a_branch_that_the_agent_has_left_are_a_place() {
+    let by_switching = "git switch -qc feat/x; echo n >n; git add n; git commit -qm2; git switch -q main";
+    let by_removing =
+        "cd ../side; echo n >n; git add n; git commit -qm2; cd ../shop; git worktree remove ../side";
+    for work in [by_switching, by_removing] {
+        let sandbox = set_up("claude");
+        sandbox.sh("git switch -qc older; echo o >o; git add o; git commit -qm2; git switch -q main");
+        let conversation = Conversation::new(&sandbox, "claude", "s1");
+        conversation.prompt("Open a pull request");
+        if work == by_removing {
+            sandbox.git("worktree add -q -b feat/x ../side");
+            conversation.event("PostToolUse", json!({"tool_name": "Bash", "cwd": sandbox.root.join("side")}));
+        }
+        sandbox.sh(work);
+        assert!(conversation.stop("Done.").unwrap().contains("\n@feat/x/n:1\n"), "{work}");
+        assert_eq!(conversation.explain("N", &["n:1"]), [""; 0]);
+        assert_eq!(conversation.stop("Done."), None);
+        assert_eq!(report::files(&coverage(&sandbox, "1")), ["@feat/x/n added explained"]);
+        sandbox.ovr(&["approve", "1"]).ok();
+    }
+}
+
+#[test]
+fn an_edit_in_another_repository_is_a_place_if_ovr_is_on_there() {
+    let sandbox = set_up("claude");
+    sandbox.sh("for each in on/lib also/lib off/lib; do git clone -q . ../$each; done");
+    sandbox.sh(&format!(
+        "for each in on also; do (cd ../$each/lib; '{}' setup claude); done",
+        binary().display()
+    ));
+    let conversation = Conversation::new(&sandbox, "claude", "s1");
+    conversation.prompt("Change all");
+    ["on", "also", "off"].iter().for_each(|each| _ = conversation.write(&format!("../{each}/lib/b/g"), each));
+    assert_eq!(
+        report::files(&coverage(&sandbox, "1")),
+        ["@lib+/b/g modified unexplained", "@lib/b/g modified unexplained"]
+    );
+}

@@ -67,8 +67,11 @@ fn may_be_sandboxed(error: &Error) -> bool {
         let nearest = folders.data.ancestors().find(|folder| folder.exists());
         nearest.is_some_and(|folder| rustix::fs::access(folder, rustix::fs::Access::WRITE_OK).is_err())
     };
-    (error.kind == Kind::Failed && (agent_shell().is_some() || std::env::var_os("OVR_URL").is_some()))
-        || Folders::find().is_ok_and(is_read_only)
+    let has_failed = error.kind == Kind::Failed;
+    match std::env::var_os("OVR_URL") {
+        Some(_) => has_failed,
+        None => has_failed && agent_shell().is_some() || Folders::find().is_ok_and(is_read_only),
+    }
 }
 
 fn run(name: &str, words: &[OsString]) -> Result<()> {

@@ -9,14 +9,14 @@ use super::active::Active;
 use super::event::Reply;
 use crate::error::Result;
 use crate::history::changed_paths;
-use crate::model::spelling::spelt;
 use crate::model::{Capture, Checkpoint, CheckpointKind, ConversationState, RepoPath, TicketId};
 use crate::protocol::record::{ChangeReport, Observed};
-use crate::protocol::workspace::root_around;
 use crate::store::{ConversationRecord, Db, now};
 
 impl Active<'_> {
-    pub fn on_tool(&mut self, edited: &[PathBuf]) -> Result<Reply> {
+    pub fn on_tool(&mut self, folder: &Path, edited: &[PathBuf]) -> Result<Reply> {
+        let ticket_id = self.starting_point()?.0;
+        self.note_side_worktrees(&ticket_id, folder, edited)?;
         let edited = Vec::from_iter(edited.iter().filter_map(|file| self.path_in_worktree(file)));
         let has_edited = !edited.is_empty();
         // A helper may still be at work after its parent has stopped.
@@ -40,30 +40,6 @@ impl Active<'_> {
         Ok(Reply { context, ..Reply::default() })
     }
 
-    /// Has the ticket's checkpoints take in the repository's other worktrees that hold any of `folders`.
-    pub fn note_side_worktrees<'a>(&mut self, folders: impl Iterator<Item = &'a Path>) -> Result<()> {
-        let store = &self.handler.store;
-        let project = store.read(|db| db.project(&self.record.project_id))?;
-        let roots = folders.filter_map(|folder| root_around(&project, &folder.canonicalize().ok()?));
-        let mut roots = BTreeSet::from_iter(roots.filter(|root| *root != self.record.worktree));
-        if roots.is_empty() {
-            return Ok(());
-        }
-        let ticket_id = self.starting_point()?.0;
-        store.write_often(|db| {
-            db.side_worktrees(&ticket_id)?.iter().for_each(|known| _ = roots.remove(known));
-            let Some(last) = db.newest_checkpoint(&ticket_id, None)?.filter(|_| !roots.is_empty()) else {
-                return Ok(());
-            };
-            let capture =
-                Capture { side_worktrees: roots.iter().map(|root| spelt(root)).collect(), ..last.capture };
-            db.add_checkpoint(
-                &ticket_id,
-                &Checkpoint::new(CheckpointKind::Objective, "Work began in another worktree.", capture),
-            )
-        })
-    }
-
     fn path_in_worktree(&self, file: &Path) -> Option<RepoPath> {
         // The file itself may be a link, or gone.
         let real = file.parent()?.canonicalize().ok()?.join(file.file_name()?);
@@ -84,6 +60,9 @@ impl Active<'_> {
             return Ok(None);
         }
         let workspace = self.workspace(&ticket_id)?;
+        if let Some(worktree) = workspace.worktree.as_ref().filter(|worktree| !worktree.is_plain()) {
+            self.note_branches_left(&ticket_id, worktree)?;
+        }
         let mut observed = self.handler.observe(
             workspace,
             &ticket_id,
@@ -142,10 +121,29 @@ impl Active<'_> {
     }
 
     /// The files that other conversations' edit tools have written since `time`, and this one's have not.
+    /// One that has changed again since that other conversation stopped may be ours.
     fn edited_only_by_others(&self, db: &Db<'_>, time: Timestamp) -> Result<BTreeSet<RepoPath>> {
         let is_own = |path: &RepoPath| self.record.edited.get(path).is_some_and(|at| *at >= time);
-        let edits = self.others_since(db, time)?.into_iter().flat_map(|other| other.edited);
-        Ok(edits.filter(|(path, at)| *at >= time && !is_own(path)).map(|(path, _)| path).collect())
+        let mut paths = BTreeSet::new();
+        for other in self.others_since(db, time)? {
+            let turn_began = other.turn.started_at;
+            for (path, at) in other.edited.into_iter().filter(|(path, at)| *at >= time && !is_own(path)) {
+                let is_in_its_turn = other.shown.state == ConversationState::Working && at >= turn_began;
+                let modified = self
+                    .record
+                    .worktree
+                    .join(path.as_path())
+                    .symlink_metadata()
+                    .and_then(|file| file.modified());
+                paths.extend(
+                    (is_in_its_turn
+                        || !modified
+                            .is_ok_and(|time| Timestamp::try_from(time).is_ok_and(|time| time > turn_began)))
+                    .then_some(path),
+                );
+            }
+        }
+        Ok(paths)
     }
 
     /// The changed files that the agent is not asked to explain. The reviewer still sees them.

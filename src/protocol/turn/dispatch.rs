@@ -16,23 +16,23 @@ impl Handler {
     pub fn on_event(&self, event: &HookEvent) -> Result<Reply> {
         let received_at = now();
         let _lock = lock(&self.store, event.program, &event.conversation_id)?;
-        let folder = event.folder.canonicalize()?;
+        let folder = event.folder.canonicalize().unwrap_or_else(|_| event.folder.clone());
         let Some(record) = self.conversation_of(event, &folder)? else { return Ok(Reply::default()) };
         let mut active = Active { handler: self, record, _lock };
         active.record.shown.model = event.model.clone().or(active.record.shown.model);
+        if !active.record.worktree.is_dir() && !self.leave_removed_worktree(&mut active, &folder)? {
+            active.record.shown.state = ConversationState::Closed;
+            if !matches!(event.kind, HookKind::Prompt { .. }) {
+                return active.write(|_, _| Ok(Reply::default()));
+            }
+        }
         match &event.kind {
             HookKind::Prompt { text, typed, ticket, mission } => {
                 self.follow_to(&mut active, event, &folder)?;
                 active.record.mission = mission.clone().filter(|_| active.record.ticket_id.is_none());
                 active.on_prompt(text, typed.as_deref(), ticket.as_deref())
             }
-            HookKind::Tool { edited, by_helper } => {
-                let edited = Vec::from_iter(edited.iter().map(|file| folder.join(file)));
-                active.note_side_worktrees(
-                    edited.iter().filter_map(|file| file.parent()).chain(by_helper.then_some(&*folder)),
-                )?;
-                active.on_tool(&edited)
-            }
+            HookKind::Tool { edited } => active.on_tool(&folder, edited),
             HookKind::Stop { last_message } => active.on_stop(last_message.as_deref(), received_at),
             HookKind::End { last_message } => {
                 active.on_end(last_message.as_deref()).map(|()| Reply::default())
@@ -47,7 +47,7 @@ impl Handler {
         }
         let (starts_one, is_mid_turn) = match &event.kind {
             HookKind::Prompt { text, .. } => (true, text.starts_with(REFUSAL_START)),
-            HookKind::Tool { edited, .. } => (!edited.is_empty(), true),
+            HookKind::Tool { edited } => (!edited.is_empty(), true),
             HookKind::Stop { .. } => (false, true),
             HookKind::End { .. } => return Ok(None),
         };
@@ -87,14 +87,23 @@ impl Handler {
         Ok(ConversationRecord { turn, ..ConversationRecord::new(shown, project.id, worktree) })
     }
 
+    /// An agent may merge its work and then remove its own worktree. Its turn ends in the one that is left.
+    fn leave_removed_worktree(&self, active: &mut Active<'_>, folder: &Path) -> Result<bool> {
+        let project = self.store.read(|db| db.project(&active.record.project_id))?;
+        let left = root_around(&project, folder).or_else(|| root_around(&project, &project.identity));
+        let record = &mut active.record;
+        let Some(root) = left.filter(|_| record.shown.state == ConversationState::Working) else {
+            return Ok(false);
+        };
+        (record.shown.folder, record.worktree, record.session_key) = (root.clone(), root, None);
+        Ok(true)
+    }
+
     /// A conversation that is prompted in another worktree ends in the old one, and starts afresh.
     fn follow_to(&self, active: &mut Active<'_>, event: &HookEvent, folder: &Path) -> Result<()> {
         let project = self.store.read(|db| db.project(&active.record.project_id))?;
         if root_around(&project, folder).as_ref() == Some(&active.record.worktree) {
             return Ok(());
-        }
-        if !active.record.worktree.is_dir() {
-            active.record.shown.state = ConversationState::Closed;
         }
         active.on_end(None)?;
         active.record = self.new_conversation(event, folder)?;

@@ -28,7 +28,6 @@ pub enum HookKind {
     /// An edit tool or a shell command has run.
     Tool {
         edited: Vec<PathBuf>,
-        by_helper: bool,
     },
     Stop {
         last_message: Option<String>,

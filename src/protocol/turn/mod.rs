@@ -6,6 +6,7 @@
 mod active;
 mod changes;
 mod dispatch;
+mod elsewhere;
 mod event;
 mod prompt;
 mod stop;

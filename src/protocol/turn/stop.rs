@@ -6,12 +6,12 @@ use super::active::Active;
 use super::event::{REFUSAL_START, Reply};
 use crate::error::Result;
 use crate::history::assess_pending;
-use crate::model::{Checkpoint, CheckpointKind, ConversationState, Ticket};
+use crate::model::{Checkpoint, CheckpointKind, ConversationState, EventKind, Ticket};
 use crate::protocol::deliver::{Checked, Deliver};
 use crate::protocol::explain::Unexplained;
 use crate::protocol::limits::LONG_TEXT;
 use crate::protocol::record::Observed;
-use crate::store::{Db, Turn, now};
+use crate::store::{Db, NewEvent, Turn, now};
 use crate::text;
 
 /// In one turn. Not every agent limits how often a hook may refuse.
@@ -57,6 +57,12 @@ impl Active<'_> {
         else {
             return self.write(|this, db| {
                 this.stop_without_delivery(db, &ticket, observed)?;
+                // The reviewer waits for this agent, and no delivery carries its words.
+                if let Some(message) = last_message.filter(|_| ticket.status.is_being_worked_on()) {
+                    let summary = text::cut(message.trim(), LONG_TEXT);
+                    let event = NewEvent::new(EventKind::Update, &summary);
+                    db.add_event(&ticket.id, NewEvent { actor: ticket.agent.as_deref(), ..event })?;
+                }
                 Ok(this.leave_turn(next))
             });
         };

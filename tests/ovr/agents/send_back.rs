@@ -207,3 +207,19 @@ fn a_prompt_answers_an_open_question() {
             .any(|event| event["type"] == "answer" && event["summary"] == "Call it c.")
     );
 }
+
+#[test]
+fn an_answer_in_words_alone_is_on_the_timeline_and_can_be_delivered() {
+    let sandbox = set_up("claude");
+    let conversation = Conversation::new(&sandbox, "claude", "s1");
+    conversation.deliver("Add c", "c", "c\n");
+    conversation.event("SessionEnd", json!({}));
+    sandbox.ovr(&["send-back", "1", "-m", "Why c?"]).ok();
+    assert!(conversation.prompt("Go on.").contains("`deliver`"));
+    assert_eq!(conversation.stop("It is short."), None);
+    assert!(each(&show(&sandbox, "1")["events"], "summary").contains(&"It is short.".into()));
+    assert_eq!(
+        conversation.mcp().call("deliver", json!({"summary": "It is short."})).unwrap()["status"],
+        "review"
+    );
+}

@@ -311,3 +311,39 @@ fn a_turn_goes_on_while_a_helper_works_in_the_background_but_not_for_a_command_t
         assert_eq!(tickets(&sandbox)[0]["status"], status);
     }
 }
+
+#[test]
+fn a_shell_edit_in_a_file_that_another_conversation_has_delivered_is_ours() {
+    let sandbox = set_up("claude");
+    let [one, two] = ["s1", "s2"].map(|id| Conversation::new(&sandbox, "claude", id));
+    two.prompt("Change c");
+    one.deliver("Add c", "c", "c\n");
+    sandbox.ovr(&["approve", "1"]).ok();
+    sandbox.sh("echo more >>c");
+    assert!(two.stop("Done.").unwrap().contains("\nc:2\n"));
+}
+
+#[test]
+fn a_turn_ends_although_the_agent_has_left_or_deleted_its_folder() {
+    for folder in ["..", "gone"] {
+        let sandbox = set_up("codex");
+        let conversation = Conversation::new(&sandbox, "codex", "s1");
+        conversation.prompt("Add c");
+        sandbox.write("c", "c\n");
+        let reply = conversation.event("Stop", json!({"cwd": sandbox.repo.join(folder)}));
+        assert!(reply["reason"].as_str().unwrap().contains("\nc:1\n"), "{folder}");
+    }
+}
+
+#[test]
+fn work_that_is_merged_from_a_worktree_which_the_agent_then_removes_is_delivered() {
+    let sandbox = set_up("codex");
+    sandbox.git("worktree add -q -b side ../side");
+    let conversation = Conversation::new(&sandbox, "codex", "s1");
+    let side = sandbox.root.join("side");
+    conversation.event("UserPromptSubmit", json!({"prompt": "Add c", "cwd": side}));
+    sandbox.sh("cd ../side; echo c >c; git add c; git commit -qm2; cd ../shop; git merge -q side; git worktree remove ../side");
+    while conversation.event("Stop", json!({"cwd": side}))["reason"].is_string() {}
+    assert_eq!(tickets(&sandbox)[0]["status"], "review");
+    assert_eq!(report::files(&coverage(&sandbox, "1")), ["c added unexplained"]);
+}
