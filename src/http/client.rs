@@ -66,7 +66,7 @@ impl Client {
             return Ok(body);
         }
         match body.string("cause").or(body.string("error")) {
-            Some(cause) => Err(Error { hint: body.string("hint"), ..Error::failed(cause) }),
+            Some(cause) => Err(Error { hint: body.string("hint"), ..Error::refused(cause) }),
             None => Err(Error::failed(format!("{server} answered {status}, but not as `ovr serve` does"))
                 .hint("Check OVR_URL.")),
         }
