@@ -10,6 +10,7 @@ mod coverage;
 mod demo;
 mod diff;
 mod error;
+mod flags;
 mod formatting;
 mod git;
 mod history;

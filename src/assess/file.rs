@@ -2,12 +2,10 @@
 
 use std::collections::HashMap;
 
-use sha2::{Digest, Sha256};
-
 use super::category::FileCategory;
 use super::comparison::{ChangedFile, Comparison, JoinedPlace};
 use crate::coverage::{self, FileCoverage, State};
-use crate::diff::{self, Excerpt, Lines, Run};
+use crate::diff::{self, Excerpt, Lines, Run, content_key};
 use crate::error::{Context, Result};
 use crate::git::{Change, FileContent, FileStatus, Mode};
 use crate::model::RepoPath;
@@ -78,15 +76,6 @@ impl FileReview {
         })
         .collect()
     }
-}
-
-pub(super) fn content_key(parts: &[&[u8]]) -> String {
-    let mut hasher = Sha256::new();
-    for part in parts {
-        hasher.update((part.len() as u64).to_le_bytes());
-        hasher.update(part);
-    }
-    hex::encode(&hasher.finalize()[..16])
 }
 
 impl JoinedPlace {

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use super::assessment::Assessment;
 use super::category::FileCategory;
-use super::file::{FileReview, content_key};
+use super::file::FileReview;
 use crate::coverage::{Span, State};
+use crate::diff::content_key;
 use crate::model::{AcceptedGap, Tally, Uncaptured, words};
 
 words!(

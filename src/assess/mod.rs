@@ -9,6 +9,7 @@ mod carried;
 mod category;
 mod comparison;
 mod file;
+mod flags;
 mod gap_list;
 mod gaps;
 mod input;

@@ -71,6 +71,15 @@ impl Excerpt {
         self.length
     }
 
+    /// The text of the held lines among `lines`.
+    pub fn slice(&self, lines: Range<usize>) -> &[u8] {
+        let offset = |line: usize| {
+            let before = self.held.partition_point(|&(held, _)| (held as usize) < line).checked_sub(1);
+            before.map_or(0, |slot| self.held[slot].1 as usize)
+        };
+        &self.bytes[offset(lines.start)..offset(lines.end)]
+    }
+
     /// A line with its line end, if it is held.
     pub fn line(&self, index: usize) -> Option<&[u8]> {
         let slot = self.held.binary_search_by_key(&index, |&(held, _)| held as usize).ok()?;

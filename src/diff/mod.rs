@@ -8,6 +8,7 @@ use std::ops::Range;
 
 pub use lines::{Excerpt, Lines};
 pub use map::LineMap;
+use sha2::{Digest, Sha256};
 
 use crate::error::{Error, Result};
 
@@ -135,6 +136,16 @@ pub fn with_headings(old: &Lines<'_>, hunks: &[Run]) -> Vec<Range<usize>> {
         ranges.push(hunk.old.clone());
     }
     ranges
+}
+
+/// Stands for some content in the store, as the key of a mark that a change of the content must clear.
+pub fn content_key(parts: &[&[u8]]) -> String {
+    let mut hasher = Sha256::new();
+    for part in parts {
+        hasher.update((part.len() as u64).to_le_bytes());
+        hasher.update(part);
+    }
+    hex::encode(&hasher.finalize()[..16])
 }
 
 /// git's rule: a NUL in the first 8000 bytes.

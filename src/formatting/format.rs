@@ -39,7 +39,7 @@ impl Format {
         if is_expected_output(path, format) { Self::Data } else { format }
     }
 
-    fn named(name: &[u8], source: &[u8]) -> Self {
+    pub fn named(name: &[u8], source: &[u8]) -> Self {
         let lower = name.to_ascii_lowercase();
         let stem = lower.split(|&byte| byte == b'.').find(|part| !part.is_empty()).unwrap_or_default();
         let extension = lower.rsplit(|&byte| byte == b'.').next().filter(|_| name.contains(&b'.'));

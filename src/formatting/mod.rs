@@ -17,6 +17,7 @@ mod lexer;
 mod likely_strings;
 mod markdown;
 mod markup;
+mod parts;
 mod shell;
 mod spacing;
 mod sql;
@@ -34,6 +35,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use format::Format;
+pub use parts::{Part, parts, parts_by_line};
 use token::{Kind, Token, Tokens};
 
 use crate::diff::{Lines, Run};

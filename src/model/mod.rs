@@ -17,6 +17,7 @@ mod rationale;
 mod rationale_file;
 mod ticket;
 mod validate;
+mod wording;
 mod words;
 
 pub use checkpoint::*;
@@ -35,4 +36,5 @@ pub use rationale::*;
 pub use rationale_file::*;
 pub use ticket::*;
 pub use validate::*;
+pub use wording::*;
 pub(crate) use words::words;

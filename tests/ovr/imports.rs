@@ -10,7 +10,7 @@ const ROWS: &[&[&str]] = &[
     &["review", "protocol"],
     &["history"],
     &["store", "overlord", "workflow", "assess"],
-    &["attribution", "coverage"],
+    &["attribution", "coverage", "flags"],
     &["git", "formatting"],
     &["model", "diff"],
     &["config"],

@@ -1,0 +1,62 @@
+//! The flags of an assessment. They are a step of their own, so that they never delay the count of gaps.
+
+use super::assessment::Assessment;
+use super::category::FileCategory;
+use super::comparison::Texts;
+use crate::coverage::State;
+use crate::error::{Context, Result};
+use crate::flags::{self, Flags, ReviewedFile, Settings};
+use crate::git::FileStatus;
+
+impl Assessment {
+    /// Works on at most `threads` threads. `go_on` is asked before each file, and stops the work with false.
+    pub fn flags(
+        &self,
+        settings: &Settings,
+        threads: usize,
+        go_on: &(dyn Fn() -> bool + Sync),
+    ) -> Result<Flags> {
+        let files = Vec::from_iter((0..self.files.len()).map(|index| self.reviewed_file(index)));
+        let read = |index: usize| {
+            let texts =
+                self.comparison.texts(index).context(|| format!("cannot read {}", self.files[index].path));
+            texts.map(|Texts { old, new }| [old, new])
+        };
+        let input =
+            flags::Input { files: &files, rationales: &self.comparison.rationales, read: &read, settings };
+        flags::find(&input, threads, go_on)
+    }
+
+    /// The same on every core, to the end.
+    pub fn all_flags(&self, settings: &Settings) -> Result<Flags> {
+        self.flags(settings, crate::parallel::cores(), &|| true)
+    }
+
+    fn reviewed_file(&self, index: usize) -> ReviewedFile<'_> {
+        let file = &self.files[index];
+        let (holder, index) = self.comparison.holder_of_file(index);
+        let (own, coverage) = (&holder.outline[index], &file.coverage);
+        // A drifted span has rationales too, but they were written about other lines.
+        let spans = Vec::from_iter(coverage.spans.iter().map(|span| {
+            (&span.lines, if span.state == State::Explained { &span.rationales[..] } else { &[] })
+        }));
+        let of_lineless = coverage.cards.iter().filter(|_| coverage.lineless == Some(State::Explained));
+        let of_spans = spans.iter().flat_map(|(_, rationales)| rationales.iter().copied());
+        let mut rationales = Vec::from_iter(of_spans.chain(of_lineless.map(|card| card.rationale)));
+        rationales.sort_unstable();
+        rationales.dedup();
+        ReviewedFile {
+            path: &own.path,
+            old_path: own.old_path.as_ref(),
+            shown_path: &file.path,
+            is_added: file.status == FileStatus::Added,
+            is_deleted: file.status == FileStatus::Deleted,
+            is_test: FileCategory::of(&own.path) == FileCategory::Test,
+            runs: &file.runs,
+            excerpts: [&file.old, &file.new],
+            lineless_key: file.lineless.as_ref().map(|part| part.key.as_str()),
+            spans,
+            rationales,
+        }
+    }
+}

@@ -1,0 +1,52 @@
+//! Changes that deserve a look whatever was said about them, found by fixed rules. `docs/flags.md` has the rules.
+//!
+//! Each kind is a function that reads one `FileChange` and adds to `Found`. Then `gather` looks at all files
+//! together: it drops what only moved, and makes one `Flag` for each kind in a file.
+
+mod file;
+mod finding;
+mod flag;
+mod gather;
+mod kind;
+mod settings;
+
+pub use file::{FileChange, ReviewedFile, Side};
+pub use finding::{Finding, Found};
+pub use flag::{Flag, FlaggedLine, Flags};
+pub use kind::FlagKind;
+pub use settings::Settings;
+
+use crate::error::{Error, Result};
+use crate::model::RecordedRationale;
+
+/// Below this many files, a second thread costs more than it saves.
+const FILES_PER_THREAD: usize = 16;
+
+/// Each looks at one file. Most files deserve no flag, so each starts with a cheap test of the changed lines.
+const FINDERS: &[fn(&FileChange<'_>, &mut Found)] = &[];
+
+/// Everything that flags depend on.
+pub struct Input<'a> {
+    pub files: &'a [ReviewedFile<'a>],
+    pub rationales: &'a [RecordedRationale],
+    /// The old and the new text of the file at an index.
+    pub read: &'a (dyn Fn(usize) -> Result<[Vec<u8>; 2]> + Sync),
+    pub settings: &'a Settings,
+}
+
+/// Works on at most `threads` threads. `go_on` is asked before each file, and stops the work with false.
+pub fn find(input: &Input<'_>, threads: usize, go_on: &(dyn Fn() -> bool + Sync)) -> Result<Flags> {
+    let count = input.files.len();
+    let found = crate::parallel::map(count, threads.min(count / FILES_PER_THREAD), |index| {
+        if !go_on() {
+            return Err(Error::failed("the search for flags was stopped"));
+        }
+        let read = || (input.read)(index);
+        let (file, mut found) =
+            (FileChange::new(&input.files[index], &read, input.settings), Found::default());
+        FINDERS.iter().for_each(|finder| finder(&file, &mut found));
+        found.by_patterns |= file.finish()?;
+        Ok(found)
+    })?;
+    Ok(gather::gather(input.files, input.rationales, input.settings, found))
+}
