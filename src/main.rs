@@ -21,6 +21,8 @@ mod parallel;
 mod protocol;
 mod review;
 mod store;
+#[allow(dead_code, unused_imports)]
+mod symbols;
 mod text;
 mod tls;
 mod workflow;

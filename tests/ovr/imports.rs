@@ -11,7 +11,7 @@ const ROWS: &[&[&str]] = &[
     &["history"],
     &["store", "overlord", "workflow", "assess"],
     &["attribution", "coverage", "flags"],
-    &["git", "formatting"],
+    &["git", "formatting", "symbols"],
     &["model", "diff"],
     &["config"],
     &["text", "parallel", "tls"],
