@@ -1,5 +1,6 @@
 //! What a file is for, by its name. It orders and folds files, and never changes their coverage.
 
+use super::generated::{has_generated_name, is_lock_file};
 use crate::model::{RepoPath, words};
 
 words!(
@@ -7,44 +8,23 @@ words!(
     FileCategory, "category" { Source = "source", Test = "test", Docs = "docs", Generated = "generated" }
 );
 
-const GENERATED_NAMES: &[&str] = &[
-    "package-lock.json",
-    "npm-shrinkwrap.json",
-    "pnpm-lock.yaml",
-    "go.sum",
-    "packages.lock.json",
-    "package.resolved",
-];
-const GENERATED_ENDINGS: &[&str] = &[
-    ".lock",
-    ".lockb",
-    ".lockfile",
-    ".min.js",
-    ".min.css",
-    ".js.map",
-    ".css.map",
-    ".pb.go",
-    "_pb2.py",
-    ".g.dart",
-];
-const GENERATED_FOLDERS: &[&str] = &["generated", "__generated__", "node_modules", "vendor", "dist"];
 const TEST_FOLDERS: &[&str] = &["test", "tests", "__tests__", "spec", "e2e", "testdata", "fixtures"];
 const DOC_ENDINGS: &[&str] = &[".md", ".mdx", ".rst", ".adoc"];
 
 impl FileCategory {
+    /// By its name alone, which is enough to order a file but not to fold it.
     pub fn of(path: &RepoPath) -> Self {
+        if is_lock_file(path) || has_generated_name(path) { Self::Generated } else { Self::of_written(path) }
+    }
+
+    /// Of a file that is not taken to be generated.
+    pub(super) fn of_written(path: &RepoPath) -> Self {
         let path = String::from_utf8_lossy(path.as_bytes()).to_lowercase();
         let (folder, name) = path.rsplit_once('/').unwrap_or(("", &path));
         let within = |folders: &[&str]| folder.split('/').any(|part| folders.contains(&part));
         let ends = |endings: &[&str]| endings.iter().any(|ending| name.ends_with(ending));
         let holds = |parts: &[&str]| parts.iter().any(|part| name.contains(part));
-        if GENERATED_NAMES.contains(&name)
-            || ends(GENERATED_ENDINGS)
-            || within(GENERATED_FOLDERS)
-            || holds(&[".generated."])
-        {
-            Self::Generated
-        } else if within(TEST_FOLDERS)
+        if within(TEST_FOLDERS)
             || name.starts_with("test_")
             || holds(&["_test.", ".test.", ".spec.", "_spec."])
         {
@@ -57,13 +37,6 @@ impl FileCategory {
         } else {
             Self::Source
         }
-    }
-
-    /// Whether the first lines carry one of the usual marks of a code generator.
-    pub(super) fn says_generated(text: &[u8]) -> bool {
-        let head = &text[..text.len().min(200)];
-        let has = |mark: &str| memchr::memmem::find(head, mark.as_bytes()).is_some();
-        has(concat!("@", "generated")) || has("Code generated") && has("DO NOT EDIT")
     }
 }
 

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use super::between_turns::BetweenTurns;
 use super::category::FileCategory;
+use super::generated::GeneratedInBase;
 use super::input::Input;
 use super::rationale_index::RationaleIndex;
 use super::resolve::{Orphan, PathResolver};
@@ -47,6 +48,7 @@ pub struct Comparison {
     pub(super) changes: Vec<Change>,
     pub(super) index: RationaleIndex,
     pub(super) between_turns: BetweenTurns,
+    pub(super) generated: GeneratedInBase,
     pub(super) listed: HashSet<RepoPath>,
     pub(super) stamps: Stamps,
     pub(super) manifests: Vec<Manifest>,

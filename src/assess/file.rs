@@ -145,10 +145,10 @@ impl Comparison {
             path: change.path.clone(),
             old_path: change.old_path.clone(),
             status: change.status(),
-            category: if FileCategory::says_generated(new.text()) {
+            category: if self.generated.includes(&self.objects, &self.old, change, [&old, &new])? {
                 FileCategory::Generated
             } else {
-                outline.category
+                FileCategory::of_written(&change.path)
             },
             label: outline.label.clone(),
             old: Excerpt::of(&old_lines, diff::with_headings(&old_lines, &hunks)),

@@ -12,6 +12,7 @@ mod file;
 mod flags;
 mod gap_list;
 mod gaps;
+mod generated;
 mod input;
 mod joined;
 mod locations;

@@ -7,7 +7,10 @@ use serde::{Deserialize, Serialize};
 
 use super::{CommentId, DeliveryId, ObjectiveId, RepoPath, VerdictId, words};
 
-words!(Mark, "mark" { Read = "read", Accepted = "accepted" });
+words!(
+    /// `NotShown` is on a run that was marked as read before all its lines had been on screen. `Seen` is on a flag.
+    Mark, "mark" { Read = "read", NotShown = "not-shown", Accepted = "accepted", Seen = "seen" }
+);
 
 words!(Side, "side" { Old = "old", New = "new" });
 

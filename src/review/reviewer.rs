@@ -26,7 +26,22 @@ pub struct Notes {
     pub read: HashSet<String>,
     /// From `Gap::key`.
     pub accepted: HashSet<String>,
+    /// Those of `read` that have lines which were never on screen.
+    pub not_shown: HashSet<String>,
+    /// The keys of flags.
+    pub seen: HashSet<String>,
     pub comments: Vec<Comment>,
+}
+
+impl Notes {
+    pub fn marks_mut(&mut self, mark: Mark) -> &mut HashSet<String> {
+        match mark {
+            Mark::Read => &mut self.read,
+            Mark::NotShown => &mut self.not_shown,
+            Mark::Accepted => &mut self.accepted,
+            Mark::Seen => &mut self.seen,
+        }
+    }
 }
 
 impl Reviewer {
@@ -43,6 +58,8 @@ impl Reviewer {
             Ok(Notes {
                 read: db.marks(review, Mark::Read)?,
                 accepted: db.marks(review, Mark::Accepted)?,
+                not_shown: db.marks(review, Mark::NotShown)?,
+                seen: db.marks(review, Mark::Seen)?,
                 comments: db.comments(review)?,
             })
         })

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::compared::File;
 use super::content::Content;
-use crate::assess::{Comparison, FileCategory};
+use crate::assess::Comparison;
 use crate::console::jobs::Jobs;
 use crate::console::view::Cx;
 use crate::diff::Excerpt;
@@ -41,7 +41,7 @@ impl Folds {
                         && comment.round < content.subject.round()
                 })
             };
-            (file.review.category == FileCategory::Generated || content.notes.has_read_all(file))
+            (content.is_generated(file) || content.notes.has_read_all(file))
                 && !discussed()
         };
         self.chosen.get(&file.version).copied().unwrap_or_else(by_default)

@@ -83,12 +83,24 @@ impl CachedNotes {
         !self.notes.read.is_empty() && file.keys.iter().all(|key| self.has_read(key))
     }
 
+    /// Whether a run was marked as read although some of its lines were never on screen.
+    pub fn was_not_shown(&self, key: &str) -> bool {
+        self.notes.not_shown.contains(key)
+    }
+
+    pub fn has_lines_not_shown(&self, file: &File) -> bool {
+        !self.notes.not_shown.is_empty() && file.keys.iter().any(|key| self.was_not_shown(key))
+    }
+
     pub fn has_accepted(&self, gap: &Gap) -> bool {
         self.notes.accepted.contains(&gap.key)
     }
 
     pub fn mark(&mut self, mark: Mark, keys: Vec<String>, on: bool) {
-        let marks = if mark == Mark::Read { &mut self.notes.read } else { &mut self.notes.accepted };
+        if keys.is_empty() {
+            return;
+        }
+        let marks = self.notes.marks_mut(mark);
         for key in &keys {
             _ = if on { marks.insert(key.clone()) } else { marks.remove(key) };
         }

@@ -57,6 +57,7 @@ impl Review {
         let focused = self.focus == Focus::Stream;
         self.stream.draw(main, buffer, shape, Frame { inputs, pattern, focused });
         self.sidebar.draw(sidebar, buffer, self.stream.section().file(), self.focus, inputs);
+        self.content.mark_shown(self.stream.shown_lines.take_completed());
         if let Some(dialog) = &mut self.dialog {
             dialog.draw(if docked > 0 { dock } else { area }, buffer, &self.content, cx);
         }

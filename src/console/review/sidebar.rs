@@ -176,7 +176,11 @@ fn draw_file(area: Rect, buffer: &mut Buffer, index: usize, content: &Content, t
             let state = file.review.coverage.state;
             let sign = Span::styled(signs::state_glyph(state), theme.state(state));
             if content.notes.has_read_all(file) {
-                (sign, theme.dim, vec![Span::styled(" read", theme.dim)])
+                let (word, style) = match content.notes.has_lines_not_shown(file) {
+                    true => (" marked", theme.warning),
+                    false => (" read", theme.dim),
+                };
+                (sign, theme.dim, vec![Span::styled(word, style)])
             } else {
                 // One colour for the counts sends less to the terminal: every scroll repaints this column.
                 let counts = signs::line_counts(&file.review, theme).into_iter();

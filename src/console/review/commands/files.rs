@@ -1,5 +1,6 @@
 //! Read marks, folds, context and the editor.
 
+use std::collections::HashSet;
 use std::ops::Range;
 use std::path::PathBuf;
 
@@ -14,6 +15,7 @@ use crate::console::view::{Cx, Request};
 use crate::error::Error;
 use crate::history::Scope;
 use crate::model::{RepoPath, Side};
+use crate::text;
 
 /// How many more lines one key shows, on each side.
 const CONTEXT_STEP: usize = 10;
@@ -44,10 +46,11 @@ impl Review {
         }
         let Some(InFile { index, file, .. }) = self.in_file(cx) else { return };
         let on = !self.content.notes.has_read_all(&file);
-        self.mark(&file, file.keys.to_vec(), on);
+        let not_shown = self.mark(&file, file.keys.to_vec(), on);
         if on {
             self.next_unread_file(index, cx);
         }
+        say_not_shown(&file, not_shown, cx);
     }
 
     fn next_unread_file(&mut self, from: usize, cx: &mut Cx) {
@@ -67,18 +70,24 @@ impl Review {
             return cx.say_press("This works on a hunk.", Action::NextHunk, "for the next one");
         }
         let on = !keys.iter().all(|key| self.content.notes.has_read(key));
-        self.mark(&file, keys, on);
+        let not_shown = self.mark(&file, keys, on);
         match self.content.notes.has_read_all(&file) {
             true => self.next_unread_file(index, cx),
             false if on => self.next_unread(true, cx),
             false => {}
         }
+        say_not_shown(&file, not_shown, cx);
     }
 
-    fn mark(&mut self, file: &File, keys: Vec<String>, on: bool) {
-        self.content.mark_read(file, keys, on);
+    /// Returns how many of the newly marked lines were never on screen.
+    fn mark(&mut self, file: &File, keys: Vec<String>, on: bool) -> usize {
+        let newly_read = HashSet::<&String>::from_iter(keys.iter().filter(|key| !self.content.notes.has_read(key)));
+        let missing = self.stream.shown_lines.missing(file).filter(|(key, _)| on && newly_read.contains(key));
+        let (not_shown, lines): (Vec<String>, Vec<usize>) = missing.map(|(key, lines)| (key.clone(), lines)).unzip();
+        self.content.mark_read(file, keys, not_shown, on);
         self.folds.fold(file, self.content.notes.has_read_all(file));
         self.stream.invalidate();
+        lines.iter().sum()
     }
 
     pub(super) fn toggle_fold(&mut self, cx: &mut Cx) {
@@ -157,5 +166,12 @@ impl Review {
             Some(path) => cx.request(Request::Edit { path, line }),
             None => cx.show_error(Error::not_found(format!("{path} is not a file in the working tree"))),
         }
+    }
+}
+
+fn say_not_shown(file: &File, lines: usize, cx: &mut Cx) {
+    if lines > 0 {
+        let (name, lines) = (text::safe(file.review.path.base_name()), text::count(lines, "changed line"));
+        cx.say(format!("Marked as read, with {lines} of {name} never on screen."));
     }
 }

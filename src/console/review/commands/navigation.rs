@@ -94,12 +94,16 @@ impl Review {
     pub(super) fn say_all_read(&self, cx: &mut Cx) {
         let shown = self.content.shown();
         let (approve, send_back) = (cx.keys.name(Action::Approve), cx.keys.name(Action::SendBack));
+        let read = match self.content.files_not_shown(shown).count() {
+            0 => "Every file is read.".into(),
+            files => format!("Every file is marked, {files} with lines never on screen."),
+        };
         cx.say(match self.content.subject.delivery() {
             _ if self.content.files_read(shown) < shown.files.len() => {
                 "The other files are still being compared.".into()
             }
-            Some(_) => format!("Every file is read. {approve} approves, {send_back} sends back."),
-            None => "Every file is read.".into(),
+            Some(_) => format!("{read} {approve} approves, {send_back} sends back."),
+            None => read,
         });
     }
 

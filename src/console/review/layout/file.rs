@@ -4,7 +4,7 @@ use ratatui::text::{Line, Span};
 
 use super::builder::Builder;
 use super::{About, Body, Columns, Inputs, Layout, Shape, Text, boxes};
-use crate::assess::{FileCategory, FileReview, Gap};
+use crate::assess::{FileReview, Gap};
 use crate::console::keys::Action;
 use crate::console::review::compared::{File, Moved};
 use crate::console::review::signs;
@@ -32,7 +32,7 @@ pub fn lay_out(index: usize, shape: Shape, inputs: Inputs<'_>) -> Layout {
     builder.layout.columns = Columns::new(shape, review.old.len().max(review.new.len()));
     builder.layout.folded = inputs.folds.is_folded(file, inputs.content);
     if builder.layout.folded {
-        if review.category == FileCategory::Generated && !inputs.content.notes.has_read_all(file) {
+        if inputs.content.is_generated(file) && !inputs.content.notes.has_read_all(file) {
             let open = inputs.cx.keys.name(Action::OpenRow);
             let words = format!(" ··· generated, so folded; {open} opens it");
             builder.remark(wrap::text(&words, theme.fold, builder.note_width()));

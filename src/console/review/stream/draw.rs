@@ -31,6 +31,9 @@ impl Stream {
         let (visible, ahead) = places.split_at(self.height().min(places.len()));
         for (index, (place, layout)) in visible.iter().enumerate() {
             self.draw_row(draw::row(area, index), buffer, *place, layout, frame);
+            if index >= PINNED_ROWS || self.top.row == 0 {
+                self.shown_lines.add(layout, place.row);
+            }
         }
         if let Some((top, layout)) = visible.first().filter(|_| self.height() > 2 * PINNED_ROWS) {
             self.draw_pins(buffer, *top, layout, inputs);
@@ -191,7 +194,10 @@ fn draw_header(area: Rect, buffer: &mut Buffer, section: Section, layout: &Layou
         let comments = notes.comments().filter(|(each, at)| at.path == review.path && !each.resolved).count();
         facts.extend(text.crlf.then(|| fact("CRLF".into(), theme.dim)));
         facts.extend((comments > 0).then(|| fact(text::count(comments, "comment"), theme.comment)));
-        facts.extend(notes.has_read_all(&text.file).then(|| fact("read".into(), theme.good)));
+        facts.extend(notes.has_read_all(&text.file).then(|| match notes.has_lines_not_shown(&text.file) {
+            true => fact("marked read, not all shown".into(), theme.warning),
+            false => fact("read".into(), theme.good),
+        }));
         let state = review.coverage.state;
         facts.push(fact(format!("{} {state}", signs::state_glyph(state)), theme.state(state)));
         facts.push([vec![" ".into()], signs::line_counts(review, theme)].concat());

@@ -6,6 +6,7 @@ mod code_row;
 mod colours;
 mod draw;
 mod restore;
+mod shown_lines;
 
 use std::collections::HashMap;
 use std::ops::RangeInclusive;
@@ -40,6 +41,7 @@ pub struct Frame<'a> {
 
 #[derive(Default)]
 pub struct Stream {
+    pub shown_lines: shown_lines::ShownLines,
     cursor: Place,
     top: Place,
     /// The other end of a selection.

@@ -39,8 +39,8 @@ impl Stream {
 
     /// Starts again at a bookmark, or at the top.
     pub fn open_at(&mut self, bookmark: Option<Bookmark>) {
-        let (shape, area) = (self.shape, self.area);
-        *self = Self { moved: bookmark.is_some(), pending: bookmark, shape, area, ..Self::default() };
+        let (shape, area, shown_lines) = (self.shape, self.area, std::mem::take(&mut self.shown_lines));
+        *self = Self { moved: bookmark.is_some(), pending: bookmark, shape, area, shown_lines, ..Self::default() };
     }
 
     /// Puts the cursor on a row that exists: the pending bookmark's, as soon as its file has loaded.
