@@ -13,7 +13,16 @@ const LOCK_FILES: &str = "bun.lock bun.lockb cargo.lock composer.lock deno.lock 
     gradle.lockfile mix.lock npm-shrinkwrap.json package-lock.json package.resolved packages.lock.json pdm.lock \
     pipfile.lock pixi.lock pnpm-lock.yaml podfile.lock poetry.lock pubspec.lock uv.lock yarn.lock";
 const ENDINGS: &[&str] = &[
-    ".lock", ".lockb", ".lockfile", ".min.js", ".min.css", ".js.map", ".css.map", ".pb.go", "_pb2.py", ".g.dart",
+    ".lock",
+    ".lockb",
+    ".lockfile",
+    ".min.js",
+    ".min.css",
+    ".js.map",
+    ".css.map",
+    ".pb.go",
+    "_pb2.py",
+    ".g.dart",
 ];
 const FOLDERS: &[&str] = &["generated", "__generated__", "node_modules", "vendor", "dist"];
 

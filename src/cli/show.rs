@@ -89,6 +89,7 @@ fn plain(detail: &TicketDetail) -> String {
         let warning = each.shell_warning().map(|warning| format!(". {warning}")).unwrap_or_default();
         let places =
             each.places.iter().map(|(name, commit)| format!("{} at {commit}", safe(name.to_string())));
+        let flags = each.flags.iter().flatten().map(|flag| format!("Flag: {}", safe(flag.describe())));
         (
             format!(
                 "{}  {} by {}, {gaps} accepted{undone}{warning}",
@@ -96,7 +97,7 @@ fn plain(detail: &TicketDetail) -> String {
                 each.kind,
                 each.reviewer
             ),
-            Vec::from_iter(places.chain(each.message.clone())).join("\n"),
+            Vec::from_iter(places.chain(each.message.clone()).chain(flags)).join("\n"),
         )
     });
     let conversation = ticket.conversation_facts().map(|facts| {

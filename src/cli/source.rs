@@ -43,14 +43,16 @@ impl SourceFlags {
     pub fn open_in(self, folders: Folders) -> Result<Setup> {
         let config = Config::load(&folders)?;
         let store = Arc::new(Store::at(&folders.data));
+        let flag_settings = Arc::new(crate::flags::Settings::load(&folders)?);
         let reviewer = match self.kind(&config) {
             SourceKind::Local => {
                 super::init::follow_move(&store);
-                Reviewer::local(store)
+                Reviewer { flag_settings, ..Reviewer::local(store) }
             }
             SourceKind::Overlord => Reviewer {
                 source: Arc::new(Overlord::connect(store.clone(), &std::env::current_dir()?)?),
                 store,
+                flag_settings,
             },
         };
         Ok(Setup { reviewer, config, folders })

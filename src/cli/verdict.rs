@@ -3,10 +3,14 @@
 use super::output;
 use super::source::SourceFlags;
 use crate::error::{Error, Kind, Result};
+use crate::flags::Flags;
 use crate::history::Scope;
-use crate::model::{DeliveryId, TicketDetail};
+use crate::model::{DeliveryId, TicketDetail, first_lines};
 use crate::review::{Handover, OpenGaps, Reviewer};
 use crate::text;
+
+/// About how much `approve` prints of the flags that were not seen.
+const FLAG_BYTES: usize = 4_000;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -51,13 +55,30 @@ pub fn approve(args: ApproveArgs, flags: SourceFlags) -> Result<()> {
     }
     comparison.notices.iter().for_each(|notice| output::note(&format!("note: {}", text::safe(notice))));
     let open_gaps = if args.accept_gaps { OpenGaps::AcceptAll } else { OpenGaps::Refuse };
-    let verdict = reviewer.approve(&shown, (&comparison, &assessment), open_gaps, args.verdict.message)?;
+    let flags = known(assessment.all_flags(&reviewer.flag_settings));
+    let verdict = reviewer.approve(
+        &shown,
+        (&comparison, &assessment),
+        flags.as_ref(),
+        open_gaps,
+        args.verdict.message,
+    )?;
+    let unseen = verdict.flags.iter().flatten().filter(|flag| !flag.seen);
+    for line in first_lines(unseen.map(|flag| text::safe(flag.describe())), FLAG_BYTES) {
+        output::note(&format!("flag: {line}"));
+    }
     let accepted = match verdict.accepted_gaps.len() {
         0 => String::new(),
         gaps => format!(", with {} accepted", text::count(gaps, "gap")),
     };
     let (short_id, round) = (text::safe(&shown.ticket.short_id), shown.deliveries.len());
     output::print(&format!("Approved {short_id}, round {round}{accepted}."))
+}
+
+/// Flags never stop a command's verdict, and neither does a failure to find them.
+fn known(flags: Result<Flags>) -> Option<Flags> {
+    let warn = |error: &Error| format!("warning: the flags are not known: {}", text::safe(&error.cause));
+    flags.inspect_err(|error| output::note(&warn(error))).ok()
 }
 
 /// Keeps the message of a send-back that failed, for a second try without `-m`.
@@ -77,7 +98,8 @@ pub fn send_back(args: Args, flags: SourceFlags) -> Result<()> {
         return Err(Error::invalid("there is nothing to send: no message and no open comment")
             .hint("Say what to change with -m TEXT."));
     }
-    let sent = reviewer.send_back(&shown, message.clone(), &feedback);
+    let flags = known(reviewer.flags_of(&comparison));
+    let sent = reviewer.send_back(&shown, message.clone(), &feedback, flags.as_ref());
     let unsent = message.filter(|_| sent.as_ref().is_err_and(|error| error.kind != Kind::Refused));
     let kept = reviewer.set_memo(id, &unsent_memo(&shown), &unsent);
     sent.and(kept)?;

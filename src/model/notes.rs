@@ -75,6 +75,8 @@ pub struct Verdict {
     pub places: BTreeMap<RepoPath, String>,
     pub message: Option<String>,
     pub accepted_gaps: Vec<AcceptedGap>,
+    /// `None` if the delivery's flags were not known.
+    pub flags: Option<Vec<RecordedFlag>>,
     /// The objective that a send-back added.
     pub objective_id: Option<ObjectiveId>,
     pub undone_at: Option<Timestamp>,
@@ -95,4 +97,25 @@ pub struct AcceptedGap {
     pub kind: String,
     pub path: String,
     pub line: Option<usize>,
+}
+
+/// A flag as it stood when a verdict was given.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RecordedFlag {
+    pub kind: String,
+    pub path: String,
+    pub line: Option<usize>,
+    pub side: Side,
+    pub detail: String,
+    pub mentioned: bool,
+    pub seen: bool,
+}
+
+impl RecordedFlag {
+    /// One line, which holds untrusted text.
+    pub fn describe(&self) -> String {
+        let line = self.line.map(|line| format!(":{line}")).unwrap_or_default();
+        let seen = if self.seen { "seen" } else { "not seen" };
+        format!("{}{line} {}, {seen}: {}", self.path, self.kind, self.detail)
+    }
 }

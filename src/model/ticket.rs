@@ -40,6 +40,9 @@ pub struct Ticket {
     pub summary: Option<String>,
     /// The newest delivery's size and gaps, where they are known.
     pub tally: Option<Tally>,
+    /// That delivery's flags, once the console has counted them.
+    #[serde(skip)]
+    pub flags: Option<FlagCount>,
     /// How many of that delivery's files the reviewer has read.
     pub files_read: usize,
     /// When it last came to need a person: the question or the delivery.
@@ -58,6 +61,12 @@ pub struct Tally {
     pub added: usize,
     pub removed: usize,
     pub gaps: usize,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct FlagCount {
+    pub all: usize,
+    pub unseen: usize,
 }
 
 /// All that is known of one ticket. Every list is oldest first.

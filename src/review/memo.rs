@@ -20,3 +20,8 @@ pub(super) fn write(db: &Db<'_>, owner: &str, name: &str, value: &impl Serialize
 pub(super) fn files_read(delivery_id: &DeliveryId) -> String {
     format!("files-read:{delivery_id}")
 }
+
+/// The name of the memo that counts the flags of a delivery.
+pub(super) fn flags(delivery_id: &DeliveryId) -> String {
+    format!("flags:{delivery_id}")
+}

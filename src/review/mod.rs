@@ -2,6 +2,7 @@
 
 mod comments;
 mod feedback;
+mod flags;
 mod local;
 mod memo;
 mod overlord;
@@ -12,6 +13,7 @@ mod source;
 mod verdicts;
 
 pub use comments::{Located, new_comment};
+pub use flags::side_of;
 pub use local::Local;
 pub use overlord::Overlord;
 pub use reach_agent::Handover;

@@ -8,6 +8,7 @@ use serde::de::DeserializeOwned;
 
 use super::{Local, Source, memo};
 use crate::error::Result;
+use crate::flags;
 use crate::model::{Comment, DeliveryId, Mark};
 use crate::store::{self, Store};
 
@@ -17,6 +18,7 @@ use crate::store::{self, Store};
 pub struct Reviewer {
     pub source: Arc<dyn Source>,
     pub store: Arc<Store>,
+    pub flag_settings: Arc<flags::Settings>,
 }
 
 /// What a reviewer has left on one review.
@@ -46,7 +48,7 @@ impl Notes {
 
 impl Reviewer {
     pub fn local(store: Arc<Store>) -> Self {
-        Self { source: Arc::new(Local { store: Arc::clone(&store) }), store }
+        Self { source: Arc::new(Local { store: Arc::clone(&store) }), store, flag_settings: Arc::default() }
     }
 
     pub fn review_of_folder(root: &std::path::Path, range: Option<&str>) -> String {

@@ -9,8 +9,8 @@ use crate::config::agent_shell;
 use crate::error::{Error, Result};
 use crate::history::{LoadedComparison, Scope};
 use crate::model::{
-    AcceptedGap, ArtifactFile, CommentId, DeliveryId, ObjectiveId, Priority, ProjectId, RepoPath, Status,
-    Ticket, TicketDetail, TicketId, Verdict, VerdictId, VerdictKind,
+    AcceptedGap, ArtifactFile, CommentId, DeliveryId, ObjectiveId, Priority, ProjectId, RecordedFlag,
+    RepoPath, Status, Ticket, TicketDetail, TicketId, Verdict, VerdictId, VerdictKind,
 };
 use crate::store;
 
@@ -149,6 +149,7 @@ pub struct VerdictRequest {
     pub reviewer: String,
     pub message: Option<String>,
     pub accepted_gaps: Vec<AcceptedGap>,
+    pub flags: Option<Vec<RecordedFlag>>,
 }
 
 impl VerdictRequest {
@@ -163,6 +164,7 @@ impl VerdictRequest {
             places: self.places.clone(),
             message: self.message.clone(),
             accepted_gaps: self.accepted_gaps.clone(),
+            flags: self.flags.clone(),
             objective_id,
             undone_at: None,
             created_at: store::now(),

@@ -3,6 +3,7 @@
 use super::{Feedback, Reviewer, VerdictRequest, reviewer_name};
 use crate::assess::{Assessment, Gap, list_gaps};
 use crate::error::{Error, Result};
+use crate::flags::Flags;
 use crate::history::LoadedComparison;
 use crate::model::{TicketDetail, TicketId, Verdict};
 use crate::text;
@@ -23,10 +24,11 @@ impl Reviewer {
         &self,
         shown: &TicketDetail,
         (comparison, listed): (&LoadedComparison, &Assessment),
+        flags: Option<&Flags>,
         open_gaps: OpenGaps,
         message: Option<String>,
     ) -> Result<Verdict> {
-        let (request, short_id) = (request(shown, message)?, &shown.ticket.short_id);
+        let (request, short_id) = (self.request(shown, flags, message)?, &shown.ticket.short_id);
         shown.life_cycle().check_approval()?;
         if request.tree.is_some() && request.tree != listed.comparison.head {
             let cause = format!("what was shown is not the newest delivery of {short_id}");
@@ -65,8 +67,9 @@ impl Reviewer {
         shown: &TicketDetail,
         message: Option<String>,
         feedback: &Feedback,
+        flags: Option<&Flags>,
     ) -> Result<Verdict> {
-        let request = request(shown, message)?;
+        let request = self.request(shown, flags, message)?;
         if feedback.text.is_empty() {
             return Err(
                 Error::invalid("there is nothing to send").hint("Write a message or a comment first.")
@@ -82,18 +85,25 @@ impl Reviewer {
         self.source.undo(ticket_id, &verdict.id)?;
         self.store.write(|db| db.mark_unsent(ticket_id, verdict))
     }
-}
 
-fn request(shown: &TicketDetail, message: Option<String>) -> Result<VerdictRequest> {
-    let delivery = shown.delivery_to_judge()?;
-    let checkpoint = shown.checkpoints.iter().find(|each| Some(&each.id) == delivery.checkpoint_id.as_ref());
-    Ok(VerdictRequest {
-        ticket_id: shown.ticket.id.clone(),
-        delivery_id: delivery.id.clone(),
-        tree: checkpoint.map(|checkpoint| checkpoint.capture.git_commit_id.clone()),
-        places: checkpoint.map(|checkpoint| checkpoint.capture.places.clone()).unwrap_or_default(),
-        reviewer: reviewer_name(),
-        message: message.map(|message| message.trim().to_owned()).filter(|message| !message.is_empty()),
-        accepted_gaps: Vec::new(),
-    })
+    fn request(
+        &self,
+        shown: &TicketDetail,
+        flags: Option<&Flags>,
+        message: Option<String>,
+    ) -> Result<VerdictRequest> {
+        let delivery = shown.delivery_to_judge()?;
+        let checkpoint =
+            shown.checkpoints.iter().find(|each| Some(&each.id) == delivery.checkpoint_id.as_ref());
+        Ok(VerdictRequest {
+            ticket_id: shown.ticket.id.clone(),
+            delivery_id: delivery.id.clone(),
+            tree: checkpoint.map(|checkpoint| checkpoint.capture.git_commit_id.clone()),
+            places: checkpoint.map(|checkpoint| checkpoint.capture.places.clone()).unwrap_or_default(),
+            reviewer: reviewer_name(),
+            message: message.map(|message| message.trim().to_owned()).filter(|message| !message.is_empty()),
+            accepted_gaps: Vec::new(),
+            flags: flags.map(|flags| self.recorded_flags(&shown.ticket.id, flags)).transpose()?,
+        })
+    }
 }

@@ -19,11 +19,13 @@ pub(super) const SELECT: &str = "
     SELECT t.id, t.sequence, t.title, t.status, t.priority, t.project_id, p.name, t.agent, d.round,
            t.question, d.summary, d.tally, m.value, t.waiting_since, t.created_at, t.updated_at, t.conversation,
            iif(t.conversation IS NULL, NULL,
-               (SELECT state FROM messages WHERE ticket_id = t.id ORDER BY rowid DESC LIMIT 1))
+               (SELECT state FROM messages WHERE ticket_id = t.id ORDER BY rowid DESC LIMIT 1)),
+           f.value
     FROM tickets t
     LEFT JOIN projects p ON p.id = t.project_id
     LEFT JOIN deliveries d ON d.id = t.delivery_id
-    LEFT JOIN memos m ON m.review = t.id AND m.name = 'files-read:' || t.delivery_id";
+    LEFT JOIN memos m ON m.review = t.id AND m.name = 'files-read:' || t.delivery_id
+    LEFT JOIN memos f ON f.review = t.id AND f.name = 'flags:' || t.delivery_id";
 
 #[derive(Clone, Debug, Default)]
 pub struct NewTicket {
@@ -198,6 +200,7 @@ pub(super) fn ticket(row: &Row<'_>) -> rusqlite::Result<Ticket> {
         choices: None,
         summary: row.get(10)?,
         tally: row.json_or_null(11)?,
+        flags: row.json_or_null(18)?,
         files_read: row.json_or_null(12)?.unwrap_or_default(),
         waiting_since: if waiting { row.parsed_or_null(13)? } else { None },
         created_at: row.parsed(14)?,

@@ -16,13 +16,13 @@ impl Db<'_> {
             verdict;
         let (kind, gaps, time) =
             (verdict.kind.word(), Json(&verdict.accepted_gaps), stamp(verdict.created_at));
-        let places = Json(&verdict.places);
+        let (places, flags) = (Json(&verdict.places), Json(&verdict.flags));
         self.run(
             "INSERT INTO verdicts
              (id, review, kind, reviewer, delivery_id, tree, message, accepted_gaps, objective_id, undo, created_at,
-              agent_shell, places)
-             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13)",
-            params![id, review, kind, reviewer, delivery_id, tree, message, gaps, objective_id, Json(undo), time, shell, places],
+              agent_shell, places, flags)
+             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14)",
+            params![id, review, kind, reviewer, delivery_id, tree, message, gaps, objective_id, Json(undo), time, shell, places, flags],
         )
         .map(drop)
     }
@@ -39,6 +39,7 @@ impl Db<'_> {
                 places: row.json("places")?,
                 message: row.get("message")?,
                 accepted_gaps: row.json("accepted_gaps")?,
+                flags: row.json("flags")?,
                 objective_id: row.get("objective_id")?,
                 undone_at: row.parsed_or_null("undone_at")?,
                 created_at: row.parsed("created_at")?,

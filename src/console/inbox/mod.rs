@@ -1,5 +1,6 @@
 //! Every ticket, with what waits for the reviewer on top.
 
+mod flag_counts;
 mod listing;
 mod preview;
 mod screen;
@@ -11,6 +12,7 @@ use ratatui::layout::Rect;
 use ratatui::text::Span;
 use termina::event::KeyCode;
 
+use flag_counts::FlagCounts;
 use listing::Row;
 pub use listing::{Group, Listing};
 use summaries::Summaries;
@@ -53,6 +55,7 @@ pub struct Inbox {
     typing: Option<TextBox>,
     shows_preview: bool,
     summaries: Summaries,
+    flag_counts: FlagCounts,
     /// A ticket to select once it is listed, unless the user moves first.
     awaited: Option<TicketId>,
 }
@@ -72,6 +75,7 @@ impl Inbox {
             typing: None,
             shows_preview: true,
             summaries: Summaries::new(cx),
+            flag_counts: FlagCounts::new(cx),
             awaited: None,
         }
     }
@@ -258,6 +262,9 @@ impl View for Inbox {
 
     fn update(&mut self, cx: &mut Cx) {
         self.summaries.update();
+        if self.flag_counts.update() {
+            self.reload(cx);
+        }
         while let Some(answer) = self.jobs.next() {
             match answer {
                 Ok(listing) => {

@@ -31,6 +31,7 @@ pub fn draw(ticket: &Ticket, area: Rect, buffer: &mut Buffer, cx: &Cx) {
     if let Some(tally) = ticket.tally {
         facts.extend([text::count(tally.files, "file"), text::count(tally.gaps, "gap")]);
     }
+    facts.extend(ticket.flags.filter(|flags| flags.all > 0).map(|flags| text::count(flags.all, "flag")));
     let status = Span::styled(ticket.status.word(), theme.status(ticket.status));
     let mut lines =
         vec![Line::from(vec![status, Span::styled(format!(" · {}", facts.join(" · ")), theme.dim)])];

@@ -65,6 +65,13 @@ impl Inbox {
         let rows: Vec<_> = self.list.rows(body, self.rows.len()).collect();
         let cells: Vec<_> =
             rows.iter().map(|(row, _)| Some(table::cells(self.ticket_at(*row)?, now, theme))).collect();
+        if let Some(listing) = self.listing.as_ref().filter(|listing| !listing.is_partial) {
+            let shown = rows.iter().filter_map(|(row, _)| match self.rows[*row] {
+                Row::Ticket(index) => listing.tickets.get(index),
+                Row::Heading(..) => None,
+            });
+            self.flag_counts.count_next(shown, cx);
+        }
         self.table.fit(draw::padded(area).width.into(), cells.iter().flatten());
         self.table.draw_head(buffer, draw::padded(head), theme);
         for ((row, area), cells) in rows.into_iter().zip(cells) {

@@ -9,12 +9,12 @@ use super::listing::Group;
 use crate::console::conversation;
 use crate::console::theme::Theme;
 use crate::console::widgets::{draw, time};
-use crate::model::Ticket;
+use crate::model::{FlagCount, Ticket};
 
-const COLUMNS: usize = 14;
+const COLUMNS: usize = 15;
 const HEADS: [&str; COLUMNS] = [
     "", "Id", "Project", "Title", "Branch", "Agent", "Model", "State", "Priority", "Wait", "Rnd", "Size",
-    "Gaps", "Read",
+    "Gaps", "Flags", "Read",
 ];
 const PROJECT: usize = 2;
 const TITLE: usize = 3;
@@ -27,13 +27,14 @@ const WAIT: usize = 9;
 const ROUND: usize = 10;
 const SIZE: usize = 11;
 const GAPS: usize = 12;
-const READ: usize = 13;
+const FLAGS: usize = 13;
+const READ: usize = 14;
 /// Columns from here on are numbers, and are aligned right.
 const NUMBERS: usize = WAIT;
 /// These take no room until a ticket has something for them.
 const OF_CONVERSATIONS: [usize; 3] = [BRANCH, MODEL, STATE];
 /// The order in which columns are dropped on a narrow screen.
-const DROPPED_FIRST: [usize; 9] = [AGENT, ROUND, SIZE, PROJECT, READ, WAIT, PRIORITY, STATE, GAPS];
+const DROPPED_FIRST: [usize; 10] = [AGENT, ROUND, SIZE, PROJECT, READ, WAIT, PRIORITY, STATE, FLAGS, GAPS];
 const LEAST_TITLE: usize = 16;
 /// The model and the branch give way until titles have this many cells.
 const AMPLE_TITLE: usize = 30;
@@ -50,11 +51,21 @@ pub fn cells(ticket: &Ticket, now: Timestamp, theme: &Theme) -> Cells {
         let added = Span::styled(format!("+{}", short(tally.added)), loud(theme.added_sign));
         vec![added, Span::styled(format!(" -{}", short(tally.removed)), loud(theme.removed_sign))]
     });
+    let no_flag_is_left = ticket.flags.is_some_and(|flags| flags.unseen == 0);
+    let flags = match ticket.flags {
+        None if ticket.round > 0 && is_open => one("?", theme.dim),
+        None => Vec::new(),
+        Some(FlagCount { all: 0, .. }) => one("0", loud(theme.good)),
+        Some(FlagCount { all, unseen: 0 }) => one(&format!("✓{all}"), theme.dim),
+        Some(FlagCount { unseen, .. }) => one(&format!("⚑ {unseen}"), loud(theme.flag)),
+    };
     let gaps = match tally {
         // An unknown count must not look like zero.
         None if ticket.round > 0 => one("?", theme.dim),
         None => Vec::new(),
-        Some(tally) if tally.gaps == 0 => one("0", loud(theme.good)),
+        Some(tally) if tally.gaps == 0 => {
+            one("0", if no_flag_is_left { loud(theme.good) } else { theme.dim })
+        }
         Some(tally) => one(&format!("!{}", tally.gaps), loud(theme.unexplained)),
     };
     let read = tally.map(|tally| {
@@ -80,6 +91,7 @@ pub fn cells(ticket: &Ticket, now: Timestamp, theme: &Theme) -> Cells {
         if ticket.round > 0 { one(&ticket.round.to_string(), theme.dim) } else { Vec::new() },
         size.unwrap_or_default(),
         gaps,
+        flags,
         read.unwrap_or_default(),
     ]
 }

@@ -95,6 +95,8 @@ actions! {
         PreviousHunk "previous-hunk" ["[h", "{"] "previous hunk" "Previous hunk";
         NextGap "next-gap" ["]g"] "next gap" "Next gap, in the panel's order";
         PreviousGap "previous-gap" ["[g"] "previous gap" "Previous gap";
+        NextFlag "next-flag" ["]l"] "next flag" "Next flag under Look here";
+        PreviousFlag "previous-flag" ["[l"] "previous flag" "Previous flag";
         NextCard "next-card" ["]r"] "next card" "Next rationale card";
         PreviousCard "previous-card" ["[r"] "previous card" "Previous rationale card";
         NextComment "next-comment" ["]c"] "next comment" "Next comment";
@@ -104,7 +106,7 @@ actions! {
         Search "search" ["/"] "search" "Search code, paths, cards and comments";
         NextMatch "next-match" ["n"] "next match" "Next match";
         PreviousMatch "previous-match" ["N"] "previous match" "Previous match";
-        NextPane "next-pane" ["tab"] "next pane" "Move the focus: diff, files, gaps";
+        NextPane "next-pane" ["tab"] "next pane" "Move the focus: diff, files, gaps, flags";
         PreviousPane "previous-pane" ["backtab"] "previous pane" "Move the focus the other way";
         OpenRow "open-row" ["enter"] "open" "Unfold, show skipped lines, edit a comment";
         MarkRead "mark-read" ["r"] "read, next" "Mark the file read and go on, or unmark it";
@@ -114,8 +116,8 @@ actions! {
         CommentOnFile "comment-on-file" ["C"] "comment on file" "Comment on the whole file";
         CommentOnCard "comment-on-card" ["W"] "comment on card" "Comment on the card of these lines";
         DeleteComment "delete-comment" ["dd"] "delete" "Delete the comment";
-        Settle "accept-or-resolve" ["x"] "accept" "Accept the gap or resolve the comment, or undo that";
-        AskToExplain "ask-to-explain" ["E"] "ask why" "Turn the gap into a request to explain";
+        Settle "accept-or-resolve" ["x"] "accept" "Accept the gap, mark the flag seen, resolve the comment, or undo that";
+        AskToExplain "ask-to-explain" ["E"] "ask why" "Turn the gap or flag into a request to explain";
         Approve "approve" ["a"] "approve" "Approve the delivery";
         SendBack "send-back" ["s"] "send back" "Preview your comments and send the delivery back";
         CopyComments "copy-comments" ["y"] "copy comments" "Copy your comments as one message";

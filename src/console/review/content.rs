@@ -2,11 +2,13 @@
 
 use super::compared::File;
 use super::comparison::ComparisonState;
+use super::flag_search::FlagSearch;
 use super::notes::CachedNotes;
 use super::subject::Subject;
 use crate::assess::{FileCategory, Gap};
 use crate::console::view::Cx;
 use crate::diff::Run;
+use crate::flags::Flag;
 use crate::history::Scope;
 use crate::model::{Mark, RepoPath};
 
@@ -16,6 +18,8 @@ pub struct Content {
     pub whole: ComparisonState,
     /// A narrower scope, such as one round, that is showing instead.
     pub part: Option<Part>,
+    /// Of `whole`.
+    pub flags: FlagSearch,
     pub notes: CachedNotes,
 }
 
@@ -31,7 +35,7 @@ impl Content {
         let compare = subject.compare(Scope::Current, &cx.reviewer);
         let whole = ComparisonState::load(compare, Some(subject.early_file(&cx.reviewer)), true, cx);
         let notes = CachedNotes::open(subject.review(), cx);
-        let mut content = Self { subject, whole, part: None, notes };
+        let mut content = Self { subject, whole, part: None, flags: FlagSearch::new(cx), notes };
         content.show_round(cx);
         content
     }
@@ -40,6 +44,7 @@ impl Content {
     pub fn start_over(&mut self, cx: &Cx) {
         self.whole =
             ComparisonState::load(self.subject.compare(Scope::Current, &cx.reviewer), None, true, cx);
+        self.flags = FlagSearch::new(cx);
         self.show_round(cx);
     }
 
@@ -92,6 +97,25 @@ impl Content {
         self.whole.gaps().iter().filter(|gap| !self.notes.has_accepted(gap))
     }
 
+    pub fn unseen_flags(&self) -> impl Iterator<Item = &Flag> {
+        self.flags.list().iter().filter(|flag| !self.notes.has_seen(flag))
+    }
+
+    pub fn is_flagged(&self, file: &File) -> bool {
+        self.flags.of_file(&file.review.path).next().is_some()
+    }
+
+    /// Tells the inbox how many flags there are. A server's inbox shows no counts.
+    pub fn save_flag_count(&mut self) {
+        let has_counts = self.subject.ticket().is_some_and(|detail| detail.ticket.tally.is_some());
+        let delivery = self.subject.delivery().filter(|_| has_counts).map(|delivery| delivery.id.clone());
+        if let Some((delivery, flags)) = delivery.zip(self.flags.current().cloned()) {
+            // The review goes on without it, as in a store that cannot be written.
+            self.notes
+                .write(move |reviewer, review| reviewer.set_flag_count(review, &delivery, &flags).or(Ok(())));
+        }
+    }
+
     /// The gap in `whole` that corresponds to a gap on screen.
     pub fn counterpart<'a>(&'a self, gap: &'a Gap) -> Option<&'a Gap> {
         if self.part.is_none() {
@@ -126,7 +150,9 @@ impl Content {
 
     /// The file of `whole` that a shown file is a part of.
     fn in_whole<'a>(&'a self, file: &'a File) -> Option<&'a File> {
-        self.part.as_ref().map_or(Some(file), |_| self.whole.file(self.whole.comparison.find(&file.review.path)?))
+        self.part
+            .as_ref()
+            .map_or(Some(file), |_| self.whole.file(self.whole.comparison.find(&file.review.path)?))
     }
 
     /// It asks `whole`, since a later round's base is the agent's own work.

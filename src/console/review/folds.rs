@@ -1,6 +1,6 @@
 //! How much of each file is open: folded to its header, its hunks, or more context around them.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -16,6 +16,8 @@ pub struct Folds {
     /// The reader's own folds. Both maps are keyed by `File::version`, so an edit to the file resets them.
     chosen: HashMap<u64, bool>,
     expanded: HashMap<u64, Expanded>,
+    /// The files folded with the fold key, which alone folds a flagged file.
+    folded_by_key: HashSet<u64>,
     jobs: Jobs<(u64, Arc<[Excerpt; 2]>)>,
 }
 
@@ -29,10 +31,18 @@ struct Expanded {
 
 impl Folds {
     pub fn new(cx: &Cx) -> Self {
-        Self { chosen: HashMap::new(), expanded: HashMap::new(), jobs: cx.jobs() }
+        Self {
+            chosen: HashMap::new(),
+            expanded: HashMap::new(),
+            folded_by_key: HashSet::new(),
+            jobs: cx.jobs(),
+        }
     }
 
     pub fn is_folded(&self, file: &File, content: &Content) -> bool {
+        if content.is_flagged(file) {
+            return self.folded_by_key.contains(&file.version);
+        }
         let by_default = || {
             let discussed = || {
                 content.notes.comments().any(|(comment, at)| {
@@ -41,14 +51,21 @@ impl Folds {
                         && comment.round < content.subject.round()
                 })
             };
-            (content.is_generated(file) || content.notes.has_read_all(file))
-                && !discussed()
+            (content.is_generated(file) || content.notes.has_read_all(file)) && !discussed()
         };
         self.chosen.get(&file.version).copied().unwrap_or_else(by_default)
     }
 
     pub fn fold(&mut self, file: &File, folded: bool) {
         self.chosen.insert(file.version, folded);
+        if !folded {
+            self.folded_by_key.remove(&file.version);
+        }
+    }
+
+    pub fn fold_by_key(&mut self, file: &File, folded: bool) {
+        self.fold(file, folded);
+        self.folded_by_key.extend(folded.then_some(file.version));
     }
 
     pub fn whole_text(&self, file: &File) -> Option<Arc<[Excerpt; 2]>> {

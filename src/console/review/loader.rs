@@ -163,7 +163,7 @@ pub fn recheck(comparison: &LoadedComparison, earlier: &Findings) -> Message {
 }
 
 /// One core is left for drawing and colouring.
-fn threads() -> usize {
+pub fn threads() -> usize {
     crate::parallel::cores().saturating_sub(1).max(1)
 }
 

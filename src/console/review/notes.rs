@@ -8,6 +8,7 @@ use crate::assess::{Comparison, Gap};
 use crate::console::jobs::Jobs;
 use crate::console::view::Cx;
 use crate::error::Result;
+use crate::flags::Flag;
 use crate::model::{AnchorLines, Comment, CommentId, Mark};
 use crate::review::{Located, Notes, Reviewer};
 
@@ -94,6 +95,10 @@ impl CachedNotes {
 
     pub fn has_accepted(&self, gap: &Gap) -> bool {
         self.notes.accepted.contains(&gap.key)
+    }
+
+    pub fn has_seen(&self, flag: &Flag) -> bool {
+        self.notes.seen.contains(&flag.key)
     }
 
     pub fn mark(&mut self, mark: Mark, keys: Vec<String>, on: bool) {

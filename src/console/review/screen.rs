@@ -7,6 +7,7 @@ use ratatui::text::Span;
 use super::Review;
 use super::layout::{About, Body, Inputs, Shape};
 use super::sidebar::Focus;
+use super::signs;
 use super::stream::Frame;
 use crate::console::keys::Action;
 use crate::console::theme::Theme;
@@ -74,10 +75,20 @@ impl Review {
         }
         facts.extend(self.options.hide_whitespace.then(|| Span::styled("whitespace hidden", theme.warning)));
         facts.extend(content.part.as_ref().map(|part| Span::styled(part.name.clone(), theme.accent)));
+        let (flags, unseen) = (&content.flags, content.unseen_flags().count());
+        facts.extend(match (flags.list().len(), unseen) {
+            _ if flags.failure.is_some() => Some(Span::styled("flags not known", theme.error)),
+            _ if content.whole.findings.is_none() => None,
+            _ if !flags.is_known() => Some(Span::styled("checking flags…", theme.dim)),
+            (0, _) => None,
+            (all, 0) => Some(Span::styled(format!("{} seen", text::count(all, "flag")), theme.dim)),
+            _ => Some(Span::styled(format!("{} {}", signs::FLAG, text::count(unseen, "flag")), theme.flag)),
+        });
+        let no_gaps = if flags.is_known() && unseen == 0 { theme.good } else { theme.dim };
         let gaps = match (&content.whole.findings, content.open_gaps().count()) {
             (None, _) if content.whole.failure.is_some() => Span::styled("gaps not known", theme.error),
             (None, _) => Span::styled("checking for gaps…", theme.dim),
-            (Some(findings), 0) if findings.gaps.is_empty() => Span::styled("no gaps", theme.good),
+            (Some(findings), 0) if findings.gaps.is_empty() => Span::styled("no gaps", no_gaps),
             (Some(findings), 0) => {
                 Span::styled(format!("{} accepted", text::count(findings.gaps.len(), "gap")), theme.dim)
             }
@@ -100,9 +111,11 @@ impl Review {
     pub(super) fn footer(&self) -> Vec<Hint> {
         let has_gaps = !self.content.whole.gaps().is_empty();
         let on_gap = [Hint(Action::Settle, "accept"), Action::AskToExplain.into()];
+        let on_flag = [Hint(Action::Settle, "seen"), Action::AskToExplain.into()];
         let mut offered = match (self.focus, self.stream.row()) {
             (Focus::Files, _) => vec![Hint(Action::OpenRow, "go there"), Action::NextPane.into()],
             (Focus::Gaps, _) if has_gaps => [&[Hint(Action::OpenRow, "go there")], &on_gap[..]].concat(),
+            (Focus::Flags, _) => [&[Hint(Action::OpenRow, "go there")], &on_flag[..]].concat(),
             _ if self.stream.selection().is_some() => {
                 return vec![Hint(Action::Comment, "comment on these lines"), Hint(Action::Back, "cancel")];
             }
@@ -115,6 +128,7 @@ impl Review {
                 (Some(About::Checkout(_)), _) => hints(&[Action::NameCheckout]),
                 (_, Body::Skip(..)) => vec![Hint(Action::OpenRow, "show more")],
                 _ if layout.folded => vec![Hint(Action::OpenRow, "unfold")],
+                _ if layout.flag_at(row).is_some() => on_flag.into(),
                 _ if layout.gap_at(row).is_some() => on_gap.into(),
                 _ => Vec::new(),
             },
@@ -122,6 +136,7 @@ impl Review {
         };
         offered.extend(self.search.as_ref().map(|_| Hint::from(Action::NextMatch)));
         offered.extend(has_gaps.then(|| Hint::from(Action::NextGap)));
+        offered.extend(self.content.flags.list().first().map(|_| Hint::from(Action::NextFlag)));
         offered.extend(hints(&[Action::MarkRead, Action::Comment]));
         match self.content.subject.ticket() {
             Some(_) if self.content.subject.delivery().is_none() => {}

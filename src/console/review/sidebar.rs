@@ -1,19 +1,18 @@
-//! The list of files and the gap panel.
+//! The list of files, the gap panel and the panel of flags.
 
 use ratatui::buffer::Buffer;
-use ratatui::layout::{Position, Rect};
+use ratatui::layout::Rect;
 use ratatui::text::Span;
 
 use super::content::Content;
 use super::layout::Inputs;
+use super::panel::{Entry, Panel, draw_entry, frame, select};
 use super::signs;
 use crate::assess::{Gap, GapKind};
 use crate::console::theme::Theme;
 use crate::console::widgets::{List, draw};
+use crate::flags::Flag;
 use crate::text;
-
-/// What a panel's border, its padding and an entry's sign take of its width.
-const FRAME_WIDTH: usize = 6;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Focus {
@@ -21,16 +20,14 @@ pub enum Focus {
     Stream,
     Files,
     Gaps,
+    Flags,
 }
 
 #[derive(Default)]
 pub struct Sidebar {
     pub files: List,
-    pub gaps: List,
-    /// The reader has been to the selected gap, so that "next" means the one after it.
-    pub visited_gap: bool,
-    /// Where each visible gap was drawn. One takes two rows if its name and its kind do not fit on one.
-    drawn_gaps: Vec<(usize, Rect)>,
+    pub gaps: Panel,
+    pub flags: Panel,
 }
 
 impl Sidebar {
@@ -46,17 +43,21 @@ impl Sidebar {
         let (content, theme) = (inputs.content, &*inputs.cx.theme);
         let height = usize::from(area.height);
         let gaps = content.whole.gaps().iter().take(height);
-        let gap_rows: usize = gaps.map(|gap| GapEntry::new(gap, area.width, content, theme).rows).sum();
+        let gap_rows =
+            gaps.map(|gap| gap_entry(gap, area.width, content, theme).rows).sum::<usize>().max(1) + 2;
+        let flags = content.flags.list().iter().take(height);
+        let flag_rows: usize = flags.map(|flag| flag_entry(flag, area.width, content, theme).rows).sum();
+        let (flag_rows, share) =
+            if flag_rows > 0 { (flag_rows + 2, height * 2 / 3) } else { (0, height * 2 / 5) };
         let for_files = content.shown().files.len().max(1) + 2;
-        let for_gaps = (gap_rows.max(1) + 2).min((height * 2 / 5).max(height.saturating_sub(for_files)));
-        let (upper, lower) = draw::split_top(area, draw::cells(for_files.min(height - for_gaps)));
-        self.draw_files(upper, buffer, file, focus == Focus::Files, inputs);
-        let lower = draw::split_top(lower, draw::cells(for_gaps)).0;
-        self.draw_gaps(lower, buffer, focus == Focus::Gaps, inputs);
-    }
-
-    pub fn gap_at(&self, position: Position) -> Option<usize> {
-        self.drawn_gaps.iter().find(|(_, area)| area.contains(position)).map(|&(index, _)| index)
+        let for_both = (gap_rows + flag_rows).min(share.max(height.saturating_sub(for_files)));
+        let for_gaps = gap_rows.min(for_both.div_ceil(2).max(for_both.saturating_sub(flag_rows)));
+        let (files, rest) = draw::split_top(area, draw::cells(for_files.min(height - for_both)));
+        self.draw_files(files, buffer, file, focus == Focus::Files, inputs);
+        let (gaps, rest) = draw::split_top(rest, draw::cells(for_gaps));
+        self.draw_gaps(gaps, buffer, focus == Focus::Gaps, inputs);
+        let flags = draw::split_top(rest, draw::cells(for_both - for_gaps)).0;
+        self.draw_flags(flags, buffer, focus == Focus::Flags, inputs);
     }
 
     fn draw_files(
@@ -70,7 +71,7 @@ impl Sidebar {
         let (content, theme) = (inputs.content, &*inputs.cx.theme);
         let shown = content.shown();
         let count = if shown.outlined { format!(" {}", shown.files.len()) } else { " …".into() };
-        let inside = panel(area, buffer, "Files", Span::styled(count, theme.dim), focused, theme);
+        let inside = frame(area, buffer, "Files", Span::styled(count, theme.dim), focused, theme);
         self.files.selected = file.unwrap_or(self.files.selected);
         for (index, row) in self.files.rows(inside, shown.files.len()) {
             draw_file(draw::padded(row), buffer, index, content, theme);
@@ -90,87 +91,50 @@ impl Sidebar {
             _ if open > 0 => (format!(" {open}"), theme.warning, ""),
             _ => (String::new(), theme.dim, "None"),
         };
-        let mut inside = panel(area, buffer, "Gaps", Span::styled(count, style), focused, theme);
+        let inside = frame(area, buffer, "Gaps", Span::styled(count, style), focused, theme);
         draw::put(buffer, draw::padded(inside), instead, theme.dim);
+        let entry = |index: usize| gap_entry(&gaps[index], area.width, content, theme);
+        self.gaps.draw(inside, buffer, (gaps.len(), &entry), focused, theme);
+    }
 
-        // `List` assumes one row for each gap, so scroll further if two-row entries hide the selected one.
-        let mut first = self.gaps.rows(inside, gaps.len()).next().map_or(0, |(index, _)| index);
-        let entry_of = |gap: &Gap| GapEntry::new(gap, area.width, content, theme);
-        let selected = self.gaps.selected;
-        while first < selected
-            && gaps[first..=selected].iter().map(|gap| entry_of(gap).rows).sum::<usize>()
-                > inside.height.into()
-        {
-            first += 1;
-        }
-        self.drawn_gaps.clear();
-        for (index, gap) in gaps.iter().enumerate().skip(first).take(inside.height.into()) {
-            let entry = entry_of(gap);
-            let (rows, rest) = draw::split_top(inside, draw::cells(entry.rows));
-            inside = rest;
-            entry.draw(draw::padded(rows), buffer, theme);
-            if index == selected && (self.visited_gap || focused) {
-                select(rows, buffer, focused, theme);
-            }
-            self.drawn_gaps.push((index, rows));
-        }
+    fn draw_flags(&mut self, area: Rect, buffer: &mut Buffer, focused: bool, inputs: Inputs<'_>) {
+        let (content, theme) = (inputs.content, &*inputs.cx.theme);
+        let flags = content.flags.list();
+        let count = match content.unseen_flags().count() {
+            unseen if unseen == flags.len() => Span::styled(format!(" {unseen}"), theme.flag),
+            unseen => Span::styled(format!(" {} of {} seen", flags.len() - unseen, flags.len()), theme.dim),
+        };
+        let inside = frame(area, buffer, "Look here", count, focused, theme);
+        let entry = |index: usize| flag_entry(&flags[index], area.width, content, theme);
+        self.flags.draw(inside, buffer, (flags.len(), &entry), focused, theme);
     }
 }
 
-fn panel(area: Rect, buffer: &mut Buffer, name: &str, count: Span<'_>, focused: bool, theme: &Theme) -> Rect {
-    let border = if focused { theme.border_focused } else { theme.border };
-    draw::panel(buffer, area, &[Span::styled(name, theme.title), count], border)
-}
-
-fn select(area: Rect, buffer: &mut Buffer, focused: bool, theme: &Theme) {
-    if focused {
-        draw::select(buffer, area, theme.selected, theme);
+fn gap_entry(gap: &Gap, panel_width: u16, content: &Content, theme: &Theme) -> Entry {
+    let place = if gap.kind == GapKind::Unknown && gap.path.is_empty() {
+        "coverage".into()
     } else {
-        draw::put(buffer, area, "›", theme.accent);
-        buffer.set_style(area, theme.selected_idle);
-    }
+        text::safe(gap.place())
+    };
+    let (sign, word, style) = if content.notes.has_accepted(gap) {
+        ((signs::ACCEPTED, theme.dim), "accepted", theme.dim)
+    } else {
+        (signs::gap_sign(gap.kind, theme), gap.kind.word(), theme.text)
+    };
+    Entry::new(sign, Span::styled(place, style), word, panel_width)
 }
 
-struct GapEntry {
-    sign: Span<'static>,
-    place: Span<'static>,
-    kind: Span<'static>,
-    rows: usize,
-}
-
-impl GapEntry {
-    fn new(gap: &Gap, panel_width: u16, content: &Content, theme: &Theme) -> Self {
-        let place = if gap.kind == GapKind::Unknown && gap.path.is_empty() {
-            "coverage".into()
-        } else {
-            text::safe(gap.place())
-        };
-        let ((glyph, style), word, place_style) = if content.notes.has_accepted(gap) {
-            ((signs::ACCEPTED, theme.dim), "accepted", theme.dim)
-        } else {
-            (signs::gap_sign(gap.kind, theme), gap.kind.word(), theme.text)
-        };
-        let fits = FRAME_WIDTH + text::width(base_name(&place)) + word.len() < panel_width.into();
-        Self {
-            sign: Span::styled(glyph, style),
-            place: Span::styled(place, place_style),
-            kind: Span::styled(format!(" {word}"), style),
-            rows: if fits { 1 } else { 2 },
-        }
-    }
-
-    fn draw(self, area: Rect, buffer: &mut Buffer, theme: &Theme) {
-        let (beside, below) =
-            if self.rows == 1 { (vec![self.kind], Vec::new()) } else { (Vec::new(), vec![self.kind]) };
-        draw_entry(area, buffer, [self.sign, self.place], &beside, theme);
-        draw::spans_right(buffer, draw::row(area, 1), &below);
-    }
+/// It leaves the line out, since a flag stands for all its findings in the file.
+fn flag_entry(flag: &Flag, panel_width: u16, content: &Content, theme: &Theme) -> Entry {
+    let seen = content.notes.has_seen(flag);
+    let path = Span::styled(text::safe(flag.path.as_bytes()), if seen { theme.dim } else { theme.text });
+    Entry::new(signs::flag_sign(flag.mentioned, seen, theme), path, flag.kind.word(), panel_width)
 }
 
 fn draw_file(area: Rect, buffer: &mut Buffer, index: usize, content: &Content, theme: &Theme) {
     let shown = content.shown();
     let path = text::safe(shown.comparison.outline[index].path.as_bytes());
-    let (sign, style, facts) = match shown.file(index) {
+    let (sign, style, mut facts) = match shown.file(index) {
         None => (Span::styled("…", theme.dim), theme.dim, Vec::new()),
         Some(file) => {
             let state = file.review.coverage.state;
@@ -188,33 +152,10 @@ fn draw_file(area: Rect, buffer: &mut Buffer, index: usize, content: &Content, t
             }
         }
     };
-    draw_entry(area, buffer, [sign, Span::styled(path, style)], &facts, theme);
-}
-
-/// When room is short the folders go first, then the `facts`, and the base name last.
-fn draw_entry(
-    area: Rect,
-    buffer: &mut Buffer,
-    [sign, path]: [Span<'_>; 2],
-    facts: &[Span<'_>],
-    theme: &Theme,
-) {
-    let name = base_name(&path.content);
-    let mut rest = draw::split_left(draw::spans(buffer, area, &[sign]), 1).1;
-    if text::width(name) + draw::width(facts) <= rest.width.into() {
-        rest = draw::spans_right(buffer, rest, facts);
+    let mut flags = content.flags.of_file(&shown.comparison.outline[index].path);
+    if let Some(flag) = flags.find(|flag| !content.notes.has_seen(flag)) {
+        let (glyph, style) = signs::flag_sign(flag.mentioned, false, theme);
+        facts.insert(0, Span::styled(format!(" {glyph}"), style));
     }
-    // The base name comes before its folders, so that the names line up.
-    let shown = Span::styled(text::cut_middle(name, rest.width.into()), path.style);
-    let rest = draw::split_left(draw::spans(buffer, rest, &[shown]), 1).1;
-    let folders = path.content[..path.content.len() - name.len()].trim_end_matches('/');
-    let starts = std::iter::once(0).chain(folders.match_indices('/').map(|(slash, _)| slash + 1));
-    let fitting =
-        starts.map(|start| &folders[start..]).find(|folders| text::width(folders) <= rest.width.into());
-    draw::put(buffer, rest, fitting.unwrap_or_default(), theme.line_number);
-}
-
-/// A folder keeps its slash.
-fn base_name(path: &str) -> &str {
-    &path[path.trim_end_matches('/').rfind('/').map_or(0, |slash| slash + 1)..]
+    draw_entry(area, buffer, [sign, Span::styled(path, style)], &facts, theme);
 }

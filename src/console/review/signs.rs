@@ -8,6 +8,7 @@ use crate::console::theme::Theme;
 use crate::coverage::State;
 
 pub const ACCEPTED: &str = "✓";
+pub const FLAG: &str = "⚑";
 
 pub fn state_glyph(state: State) -> &'static str {
     match state {
@@ -39,6 +40,15 @@ pub fn gap_sign(kind: GapKind, theme: &Theme) -> (&'static str, Style) {
         GapKind::SinceDelivery => ("Δ", theme.drifted),
         GapKind::NotCaptured => ("×", theme.orphan),
         GapKind::Manifest => ("≠", theme.orphan),
+    }
+}
+
+/// A flag is solid unless a rationale mentions it.
+pub fn flag_sign(mentioned: bool, seen: bool, theme: &Theme) -> (&'static str, Style) {
+    match (seen, mentioned) {
+        (true, _) => (ACCEPTED, theme.dim),
+        (_, true) => ("⚐", theme.flag_mentioned),
+        _ => (FLAG, theme.flag),
     }
 }
 

@@ -9,7 +9,7 @@ use ratatui::text::Span;
 use super::comparison::{Arrived, ComparisonState};
 use super::dialogs::{self, FeedbackDraft, Outcome};
 use super::saved_view::{Options, Position};
-use super::sidebar::Sidebar;
+use super::sidebar::{Focus, Sidebar};
 use super::state::{Message, Review};
 use super::subject::{DiffStart, Subject};
 use crate::console::keys::{Action, Context};
@@ -46,7 +46,7 @@ impl Review {
 
     fn update_content(&mut self, cx: &mut Cx) {
         let selected_gap =
-            self.content.whole.gaps().get(self.sidebar.gaps.selected).map(|gap| gap.key.clone());
+            self.content.whole.gaps().get(self.sidebar.gaps.list.selected).map(|gap| gap.key.clone());
         let whole = self.content.whole.update(cx);
         let part = self.content.part.as_mut().map(|part| part.changes.update(cx));
         let shown = part.unwrap_or(whole);
@@ -57,7 +57,7 @@ impl Review {
         if whole >= Arrived::Findings {
             let same_gap =
                 self.content.whole.gaps().iter().position(|gap| Some(&gap.key) == selected_gap.as_ref());
-            self.sidebar.gaps.follow(same_gap.unwrap_or(self.sidebar.gaps.selected));
+            self.sidebar.gaps.list.follow(same_gap.unwrap_or(self.sidebar.gaps.list.selected));
             if let (Subject::Diff(_), ComparisonState { outlined: false, failure: Some(error), .. }) =
                 (&self.content.subject, &self.content.whole)
             {
@@ -68,6 +68,19 @@ impl Review {
         let notes_changed = self.content.notes.update() && self.contexts() != [Context::Text];
         let files_arrived = shown == Arrived::Files && self.stream.awaits_files();
         if self.folds.update() | notes_changed || files_arrived || whole.max(shown) >= Arrived::Findings {
+            self.stream.invalidate();
+        }
+    }
+
+    fn update_flags(&mut self, cx: &Cx) {
+        let (flags, panel) = (&mut self.content.flags, &mut self.sidebar.flags.list);
+        let selected = flags.list().get(panel.selected).map(|flag| flag.key.clone());
+        if flags.update(self.content.whole.findings.as_deref(), cx) {
+            panel.follow(selected.and_then(|key| flags.position(&key)).unwrap_or(panel.selected));
+            if flags.list().is_empty() && self.focus == Focus::Flags {
+                self.focus = Focus::Stream;
+            }
+            self.content.save_flag_count();
             self.stream.invalidate();
         }
     }
@@ -116,6 +129,7 @@ impl View for Review {
         }
         let early = self.content.whole.early_file().cloned();
         self.update_content(cx);
+        self.update_flags(cx);
         self.stop_waiting(early, cx);
         if let Some(dialog) = &mut self.dialog {
             let outcome = dialog.update(&mut self.content, cx);

@@ -24,6 +24,10 @@ impl Review {
         let (whole, shown) = (&self.content.whole, self.content.shown());
         match action {
             Action::NextGap | Action::PreviousGap => whole.findings.is_none() && whole.failure.is_none(),
+            Action::NextFlag | Action::PreviousFlag => {
+                let flags = &self.content.flags;
+                !flags.is_known() && flags.failure.is_none() && whole.failure.is_none()
+            }
             Action::Bottom => shown.files.last().is_some_and(Option::is_none) && shown.failure.is_none(),
             _ => false,
         }

@@ -89,6 +89,9 @@ roles! {
     unexplained "unexplained"
     /// Orphans, and the other gaps that have no lines.
     orphan "orphan"
+    /// A flag that is not seen yet, and one that a rationale mentions.
+    flag "flag"
+    flag_mentioned "flag-mentioned"
 
     card_border "card-border"
     card_title "card-title"

@@ -90,6 +90,12 @@ fn of_verdict(verdict: &Verdict, detail: &TicketDetail, theme: &Theme) -> Entry 
         let line = gap.line.map(|line| format!(":{line}")).unwrap_or_default();
         body += &format!("- {}{line} {}\n", markdown::escape(&gap.path), gap.kind);
     }
+    if let Some(flags) = verdict.flags.as_ref().filter(|flags| !flags.is_empty()) {
+        body += &format!("\n\n{}:\n", text::count(flags.len(), "flag"));
+        body.extend(
+            flags.iter().map(|flag| format!("- {}\n", markdown::escape(&text::safe(flag.describe())))),
+        );
+    }
     let style = if verdict.undone_at.is_some() { theme.dim } else { style };
     Entry {
         at: verdict.created_at,

@@ -77,6 +77,7 @@ pub(super) fn ticket(mission: &wire::Mission, project: &str) -> Ticket {
         choices: None,
         summary: None,
         tally: None,
+        flags: None,
         files_read: 0,
         waiting_since: matches!(status, Status::Review | Status::Blocked).then_some(mission.updated_at),
         created_at: mission.created_at,

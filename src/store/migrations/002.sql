@@ -56,3 +56,5 @@ CREATE INDEX messages_by_objective ON messages (objective_id);
 ALTER TABLE verdicts ADD COLUMN agent_shell TEXT;
 -- The commit of each place that was judged, by the place's name, as JSON.
 ALTER TABLE verdicts ADD COLUMN places TEXT NOT NULL DEFAULT '{}';
+-- The delivery's flags, as JSON; `null` where they were not known.
+ALTER TABLE verdicts ADD COLUMN flags TEXT NOT NULL DEFAULT 'null';

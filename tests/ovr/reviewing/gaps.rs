@@ -12,7 +12,9 @@ fn a_delivery_is_approved_by_keys() {
     agent.deliver(&[rationale("Spell", "a/f", &[]), rationale("Lengthen", "b/g", &[])]).ok();
     let mut pty = sandbox.console(&[], COMMON);
     pty.wait("Spell numbers").keys(ENTER).wait("Why of Spell").wait("no gaps");
-    pty.keys("rr")
+    pty.keys("r")
+        .wait("+ gee")
+        .keys("r")
         .wait("2 of 2 read")
         .keys("a")
         .wait("every file is read")

@@ -1,6 +1,7 @@
 //! The review screen, by keys, in a real terminal.
 
 mod comments;
+mod folds;
 mod gaps;
 mod reading;
 mod rounds;

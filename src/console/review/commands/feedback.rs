@@ -25,7 +25,7 @@ impl Review {
     fn gap_here(&mut self, cx: &mut Cx) -> Option<Gap> {
         let (place, layout) = self.cursor(cx);
         let gap = match self.focus {
-            Focus::Gaps => self.content.whole.gaps().get(self.sidebar.gaps.selected),
+            Focus::Gaps => self.content.whole.gaps().get(self.sidebar.gaps.list.selected),
             _ => layout.gap_at(place.row).and_then(|gap| self.content.counterpart(gap)),
         };
         if gap.is_none() {
@@ -77,10 +77,12 @@ impl Review {
         }
     }
 
-    /// Resolves the comment or accepts the gap; a second time, takes that back.
+    /// Resolves the comment, marks the flag as seen or accepts the gap; a second time, takes that back.
     pub(super) fn resolve_or_accept(&mut self, cx: &mut Cx) {
         if let Some(comment) = self.comment_here(cx) {
             self.save(Comment { resolved: !comment.resolved, ..comment });
+        } else if let Some((flag, _)) = self.flag_here(cx) {
+            self.toggle_seen(flag);
         } else if let Some(gap) = self.gap_here(cx) {
             let on = !self.content.notes.has_accepted(&gap);
             self.content.notes.mark(Mark::Accepted, vec![gap.key], on);
@@ -89,6 +91,9 @@ impl Review {
     }
 
     pub(super) fn ask_to_explain(&mut self, cx: &mut Cx) {
+        if let Some((flag, finding)) = self.flag_here(cx) {
+            return self.ask_about_flag(flag, finding);
+        }
         let Some(gap) = self.gap_here(cx) else { return };
         if gap.kind == GapKind::Unknown {
             return cx.say_press("This gap is in no file.", Action::SendBack, "to write to the agent");
@@ -107,6 +112,17 @@ impl Review {
         let path = file.map_or_else(|| gap.path.as_str().into(), |file| file.path.clone());
         let card = gap.rationale.map(|index| whole.comparison.rationales[index].rationale.label.clone());
         let body = format!("Please explain this, and record a rationale for it ({}).", gap.detail);
+        self.ask(path, lines, card, body);
+    }
+
+    /// Saves a comment on the whole review and opens it, or opens the one that already asks this.
+    pub(super) fn ask(
+        &mut self,
+        path: RepoPath,
+        lines: Option<AnchorLines>,
+        card: Option<String>,
+        body: String,
+    ) {
         let asked = self.content.notes.open_comments().find(|asked| {
             asked.anchor.path == path && asked.anchor.lines == lines && asked.body.starts_with(&body)
         });
@@ -114,7 +130,7 @@ impl Review {
             body,
             ..new_comment(path, lines, card, self.content.subject.round())
         });
-        let whole = Arc::clone(&whole.comparison);
+        let whole = Arc::clone(&self.content.whole.comparison);
         self.content.notes.save(comment.clone(), &whole);
         self.dialog = Some(Box::new(Composer::new(comment, &self.content)));
     }

@@ -81,9 +81,11 @@ impl Review {
 
     /// Returns how many of the newly marked lines were never on screen.
     fn mark(&mut self, file: &File, keys: Vec<String>, on: bool) -> usize {
-        let newly_read = HashSet::<&String>::from_iter(keys.iter().filter(|key| !self.content.notes.has_read(key)));
+        let newly_read =
+            HashSet::<&String>::from_iter(keys.iter().filter(|key| !self.content.notes.has_read(key)));
         let missing = self.stream.shown_lines.missing(file).filter(|(key, _)| on && newly_read.contains(key));
-        let (not_shown, lines): (Vec<String>, Vec<usize>) = missing.map(|(key, lines)| (key.clone(), lines)).unzip();
+        let (not_shown, lines): (Vec<String>, Vec<usize>) =
+            missing.map(|(key, lines)| (key.clone(), lines)).unzip();
         self.content.mark_read(file, keys, not_shown, on);
         self.folds.fold(file, self.content.notes.has_read_all(file));
         self.stream.invalidate();
@@ -92,7 +94,7 @@ impl Review {
 
     pub(super) fn toggle_fold(&mut self, cx: &mut Cx) {
         if let Some(InFile { file, layout, .. }) = self.in_file(cx) {
-            self.folds.fold(&file, !layout.folded);
+            self.folds.fold_by_key(&file, !layout.folded);
             self.stream.invalidate();
         }
     }

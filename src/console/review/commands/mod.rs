@@ -2,6 +2,7 @@
 
 mod feedback;
 mod files;
+mod flags;
 mod navigation;
 
 use ratatui::layout::Position;
@@ -23,6 +24,7 @@ impl Review {
             Action::NextFile | Action::PreviousFile => self.next_file(action == Action::NextFile, cx),
             Action::NextHunk | Action::PreviousHunk => self.next_hunk(action == Action::NextHunk, cx),
             Action::NextGap | Action::PreviousGap => self.next_gap(action == Action::NextGap, cx),
+            Action::NextFlag | Action::PreviousFlag => self.next_flag(action == Action::NextFlag, cx),
             Action::NextCard | Action::PreviousCard => self.next_card(action == Action::NextCard, cx),
             Action::NextComment | Action::PreviousComment => {
                 self.next_comment(action == Action::NextComment, cx)
@@ -61,6 +63,7 @@ impl Review {
             Action::Back => return self.stream.clear_selection() || self.search.take().is_some(),
             Action::Redraw => {
                 self.content.whole.reload(self.content.subject.compare(Scope::Current, &cx.reviewer));
+                self.content.flags.retry();
                 self.content.notes.reload();
                 return false;
             }
@@ -74,7 +77,8 @@ impl Review {
         let focus = self.focus;
         let moved = match focus {
             Focus::Files => self.sidebar.files.act(action, self.content.shown().files.len()),
-            Focus::Gaps => self.sidebar.gaps.act(action, self.content.whole.gaps().len()),
+            Focus::Gaps => self.sidebar.gaps.list.act(action, self.content.whole.gaps().len()),
+            Focus::Flags => self.sidebar.flags.list.act(action, self.content.flags.list().len()),
             Focus::Stream => {
                 let (stream, inputs) = self.view(cx);
                 return stream.act(action, inputs);
@@ -89,17 +93,17 @@ impl Review {
     fn follow_list(&mut self, list: Focus, cx: &mut Cx) {
         match list {
             Focus::Files => self.go_to_file(self.sidebar.files.selected, cx),
-            Focus::Gaps => self.go_to_gap(self.sidebar.gaps.selected, cx),
+            Focus::Gaps => self.go_to_gap(self.sidebar.gaps.list.selected, cx),
+            Focus::Flags => self.go_to_flag(self.sidebar.flags.list.selected, cx),
             Focus::Stream => {}
         }
     }
 
     fn move_focus(&mut self, forward: bool) {
-        self.focus = match (self.focus, forward) {
-            (Focus::Stream, true) | (Focus::Gaps, false) => Focus::Files,
-            (Focus::Files, true) | (Focus::Stream, false) => Focus::Gaps,
-            (Focus::Gaps, true) | (Focus::Files, false) => Focus::Stream,
-        };
+        let mut panes = vec![Focus::Stream, Focus::Files, Focus::Gaps];
+        panes.extend((!self.content.flags.list().is_empty()).then_some(Focus::Flags));
+        let at = panes.iter().position(|&pane| pane == self.focus).unwrap_or(0);
+        self.focus = panes[(at + if forward { 1 } else { panes.len() - 1 }) % panes.len()];
     }
 
     fn save_options(&mut self, options: Options) {
@@ -134,12 +138,16 @@ impl Review {
     pub(super) fn mouse(&mut self, input: &Input, cx: &mut Cx) {
         let Input::Mouse(MouseEvent { kind, column, row, .. }) = *input else { return };
         let at = Position::new(column, row);
-        if let Some(gap) = input.click().and_then(|at| self.sidebar.gap_at(at)) {
+        if let Some(gap) = input.click().and_then(|at| self.sidebar.gaps.entry_at(at)) {
             return self.go_to_gap(gap, cx);
+        }
+        if let Some(flag) = input.click().and_then(|at| self.sidebar.flags.entry_at(at)) {
+            return self.go_to_flag(flag, cx);
         }
         let lists = [
             (Focus::Files, &mut self.sidebar.files, self.content.shown().files.len()),
-            (Focus::Gaps, &mut self.sidebar.gaps, self.content.whole.gaps().len()),
+            (Focus::Gaps, &mut self.sidebar.gaps.list, self.content.whole.gaps().len()),
+            (Focus::Flags, &mut self.sidebar.flags.list, self.content.flags.list().len()),
         ];
         let pointed_at = lists.into_iter().find(|(_, list, _)| list.contains(at));
         if let Some((name, list, length)) = pointed_at {

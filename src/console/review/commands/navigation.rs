@@ -20,7 +20,7 @@ impl Review {
     /// Switches to the whole ticket first, because the gap may be outside the round that is showing.
     pub(super) fn go_to_gap(&mut self, index: usize, cx: &mut Cx) {
         let Some(gap) = self.content.whole.gaps().get(index).cloned() else { return };
-        (self.sidebar.gaps.selected, self.sidebar.visited_gap) = (index, true);
+        self.sidebar.gaps.visit(index);
         if self.content.part.is_some() && gap.file.is_some() {
             self.content.show(Scope::Current, cx);
             self.stream.open_at(None);
@@ -41,12 +41,10 @@ impl Review {
     }
 
     pub(super) fn next_gap(&mut self, forward: bool, cx: &mut Cx) {
-        let (count, selected) = (self.content.whole.gaps().len(), self.sidebar.gaps.selected);
-        match (count, self.sidebar.visited_gap) {
+        match self.sidebar.gaps.neighbour(forward, self.content.whole.gaps().len()) {
             _ if self.content.whole.findings.is_none() => cx.say("The gaps are not known yet."),
-            (0, _) => cx.say("There are no gaps."),
-            (_, false) => self.go_to_gap(if forward { 0 } else { count - 1 }, cx),
-            (_, true) => self.go_to_gap((selected + if forward { 1 } else { count - 1 }) % count, cx),
+            None => cx.say("There are no gaps."),
+            Some(index) => self.go_to_gap(index, cx),
         }
     }
 
@@ -172,7 +170,10 @@ impl Review {
                 return true;
             }
             if let Some(file) = folded {
-                self.folds.fold(&file, true);
+                match self.content.is_flagged(&file) {
+                    true => self.folds.fold_by_key(&file, true),
+                    false => self.folds.fold(&file, true),
+                }
                 self.stream.invalidate();
             }
         }

@@ -1,36 +1,33 @@
-//! The dialog that confirms an approval. It lists open gaps, unread files, unsent comments and gates.
+//! The dialog that confirms an approval. It approves only what it has listed.
 
 use std::collections::HashSet;
 use std::sync::Arc;
 
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
-use ratatui::style::Style;
-use ratatui::text::{Line, Span};
+use ratatui::text::Line;
 
+use super::approval_list::ApprovalList;
 use super::{Dialog, Outcome};
 use crate::assess::Gap;
 use crate::console::jobs::Jobs;
 use crate::console::keys::{Action, Context};
 use crate::console::review::compared::Findings;
 use crate::console::review::content::Content;
-use crate::console::review::{loader, signs};
+use crate::console::review::loader;
 use crate::console::theme::Theme;
 use crate::console::view::{Cx, Hint, Input, Request};
 use crate::console::widgets::{Pager, dialog, wrap};
 use crate::error::Error;
+use crate::flags::Flags;
 use crate::model::{TicketDetail, Verdict};
 use crate::review::OpenGaps;
-use crate::text;
-
-/// Unread files beyond this many are only counted. Gaps are always listed in full.
-const UNREAD_LISTED: usize = 8;
 
 pub struct Approval {
     /// As it was when the dialog opened: its newest delivery is the only one that `y` can approve.
     ticket: Arc<TicketDetail>,
-    /// The gaps that the dialog last listed.
-    listed: Option<Arc<Findings>>,
+    /// The gaps and flags that the dialog last listed.
+    listed: Option<(Arc<Findings>, Arc<Flags>)>,
     /// The gaps that were open when the dialog first listed them.
     first: Option<HashSet<String>>,
     /// Gaps that appeared later, and have already stopped an approval once.
@@ -48,7 +45,7 @@ pub struct Approval {
 
 impl Approval {
     pub fn new(ticket: Arc<TicketDetail>, content: &Content, cx: &Cx) -> Self {
-        let listed = content.whole.findings.clone();
+        let listed = listing(content);
         let mut gate_check = cx.jobs();
         let comparison = Arc::clone(&content.whole.comparison);
         gate_check.read("gates", "", move |_| Ok(loader::gates(&comparison)));
@@ -74,7 +71,10 @@ impl Approval {
             _ if self.outdated => {
                 cx.show_error(Error::refused("nothing was approved: this is no longer the newest delivery"))
             }
-            None => cx.show_error(Error::refused("nothing was approved: the gaps are not known yet")),
+            None => {
+                let what = if content.whole.findings.is_none() { "gaps" } else { "flags" };
+                cx.show_error(Error::refused(format!("nothing was approved: the {what} are not known yet")))
+            }
             // The user may have pressed the key before the new gap was drawn.
             Some(_) if content.open_gaps().any(is_unseen) => {
                 self.warned_of.extend(open_gaps(content));
@@ -82,12 +82,18 @@ impl Approval {
                 let again = format!("Press {} again to accept it.", cx.keys.name(Action::Confirm));
                 cx.show_error(Error::refused("nothing was approved: a gap is new").hint(again));
             }
-            Some(listed) => {
+            Some((listed, flags)) => {
                 self.sending = true;
                 let (reviewer, ticket, comparison) =
                     (cx.reviewer.clone(), Arc::clone(&self.ticket), Arc::clone(&content.whole.comparison));
                 let approve = move || {
-                    reviewer.approve(&ticket, (&comparison, &listed.assessment), OpenGaps::AcceptListed, None)
+                    reviewer.approve(
+                        &ticket,
+                        (&comparison, &listed.assessment),
+                        Some(&*flags),
+                        OpenGaps::AcceptListed,
+                        None,
+                    )
                 };
                 self.jobs.try_write("Approving", move || approve().map(Some), None);
             }
@@ -98,7 +104,6 @@ impl Approval {
         self.first.as_ref().is_some_and(|first| !first.contains(&identity(gap)))
     }
 
-    /// If the lines exceed `height`, they start with a summary of every section's count.
     fn lines(&self, width: usize, height: usize, content: &Content, theme: &Theme) -> Vec<Line<'static>> {
         if self.outdated {
             let words = match content.subject.delivery() {
@@ -109,69 +114,32 @@ impl Approval {
             };
             return wrap::text(words, theme.warning, width);
         }
-        let Some(findings) = &self.listed else {
-            return match &content.whole.failure {
-                Some(error) => wrap::text(&format!("The gaps are not known: {error}"), theme.error, width),
-                None => wrap::text("Still checking for gaps. Approval waits for that.", theme.dim, width),
+        let Some((findings, flags)) = &self.listed else {
+            let (what, failure) = match content.whole.findings {
+                None => ("gaps", &content.whole.failure),
+                Some(_) => ("flags", &content.flags.failure),
+            };
+            return match failure {
+                Some(error) => wrap::text(&format!("The {what} are not known: {error}"), theme.error, width),
+                None => wrap::text(
+                    &format!("Still checking for {what}. Approval waits for that."),
+                    theme.dim,
+                    width,
+                ),
             };
         };
-        let (mut lines, mut counts) = (Vec::new(), Vec::new());
-        let mut section = |count: usize, noun: &str, style: Style, items: Vec<Vec<Line<'static>>>| {
-            if count > 0 {
-                counts.push(text::count(count, noun));
-                lines.push(Span::styled(text::count(count, noun), style.bold()).into());
-                lines.extend(items.into_iter().flatten());
-                lines.push(Line::default());
-            }
-        };
-        let item = |words: &str, style: Style| wrap::labelled("  ".into(), words, style, width);
-        let mut gaps: Vec<_> = content.open_gaps().collect();
-        gaps.sort_by_cached_key(|gap| !self.is_late(gap));
-        let gaps: Vec<_> =
-            gaps.into_iter().map(|gap| gap_item(gap, self.is_late(gap), width, theme)).collect();
-        let open_gaps = gaps.len();
-        section(open_gaps, "open gap", theme.error, gaps);
-
-        let files = content.whole.files.iter().flatten();
-        let unread = Vec::from_iter(files.filter(|file| !content.notes.has_read_all(file)));
-        let names = unread.iter().take(UNREAD_LISTED).map(|file| text::safe(file.review.path.as_bytes()));
-        let mut items = Vec::from_iter(names.map(|name| item(&name, theme.text)));
-        if let more @ 1.. = unread.len().saturating_sub(UNREAD_LISTED) {
-            items.push(item(&format!("and {more} more"), theme.dim));
-        }
-        section(unread.len(), "unread file", theme.warning, items);
-
-        let unsent = content.notes.open_comments().filter(|comment| comment.sent_at.is_none());
-        let unsent = Vec::from_iter(unsent.map(|comment| {
-            let line = content.notes.lines_of(comment).map(|lines| format!(":{}", lines.first));
-            let (path, body) = (&comment.anchor.path, comment.body.trim().replace('\n', " "));
-            let words = text::safe(format!("{path}{}  {body}", line.unwrap_or_default()));
-            item(&text::cut(&words, width.saturating_sub(2)), theme.text)
-        }));
-        section(unsent.len(), "unsent comment", theme.comment, unsent);
         let gates = self.gates.as_ref().unwrap_or(&findings.gates);
-        let items = gates.iter().map(|gate| item(&text::safe(gate), theme.text)).collect();
-        section(gates.len(), "workflow warning", theme.warning, items);
-        if let Some(missing) = findings.assessment.missing_rationales() {
-            let words = format!(
-                "There are {missing}. A file that is only listed is no gap, but nobody explained it."
-            );
-            lines.splice(..0, wrap::text(&words, theme.warning, width).into_iter().chain([Line::default()]));
-        }
-        let accepted = findings.gaps.len() - open_gaps;
-        let (verdict, style) = match (open_gaps, accepted) {
-            (0, 0) if lines.is_empty() => ("No gaps, and every file is read.".into(), theme.good),
-            (0, 0) => ("No gaps.".into(), theme.good),
-            (0, _) => (format!("You accepted {}; none is open.", text::count(accepted, "gap")), theme.good),
-            _ => ("Approving accepts the open gaps, and records them.".into(), theme.dim),
-        };
-        lines.extend(wrap::text(&verdict, style, width));
-        if lines.len() > height && counts.len() > 1 {
-            let summary = wrap::text(&counts.join(" · "), theme.warning, width);
-            lines.splice(..0, summary.into_iter().chain([Line::default()]));
-        }
-        lines
+        ApprovalList::new(content, width, theme).lines(
+            (findings, flags),
+            gates,
+            |gap| self.is_late(gap),
+            height,
+        )
     }
+}
+
+fn listing(content: &Content) -> Option<(Arc<Findings>, Arc<Flags>)> {
+    content.whole.findings.clone().zip(content.flags.current().cloned())
 }
 
 /// Identifies a gap by kind and place. By `Gap::key`, a growing log would be a new gap on every change.
@@ -181,14 +149,6 @@ fn identity(gap: &Gap) -> String {
 
 fn open_gaps(content: &Content) -> HashSet<String> {
     content.open_gaps().map(identity).collect()
-}
-
-fn gap_item(gap: &Gap, is_late: bool, width: usize, theme: &Theme) -> Vec<Line<'static>> {
-    let (glyph, style) = signs::gap_sign(gap.kind, theme);
-    let place = if gap.path.is_empty() { &gap.detail } else { &gap.place() };
-    let (suffix, place_style) = if is_late { (" (new)", theme.warning) } else { ("", theme.text) };
-    let kind = Span::styled(format!("  {glyph} {:15}", gap.kind), style);
-    wrap::labelled(kind, &(text::safe(place) + suffix), place_style, width)
 }
 
 impl Dialog for Approval {
@@ -234,12 +194,12 @@ impl Dialog for Approval {
     }
 
     fn draw(&mut self, area: Rect, buffer: &mut Buffer, content: &Content, cx: &Cx) {
-        self.listed = content.whole.findings.clone();
+        self.listed = listing(content);
         if self.first.is_none() && self.listed.is_some() {
             self.first = Some(open_gaps(content));
         }
         let height = usize::from(area.height.saturating_sub(2));
-        let width = dialog::inner_width(area, 72);
+        let width = dialog::inner_width(area, if content.unseen_flags().next().is_some() { 110 } else { 72 });
         let lines = self.lines(width.saturating_sub(2), height, content, &cx.theme);
         self.overflows = lines.len() > height;
         self.pager.invalidate();

@@ -1,6 +1,7 @@
 //! The review screen's dialogs. Each takes all keys while it is open, and owns its state and its jobs.
 
 mod approval;
+mod approval_list;
 mod checkout;
 mod composer;
 mod dialog;

@@ -15,6 +15,7 @@ use crate::console::theme::Theme;
 use crate::console::view::{Cx, Hint, Input, Request};
 use crate::console::widgets::{Pager, TextBox, dialog, draw, wrap};
 use crate::error::Result;
+use crate::flags::Flags;
 use crate::model::{TicketDetail, Verdict};
 use crate::review::{Feedback, Reviewer};
 use crate::text;
@@ -49,12 +50,14 @@ pub struct FeedbackDraft {
     reviewer: Reviewer,
     review: String,
     comparison: Arc<Comparison>,
+    flags: Option<Arc<Flags>>,
 }
 
 impl FeedbackDraft {
     pub fn of(content: &Content, cx: &Cx) -> Self {
         let comparison = Arc::clone(&**content.whole.comparison);
-        Self { reviewer: cx.reviewer.clone(), review: content.subject.review(), comparison }
+        let flags = content.flags.current().cloned();
+        Self { reviewer: cx.reviewer.clone(), review: content.subject.review(), comparison, flags }
     }
 
     fn message(&self) -> Result<String> {
@@ -66,7 +69,11 @@ impl FeedbackDraft {
     }
 
     fn send(&self, ticket: &TicketDetail) -> Result<Verdict> {
-        let verdict = self.reviewer.send_back(ticket, Some(self.message()?), &self.compose()?)?;
+        // Work can be sent back even if its flags cannot be found.
+        let flags =
+            self.flags.clone().or_else(|| self.reviewer.flags_of(&self.comparison).ok().map(Arc::new));
+        let verdict =
+            self.reviewer.send_back(ticket, Some(self.message()?), &self.compose()?, flags.as_deref())?;
         self.reviewer.set_memo(&self.review, DRAFT, &"").map(|()| verdict)
     }
 }

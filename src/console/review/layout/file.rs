@@ -3,6 +3,7 @@
 use ratatui::text::{Line, Span};
 
 use super::builder::Builder;
+use super::flags::FlagNotes;
 use super::{About, Body, Columns, Inputs, Layout, Shape, Text, boxes};
 use crate::assess::{FileReview, Gap};
 use crate::console::keys::Action;
@@ -45,9 +46,13 @@ pub fn lay_out(index: usize, shape: Shape, inputs: Inputs<'_>) -> Layout {
     let comments =
         comments.filter(|(_, at)| at.path == review.path || Some(&at.path) == review.old_path.as_ref());
     let (gaps, comments) = (review.gaps(index), comments.collect());
-    let mut file_layout = FileLayout { builder, inputs, index, file, text: text(), gaps, comments };
+    let flags = FlagNotes::new(&review.path, inputs);
+    let mut file_layout = FileLayout { builder, inputs, index, file, text: text(), gaps, flags, comments };
     file_layout.opening(outline.label.as_deref());
     file_layout.hunks();
+    for side in [Side::Old, Side::New] {
+        file_layout.flags.add_up_to(&mut file_layout.builder, side, usize::MAX, false);
+    }
     file_layout.comments_where(false, |_, _| true);
     file_layout.builder.finish()
 }
@@ -74,6 +79,7 @@ pub(super) struct FileLayout<'a> {
     pub file: &'a File,
     pub text: Text,
     gaps: Vec<Gap>,
+    flags: FlagNotes<'a>,
     /// The comments that are not laid out yet.
     comments: Vec<(&'a Comment, &'a Located)>,
 }
@@ -82,7 +88,10 @@ impl FileLayout<'_> {
     fn opening(&mut self, label: Option<&str>) {
         let (theme, review) = (&self.inputs.cx.theme, &self.file.review);
         let width = self.builder.note_width();
-        if let Some(label) = label {
+        let by_patterns = self.inputs.content.flags.used_patterns_alone(&review.path);
+        let by_patterns =
+            by_patterns.then_some("This file could not be parsed, so its flags come from patterns alone.");
+        for label in label.into_iter().chain(by_patterns) {
             self.builder.remark(wrap::labelled(Span::styled("i ", theme.accent), label, theme.dim, width));
         }
         self.comments_where(true, |comment, at| at.lines.is_none() && comment.anchor.card.is_none());
@@ -100,6 +109,7 @@ impl FileLayout<'_> {
                 self.builder.remark(wrap::labelled(sign.clone(), &text::safe(phrase), theme.strong, width));
             }
         }
+        self.flags.add_at_top(&mut self.builder);
     }
 
     /// Adds the cards of a span, or with `None` those at the top of the file.
@@ -223,8 +233,9 @@ impl FileLayout<'_> {
         }
     }
 
-    /// The comments that end before line `end` of a side.
+    /// The comments that end before line `end` of a side, after the flags there.
     pub fn comments_up_to(&mut self, side: Side, end: usize, beside_their_code: bool) {
+        self.flags.add_up_to(&mut self.builder, side, end, beside_their_code);
         let due = |lines: AnchorLines| lines.side == side && lines.last <= end;
         self.comments_where(beside_their_code, |_, at| at.lines.is_some_and(due));
     }

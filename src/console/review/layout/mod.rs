@@ -5,6 +5,7 @@ mod boxes;
 mod builder;
 mod ends;
 mod file;
+mod flags;
 mod hunks;
 mod queries;
 mod rows;

@@ -30,6 +30,16 @@ impl Layout {
         }
     }
 
+    /// The key of the flag that a row names, or is the line of, and which of its findings that is.
+    /// On a line that is also in a gap, the gap comes first.
+    pub fn flag_at(&self, row: usize) -> Option<(&str, usize)> {
+        let of_line = self.flagged.get(&row).filter(|_| self.gap_at(row).is_none());
+        match self.about(row).or(of_line.map(|(_, note)| &self.notes[*note].about))? {
+            About::Flag(key, finding) => Some((key, *finding)),
+            _ => None,
+        }
+    }
+
     /// The first rows of the notes that are `wanted`.
     pub fn note_rows(&self, wanted: impl Fn(&About) -> bool) -> Vec<usize> {
         self.notes.iter().filter(|note| wanted(&note.about)).map(|note| note.first_row).collect()
@@ -64,6 +74,10 @@ impl Layout {
     /// The rows that a comment on a row is about: itself, or the lines that its gap announces.
     pub fn lines_meant_by(&self, row: usize) -> Option<RangeInclusive<usize>> {
         let here = self.rows.get(row)?;
+        if let Some(About::Flag(..)) = self.about(row) {
+            let line = self.rows[..row].iter().rposition(|above| !matches!(above.body, Body::Note(..)))?;
+            return Some(line..=line);
+        }
         let is_in_span = |other: &&Row| other.span.is_some() && other.span == here.span;
         let in_span = self.rows[row..].iter().take_while(is_in_span).count();
         Some(row..=row + if matches!(here.body, Body::Note(..)) { in_span.saturating_sub(1) } else { 0 })

@@ -1,9 +1,10 @@
 //! A layout and its parts: rows, and the notes among them.
 
+use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use ratatui::text::Line;
+use ratatui::text::{Line, Span};
 
 use crate::assess::Gap;
 use crate::console::review::code::wrap::{self, Part};
@@ -100,6 +101,8 @@ pub struct Layout {
     pub columns: Columns,
     pub folded: bool,
     pub moved: Vec<Moved>,
+    /// By the row at which a flagged line starts: its sign, and the index of the note below it.
+    pub flagged: HashMap<usize, (Span<'static>, usize)>,
     /// The stretches of lines that have rows, on the old side and on the new.
     pub stretches: [Vec<Range<usize>>; 2],
 }
@@ -175,6 +178,8 @@ pub enum About {
     Reminder(usize),
     Comment(CommentId),
     Gap(Box<Gap>),
+    /// A flag by its key, and which of its findings.
+    Flag(String, usize),
     /// The notice that offers to name a checkout.
     Checkout(RepoPath),
 }

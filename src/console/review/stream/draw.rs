@@ -86,6 +86,9 @@ impl Stream {
                 if key.is_some_and(|key| frame.inputs.content.notes.has_read(key)) {
                     draw::put(buffer, edge, "✓", theme.dim);
                 }
+                if let Some((sign, _)) = layout.flagged.get(&place.row) {
+                    draw::put(buffer, edge, &*sign.content, sign.style);
+                }
             }
         }
         if let Some((note, line)) = row.aside {
@@ -194,6 +197,8 @@ fn draw_header(area: Rect, buffer: &mut Buffer, section: Section, layout: &Layou
         let comments = notes.comments().filter(|(each, at)| at.path == review.path && !each.resolved).count();
         facts.extend(text.crlf.then(|| fact("CRLF".into(), theme.dim)));
         facts.extend((comments > 0).then(|| fact(text::count(comments, "comment"), theme.comment)));
+        let flags = inputs.content.flags.of_file(&review.path).filter(|flag| !notes.has_seen(flag)).count();
+        facts.extend((flags > 0).then(|| fact(format!("{} {flags}", signs::FLAG), theme.flag)));
         facts.extend(notes.has_read_all(&text.file).then(|| match notes.has_lines_not_shown(&text.file) {
             true => fact("marked read, not all shown".into(), theme.warning),
             false => fact("read".into(), theme.good),

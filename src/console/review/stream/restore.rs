@@ -40,7 +40,14 @@ impl Stream {
     /// Starts again at a bookmark, or at the top.
     pub fn open_at(&mut self, bookmark: Option<Bookmark>) {
         let (shape, area, shown_lines) = (self.shape, self.area, std::mem::take(&mut self.shown_lines));
-        *self = Self { moved: bookmark.is_some(), pending: bookmark, shape, area, shown_lines, ..Self::default() };
+        *self = Self {
+            moved: bookmark.is_some(),
+            pending: bookmark,
+            shape,
+            area,
+            shown_lines,
+            ..Self::default()
+        };
     }
 
     /// Puts the cursor on a row that exists: the pending bookmark's, as soon as its file has loaded.

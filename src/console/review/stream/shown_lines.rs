@@ -36,8 +36,10 @@ impl ShownLines {
     /// The key of each run of a file that has lines which were never on screen, and how many.
     pub fn missing<'a>(&'a self, file: &'a File) -> impl Iterator<Item = (&'a String, usize)> {
         let runs = file.keys.iter().zip(&file.review.runs);
-        runs.map(|(key, run)| (key, run.old.len() + run.new.len() - self.runs.get(key).map_or(0, HashSet::len)))
-            .filter(|&(_, lines)| lines > 0)
+        runs.map(|(key, run)| {
+            (key, run.old.len() + run.new.len() - self.runs.get(key).map_or(0, HashSet::len))
+        })
+        .filter(|&(_, lines)| lines > 0)
     }
 
     /// The keys of the runs whose last missing line was drawn since the previous call.
