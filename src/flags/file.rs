@@ -6,10 +6,12 @@ use std::ops::{Deref, Range};
 use serde::Serialize;
 
 use super::settings::Settings;
+use super::source::{self, Source};
 use crate::diff::{Excerpt, Lines, Run};
 use crate::error::{Error, Result};
 use crate::formatting::{self, Part};
 use crate::model::RepoPath;
+use crate::symbols::Definition;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -77,6 +79,8 @@ pub struct FileChange<'a> {
     read: &'a dyn Fn() -> Result<[Vec<u8>; 2]>,
     texts: OnceCell<[Vec<u8>; 2]>,
     parts: [OnceCell<Parts>; 2],
+    sources: [OnceCell<Source>; 2],
+    definitions: OnceCell<[Vec<Definition>; 2]>,
     failure: RefCell<Option<Error>>,
     did_not_lex: Cell<bool>,
 }
@@ -100,8 +104,8 @@ impl<'a> FileChange<'a> {
         read: &'a dyn Fn() -> Result<[Vec<u8>; 2]>,
         settings: &'a Settings,
     ) -> Self {
-        let (texts, parts, failure, did_not_lex) = Default::default();
-        Self { file, settings, read, texts, parts, failure, did_not_lex }
+        let (texts, parts, sources, definitions, failure, did_not_lex) = Default::default();
+        Self { file, settings, read, texts, parts, sources, definitions, failure, did_not_lex }
     }
 
     /// A whole side; empty if it is missing or not text. Reading is most of the cost of flags, so ask only
@@ -126,6 +130,20 @@ impl<'a> FileChange<'a> {
     pub fn code(&self, side: Side) -> Vec<u8> {
         let blank = |(&byte, &part)| if part == Part::Code || byte == b'\n' { byte } else { b' ' };
         self.text(side).iter().zip(self.parts(side)).map(blank).collect()
+    }
+
+    pub(super) fn source(&self, side: Side) -> &Source {
+        self.sources[side as usize].get_or_init(|| Source::new(self.text(side), self.parts(side)))
+    }
+
+    /// This parses both sides, which costs far more than reading them.
+    pub fn definitions(&self, side: Side) -> &[Definition] {
+        &self.definitions.get_or_init(|| {
+            let sides = [Side::Old, Side::New].map(|side| (self.path_on(side), self.source(side)));
+            let (definitions, failed) = source::definitions(sides);
+            self.did_not_lex.set(self.did_not_lex.get() || failed);
+            definitions
+        })[side as usize]
     }
 
     fn lexed(&self, side: Side) -> &Parts {

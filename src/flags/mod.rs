@@ -3,12 +3,23 @@
 //! Each kind is a function that reads one `FileChange` and adds to `Found`. Then `gather` looks at all files
 //! together: it drops what only moved, and makes one `Flag` for each kind in a file.
 
+mod assertions;
+mod expected_values;
 mod file;
 mod finding;
 mod flag;
 mod gather;
 mod kind;
 mod settings;
+mod source;
+mod stub;
+mod swallowed;
+mod test_pairs;
+mod test_removed;
+mod test_skipped;
+mod test_weakened;
+#[cfg(test)]
+mod tests;
 
 pub use file::{FileChange, ReviewedFile, Side};
 pub use finding::{Finding, Found};
@@ -23,7 +34,8 @@ use crate::model::RecordedRationale;
 const FILES_PER_THREAD: usize = 16;
 
 /// Each looks at one file. Most files deserve no flag, so each starts with a cheap test of the changed lines.
-const FINDERS: &[fn(&FileChange<'_>, &mut Found)] = &[];
+const FINDERS: &[fn(&FileChange<'_>, &mut Found)] =
+    &[test_removed::find, test_skipped::find, test_weakened::find, stub::find, swallowed::find];
 
 /// Everything that flags depend on.
 pub struct Input<'a> {

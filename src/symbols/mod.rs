@@ -14,7 +14,7 @@ use std::ops::Range;
 pub use changes::{Change, Edit, changes};
 pub use language::Language;
 pub use patterns::{by_patterns, enclosing_line};
-pub use test_rules::is_test_path;
+pub use test_rules::{is_named_as_test, is_test_path, pattern};
 pub use tree::parse;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -17,7 +17,7 @@ static STARTS: LazyLock<[(Kind, Regex); 6]> = LazyLock::new(|| {
         (Kind::Test, r"^(?:START_TEST|\w*TEST(?:_[FP]|_CASE)?|Test)\s*\(([^)]*)\)\s*\{?\s*$".to_owned()),
         (Kind::Scope, format!(r"{modifiers}(?:mod|module|namespace|impl(?:<.*?>)?(?:\s.*\sfor)?)\s+([\w:.]+)")),
         (Kind::Type, format!(r"{modifiers}(?:class|struct|enum|trait|interface|object)\s+([\w:]+)\s*(?:[<({{:]|extends|implements|$)")),
-        (Kind::Function, format!(r"{modifiers}(?:fn|defp?|func?|function\*?|sub)\s+(?:\([^)]*\)\s*)?(?:self\.)?(`[^`]+`|[\w.]+[?!]?)")),
+        (Kind::Function, format!(r#"{modifiers}(?:fn|defp?|func?|function\*?|sub)\s+(?:\([^)]*\)\s*)?(?:self\.)?(`[^`]+`|"+|[\w.]+[?!]?)"#)),
         (Kind::Function, r"^(?:export\s+)?(?:const|let|var)\s+(\w+)\s*=\s*(?:async\s*)?(?:function\b|\([^)]*\)[^=]*=>)".to_owned()),
         // `int name(…) {`, or a method with no keyword. Without the brace, only a type tells it from a call.
         (Kind::Function, r"^(?:[\w<>\[\],.*&:?@]+\s+)*[*&]*([\w:~]+)\s*\([^;()]*\)[\w\s:<>\[\],.|]*\{\s*\}?\s*$|^(?:[\w<>\[\]*&:]+\s+)+[*&]*([\w:~]+)\s*\([^;()]*\)\s*$".to_owned()),
@@ -27,7 +27,9 @@ static STARTS: LazyLock<[(Kind, Regex); 6]> = LazyLock::new(|| {
 
 /// A call with a title, as in `it("adds", …` or `it "adds" do`, or Ruby's `describe Queue do` and `it { … }`.
 static BLOCK: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r#"^([\w.]+)(?:\(.*\)\(|[\s(]+)(?:("[^"]*"|'[^']*'|`[^`]*`)|([A-Z][\w:]*).*\sdo\b|(\{.*\})\s*$)"#)
+    pattern(
+        r#"^([\w.]+)(?:\(.*\)\(|[\s(]+)(?:("[^"]*"+|'[^']*'|`[^`]*`)|([A-Z][\w:]*).*\sdo\b|(\{.*\})\s*$)"#,
+    )
 });
 
 /// Words that start a statement which looks like a definition, such as `if (ready) {`.
@@ -63,7 +65,7 @@ fn continues(line: &[u8]) -> bool {
         || line.starts_with(b"rescue")
 }
 
-/// The definitions in `text`. `code` is the same text with its comments and the insides of its strings blank.
+/// The definitions in `text`. `code` is the same text with spaces over its comments and `"` over its strings.
 pub fn by_patterns(path: &RepoPath, text: &[u8], code: &[u8]) -> Vec<Definition> {
     let Some(language) = Language::of(path) else { return Vec::new() };
     let lines = Lines::new(code);

@@ -9,7 +9,7 @@ use super::{Definition, Kind, Language};
 use crate::model::RepoPath;
 
 /// A pattern of our own, over ASCII. The tests compile each one.
-pub(super) fn pattern(source: &str) -> Regex {
+pub fn pattern(source: &str) -> Regex {
     RegexBuilder::new(source).unicode(false).build().expect("a built-in pattern is valid")
 }
 
@@ -24,15 +24,19 @@ static TEST_ATTRIBUTE: LazyLock<Regex> = LazyLock::new(|| {
 
 /// Whether a file's name or folder says that it holds tests, or code for them.
 pub fn is_test_path(path: &RepoPath) -> bool {
+    let words = ["test", "tests", "spec", "specs", "e2e", "unittest", "conftest"];
+    let is_word = |word: &[u8]| words.iter().any(|each| word.eq_ignore_ascii_case(each.as_bytes()));
+    path.as_bytes().split(|byte| b"/._-".contains(byte)).any(is_word) || is_named_as_test(path)
+}
+
+/// Whether the name alone has a form that runners look for, such as `a.test.ts`, `test_a.py` or `ATest.java`.
+pub fn is_named_as_test(path: &RepoPath) -> bool {
     let name = path.base_name();
     let stem = &name[..memchr::memrchr(b'.', name).unwrap_or(name.len())];
-    let is_word = |word: &[u8]| {
-        let words = ["test", "tests", "spec", "specs", "e2e", "cy", "unittest", "testing", "conftest"];
-        words.iter().any(|each| word.eq_ignore_ascii_case(each.as_bytes()))
-    };
-    path.as_bytes().split(|byte| b"/._-".contains(byte)).any(is_word)
-        || ["Test", "Tests", "IT", "Spec"].iter().any(|end| stem.ends_with_str(end))
-        || stem.starts_with(b"Test")
+    let last = stem.rsplit(|byte| b"._-".contains(byte)).next().unwrap_or_default();
+    matches!(last, b"test" | b"tests" | b"spec" | b"e2e" | b"cy" | b"unittest")
+        || ["Test", "Tests", "TestCase", "IT", "Spec"].iter().any(|end| stem.ends_with_str(end))
+        || ["test_", "test-", "Test"].iter().any(|start| stem.starts_with_str(start))
 }
 
 /// Whether the language's runner looks in this file. Where settings decide that, any test's path will do.
@@ -47,7 +51,6 @@ fn is_collected(path: &RepoPath, language: Language) -> bool {
         Language::Ruby => {
             name.starts_with(b"test_") || name.ends_with(b"_test.rb") || name.ends_with(b"_spec.rb")
         }
-        Language::C => is_test_path(path) || name.starts_with(b"check_"),
         _ => is_test_path(path),
     }
 }

@@ -1,0 +1,103 @@
+//! `test-weakened`: a test has fewer or looser assertions, or only what it expects has changed.
+
+use std::collections::HashSet;
+
+use bstr::ByteSlice;
+
+use super::assertions::{self, Assertion};
+use super::expected_values;
+use super::file::{FileChange, Side};
+use super::finding::{Finding, Found};
+use super::kind::FlagKind::TestWeakened;
+use super::test_pairs::{TestPairs, names, quoted, words};
+use crate::symbols::{Definition, Kind};
+
+const SNAPSHOT_MARKS: &[&str] = &[".snap", ".golden", ".ambr", ".approved", ".verified"];
+/// insta's notes on where a snapshot comes from.
+const SNAPSHOT_HEADERS: &[&str] =
+    &["assertion_line:", "source:", "expression:", "snapshot_kind:", "// Jest Snap"];
+
+pub fn find(file: &FileChange<'_>, found: &mut Found) {
+    if file.is_added || file.is_deleted {
+        return;
+    }
+    if is_changed_snapshot(file) {
+        found.add(Finding::of_file(TestWeakened, "changes a snapshot").named(["snapshot", "golden"]));
+    }
+    for (before, after) in TestPairs::of(file).kept {
+        let (old, new) = (file.source(Side::Old), file.source(Side::New));
+        if old.text[before.bytes.clone()] == new.text[after.bytes.clone()] {
+            continue;
+        }
+        let new_values = || {
+            let at = expected_values::only_change((old, before.body.clone()), (new, after.body.clone()))?;
+            let detail = format!("changes only what {} expects", quoted(after));
+            Some(Finding::at(TestWeakened, Side::New, new.line_of(at), detail))
+        };
+        if let Some(finding) = lost_assertions(file, before, after).or_else(new_values) {
+            found.add(finding.named(names(after)).with_content(&new.text[after.body.clone()]));
+        }
+    }
+}
+
+fn is_changed_snapshot(file: &FileChange<'_>) -> bool {
+    let name = file.path.base_name();
+    let has = |mark: &&str| {
+        name.ends_with_str(mark) || name.len() > mark.len() && name.contains_str(format!("{mark}."))
+    };
+    let is_content = |line: &[u8]| {
+        !line.trim_ascii().is_empty() && !SNAPSHOT_HEADERS.iter().any(|header| line.starts_with_str(header))
+    };
+    SNAPSHOT_MARKS.iter().any(has) && file.changed(Side::Old).any(|(_, line)| is_content(line))
+}
+
+fn lost_assertions(file: &FileChange<'_>, before: &Definition, after: &Definition) -> Option<Finding> {
+    let (old, new) = (file.source(Side::Old), file.source(Side::New));
+    let (had, has) = (reached(file, Side::Old, before), reached(file, Side::New, after));
+    let exact = |all: &[Assertion]| all.iter().filter(|each| !each.is_loose).count();
+    if has.len() >= had.len() && exact(&has) >= exact(&had) {
+        return None;
+    }
+    let key =
+        |side, each: &Assertion| Finding::fingerprint("", &file.source(side).uncommented(each.bytes.clone()));
+    let kept: HashSet<u64> = has.iter().map(|each| key(Side::New, each)).collect();
+    // An assertion that the file has as often as before went to another test, as when one is split.
+    let [in_old, in_new] = [(Side::Old, old), (Side::New, new)].map(|(side, source)| {
+        Vec::from_iter(assertions::within(source, 0..source.code.len()).iter().map(|each| key(side, each)))
+    });
+    let count = |all: &[u64], key: u64| all.iter().filter(|&&each| each == key).count();
+    let (moved, lost): (Vec<_>, Vec<_>) = had
+        .iter()
+        .filter(|each| !kept.contains(&key(Side::Old, each)))
+        .partition(|each| count(&in_new, key(Side::Old, each)) >= count(&in_old, key(Side::Old, each)));
+    let detail = if has.len() + moved.len() < had.len() {
+        let left = crate::text::count(has.len(), "assertion");
+        format!("{} has {left}, down from {}", quoted(after), had.len())
+    } else if exact(&has) + moved.len() < exact(&had) {
+        format!("loosens an assertion of {}", quoted(after))
+    } else {
+        return None;
+    };
+    let is_removed = |line: &usize| file.runs.iter().any(|run| run.old.contains(line));
+    let lines = lost.into_iter().chain(&had).map(|each| old.line_of(each.bytes.start));
+    Some(match lines.chain(before.lines.clone()).find(is_removed) {
+        Some(line) => Finding::at(TestWeakened, Side::Old, line, detail),
+        None => Finding::at(TestWeakened, Side::New, after.line, detail),
+    })
+}
+
+/// A test's own assertions, and those of the file's helpers once for each call.
+fn reached(file: &FileChange<'_>, side: Side, test: &Definition) -> Vec<Assertion> {
+    let source = file.source(side);
+    let is_helper =
+        |each: &&Definition| each.kind == Kind::Function && !test.bytes.contains(&each.bytes.start);
+    let helpers = Vec::from_iter(file.definitions(side).iter().filter(is_helper));
+    let called = words(&source.code[test.body.clone()])
+        .into_iter()
+        .filter_map(|word| helpers.iter().find(|helper| helper.name.as_bytes() == word))
+        .map(|helper| helper.body.clone());
+    // The test's own name may look like an assertion, as `test_assert_fails(` does.
+    let attributes = test.bytes.start..source.line(test.line).start.max(test.bytes.start);
+    let parts = [attributes, test.body.clone()].into_iter().chain(called);
+    parts.flat_map(|part| assertions::within(source, part)).collect()
+}
