@@ -20,7 +20,7 @@ static STARTS: LazyLock<[(Kind, Regex); 6]> = LazyLock::new(|| {
         (Kind::Function, format!(r#"{modifiers}(?:fn|defp?|func?|function\*?|sub)\s+(?:\([^)]*\)\s*)?(?:self\.)?(`[^`]+`|"+|[\w.]+[?!]?)"#)),
         (Kind::Function, r"^(?:export\s+)?(?:const|let|var)\s+(\w+)\s*=\s*(?:async\s*)?(?:function\b|\([^)]*\)[^=]*=>)".to_owned()),
         // `int name(…) {`, or a method with no keyword. Without the brace, only a type tells it from a call.
-        (Kind::Function, r"^(?:[\w<>\[\],.*&:?@]+\s+)*[*&]*([\w:~]+)\s*\([^;()]*\)[\w\s:<>\[\],.|]*\{\s*\}?\s*$|^(?:[\w<>\[\]*&:]+\s+)+[*&]*([\w:~]+)\s*\([^;()]*\)\s*$".to_owned()),
+        (Kind::Function, r"^(?:[\w<>\[\],.*&:?@]+\s+)*[*&]*([\w:~]+)\s*\([^;()]*\)[\w\s:<>\[\],.|]*\{.*$|^(?:[\w<>\[\]*&:]+\s+)+[*&]*([\w:~]+)\s*\([^;()]*\)\s*$".to_owned()),
     ]
     .map(|(kind, source)| (kind, pattern(&source)))
 });
