@@ -23,6 +23,8 @@ pub fn parts(path: &RepoPath, source: &[u8]) -> Option<Vec<Part>> {
     for token in lexer::lex(language, Tokens::new(source))? {
         match token.kind {
             Kind::Comment => parts[token.at..token.end()].fill(Part::Comment),
+            // Python's indentation is a literal too, since every byte of it counts.
+            Kind::Literal if token.text.iter().all(|byte| b" \t".contains(byte)) => {}
             Kind::Literal => parts[token.at..token.end()].fill(Part::String),
             Kind::Word | Kind::Number | Kind::Symbol => {}
         }
