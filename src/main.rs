@@ -28,7 +28,7 @@ mod tls;
 mod workflow;
 
 fn main() -> color_eyre::Result<std::process::ExitCode> {
-    if let Some(code) = console::highlight::serve_if_asked() {
+    if let Some(code) = console::highlight::serve_if_asked().or_else(review::supervise_if_asked) {
         return Ok(code);
     }
     color_eyre::config::HookBuilder::default().display_env_section(false).install()?;

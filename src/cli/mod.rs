@@ -1,5 +1,6 @@
 //! Flags, printing and exit codes. Each command has a file.
 
+mod check;
 mod console;
 mod coverage;
 mod doctor;
@@ -51,6 +52,8 @@ enum Command {
     Tickets(tickets::Args),
     /// Print all that is known of a ticket
     Show(show::Args),
+    /// Run the checks from your config on a ticket's newest delivery
+    Check(check::Args),
     /// Approve a ticket's newest delivery
     Approve(verdict::ApproveArgs),
     /// Send a ticket's newest delivery back, with its open comments
@@ -89,7 +92,7 @@ pub fn run() -> ExitCode {
         return code;
     }
     match dispatch(Cli::parse()) {
-        Ok(()) => ExitCode::SUCCESS,
+        Ok(code) => code,
         // As a shell reports a program that SIGPIPE ended.
         Err(error) if error.kind == Kind::BrokenPipe => ExitCode::from(141),
         Err(error) => {
@@ -99,8 +102,8 @@ pub fn run() -> ExitCode {
     }
 }
 
-fn dispatch(cli: Cli) -> Result<()> {
-    match cli.command {
+fn dispatch(cli: Cli) -> Result<ExitCode> {
+    let done = match cli.command {
         None => console::open(cli.source, Start::Inbox),
         Some(Command::Review(args)) => console::open(cli.source, Start::Ticket(args.ticket)),
         Some(Command::Diff(args)) => console::diff(args),
@@ -108,6 +111,7 @@ fn dispatch(cli: Cli) -> Result<()> {
         Some(Command::Coverage(args)) => coverage::run(&args, cli.source),
         Some(Command::Tickets(args)) => tickets::run(&args, cli.source),
         Some(Command::Show(args)) => show::run(&args, cli.source),
+        Some(Command::Check(args)) => return check::run(&args, cli.source),
         Some(Command::Approve(args)) => verdict::approve(args, cli.source),
         Some(Command::SendBack(args)) => verdict::send_back(args, cli.source),
         Some(Command::Init) => init::run(&Folders::find()?),
@@ -123,5 +127,6 @@ fn dispatch(cli: Cli) -> Result<()> {
         Some(Command::Completions { shell }) => install::completions(shell, Cli::command()),
         Some(Command::Man) => install::man(Cli::command()),
         Some(Command::Notices) => install::notices(),
-    }
+    };
+    done.map(|()| ExitCode::SUCCESS)
 }

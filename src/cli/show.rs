@@ -1,7 +1,7 @@
 //! `ovr show`.
 
-use super::output;
 use super::source::SourceFlags;
+use super::{check, output};
 use crate::error::Result;
 use crate::model::{Rationale, Tally, TicketDetail};
 use crate::text::{self, safe};
@@ -100,6 +100,12 @@ fn plain(detail: &TicketDetail) -> String {
             Vec::from_iter(places.chain(each.message.clone()).chain(flags)).join("\n"),
         )
     });
+    let checks = detail.checks.iter().map(|run| {
+        let (round, state, started) = (run.round, run.state.plain(), time(run.started_at));
+        let current = if detail.is_current(run) { "" } else { " (not the tree under review)" };
+        let heading = format!("Round {round}: {state}, run by {} on {started}{current}", run.reviewer);
+        (heading, check::details(run).join("\n"))
+    });
     let conversation = ticket.conversation_facts().map(|facts| {
         let state = ticket.conversation_state().map(|state| format!("{state} · ")).unwrap_or_default();
         (state + &facts, ticket.conversation_note().unwrap_or_default())
@@ -115,6 +121,7 @@ fn plain(detail: &TicketDetail) -> String {
         ),
         section("Objectives", objectives),
         section("Deliveries", deliveries),
+        section("Checks", checks),
         section("Rationales", rationales),
         section("Context", context),
         section("Artifacts", artifacts),

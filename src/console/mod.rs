@@ -1,5 +1,7 @@
 //! The terminal console: one event loop, and screens that each own their state.
 
+mod check_runs;
+mod check_status;
 mod choices;
 mod conversation;
 mod diff_screen;
@@ -39,6 +41,7 @@ use crate::config::{Config, Folders};
 use crate::error::Result;
 use crate::review::Reviewer;
 use crate::text;
+use check_runs::CheckRuns;
 use diff_screen::DiffScreen;
 use event_loop::EventLoop;
 use frame::{Frame, Screen};
@@ -82,7 +85,8 @@ fn run_on<T: Terminal>(
     let theme = theme_choice.theme()?;
 
     let terminal = open_terminal()?;
-    let mut cx = Cx::new(reviewer, theme, keys, Runner::new(terminal.waker()));
+    let checks = CheckRuns::new(config, folders);
+    let mut cx = Cx::new(reviewer, theme, keys, Runner::new(terminal.waker()), checks);
     let screen: Box<dyn Screen> = match start {
         Start::Inbox | Start::Ticket(_) => Box::new(Navigator::new(opening, config.notify, &mut cx)),
         Start::Diff(diff) => Box::new(DiffScreen::new(diff, &mut cx)),

@@ -274,6 +274,10 @@ impl View for Navigator {
             }
         }
         self.notifier.update(cx);
+        while let Some(outcome) = cx.checks.next_ended() {
+            cx.say(outcome);
+            self.reload(cx);
+        }
         let is_modal =
             self.view().is_some_and(|view| view.contexts().iter().any(|context| context.is_modal()));
         if let Some(created) = self.editor.update(is_modal, cx) {
@@ -320,7 +324,7 @@ impl Screen for Navigator {
 
     fn outer_contexts(&self) -> &'static [Context] {
         match self.page {
-            Page::Ticket(_) => &[Context::Tabs, Context::Ticket, Context::Global],
+            Page::Ticket(_) => &[Context::Checks, Context::Tabs, Context::Ticket, Context::Global],
             _ => &[Context::Ticket, Context::Global],
         }
     }

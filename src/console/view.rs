@@ -8,6 +8,7 @@ use ratatui::layout::{Position, Rect};
 use ratatui::text::Span;
 use termina::event::{MouseButton, MouseEvent, MouseEventKind};
 
+use super::check_runs::CheckRuns;
 use super::highlight::Highlighter;
 use super::jobs::{Jobs, Runner};
 use super::keys::{Action, Context, Key, Keymap};
@@ -142,13 +143,14 @@ pub struct Cx {
     pub keys: Keymap,
     pub runner: Runner,
     pub highlighter: Highlighter,
+    pub checks: CheckRuns,
     pub(super) requests: Vec<Request>,
     /// The view has changed. It must be drawn, to learn its size, before it gets the next queued key.
     pub(super) needs_layout: bool,
 }
 
 impl Cx {
-    pub fn new(reviewer: Reviewer, theme: Theme, keys: Keymap, runner: Runner) -> Self {
+    pub fn new(reviewer: Reviewer, theme: Theme, keys: Keymap, runner: Runner, checks: CheckRuns) -> Self {
         let waker = runner.clone();
         let highlighter = Highlighter::start(move || waker.wake());
         Self {
@@ -157,6 +159,7 @@ impl Cx {
             keys,
             runner,
             highlighter,
+            checks,
             requests: Vec::new(),
             needs_layout: true,
         }

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::current_work::CurrentWork;
+use super::current_work::{CurrentWork, with_retries};
+use super::delivered_folders::DeliveredFolders;
 use super::ticket_history::TicketHistory;
 use crate::assess::{Assessment, Comparison, LaterChange, Progress};
 use crate::error::{Error, Result};
@@ -82,6 +83,28 @@ impl LoadedComparison {
     pub fn since_delivery(&self) -> Result<Vec<LaterChange>> {
         let threads = parallel::cores().min(self.deliveries.len());
         Ok(parallel::map(self.deliveries.len(), threads, |at| self.deliveries[at].later_changes())?.concat())
+    }
+
+    /// Why some place of the delivery has no folder on this machine, if that is so.
+    pub fn why_no_folders(&self) -> Option<String> {
+        if self.deliveries.len() >= self.joined.len().max(1) {
+            return None;
+        }
+        let gone =
+            || "A folder in which its work was done is gone, or that work is not delivered yet.".into();
+        Some(self.unknown.clone().unwrap_or_else(gone))
+    }
+
+    /// The folders of all the delivery's places, as they are now. It runs `git status`.
+    pub fn delivered_folders(&self) -> Result<DeliveredFolders> {
+        let mut all = DeliveredFolders::default();
+        for DeliveredPlace { name, history, checkpoint } in &self.deliveries {
+            let mut one = with_retries(|| history.delivered_folders(*checkpoint))?;
+            all.differing.extend(one.differing.iter().map(|path| name.join(path.as_bytes())));
+            one.worktrees.retain(|new| all.worktrees.iter().all(|known| known.root != new.root));
+            all.worktrees.extend(one.worktrees);
+        }
+        Ok(all)
     }
 
     /// On all cores, and without the files that vanished while it ran.

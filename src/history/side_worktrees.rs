@@ -67,7 +67,7 @@ impl TicketHistory {
     }
 
     /// Those that hooks have seen the agent use, and the repository's own that appeared inside the working tree.
-    fn side_worktrees(&self, scan: &Scan) -> Result<Vec<(RepoPath, Worktree)>> {
+    pub fn side_worktrees(&self, scan: &Scan) -> Result<Vec<(RepoPath, Worktree)>> {
         let (own, objects) = (self.worktree()?, &self.objects);
         let seen =
             self.checkpoints.iter().flat_map(|each| &each.capture.side_worktrees).cloned().map(unspelt);

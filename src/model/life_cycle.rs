@@ -1,7 +1,12 @@
 //! The rules of a ticket's life cycle: which delivery counts, which verdict stands, and when a verdict
 //! may be given or undone. Sources and front ends ask here instead of deciding for themselves.
 
-use super::{Delivery, DeliveryId, Status, TicketDetail, Verdict, VerdictId, VerdictKind};
+use std::sync::Arc;
+
+use super::{
+    CheckRun, CheckpointId, CheckpointKind, Delivery, DeliveryId, Status, TicketDetail, Verdict, VerdictId,
+    VerdictKind,
+};
 use crate::error::{Error, Result};
 
 const WAIT: &str = "Wait for the agent to deliver.";
@@ -43,6 +48,21 @@ impl TicketDetail {
     /// The newest verdict that was not undone. It may be about an earlier delivery.
     pub fn standing_verdict(&self) -> Option<&Verdict> {
         standing(&self.verdicts)
+    }
+
+    /// The stored result of the checks on the delivery under review.
+    pub fn current_checks(&self) -> Option<&Arc<CheckRun>> {
+        self.checks.iter().rfind(|run| self.is_current(run))
+    }
+
+    /// Whether `run` is about the delivery under review. Naming another checkout gives a server's delivery a new tree.
+    pub fn is_current(&self, run: &CheckRun) -> bool {
+        self.delivery_under_review().is_ok_and(|delivery| delivery.id == run.delivery_id)
+            && self.newest_delivered_checkpoint().is_none_or(|id| run.checkpoint_id.as_ref() == Some(id))
+    }
+
+    pub fn newest_delivered_checkpoint(&self) -> Option<&CheckpointId> {
+        self.checkpoints.iter().rfind(|each| each.kind == CheckpointKind::Delivery).map(|each| &each.id)
     }
 
     pub fn life_cycle(&self) -> LifeCycle {

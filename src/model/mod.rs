@@ -1,6 +1,7 @@
 //! Tickets, rationales and checkpoints as plain data. Field names are the keys of `--json` output.
 
 mod activity;
+mod check;
 mod checkpoint;
 mod choices;
 mod conversation;
@@ -15,11 +16,13 @@ mod notes;
 mod path;
 mod rationale;
 mod rationale_file;
+mod test_counts;
 mod ticket;
 mod validate;
 mod wording;
 mod words;
 
+pub use check::*;
 pub use checkpoint::*;
 pub use choices::Choices;
 pub use conversation::*;
@@ -34,6 +37,7 @@ pub use notes::*;
 pub use path::*;
 pub use rationale::*;
 pub use rationale_file::*;
+pub use test_counts::*;
 pub use ticket::*;
 pub use validate::*;
 pub use wording::*;

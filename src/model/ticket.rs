@@ -1,9 +1,11 @@
+use std::sync::Arc;
+
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    ArtifactKind, Checkpoint, CheckpointId, Choices, Comment, Conversation, DeliveryId, EventKind, Json,
-    MessageState, ObjectiveId, ObjectiveState, ProjectId, Rationales, TicketId, Verdict, Word, words,
+    ArtifactKind, CheckRun, Checkpoint, CheckpointId, Choices, Comment, Conversation, DeliveryId, EventKind,
+    Json, MessageState, ObjectiveId, ObjectiveState, ProjectId, Rationales, TicketId, Verdict, Word, words,
 };
 
 words!(Status, "status" {
@@ -82,6 +84,8 @@ pub struct TicketDetail {
     pub checkpoints: Vec<Checkpoint>,
     pub comments: Vec<Comment>,
     pub verdicts: Vec<Verdict>,
+    /// The newest result of the reviewer's checks on each delivery that has one.
+    pub checks: Vec<Arc<CheckRun>>,
     pub events: Vec<Event>,
     /// What the reader should know about these lists, such as one that a server may have cut off.
     pub notices: Vec<String>,

@@ -81,6 +81,7 @@ fn detail(db: &Db<'_>, name: &str) -> Result<TicketDetail> {
         checkpoints: db.checkpoints(id)?,
         comments: db.comments(id)?,
         verdicts: db.verdicts(id)?,
+        checks: db.check_runs(id)?,
         events: db.events(id)?,
         notices: Vec::new(),
     })

@@ -1,5 +1,6 @@
 //! What a reviewer does, whichever source the tickets come from.
 
+mod checks;
 mod comments;
 mod feedback;
 mod flags;
@@ -12,6 +13,7 @@ mod reviewer;
 mod source;
 mod verdicts;
 
+pub use checks::{CheckListener, supervise_if_asked};
 pub use comments::{Located, new_comment};
 pub use flags::side_of;
 pub use local::Local;

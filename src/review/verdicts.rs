@@ -86,7 +86,7 @@ impl Reviewer {
         self.store.write(|db| db.mark_unsent(ticket_id, verdict))
     }
 
-    fn request(
+    pub(super) fn request(
         &self,
         shown: &TicketDetail,
         flags: Option<&Flags>,

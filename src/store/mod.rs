@@ -3,6 +3,7 @@
 mod artifacts;
 mod carried_claims;
 mod checkpoints;
+mod checks;
 mod columns;
 mod commits;
 mod context;

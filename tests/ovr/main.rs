@@ -4,6 +4,7 @@
 
 mod agents;
 mod agrees_with_git;
+mod checks;
 mod console;
 mod coverage_command;
 mod demo;

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::io::{self, BufRead, BufReader, Write};
 use std::os::unix::process::CommandExt;
-use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
+use std::process::{Child, ChildStdin, ChildStdout, Stdio};
 use std::sync::{Arc, PoisonError};
 use std::time::Duration;
 
@@ -122,12 +122,9 @@ struct Worker {
 
 impl Worker {
     fn spawn() -> io::Result<Self> {
-        // After an upgrade, only this link still leads to the program that is running.
-        let running = std::path::Path::new("/proc/self/exe");
-        let program = if running.exists() { running.to_owned() } else { std::env::current_exe()? };
-        let mut command = Command::new(program);
+        let mut command = crate::config::own_program()?;
         // In a group of its own, it gets no Ctrl-C that was meant for an editor.
-        command.arg0("ovr").arg(ARGUMENT).process_group(0);
+        command.arg(ARGUMENT).process_group(0);
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
         let (requests, replies) =
             child.stdin.take().zip(child.stdout.take()).ok_or(io::ErrorKind::BrokenPipe)?;

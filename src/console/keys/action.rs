@@ -10,6 +10,7 @@ pub enum Context {
     /// The keys that open, copy or save the selected item of a tab.
     Item,
     Move,
+    Checks,
     Tabs,
     Ticket,
     /// Modal: while it is active, `Tabs`, `Ticket` and `Global` are not.
@@ -31,6 +32,7 @@ impl Context {
 
             Self::Item => "Lists",
             Self::Move => "Moving",
+            Self::Checks => "Checks",
             Self::Tabs => "Tabs",
             Self::Ticket => "Tickets",
             Self::Dialog => "Dialogs",
@@ -153,6 +155,10 @@ actions! {
         Top "top" ["g", "home"] "top" "To the top";
         Bottom "bottom" ["G", "end"] "end" "To the end";
     }
+    Checks {
+        RunChecks "run-checks" ["!"] "run checks" "Run the checks from your config";
+        StopChecks "stop-checks" ["X"] "stop checks" "Stop the checks that are running";
+    }
     Tabs {
         ReviewTab "review-tab" ["1"] "review" "Review tab";
         SummaryTab "summary-tab" ["2"] "summary" "Summary tab";
@@ -161,6 +167,7 @@ actions! {
         CheckpointsTab "checkpoints-tab" ["5"] "checkpoints" "Checkpoints tab";
         TimelineTab "timeline-tab" ["6"] "timeline" "Timeline tab";
         WorkflowTab "workflow-tab" ["7"] "workflow" "Workflow tab";
+        ChecksTab "checks-tab" ["8"] "checks" "Checks tab";
     }
     Ticket {
         Answer "answer" ["A"] "answer" "Answer the agent's question";

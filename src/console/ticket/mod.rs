@@ -3,6 +3,7 @@
 mod artifacts;
 mod banner;
 mod checkpoints;
+mod checks;
 mod context;
 mod files;
 mod summary;
@@ -16,6 +17,7 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::text::Span;
 
+use super::check_status::CheckStatus;
 use super::keys::{Action, Context};
 use super::review::{Review, Subject};
 use super::theme::Theme;
@@ -38,18 +40,22 @@ const TABS: &[(Action, &str, Make)] = &[
     (Action::TimelineTab, "Timeline", |detail, _| Box::new(TextTab::new(detail, timeline::lay_out))),
 ];
 const SUMMARY: usize = 1;
-/// It comes last, and only in a project that has workflow files.
+/// It shows only in a project that has workflow files.
 const WORKFLOW: usize = TABS.len() + 1;
+/// It shows only once checks are set or were asked for.
+const CHECKS: usize = WORKFLOW + 1;
 
 pub struct TicketScreen {
     detail: Arc<TicketDetail>,
     tests: Option<TestResults>,
+    checks: CheckStatus,
     review: Review,
     others: Vec<Option<Box<dyn View>>>,
     workflow: WorkflowHome,
     /// 0 is Review.
     tab: usize,
-    tab_places: Vec<Rect>,
+    /// Each tab that is listed, and where.
+    tab_places: Vec<(usize, Rect)>,
 }
 
 impl TicketScreen {
@@ -59,9 +65,10 @@ impl TicketScreen {
         let mut screen = Self {
             review: Review::open(Subject::Ticket(Arc::clone(&detail)), cx),
             tests: TestResults::of_newest_delivery(&detail),
+            checks: CheckStatus::of(&detail, cx),
             workflow: WorkflowHome::new(&detail, cx),
             detail,
-            others: (0..WORKFLOW).map(|_| None).collect(),
+            others: (0..CHECKS).map(|_| None).collect(),
             tab: 0,
             tab_places: Vec::new(),
         };
@@ -89,6 +96,9 @@ impl TicketScreen {
                 return cx.say("This project has no .claude/context, so it has no Workflow tab.");
             };
             self.others[tab - 1].get_or_insert_with(|| Box::new(WorkflowTab::new(root.to_owned(), cx)));
+        } else if tab == CHECKS {
+            self.others[tab - 1]
+                .get_or_insert_with(|| Box::new(checks::ChecksTab::new(Arc::clone(&self.detail))));
         } else if let Some(index) = tab.checked_sub(1) {
             self.others[index].get_or_insert_with(|| TABS[index].2(Arc::clone(&self.detail), cx));
         }
@@ -136,24 +146,35 @@ impl View for TicketScreen {
 
     fn act(&mut self, action: Action, cx: &mut Cx) -> bool {
         let tabs = || std::iter::once(Action::ReviewTab).chain(TABS.iter().map(|(action, ..)| *action));
-        match tabs().chain([Action::WorkflowTab]).position(|opens| opens == action) {
+        match tabs().chain([Action::WorkflowTab, Action::ChecksTab]).position(|opens| opens == action) {
             Some(tab) => self.show(tab, cx),
+            None if action == Action::RunChecks => {
+                cx.checks.start(&self.detail, &cx.reviewer, &cx.runner);
+                self.show(CHECKS, cx);
+            }
+            None if action == Action::StopChecks => match cx.checks.is_running(&self.detail.ticket.id) {
+                true => cx.checks.stop(&self.detail.ticket.id),
+                false => cx.say("No check is running on this ticket."),
+            },
             None => return self.view_mut().act(action, cx),
         }
         true
     }
 
     fn input(&mut self, input: &Input, cx: &mut Cx) {
-        let clicked =
-            input.click().and_then(|at| self.tab_places.iter().position(|place| place.contains(at)));
+        let clicked = input
+            .click()
+            .and_then(|at| self.tab_places.iter().find(|(_, place)| place.contains(at)).copied());
         match clicked.filter(|_| !self.is_modal()) {
-            Some(tab) => self.show(tab, cx),
+            Some((tab, _)) => self.show(tab, cx),
             None => self.view_mut().input(input, cx),
         }
     }
 
     fn update(&mut self, cx: &mut Cx) {
         self.workflow.update();
+        cx.checks.stop_if_outdated(&self.detail);
+        self.checks = CheckStatus::of(&self.detail, cx);
         self.each_view(|view| view.update(cx));
     }
 
@@ -166,9 +187,17 @@ impl View for TicketScreen {
 
         let names =
             std::iter::once((Action::ReviewTab, "Review")).chain(TABS.iter().map(|tab| (tab.0, tab.1)));
-        let names = names.chain(self.workflow.root().map(|_| (Action::WorkflowTab, "Workflow")));
-        let labels: Vec<_> = names.map(|(action, name)| format!("{} {name}", cx.keys.name(action))).collect();
-        self.tab_places = bars::tabs(buffer, tabs, &labels, self.tab, theme);
+        let names = names.chain([(Action::WorkflowTab, "Workflow"), (Action::ChecksTab, "Checks")]);
+        let is_listed = |tab: usize| match tab {
+            WORKFLOW => self.workflow.root().is_some(),
+            CHECKS => cx.checks.are_set || !self.detail.checks.is_empty() || self.others[tab - 1].is_some(),
+            _ => true,
+        };
+        let label = |(action, name): (Action, &str)| format!("{} {name}", cx.keys.name(action));
+        let (listed, labels): (Vec<_>, Vec<_>) =
+            names.map(label).enumerate().filter(|(tab, _)| is_listed(*tab)).unzip();
+        let active = listed.iter().filter(|tab| **tab < self.tab).count().min(listed.len() - 1);
+        self.tab_places = listed.into_iter().zip(bars::tabs(buffer, tabs, &labels, active, theme)).collect();
         let ticket = &self.detail.ticket;
         let title = [
             Span::styled(&ticket.short_id, theme.accent),
@@ -184,7 +213,10 @@ impl View for TicketScreen {
         facts.extend((ticket.round > 0).then(|| Span::raw(format!("round {}", ticket.round))));
         let mut review = self.review.headline(theme);
         let gaps = review.pop();
-        facts.extend(review.into_iter().chain(self.tests.map(|tests| tests.span(theme))).chain(gaps));
+        let (mut said, checked) = (self.tests.map(|tests| tests.span(theme)), self.checks.header(theme));
+        // Beside the reviewer's own check, the agent's word is the first to go when room is short.
+        facts.splice(..0, said.take_if(|_| checked.is_some()));
+        facts.extend(review.into_iter().chain(said).chain(checked).chain(gaps));
         facts
     }
 

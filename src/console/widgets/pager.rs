@@ -29,6 +29,10 @@ impl Pager {
         self.lines.len() > self.area.height.into()
     }
 
+    pub fn is_at_end(&self) -> bool {
+        self.top.saturating_add(self.area.height.into()) >= self.lines.len()
+    }
+
     /// Handles a `Move` action; false for any other.
     pub fn act(&mut self, action: Action) -> bool {
         list::distance(action, self.area.height).map(|rows| self.scroll(rows)).is_some()

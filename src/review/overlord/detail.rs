@@ -24,11 +24,11 @@ impl Overlord {
         if !ticket.status.is_closed() {
             add_question(&mut ticket, &snapshot.events.rows, snapshot.choices.clone());
         }
-        let (checkpoints, comments, verdicts) = self.store.read(|db| {
+        let (checkpoints, comments, verdicts, checks) = self.store.read(|db| {
             if let Some(delivery) = snapshot.newest_delivery() {
                 ticket.files_read = memo::read(db, id, &memo::files_read(&delivery.id))?.unwrap_or(0);
             }
-            Ok((db.checkpoints(id)?, db.comments(id)?, db.verdicts(id)?))
+            Ok((db.checkpoints(id)?, db.comments(id)?, db.verdicts(id)?, db.check_runs(id)?))
         })?;
         Ok(TicketDetail {
             ticket,
@@ -42,6 +42,7 @@ impl Overlord {
             checkpoints,
             comments,
             verdicts,
+            checks,
         })
     }
 }

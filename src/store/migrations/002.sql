@@ -58,3 +58,11 @@ ALTER TABLE verdicts ADD COLUMN agent_shell TEXT;
 ALTER TABLE verdicts ADD COLUMN places TEXT NOT NULL DEFAULT '{}';
 -- The delivery's flags, as JSON; `null` where they were not known.
 ALTER TABLE verdicts ADD COLUMN flags TEXT NOT NULL DEFAULT 'null';
+
+-- The newest result of the reviewer's checks on a delivery, as JSON. `review` is a ticket's id, also of a server's.
+CREATE TABLE check_runs (
+    review TEXT NOT NULL,
+    delivery_id TEXT NOT NULL,
+    run TEXT NOT NULL,
+    PRIMARY KEY (review, delivery_id)
+) STRICT;

@@ -41,7 +41,7 @@ fn each_tab_at_each_size() {
     furnished(&sandbox);
     for size in SIZES {
         let mut pty = sandbox.console(&["review", "1:1"], size);
-        pty.wait("tests 41 passed · no gaps");
+        pty.wait("agent says 41 passed · no gaps");
         pty.keys("2").wait("Watch the error rate").snapshot("summary");
         pty.keys("3").wait("Earlier").snapshot("context");
         assert_ne!(pty.cell("\"note\"").fgcolor(), pty.cell("\"café\"").fgcolor());

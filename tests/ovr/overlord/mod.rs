@@ -2,6 +2,7 @@
 
 mod acting;
 mod assignment;
+mod checks;
 mod console;
 mod diff;
 mod doctor;

@@ -68,6 +68,23 @@ fn two_resources_are_one_review_and_the_verdict_names_both_trees() {
 }
 
 #[test]
+fn checks_run_in_each_resource_and_count_only_if_all_are_as_delivered() {
+    let (fake, team) = with_api(Form::Old);
+    let mission = team.delivered();
+    work(&fake, &mission, in_api(), "echo 21 >>../api/a/f", &[("Add 21", "a/f")]);
+    crate::checks::set_checks(&team.sandbox, &[("tests", "true")]);
+    let run = team.ovr(&["check", "acme:1", "--json"]).ok().json();
+    assert_eq!(column(&run["results"], "name"), ["tests in shop", "tests in api"]);
+    assert_eq!(run["places"].as_object().unwrap().len(), 2);
+
+    team.sandbox.write("../api/late", "late\n");
+    let run = team.ovr(&["check", "acme:1", "--json"]).json();
+    assert_eq!(run["results"][0]["differed_before"]["files"], json!(["api/late"]));
+    team.sandbox.sh("rm -rf ../api");
+    team.ovr(&["check", "acme:1"]).fails(2, "checks cannot run on acme:1");
+}
+
+#[test]
 fn feedback_goes_to_the_resource_and_agent_of_the_place_that_has_comments() {
     for form in FORMS {
         let (fake, team) = with_api(form);

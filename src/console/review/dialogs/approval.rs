@@ -10,6 +10,7 @@ use ratatui::text::Line;
 use super::approval_list::ApprovalList;
 use super::{Dialog, Outcome};
 use crate::assess::Gap;
+use crate::console::check_status::CheckStatus;
 use crate::console::jobs::Jobs;
 use crate::console::keys::{Action, Context};
 use crate::console::review::compared::Findings;
@@ -200,7 +201,10 @@ impl Dialog for Approval {
         }
         let height = usize::from(area.height.saturating_sub(2));
         let width = dialog::inner_width(area, if content.unseen_flags().next().is_some() { 110 } else { 72 });
-        let lines = self.lines(width.saturating_sub(2), height, content, &cx.theme);
+        let checks = content.subject.ticket().filter(|_| !self.outdated).map(|it| CheckStatus::of(it, cx));
+        let mut lines = checks.map(|it| it.approval_lines(width.saturating_sub(2), cx)).unwrap_or_default();
+        let room = height.saturating_sub(lines.len());
+        lines.extend(self.lines(width.saturating_sub(2), room, content, &cx.theme));
         self.overflows = lines.len() > height;
         self.pager.invalidate();
         let title =
