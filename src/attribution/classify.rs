@@ -3,14 +3,14 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::copies::{edits_of, is_copy};
+use super::copies::{edits_of, has_changes, is_copy};
 use super::first_seen::{FirstSeen, first_seen};
 use super::other_worktrees::commits_of_others;
 use super::reflog::{self, CommitSource, HeadMove, ReflogEntry};
 use super::rewind::{RemoteRewind, remote_rewind};
 use super::start::{OtherTickets, WorkStart};
 use crate::error::Result;
-use crate::git::{Change, Commit, Objects, Oid, Worktree};
+use crate::git::{Change, Commit, Objects, Oid, Worktree, unless_missing};
 use crate::model::Doubt;
 
 /// How many commits that `HEAD` lacks are compared with the incoming ones, to find copies.
@@ -31,6 +31,8 @@ pub struct ClassifiedCommits {
     /// The likeliest first. An incoming commit, such as a squash, may hold the edits of these.
     pub(super) recent_own: Vec<Oid>,
     pub(super) rewind: Option<RemoteRewind>,
+    /// The fork and tip of each branch from before the baseline that was merged, and then rebased or squashed.
+    pub(super) rewritten: Vec<(Oid, Oid)>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -66,16 +68,20 @@ pub fn classify_commits(
 
     // A reflog that lacks either end was expired or is turned off, so it may lack own commits too.
     let is_logged = |id: Oid| log.iter().any(|entry| entry.id == id);
-    let is_any_incoming_possible = commits.iter().any(|commit| !classes.contains_key(&commit.id));
+    let dropped = dropped_commits(worktree, start, &heads, &commits, &log)?;
+    let is_any_incoming_possible =
+        commits.iter().chain(&dropped).any(|commit| !classes.contains_key(&commit.id));
     if is_logged(head) && start.head.is_none_or(is_logged) && is_any_incoming_possible {
         let logs = reflog::of_all_refs(worktree, if start.baseline.has_all_tips { since } else { 0 })?;
-        let seen = first_seen(worktree, start, &heads, &logs)?;
+        let tips = Vec::from_iter(heads.iter().copied().chain(dropped.iter().map(|commit| commit.id)));
+        let seen = first_seen(worktree, start, &tips, &logs)?;
         let young = created().filter(|entry| seen.sources.contains_key(&entry.id));
         classes.extend(young.map(|entry| (entry.id, Class::Own)));
         let of_others = commits_of_others(worktree, start, &other_tickets()?, &seen.arrivals)?;
         let evidence = Evidence { worktree, objects, start, heads, commits: &commits, logs, seen, of_others };
         result.recent_own = evidence.recent_work(&log, &classes);
         evidence.classify(&result.recent_own, &mut classes)?;
+        evidence.add_rewritten(&dropped, &classes, &mut result)?;
         result.rewind = remote_rewind(worktree, &evidence.logs, start, head)?;
     } else {
         classes.extend(created().map(|entry| (entry.id, Class::Own)));
@@ -88,6 +94,23 @@ pub fn classify_commits(
         }
     }
     Ok(ClassifiedCommits { commits, ..result })
+}
+
+/// The commits that `HEAD` made or merged since `start`, and no longer has. Children come first.
+fn dropped_commits(
+    worktree: &Worktree,
+    start: &WorkStart,
+    heads: &[Oid],
+    kept: &[Commit],
+    log: &[ReflogEntry],
+) -> Result<Vec<Commit>> {
+    let kept: HashSet<Oid> = kept.iter().map(|commit| commit.id).chain(start.head).collect();
+    let moves = log.iter().filter(|entry| entry.second >= start.at.as_second());
+    let moves = moves.filter(|entry| entry.head_move() != HeadMove::Visited && !kept.contains(&entry.id));
+    match Vec::from_iter(moves.map(|entry| entry.id)) {
+        tips if tips.is_empty() => Ok(Vec::new()),
+        tips => worktree.known_commits(&["--topo-order"], &tips, &[heads, start.head.as_slice()].concat()),
+    }
 }
 
 /// All that is known of the commits that `HEAD`'s reflog does not account for.
@@ -157,6 +180,29 @@ impl Evidence<'_> {
                 }
             }
             classes.insert(commit.id, class);
+        }
+        Ok(())
+    }
+
+    /// A dropped commit from before the baseline stays incoming while `HEAD` has all the changes of its branch.
+    /// The base gets the original, so whatever else the rewrite changed is reviewed.
+    fn add_rewritten(
+        &self,
+        dropped: &[Commit],
+        classes: &HashMap<Oid, Class>,
+        result: &mut ClassifiedCommits,
+    ) -> Result<()> {
+        let is_old = |id: &Oid| !self.seen.sources.contains_key(id) && !classes.contains_key(id);
+        let kept = [&self.heads[..], self.start.head.as_slice()].concat();
+        for tip in dropped.iter().map(|commit| commit.id).filter(is_old).take(MOST_DROPPED) {
+            if !result.incoming.contains(&tip)
+                && let Some(fork) = self.worktree.merge_base(tip, &kept)?
+                && unless_missing(has_changes(self.objects, self.heads[0], fork, tip))? == Some(true)
+            {
+                let branch = self.worktree.known_commits(&[], &[tip], &kept)?;
+                result.incoming.extend(branch.iter().map(|commit| commit.id));
+                result.rewritten.push((fork, tip));
+            }
         }
         Ok(())
     }

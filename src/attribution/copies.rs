@@ -1,4 +1,6 @@
-//! Recognises own commits that a remote sends back unchanged under new ids, after a squash or a rebase.
+//! Recognises the changes of a commit under a new id, after a squash or a rebase.
+
+use git2::FileFavor;
 
 use crate::diff::{self, Lines};
 use crate::error::Result;
@@ -46,6 +48,27 @@ pub(super) fn is_copy(objects: &Objects, commit: &Commit, edits: &[Vec<Change>])
         }
     }
     Ok(false)
+}
+
+/// Whether `head` has every change from `fork` to `tip`, so that a merge of `tip` would add nothing.
+pub(super) fn has_changes(objects: &Objects, head: Oid, fork: Oid, tip: Oid) -> Result<bool> {
+    let tree = objects.tree_of(Some(head))?;
+    for change in objects.changes_between(Some(fork), tip)? {
+        let ours = objects.entry(&tree, &change.path)?;
+        if objects.alike(ours.as_ref(), change.new.as_ref())? {
+            continue;
+        }
+        let (Some(old), Some(ours), Some(new)) = (&change.old, &ours, &change.new) else { return Ok(false) };
+        for side in [old, ours, new] {
+            if !objects.load(Some(side))?.is_text() {
+                return Ok(false);
+            }
+        }
+        if !objects.alike(Some(&objects.merge_file(old, ours, new, FileFavor::Theirs)?), Some(ours))? {
+            return Ok(false);
+        }
+    }
+    Ok(true)
 }
 
 /// What a change removes and what it adds; `None` if a partial clone lacks the file.

@@ -60,6 +60,9 @@ impl ClassifiedCommits {
                 )?;
             }
         }
+        for &(fork, tip) in &self.rewritten {
+            apply(Some(fork), &tree_of(tip)?)?;
+        }
         Ok(tree)
     }
 }

@@ -277,6 +277,25 @@ fn a_rebase_does_not_make_older_commits_the_agents() {
 }
 
 #[test]
+fn an_older_branch_stays_incoming_when_it_is_merged_and_then_rewritten() {
+    let (work, undo) = ("-40,0 +41,1 unexplained", "git reset -q --hard HEAD~");
+    for (way, expected) in [
+        ("git pull -q --rebase".to_owned(), &[work][..]),
+        ("git reset -q --soft origin/main; git commit -qm squash".to_owned(), &[work]),
+        (undo.to_owned(), &[work]),
+        (format!("{undo}; sed -i 's/^5$/mine/' a/f; git commit -qam mine"), &["-5,1 +5,1 unexplained", work]),
+        ("git pull -q --rebase; sed -i 's/^9$/mine/' a/f".to_owned(), &["-9,1 +9,1 unexplained", work]),
+    ] {
+        let sandbox = with_a_team();
+        sandbox.sh("git checkout -qb older; for n in one five; do sed -i \"5s/.*/$n/\" a/f; git commit -qam $n; done; git checkout -q main");
+        let agent = sandbox.start("Work");
+        team_pushes(&sandbox, "echo t >t");
+        sandbox.sh(&format!("echo x >>a/f; git commit -qam work; git merge -q --no-edit older; {way}"));
+        assert_eq!(report::spans(&agent.coverage(), "a/f"), expected, "{way}");
+    }
+}
+
+#[test]
 fn a_helpers_commit_is_reviewed_once_its_worktree_and_branch_are_gone() {
     for way in ["git merge -q side", "git pull -q . side"] {
         let sandbox = with_a_team();

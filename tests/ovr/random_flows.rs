@@ -49,7 +49,7 @@ impl Flow {
 
     /// A teammate takes the pushed branch `name` into the remote's main, and then the agent pulls.
     fn through_the_remote(&mut self, name: &str) -> String {
-        let more = self.edit("team", &FILES[..3]);
+        let more = self.edit("squashed", &FILES[..3]);
         // A forge keeps the author of what it squashes.
         let squash = "git merge -q --squash $b; export GIT_AUTHOR_EMAIL=test@example.com";
         let merge = self.pick(&[
@@ -121,24 +121,33 @@ impl Flow {
 }
 
 /// Panics if the review lacks a line of the agent's. Returns how many those are, and whether it shows nothing else.
+/// A teammate's line in a squash under the user's name is of uncertain origin, and may be shown with that reason.
 fn check(sandbox: &Sandbox, review: &Value, story: &str) -> (usize, bool) {
-    let (mut written, mut shown) = (0, 0);
+    let (mut written, mut uncertain, mut shown) = (0, 0, 0);
+    let gives_reason = review["notices"].to_string().contains("written under your address");
     let files = review["files"].as_array().unwrap();
     for path in FILES {
         let file = files.iter().find(|file| file["path"] == *path);
         let spans = file.map_or(&[][..], |file| file["spans"].as_array().unwrap());
         let number = |span: &Value, key: &str| span[key].as_u64().unwrap();
         shown += spans.iter().map(|span| number(span, "new_lines") + number(span, "old_lines")).sum::<u64>();
-        for (line, at) in sandbox.read(path).lines().zip(1..).filter(|(line, _)| line.starts_with("agent")) {
+        for (line, at) in sandbox.read(path).lines().zip(1..) {
             let holds_it = |span: &Value| {
                 (number(span, "new_start")..number(span, "new_start") + number(span, "new_lines"))
                     .contains(&at)
             };
-            assert!(spans.iter().any(holds_it), "{path}:{at} `{line}` is not reviewed: {review}\n{story}");
-            written += 1;
+            if line.starts_with("agent") {
+                assert!(
+                    spans.iter().any(holds_it),
+                    "{path}:{at} `{line}` is not reviewed: {review}\n{story}"
+                );
+                written += 1;
+            } else if line.starts_with("squashed") && gives_reason && spans.iter().any(holds_it) {
+                uncertain += 1;
+            }
         }
     }
-    (written, shown == written as u64)
+    (written, shown == written as u64 + uncertain)
 }
 
 /// The agent's lines in the end, and whether the base was exactly right.
@@ -177,6 +186,6 @@ fn no_line_of_the_agents_is_missing_and_most_bases_are_exact() {
     let inexact = Vec::from_iter(results.iter().filter(|(_, (_, is_exact))| !is_exact).map(|(seed, _)| seed));
     println!("{written} lines of the agent's in {seeds} flows; more than those is shown in {inexact:?}");
     assert!(written >= 5 * results.len(), "the flows left only {written} lines");
-    // More is shown by design where a rebase rewrites `older`, or a squash under the user's name has a teammate's line.
-    assert!(inexact.len() * 2 <= results.len(), "too much is reviewed with the seeds {inexact:?}");
+    // Lines that cannot be told apart are reviewed together, so some flows may show more.
+    assert!(inexact.len() * 5 <= results.len(), "too much is reviewed with the seeds {inexact:?}");
 }
