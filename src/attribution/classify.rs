@@ -21,7 +21,8 @@ const MOST_RECENT_OWN: usize = 200;
 /// The commits since the work began. All but the `incoming` ones are reviewed.
 #[derive(Default)]
 pub struct ClassifiedCommits {
-    pub(super) start: Option<Oid>,
+    /// The commits whose changes the work started with.
+    pub(super) start: Vec<Oid>,
     /// Parents first, as are `own` and `uncertain`.
     pub(super) commits: Vec<Commit>,
     pub own: Vec<Oid>,
@@ -51,13 +52,20 @@ pub fn classify_commits(
     other_tickets: impl FnOnce() -> Result<OtherTickets>,
 ) -> Result<ClassifiedCommits> {
     let merging = worktree.merge_heads()?;
-    let mut result = ClassifiedCommits { start: start.head, ..ClassifiedCommits::default() };
+    let mut result = ClassifiedCommits::default();
     let Some(head) = head.filter(|&head| Some(head) != start.head || !merging.is_empty()) else {
         return Ok(result);
     };
     let heads = [&[head], &merging[..]].concat();
     // If `git gc` has dropped the starting commit, nothing counts as incoming.
-    let commits = worktree.commits(&heads, start.head.as_slice())?.unwrap_or_default();
+    let mut commits = worktree.commits(&heads, start.head.as_slice())?.unwrap_or_default();
+    result.start.extend(start.head);
+    // A merge that was given up since is not among them.
+    let is_still_merged = |id: &&Oid| commits.iter().any(|commit| commit.id == **id);
+    result.start.extend(start.merge_heads.iter().filter(is_still_merged));
+    if result.start.len() > start.head.iter().len() {
+        commits = worktree.commits(&heads, &result.start)?.unwrap_or_default();
+    }
     let (log, since) = (reflog::of_head(worktree)?, start.baseline.at.as_second());
     let created = || log.iter().filter(|entry| entry.head_move() == HeadMove::Created);
     let mut classes: HashMap<Oid, Class> =

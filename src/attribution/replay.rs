@@ -38,7 +38,7 @@ impl ClassifiedCommits {
 
         // Commits with no own ancestor are merged a branch at a time. One that holds own edits is applied alone.
         let non_tips: HashSet<&Oid> = independent.iter().flat_map(|commit| &commit.parents).collect();
-        let mut merged: Vec<Oid> = self.start.into_iter().collect();
+        let mut merged = self.start.clone();
         for &&Commit { id, ref parents } in &independent {
             if let [parent] = parents[..]
                 && let Some(others) = without_own(id, parent)?

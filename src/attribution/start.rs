@@ -11,6 +11,8 @@ use crate::model::Doubt;
 /// The checkpoint from which commits are classified: the baseline, or a delivery.
 pub struct WorkStart {
     pub head: Option<Oid>,
+    /// Those of a merge in progress. The checkpoint has their changes already.
+    pub merge_heads: Vec<Oid>,
     pub at: Timestamp,
     pub baseline: Baseline,
     /// What the ticket's checkpoints took for its work. It stays so, even once the reflogs have forgotten why.

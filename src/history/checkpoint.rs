@@ -159,11 +159,13 @@ impl CheckpointWriter {
         let place_commit =
             |place: ChangedPlace| Ok((place.path, objects.commit_id(&place.trees[1])?.to_string()));
         let freezes_manifest = is_on_disk && manifest_in(objects, &scan.tree)?.is_none();
+        let merge_heads = if is_on_disk { worktree.merge_heads()? } else { Vec::new() };
         Ok(Capture {
             worktree: worktree.root.clone(),
             plain: worktree.is_plain(),
             vault: vault.name.clone(),
             git_commit_id: commit.to_string(),
+            merge_heads: merge_heads.iter().map(ToString::to_string).collect(),
             base: base.to_string(),
             staged: scan.index_only_versions(objects)?,
             diff_stat: self.diff_stat(changes)?,

@@ -31,6 +31,7 @@ pub(super) fn work_start(checkpoints: &[Checkpoint], index: usize) -> Result<Wor
     let uncertain = captures().flat_map(|each| &each.uncertain_commits);
     Ok(WorkStart {
         head: head_of(&checkpoints[index].capture)?,
+        merge_heads: ids(&checkpoints[index].capture.merge_heads)?,
         at: checkpoints[index].created_at,
         baseline: Baseline {
             at: tips.map_or(checkpoints[0].created_at, |tips| tips.at),

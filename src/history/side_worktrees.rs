@@ -109,7 +109,8 @@ impl TicketHistory {
         let start = work_start(&self.checkpoints, 0)?;
         let fork = worktree.merge_base(tip, &Vec::from_iter(own.head.into_iter().chain(start.head)))?;
         let new = objects.tree_of(Some(tip))?;
-        let commits = self.classify_commits(&WorkStart { head: fork, ..start }, Some(tip))?;
+        let commits =
+            self.classify_commits(&WorkStart { head: fork, merge_heads: Vec::new(), ..start }, Some(tip))?;
         let old = commits.replay(worktree, objects, &objects.tree_of(fork)?, &new)?;
         self.without_merged(objects.changes_in_places(&old, &new)?.0, own)
     }

@@ -80,6 +80,9 @@ pub struct Capture {
     pub vault: String,
     pub git_commit_id: String,
     pub head_sha: Option<String>,
+    /// What a merge in progress was merging.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub merge_heads: Vec<String>,
     pub branch: Option<String>,
     /// What a review of it compares with: the baseline, replayed onto the commits that came in since.
     pub base: String,

@@ -296,6 +296,20 @@ fn an_older_branch_stays_incoming_when_it_is_merged_and_then_rewritten() {
 }
 
 #[test]
+fn a_delivery_in_the_middle_of_a_pull_has_not_changed_until_somebody_resolves_it() {
+    let sandbox = with_a_team();
+    let agent = sandbox.start("Work");
+    team_pushes(&sandbox, "sed -i 's/^5$/theirs/' a/f; echo t >t");
+    sandbox.sh("sed -i 's/^5$/mine/' a/f; git commit -qam work; git pull -q --no-rebase >/dev/null || true");
+    agent.call("deliver", &["--summary", "Done.", "--skip-file-change-check"]).ok();
+    let delivered = agent.coverage();
+    assert_eq!(report::not_captured(&delivered), ["a/f unmerged"]);
+    assert!(report::since_delivery(&delivered).is_empty(), "{delivered}");
+    sandbox.sh("git checkout -q --ours a/f; git commit -qam merge");
+    assert_eq!(report::since_delivery(&agent.coverage()), ["a/f"]);
+}
+
+#[test]
 fn a_helpers_commit_is_reviewed_once_its_worktree_and_branch_are_gone() {
     for way in ["git merge -q side", "git pull -q . side"] {
         let sandbox = with_a_team();
