@@ -21,7 +21,6 @@ mod parallel;
 mod protocol;
 mod review;
 mod store;
-#[allow(dead_code, unused_imports)]
 mod symbols;
 mod text;
 mod tls;

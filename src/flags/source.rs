@@ -57,8 +57,12 @@ pub fn definitions(sides: [(&RepoPath, &Source); 2]) -> ([Vec<Definition>; 2], b
         Some(_) => symbols::parse(path, &source.text),
     });
     let failed = parsed.iter().any(|side| side.as_ref().is_err_and(|&why| why != NotParsed::NoGrammar));
+    let by_patterns = |(path, source): (&RepoPath, &Source)| match Language::of(path) {
+        Some(_) => symbols::by_patterns(path, &source.text, &source.code),
+        None => Vec::new(),
+    };
     match parsed {
         [Ok(old), Ok(new)] => ([old, new], false),
-        _ => (sides.map(|(path, source)| symbols::by_patterns(path, &source.text, &source.code)), failed),
+        _ => (sides.map(by_patterns), failed),
     }
 }

@@ -58,8 +58,8 @@ pub fn find(file: &FileChange<'_>, found: &mut Found) {
     for change in symbols::changes((&old_lines, before), (&new_lines, after), file.runs) {
         let Some(index) = change.new.filter(|&index| after[index].kind == Kind::Function) else { continue };
         let function = &after[index];
-        let is_in_tests =
-            symbols::ancestors(after, index).any(|outer| outer.name == "tests" || outer.kind == Kind::Test);
+        let is_in_tests = symbols::around(after, function.line)
+            .any(|outer| after[outer].name == "tests" || after[outer].kind == Kind::Test);
         if function.body.is_empty() || is_in_tests {
             continue;
         }

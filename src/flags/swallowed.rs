@@ -81,7 +81,7 @@ pub fn find(file: &FileChange<'_>, found: &mut Found) {
 
 fn finding(file: &FileChange<'_>, line: usize, what: &str) -> Finding {
     let definitions = file.definitions(Side::New);
-    let name = symbols::enclosing(definitions, line).map(|index| &definitions[index].name);
+    let name = symbols::around(definitions, line).next().map(|index| &definitions[index].name);
     let detail = name.map_or(what.to_owned(), |name| format!("`{}` {what}", crate::text::cut(name, 60)));
     let words = ["swallow", "swallowed", "swallowing", "ignore error", "ignores error", "best effort"];
     Finding::at(Stub, Side::New, line, detail).named(words).named(name)

@@ -161,14 +161,6 @@ fn share(one: &HashSet<Vec<u8>>, other: &HashSet<Vec<u8>>) -> f32 {
     2.0 * one.intersection(other).count() as f32 / (one.len() + other.len()).max(1) as f32
 }
 
-/// What a rationale may call a test: its name, with or without the word "test" before it.
-pub fn names(test: &Definition) -> [&str; 2] {
-    let short = ["test_", "test", "Test"].iter().find_map(|start| test.name.strip_prefix(start));
-    // One word that is left over, such as "login", is more likely said of the code than of its test.
-    let has_words = |short: &&str| short.chars().skip(1).any(|c| c == '_' || c == ' ' || c.is_uppercase());
-    [&test.name, short.filter(has_words).unwrap_or(&test.name)]
-}
-
 /// A test's name for a finding's detail.
 pub fn quoted(test: &Definition) -> String {
     format!("`{}`", crate::text::cut(&test.name, 60))

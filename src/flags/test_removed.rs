@@ -5,7 +5,7 @@ use bstr::ByteSlice;
 use super::file::{FileChange, Side};
 use super::finding::{Finding, Found};
 use super::kind::FlagKind::TestRemoved;
-use super::test_pairs::{TestPairs, names, quoted};
+use super::test_pairs::{TestPairs, quoted};
 use crate::symbols::Definition;
 
 pub fn find(file: &FileChange<'_>, found: &mut Found) {
@@ -31,7 +31,7 @@ pub fn find(file: &FileChange<'_>, found: &mut Found) {
         };
         // Where all of a file's tests go, naming the file says so.
         let whole_file = file.is_deleted.then(|| file.path.base_name().to_str_lossy());
-        found.add(finding.named(names(test)).named(whole_file).unless_moved(fingerprints(
+        found.add(finding.named(test.names()).named(whole_file).unless_moved(fingerprints(
             file,
             Side::Old,
             test,

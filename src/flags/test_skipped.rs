@@ -7,7 +7,7 @@ use regex::bytes::Regex;
 use super::file::{FileChange, Side};
 use super::finding::{Finding, Found};
 use super::kind::FlagKind::TestSkipped;
-use super::test_pairs::{names, quoted};
+use super::test_pairs::quoted;
 use crate::symbols::{self, Definition, Kind, Language, pattern};
 
 /// Every mark below has one of these in its first line.
@@ -79,7 +79,7 @@ pub fn find(file: &FileChange<'_>, found: &mut Found) {
         }
         for (line, verb) in marked_lines(file, side, language) {
             let definitions = file.definitions(side);
-            let test = symbols::enclosing(definitions, line).map(|index| &definitions[index]);
+            let test = symbols::around(definitions, line).next().map(|index| &definitions[index]);
             // A mark moves with its test, and stays when its own line is edited.
             let run = file.runs.iter().position(|run| side.of(run).contains(&line));
             let name = test.map_or(file.path.base_name(), |test| test.name.as_bytes());
@@ -90,7 +90,7 @@ pub fn find(file: &FileChange<'_>, found: &mut Found) {
             } else {
                 let detail = verb.replace("{}", &test.map_or("tests".to_owned(), quoted));
                 let finding = Finding::at(TestSkipped, side, line, detail);
-                let names = test.map_or(["skip", "skipped"], names);
+                let names = test.map_or(["skip", "skipped"], Definition::names);
                 found.add(finding.named(names).unless_moved(fingerprints));
             }
         }

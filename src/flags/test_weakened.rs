@@ -9,7 +9,7 @@ use super::expected_values;
 use super::file::{FileChange, Side};
 use super::finding::{Finding, Found};
 use super::kind::FlagKind::TestWeakened;
-use super::test_pairs::{TestPairs, names, quoted, words};
+use super::test_pairs::{TestPairs, quoted, words};
 use crate::symbols::{Definition, Kind};
 
 const SNAPSHOT_MARKS: &[&str] = &[".snap", ".golden", ".ambr", ".approved", ".verified"];
@@ -35,7 +35,7 @@ pub fn find(file: &FileChange<'_>, found: &mut Found) {
             Some(Finding::at(TestWeakened, Side::New, new.line_of(at), detail))
         };
         if let Some(finding) = lost_assertions(file, before, after).or_else(new_values) {
-            found.add(finding.named(names(after)).with_content(&new.text[after.body.clone()]));
+            found.add(finding.named(after.names()).with_content(&new.text[after.body.clone()]));
         }
     }
 }

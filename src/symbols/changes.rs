@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use super::{Definition, Kind, enclosing};
+use super::{Definition, Kind, around};
 use crate::diff::{LineMap, Lines, Run};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -100,6 +100,6 @@ fn pair(old: &[Definition], new: &[Definition], map: &LineMap) -> Vec<Option<usi
 fn touched((lines, definitions): Side<'_>, changed: impl Iterator<Item = usize>) -> Vec<bool> {
     let mut touched = vec![false; definitions.len()];
     let written = changed.filter(|&line| !lines.line(line).trim_ascii().is_empty());
-    written.filter_map(|line| enclosing(definitions, line)).for_each(|index| touched[index] = true);
+    written.filter_map(|line| around(definitions, line).next()).for_each(|index| touched[index] = true);
     touched
 }

@@ -38,10 +38,6 @@ impl Language {
         })
     }
 
-    pub fn has_grammar(self) -> bool {
-        !matches!(self, Self::Ruby | Self::Other)
-    }
-
     /// JavaScript or TypeScript.
     pub fn is_script(self) -> bool {
         matches!(self, Self::JavaScript | Self::TypeScript | Self::Tsx)

@@ -11,9 +11,9 @@ mod tree;
 
 use std::ops::Range;
 
-pub use changes::{Change, Edit, changes};
+pub use changes::{Edit, changes};
 pub use language::Language;
-pub use patterns::{by_patterns, enclosing_line};
+pub use patterns::{by_patterns, indentation};
 pub use test_rules::{is_named_as_test, is_test_path, pattern};
 pub use tree::parse;
 
@@ -54,16 +54,17 @@ pub enum NotParsed {
     TooLarge,
     TooSlow,
     Syntax,
+    Unread,
 }
 
 impl NotParsed {
-    /// Completes a sentence that starts with the file's name.
     pub fn reason(self) -> &'static str {
         match self {
-            Self::NoGrammar => "is in a language that has no grammar here",
-            Self::TooLarge => "is too large to parse",
-            Self::TooSlow => "took too long to parse",
-            Self::Syntax => "does not parse",
+            Self::NoGrammar => "This kind of file has no outline.",
+            Self::TooLarge => "This file is too large to parse.",
+            Self::TooSlow => "This file took too long to parse.",
+            Self::Syntax => "This file does not parse.",
+            Self::Unread => "This file could not be read.",
         }
     }
 }
@@ -72,6 +73,14 @@ impl Definition {
     /// The bytes before its body: attributes, name and parameters.
     pub fn head(&self) -> Range<usize> {
         self.bytes.start..self.body.start
+    }
+
+    /// What a rationale may call it: its name, and for a test also that without the word "test" before it.
+    pub fn names(&self) -> [&str; 2] {
+        let short = ["test_", "test", "Test"].iter().find_map(|start| self.name.strip_prefix(start));
+        // One word that is left over, such as "login", is more likely said of the code than of its test.
+        let has_words = |short: &&str| short.chars().skip(1).any(|c| c == '_' || c.is_uppercase());
+        [&self.name, short.filter(|short| self.kind == Kind::Test && has_words(short)).unwrap_or(&self.name)]
     }
 
     /// Puts the name of `outer`, which is a parent or the receiver of a Go method, before its own.
@@ -85,17 +94,11 @@ impl Definition {
     }
 }
 
-/// The index of the innermost definition that holds `line`.
-pub fn enclosing(definitions: &[Definition], line: usize) -> Option<usize> {
+/// The indexes of the definitions that hold `line`, from the innermost outwards.
+pub fn around(definitions: &[Definition], line: usize) -> impl Iterator<Item = usize> {
     let last = definitions.partition_point(|each| each.lines.start <= line).checked_sub(1);
     std::iter::successors(last, |&index| definitions[index].parent)
-        .find(|&index| definitions[index].lines.contains(&line))
-}
-
-/// The definitions around the one at `index`, from its parent outwards.
-pub fn ancestors(definitions: &[Definition], index: usize) -> impl Iterator<Item = &Definition> {
-    std::iter::successors(definitions[index].parent, |&index| definitions[index].parent)
-        .map(|index| &definitions[index])
+        .filter(move |&index| definitions[index].lines.contains(&line))
 }
 
 /// A name as it is written, on one line and without its quotes.

@@ -53,7 +53,7 @@ fn start_of(line: &[u8], has_blocks: bool) -> Option<(Kind, std::ops::Range<usiz
 }
 
 /// `None` for a blank line.
-fn indentation(line: &[u8]) -> Option<usize> {
+pub fn indentation(line: &[u8]) -> Option<usize> {
     line.iter().position(|byte| !byte.is_ascii_whitespace())
 }
 
@@ -67,7 +67,7 @@ fn continues(line: &[u8]) -> bool {
 
 /// The definitions in `text`. `code` is the same text with spaces over its comments and `"` over its strings.
 pub fn by_patterns(path: &RepoPath, text: &[u8], code: &[u8]) -> Vec<Definition> {
-    let Some(language) = Language::of(path) else { return Vec::new() };
+    let language = Language::of(path).unwrap_or(Language::Other);
     let lines = Lines::new(code);
     let offset = |line: usize| lines.slice(0..line).len();
     let mut found: Vec<Definition> = Vec::new();
@@ -126,20 +126,4 @@ fn body_start(language: Language, line: &[u8], name_end: usize) -> usize {
         _ => memchr::memchr(b'{', &line[name_end..]).map(|at| name_end + at),
     };
     brace.unwrap_or(line.len())
-}
-
-/// The nearest line above `line` that starts a definition around it, going by indentation alone.
-pub fn enclosing_line(lines: &Lines<'_>, line: usize) -> Option<usize> {
-    let mut within = (line..lines.len()).find_map(|number| indentation(lines.line(number)))?;
-    for number in (0..line).rev() {
-        let text = lines.line(number);
-        let Some(indent) = indentation(text).filter(|&indent| indent < within && !continues(text)) else {
-            continue;
-        };
-        if start_of(text.trim_ascii(), true).is_some() {
-            return Some(number);
-        }
-        within = (indent > 0).then_some(indent)?;
-    }
-    None
 }

@@ -115,11 +115,3 @@ fn a_change_lists_the_innermost_definitions_that_it_touches() {
     });
     assert_eq!(Vec::from_iter(described), ["Added Q.a 2", "Removed Q.gone 5", "Changed Q.b 6"]);
 }
-
-#[test]
-fn indentation_finds_the_method_around_a_line() {
-    let text =
-        "class Q\n  def a\n    1\n  end\n\n  def b\n    if c(1)\n      2\n    end\n  end\nend\nputs 1\n";
-    let lines = Lines::new(text.as_bytes());
-    assert_eq!([2, 5, 7, 11].map(|line| enclosing_line(&lines, line)), [Some(1), Some(0), Some(5), None]);
-}

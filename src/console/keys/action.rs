@@ -127,6 +127,7 @@ actions! {
         ToggleSplit "toggle-split" ["|"] "side by side" "Unified or side by side";
         ToggleWhitespace "toggle-whitespace" ["w"] "whitespace" "Hide or show changes of whitespace";
         ToggleSidebar "toggle-sidebar" ["b"] "sidebar" "Hide or show the sidebar";
+        ToggleOutline "toggle-outline" ["o"] "outline" "Go to the outline of the file, or close it";
         ToggleFold "toggle-fold" ["z"] "fold" "Fold or unfold the file";
         MoreContext "more-context" ["+"] "more context" "Show more lines around the hunk";
         LessContext "less-context" ["-"] "less context" "Go back to the usual context";

@@ -4,6 +4,7 @@ use super::compared::File;
 use super::comparison::ComparisonState;
 use super::flag_search::FlagSearch;
 use super::notes::CachedNotes;
+use super::outline::{FileOutline, Outlines};
 use super::subject::Subject;
 use crate::assess::{FileCategory, Gap};
 use crate::console::view::Cx;
@@ -21,6 +22,7 @@ pub struct Content {
     /// Of `whole`.
     pub flags: FlagSearch,
     pub notes: CachedNotes,
+    pub outlines: Outlines,
 }
 
 pub struct Part {
@@ -35,7 +37,14 @@ impl Content {
         let compare = subject.compare(Scope::Current, &cx.reviewer);
         let whole = ComparisonState::load(compare, Some(subject.early_file(&cx.reviewer)), true, cx);
         let notes = CachedNotes::open(subject.review(), cx);
-        let mut content = Self { subject, whole, part: None, flags: FlagSearch::new(cx), notes };
+        let mut content = Self {
+            subject,
+            whole,
+            part: None,
+            flags: FlagSearch::new(cx),
+            notes,
+            outlines: Outlines::new(cx),
+        };
         content.show_round(cx);
         content
     }
@@ -65,6 +74,17 @@ impl Content {
 
     pub fn shown(&self) -> &ComparisonState {
         self.part.as_ref().map_or(&self.whole, |part| &part.changes)
+    }
+
+    /// A shown file, and its outline once that has arrived.
+    pub fn outline_of(&self, index: Option<usize>) -> (Option<&File>, Option<&FileOutline>) {
+        let file = index.and_then(|index| self.shown().file(index));
+        (file, file.and_then(|file| self.outlines.of(file)))
+    }
+
+    /// Starts on the outlines of some shown files.
+    pub fn ask_for_outlines(&mut self, indexes: impl Iterator<Item = usize>) {
+        self.outlines.ask(self.part.as_ref().map_or(&self.whole, |part| &part.changes), indexes);
     }
 
     pub fn show(&mut self, scope: Scope, cx: &Cx) {

@@ -14,6 +14,7 @@ mod folds;
 mod layout;
 mod loader;
 mod notes;
+mod outline;
 mod panel;
 mod saved_view;
 mod screen;

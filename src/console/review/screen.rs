@@ -57,7 +57,14 @@ impl Review {
         let pattern = typed.as_ref().or(self.search.as_ref());
         let focused = self.focus == Focus::Stream;
         self.stream.draw(main, buffer, shape, Frame { inputs, pattern, focused });
-        self.sidebar.draw(sidebar, buffer, self.stream.section().file(), self.focus, inputs);
+        let file = self.stream.section().file();
+        let for_outline = if self.sidebar.outline.is_open { sidebar.height * 2 / 5 } else { 0 };
+        let (sidebar, outline) = draw::split_top(sidebar, sidebar.height - for_outline);
+        self.sidebar.draw(sidebar, buffer, file, self.focus, inputs);
+        self.follow_in_outline();
+        let focused = self.focus == Focus::Outline;
+        self.sidebar.outline.draw(outline, buffer, self.content.outline_of(file), focused, &cx.theme);
+        self.content.ask_for_outlines(self.stream.files_looked_at());
         self.content.mark_shown(self.stream.shown_lines.take_completed());
         if let Some(dialog) = &mut self.dialog {
             dialog.draw(if docked > 0 { dock } else { area }, buffer, &self.content, cx);
@@ -114,6 +121,9 @@ impl Review {
         let on_flag = [Hint(Action::Settle, "seen"), Action::AskToExplain.into()];
         let mut offered = match (self.focus, self.stream.row()) {
             (Focus::Files, _) => vec![Hint(Action::OpenRow, "go there"), Action::NextPane.into()],
+            (Focus::Outline, _) => {
+                vec![Hint(Action::OpenRow, "go there"), Hint(Action::ToggleOutline, "close")]
+            }
             (Focus::Gaps, _) if has_gaps => [&[Hint(Action::OpenRow, "go there")], &on_gap[..]].concat(),
             (Focus::Flags, _) => [&[Hint(Action::OpenRow, "go there")], &on_flag[..]].concat(),
             _ if self.stream.selection().is_some() => {
@@ -149,6 +159,7 @@ impl Review {
             offered.push(Hint(Action::ToggleRound, "this round"));
         }
         offered.extend(hints(&[Action::NextFile, Action::Search]));
+        offered.extend((self.focus != Focus::Outline).then(|| Hint::from(Action::ToggleOutline)));
         offered
     }
 }

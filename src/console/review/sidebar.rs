@@ -6,6 +6,7 @@ use ratatui::text::Span;
 
 use super::content::Content;
 use super::layout::Inputs;
+use super::outline::OutlinePane;
 use super::panel::{Entry, Panel, draw_entry, frame, select};
 use super::signs;
 use crate::assess::{Gap, GapKind};
@@ -21,6 +22,7 @@ pub enum Focus {
     Files,
     Gaps,
     Flags,
+    Outline,
 }
 
 #[derive(Default)]
@@ -28,6 +30,7 @@ pub struct Sidebar {
     pub files: List,
     pub gaps: Panel,
     pub flags: Panel,
+    pub outline: OutlinePane,
 }
 
 impl Sidebar {

@@ -100,7 +100,9 @@ impl View for Review {
     }
 
     fn act(&mut self, action: Action, cx: &mut Cx) -> bool {
-        let Some(dialog) = &mut self.dialog else { return self.defer(action) || self.command(action, cx) };
+        let Some(dialog) = &mut self.dialog else {
+            return self.defer(action, cx) || self.command(action, cx);
+        };
         if action.entry().context == Context::Always {
             return false;
         }
@@ -130,6 +132,12 @@ impl View for Review {
         let early = self.content.whole.early_file().cloned();
         self.update_content(cx);
         self.update_flags(cx);
+        // A new layout would show the comment that is being typed.
+        if self.contexts() != [Context::Text] {
+            let arrived = self.content.outlines.update();
+            let (stream, inputs) = self.view(cx);
+            stream.refresh(&arrived, inputs);
+        }
         self.stop_waiting(early, cx);
         if let Some(dialog) = &mut self.dialog {
             let outcome = dialog.update(&mut self.content, cx);

@@ -3,6 +3,7 @@
 mod comments;
 mod folds;
 mod gaps;
+mod outline;
 mod reading;
 mod rounds;
 mod screens;

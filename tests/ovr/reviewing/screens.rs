@@ -9,7 +9,10 @@ fn the_review_and_its_dialogs_at_each_size() {
         let sandbox = Sandbox::new();
         let agent = uploads(&sandbox);
         let mut pty = open(&sandbox, &["review", &agent.ticket], size);
-        pty.snapshot("review");
+        // The cards' lower edges change once their files are parsed.
+        let is_parsed =
+            |row: &str| row.contains("╰ names") || !row.contains("─ hunk ╯") && !row.contains("file ╯");
+        pty.wait_until("the outlines", |pty| pty.text().lines().all(is_parsed)).snapshot("review");
         pty.keys("a").wait("open gaps").snapshot("review_approval");
         pty.keys("n").go("attempts: 3").keys("cWhy three?\r").wait("1 comment");
         pty.keys("s").wait(">     attempts").snapshot("review_send_back");
@@ -76,7 +79,7 @@ fn no_key_and_no_size_breaks_it() {
     let sandbox = Sandbox::new();
     let agent = uploads(&sandbox);
     let mut pty = review(&sandbox, &agent);
-    let keys = "j k J K G g { } ]g [g ]r [r ]c ]u [u n N r m z + - = | w b x R v dd \t \r \x04 \x15 /e\r cx\r Cx\r Wx\r E\r";
+    let keys = "j k J K G g { } ]g [g ]r [r ]c ]u [u n N r m z + - = | w b o x R v dd \t \r \x04 \x15 /e\r cx\r Cx\r Wx\r E\r";
     let keys: Vec<&str> = keys.split(' ').collect();
     let mut random = fastrand::Rng::with_seed(7);
     for (round, size) in

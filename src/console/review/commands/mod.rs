@@ -4,6 +4,7 @@ mod feedback;
 mod files;
 mod flags;
 mod navigation;
+mod outline;
 
 use ratatui::layout::Position;
 use termina::event::{MouseButton, MouseEvent, MouseEventKind};
@@ -54,6 +55,7 @@ impl Review {
                 self.focus = Focus::Stream;
                 self.save_options(Options { hide_sidebar: !self.options.hide_sidebar, ..self.options });
             }
+            Action::ToggleOutline => self.toggle_outline(),
             Action::ToggleWhitespace => self.options.hide_whitespace ^= true,
             Action::ToggleFold => self.toggle_fold(cx),
             Action::MoreContext | Action::LessContext | Action::WholeFile => self.change_context(action, cx),
@@ -79,6 +81,10 @@ impl Review {
             Focus::Files => self.sidebar.files.act(action, self.content.shown().files.len()),
             Focus::Gaps => self.sidebar.gaps.list.act(action, self.content.whole.gaps().len()),
             Focus::Flags => self.sidebar.flags.list.act(action, self.content.flags.list().len()),
+            Focus::Outline => {
+                let length = self.outline_length(cx);
+                self.sidebar.outline.list.act(action, length)
+            }
             Focus::Stream => {
                 let (stream, inputs) = self.view(cx);
                 return stream.act(action, inputs);
@@ -95,6 +101,7 @@ impl Review {
             Focus::Files => self.go_to_file(self.sidebar.files.selected, cx),
             Focus::Gaps => self.go_to_gap(self.sidebar.gaps.list.selected, cx),
             Focus::Flags => self.go_to_flag(self.sidebar.flags.list.selected, cx),
+            Focus::Outline => self.go_to_definition(self.sidebar.outline.list.selected, cx),
             Focus::Stream => {}
         }
     }
@@ -102,6 +109,7 @@ impl Review {
     fn move_focus(&mut self, forward: bool) {
         let mut panes = vec![Focus::Stream, Focus::Files, Focus::Gaps];
         panes.extend((!self.content.flags.list().is_empty()).then_some(Focus::Flags));
+        panes.extend(self.sidebar.outline.is_open.then_some(Focus::Outline));
         let at = panes.iter().position(|&pane| pane == self.focus).unwrap_or(0);
         self.focus = panes[(at + if forward { 1 } else { panes.len() - 1 }) % panes.len()];
     }
@@ -144,7 +152,9 @@ impl Review {
         if let Some(flag) = input.click().and_then(|at| self.sidebar.flags.entry_at(at)) {
             return self.go_to_flag(flag, cx);
         }
+        let definitions = self.outline_length(cx);
         let lists = [
+            (Focus::Outline, &mut self.sidebar.outline.list, definitions),
             (Focus::Files, &mut self.sidebar.files, self.content.shown().files.len()),
             (Focus::Gaps, &mut self.sidebar.gaps.list, self.content.whole.gaps().len()),
             (Focus::Flags, &mut self.sidebar.flags.list, self.content.flags.list().len()),

@@ -197,3 +197,14 @@ fn frame(
     });
     lines
 }
+
+/// Writes over the start of a box's lower edge. `words` is given the room that there is.
+pub fn write_on_edge(lines: &mut [Line<'static>], words: impl FnOnce(usize) -> Vec<Span<'static>>) {
+    let Some(spans) = lines.last_mut().map(|line| &mut line.spans) else { return };
+    let (length, edge) = (spans[0].content.matches('─').count(), spans[0].style);
+    let words = words(length.saturating_sub(3));
+    if !words.is_empty() {
+        let rule = Span::styled(format!(" {} ", "─".repeat(length - 2 - draw::width(&words))), edge);
+        spans.splice(..1, [vec![Span::styled("╰ ", edge)], words, vec![rule]].concat());
+    }
+}

@@ -4,7 +4,7 @@ use ratatui::text::{Line, Span};
 
 use super::builder::Builder;
 use super::flags::FlagNotes;
-use super::{About, Body, Columns, Inputs, Layout, Shape, Text, boxes};
+use super::{About, Body, Columns, Inputs, Layout, Shape, Text, boxes, naming};
 use crate::assess::{FileReview, Gap};
 use crate::console::keys::Action;
 use crate::console::review::compared::{File, Moved};
@@ -54,7 +54,9 @@ pub fn lay_out(index: usize, shape: Shape, inputs: Inputs<'_>) -> Layout {
         file_layout.flags.add_up_to(&mut file_layout.builder, side, usize::MAX, false);
     }
     file_layout.comments_where(false, |_, _| true);
-    file_layout.builder.finish()
+    let mut layout = file_layout.builder.finish();
+    naming::add_to_cards(&mut layout, file, shape, inputs);
+    layout
 }
 
 fn is_crlf(file: &FileReview) -> bool {

@@ -7,6 +7,7 @@ mod ends;
 mod file;
 mod flags;
 mod hunks;
+mod naming;
 mod queries;
 mod rows;
 

@@ -1,5 +1,7 @@
 //! Draws the rows that are on screen.
 
+use std::ops::Range;
+
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::style::Style;
@@ -69,10 +71,8 @@ impl Stream {
             Body::Header => draw_header(area, buffer, place.section, layout, frame.inputs),
             Body::Skip(lines, heading) => {
                 let words = format!("··· {}", text::count(lines.old.len(), "unchanged line"));
-                let heading =
-                    heading.zip(layout.text.as_ref()).map(|(line, text)| text.line(Side::Old, line));
-                let heading = heading
-                    .map(|line| format!(" ··· {}", text::safe(line[..line.len().min(400)].trim_ascii_end())));
+                let heading = heading_after(&lines.old, *heading, layout, frame.inputs);
+                let heading = heading.map(|line| format!(" ··· {line}"));
                 draw::spans(buffer, code, &[Span::styled(words + &heading.unwrap_or_default(), theme.fold)]);
             }
             Body::Note(note, line) => draw_note(wide, buffer, &layout.notes[*note].lines[*line], frame),
@@ -164,6 +164,22 @@ impl Stream {
             draw::spans(buffer, row, &title.spans);
         }
     }
+}
+
+/// What the hunk after the `skipped` lines is in. Outside any known definition, it is the line `at_margin`, as in git.
+fn heading_after(
+    skipped: &Range<usize>,
+    at_margin: Option<usize>,
+    layout: &Layout,
+    inputs: Inputs<'_>,
+) -> Option<String> {
+    let text = layout.text.as_ref()?;
+    let outline = inputs.content.outlines.of(&text.file);
+    let enclosing = outline.and_then(|outline| outline.heading_after(skipped, &text.file.review));
+    enclosing.map(str::to_owned).or_else(|| {
+        let line = text.line(Side::Old, at_margin?);
+        Some(text::safe(line[..line.len().min(400)].trim_ascii_end()))
+    })
 }
 
 fn draw_note(area: Rect, buffer: &mut Buffer, line: &Line<'_>, frame: Frame<'_>) {

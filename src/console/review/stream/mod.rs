@@ -85,6 +85,27 @@ impl Stream {
         self.layouts.values().any(|layout| layout.path.is_some() && layout.text.is_none())
     }
 
+    /// The cursor's file, and then those on or near the screen that are not folded.
+    pub fn files_looked_at(&self) -> impl Iterator<Item = usize> {
+        let open =
+            self.layouts.iter().filter(|(section, layout)| !layout.folded && **section != self.section());
+        let mut others = Vec::from_iter(open.filter_map(|(section, _)| section.file()));
+        others.sort_unstable();
+        self.section().file().into_iter().chain(others)
+    }
+
+    /// Lays out the files of these versions again, after a change that adds and removes no row.
+    pub fn refresh(&mut self, versions: &[u64], inputs: Inputs<'_>) {
+        for (section, layout) in &mut self.layouts {
+            let file = layout.text.as_ref().map(|text| &text.file);
+            if file.is_some_and(|file| {
+                versions.contains(&file.version) && !file.review.coverage.cards.is_empty()
+            }) {
+                *layout = Rc::new(lay_out(*section, self.shape, inputs));
+            }
+        }
+    }
+
     /// Follows a `Move` action; false for any other.
     pub fn act(&mut self, action: Action, inputs: Inputs<'_>) -> bool {
         self.place_cursor(inputs);
