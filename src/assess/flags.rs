@@ -16,10 +16,18 @@ impl Assessment {
         threads: usize,
         go_on: &(dyn Fn() -> bool + Sync),
     ) -> Result<Flags> {
-        let files = Vec::from_iter((0..self.files.len()).map(|index| self.reviewed_file(index)));
+        // Files that vanished may have been dropped from the assessment, and not from the outline.
+        let in_outline = |index: usize| match self.files.len() == self.comparison.outline.len() {
+            true => index,
+            false => self.comparison.find(&self.files[index].path).unwrap_or(index),
+        };
+        let files =
+            Vec::from_iter((0..self.files.len()).map(|index| self.reviewed_file(index, in_outline(index))));
         let read = |index: usize| {
-            let texts =
-                self.comparison.texts(index).context(|| format!("cannot read {}", self.files[index].path));
+            let texts = self
+                .comparison
+                .texts(in_outline(index))
+                .context(|| format!("cannot read {}", self.files[index].path));
             texts.map(|Texts { old, new }| [old, new])
         };
         let input =
@@ -32,9 +40,9 @@ impl Assessment {
         self.flags(settings, crate::parallel::cores(), &|| true)
     }
 
-    fn reviewed_file(&self, index: usize) -> ReviewedFile<'_> {
+    fn reviewed_file(&self, index: usize, in_outline: usize) -> ReviewedFile<'_> {
         let file = &self.files[index];
-        let (holder, index) = self.comparison.holder_of_file(index);
+        let (holder, index) = self.comparison.holder_of_file(in_outline);
         let (own, coverage) = (&holder.outline[index], &file.coverage);
         // A drifted span has rationales too, but they were written about other lines.
         let spans = Vec::from_iter(coverage.spans.iter().map(|span| {
@@ -51,7 +59,7 @@ impl Assessment {
             shown_path: &file.path,
             is_added: file.status == FileStatus::Added,
             is_deleted: file.status == FileStatus::Deleted,
-            is_test: FileCategory::of(&own.path) == FileCategory::Test,
+            is_test: FileCategory::of_written(&own.path) == FileCategory::Test,
             runs: &file.runs,
             excerpts: [&file.old, &file.new],
             lineless_key: file.lineless.as_ref().map(|part| part.key.as_str()),

@@ -6,6 +6,7 @@ use super::assessment::{Assessment, LaterChange};
 use super::manifest::ManifestMismatch;
 use super::resolve::OrphanReason;
 use crate::coverage::{Placed, Span, State};
+use crate::flags::{Flag, Flags};
 use crate::git::FileStatus;
 use crate::model::{NotCaptured, RepoPath};
 
@@ -16,6 +17,9 @@ struct Report<'a> {
     files: Vec<File<'a>>,
     rationales: Vec<Placement<'a>>,
     orphans: Vec<Orphan<'a>>,
+    flags: &'a [Flag],
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    flags_by_patterns: &'a [RepoPath],
     since_delivery: &'a [LaterChange],
     not_captured: &'a [NotCaptured],
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
@@ -92,7 +96,7 @@ impl Assessment {
         placed
     }
 
-    pub fn report(&self) -> impl Serialize {
+    pub fn report<'a>(&'a self, flags: &'a Flags) -> impl Serialize {
         let said = |index: usize| &self.comparison.rationales[index].rationale;
         let number = |span: &Span| {
             let [old_start, old_lines, new_start, new_lines] = span.lines.numbers();
@@ -124,6 +128,8 @@ impl Assessment {
             files: files.collect(),
             rationales: rationales.collect(),
             orphans: orphans.collect(),
+            flags: &flags.list,
+            flags_by_patterns: &flags.by_patterns,
             since_delivery: &self.since_delivery,
             not_captured: &self.comparison.not_captured,
             manifest: &self.manifest,

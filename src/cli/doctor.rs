@@ -121,6 +121,7 @@ fn agent(report: &mut Report, program: Program, data_folder: &Path, here: &Path)
 
 fn settings(config: &Config, folders: &Folders) -> Result<String> {
     console::check_settings(config, folders)?;
+    crate::flags::Settings::load(folders)?;
     let file = folders.config_file();
     Ok(if file.exists() {
         file.display().to_string()

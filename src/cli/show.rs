@@ -1,9 +1,12 @@
 //! `ovr show`.
 
 use super::source::SourceFlags;
+use super::verdict::known;
 use super::{check, output};
 use crate::error::Result;
-use crate::model::{Rationale, Tally, TicketDetail};
+use crate::flags::Flag;
+use crate::history::Scope;
+use crate::model::{Rationale, Status, Tally, TicketDetail};
 use crate::text::{self, safe};
 
 #[derive(Debug, clap::Args)]
@@ -16,8 +19,26 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, flags: SourceFlags) -> Result<()> {
-    let detail = flags.open()?.reviewer.source.open(&args.ticket)?;
-    if args.json { output::print_json(&detail) } else { output::print(&plain(&detail)) }
+    let reviewer = flags.open()?.reviewer;
+    let detail = reviewer.source.open(&args.ticket)?;
+    // For earlier deliveries, the verdicts have the flags.
+    let awaits_verdict = detail.ticket.status == Status::Review && !detail.deliveries.is_empty();
+    let find =
+        || reviewer.source.comparison(&detail, &Scope::Delivered).and_then(|it| reviewer.flags_of(&it));
+    let flags = awaits_verdict.then(|| known(find())).flatten().map(|flags| flags.list);
+    if args.json {
+        output::print_json(&Shown { detail: &detail, flags })
+    } else {
+        output::print(&plain(&detail, &flags.unwrap_or_default()))
+    }
+}
+
+#[derive(serde::Serialize)]
+struct Shown<'a> {
+    #[serde(flatten)]
+    detail: &'a TicketDetail,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    flags: Option<Vec<Flag>>,
 }
 
 /// A heading and a body. The body is indented, so that an agent's text cannot imitate a heading.
@@ -32,7 +53,7 @@ fn section(title: &str, items: impl Iterator<Item = Item>) -> String {
     if items.is_empty() { items } else { format!("\n\n{title}{items}") }
 }
 
-fn plain(detail: &TicketDetail) -> String {
+fn plain(detail: &TicketDetail, flags: &[Flag]) -> String {
     let ticket = &detail.ticket;
     let time = |at: jiff::Timestamp| {
         at.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%F %R").to_string()
@@ -121,6 +142,7 @@ fn plain(detail: &TicketDetail) -> String {
         ),
         section("Objectives", objectives),
         section("Deliveries", deliveries),
+        section("Flags", flags.iter().map(|flag| (flag.describe(), String::new()))),
         section("Checks", checks),
         section("Rationales", rationales),
         section("Context", context),

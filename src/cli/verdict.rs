@@ -75,8 +75,8 @@ pub fn approve(args: ApproveArgs, flags: SourceFlags) -> Result<()> {
     output::print(&format!("Approved {short_id}, round {round}{accepted}."))
 }
 
-/// Flags never stop a command's verdict, and neither does a failure to find them.
-fn known(flags: Result<Flags>) -> Option<Flags> {
+/// Flags never stop a command, and neither does a failure to find them.
+pub(super) fn known(flags: Result<Flags>) -> Option<Flags> {
     let warn = |error: &Error| format!("warning: the flags are not known: {}", text::safe(&error.cause));
     flags.inspect_err(|error| output::note(&warn(error))).ok()
 }

@@ -5,6 +5,7 @@ use std::ops::{Deref, Range};
 
 use serde::Serialize;
 
+use super::rules::RulePath;
 use super::settings::Settings;
 use super::source::{self, Source};
 use crate::diff::{Excerpt, Lines, Run};
@@ -67,6 +68,22 @@ impl<'a> ReviewedFile<'a> {
         self.excerpts[side as usize].line(line).unwrap_or_default()
     }
 
+    /// The runs that change more than white space, quotes and the commas and semicolons that formatters move.
+    /// Each has its index.
+    pub fn edits(&self) -> impl Iterator<Item = (usize, &'a Run)> + use<'a> {
+        let [old, new] = self.excerpts;
+        let kept =
+            |text: &'a [u8]| text.iter().filter(|it| !it.is_ascii_whitespace() && !b",;'\"".contains(it));
+        let is_edit = move |run: &Run| !kept(old.slice(run.old.clone())).eq(kept(new.slice(run.new.clone())));
+        self.runs.iter().enumerate().filter(move |(_, run)| is_edit(run))
+    }
+
+    /// What a rationale might call the file: its name, with and without its endings.
+    pub fn names(&self) -> [String; 2] {
+        let name = String::from_utf8_lossy(self.path.base_name());
+        [name.split('.').find(|part| !part.is_empty()).unwrap_or_default().to_owned(), name.into_owned()]
+    }
+
     pub fn path_on(&self, side: Side) -> &'a RepoPath {
         self.old_path.filter(|_| side == Side::Old).unwrap_or(self.path)
     }
@@ -76,6 +93,7 @@ impl<'a> ReviewedFile<'a> {
 pub struct FileChange<'a> {
     file: &'a ReviewedFile<'a>,
     pub settings: &'a Settings,
+    pub(super) rule_path: RulePath,
     read: &'a dyn Fn() -> Result<[Vec<u8>; 2]>,
     texts: OnceCell<[Vec<u8>; 2]>,
     parts: [OnceCell<Parts>; 2],
@@ -105,7 +123,8 @@ impl<'a> FileChange<'a> {
         settings: &'a Settings,
     ) -> Self {
         let (texts, parts, sources, definitions, failure, did_not_lex) = Default::default();
-        Self { file, settings, read, texts, parts, sources, definitions, failure, did_not_lex }
+        let rule_path = RulePath::of(file.path);
+        Self { file, settings, rule_path, read, texts, parts, sources, definitions, failure, did_not_lex }
     }
 
     /// A whole side; empty if it is missing or not text. Reading is most of the cost of flags, so ask only

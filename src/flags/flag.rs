@@ -59,7 +59,8 @@ impl Flag {
 
     /// One safe line.
     pub fn describe(&self) -> String {
-        text::safe(format!("{:<14}  {}: {}", self.kind, self.place(), self.detail))
+        let mentioned = if self.mentioned { " (mentioned)" } else { "" };
+        text::safe(format!("{:<14}  {}: {}{mentioned}", self.kind, self.place(), self.detail))
     }
 }
 

@@ -24,7 +24,9 @@ pub fn gather(
     for (index, (file, mut found)) in files.iter().zip(found).enumerate() {
         flags.by_patterns.extend(found.by_patterns.then(|| file.shown_path.clone()));
         found.findings.retain(|finding| settings.is_on(finding.kind));
-        found.findings.sort_by_key(|finding| (finding.kind, finding.place.map(|(side, line)| (line, side))));
+        found.findings.sort_by_key(|finding| {
+            (finding.kind, finding.place.is_none(), finding.place.map(|(side, line)| (line, side)))
+        });
         let mut is_mentioned = |finding: &Finding| {
             covering(file, finding).iter().any(|&index| {
                 let said = wordings.entry(index).or_insert_with(|| Wording::of(&rationales[index].rationale));

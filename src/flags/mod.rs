@@ -4,12 +4,22 @@
 //! together: it drops what only moved, and makes one `Flag` for each kind in a file.
 
 mod assertions;
+mod check_silenced;
+mod dependency;
+mod document;
 mod expected_values;
 mod file;
 mod finding;
 mod flag;
 mod gather;
+mod guardrail;
+mod hidden;
 mod kind;
+mod line_rules;
+mod permission;
+mod rules;
+mod secret;
+mod sensitive;
 mod settings;
 mod source;
 mod stub;
@@ -20,10 +30,11 @@ mod test_skipped;
 mod test_weakened;
 #[cfg(test)]
 mod tests;
+mod thin;
 
 pub use file::{FileChange, ReviewedFile, Side};
-pub use finding::{Finding, Found};
-pub use flag::{Flag, FlaggedLine, Flags};
+use finding::Found;
+pub use flag::{Flag, Flags};
 pub use kind::FlagKind;
 pub use settings::Settings;
 
@@ -34,8 +45,19 @@ use crate::model::RecordedRationale;
 const FILES_PER_THREAD: usize = 16;
 
 /// Each looks at one file. Most files deserve no flag, so each starts with a cheap test of the changed lines.
-const FINDERS: &[fn(&FileChange<'_>, &mut Found)] =
-    &[test_removed::find, test_skipped::find, test_weakened::find, stub::find, swallowed::find];
+const FINDERS: &[fn(&FileChange<'_>, &mut Found)] = &[
+    test_removed::find,
+    test_skipped::find,
+    test_weakened::find,
+    stub::find,
+    swallowed::find,
+    line_rules::find,
+    guardrail::find,
+    dependency::find,
+    sensitive::find,
+    permission::find,
+    hidden::find,
+];
 
 /// Everything that flags depend on.
 pub struct Input<'a> {
@@ -49,7 +71,7 @@ pub struct Input<'a> {
 /// Works on at most `threads` threads. `go_on` is asked before each file, and stops the work with false.
 pub fn find(input: &Input<'_>, threads: usize, go_on: &(dyn Fn() -> bool + Sync)) -> Result<Flags> {
     let count = input.files.len();
-    let found = crate::parallel::map(count, threads.min(count / FILES_PER_THREAD), |index| {
+    let mut found = crate::parallel::map(count, threads.min(count / FILES_PER_THREAD), |index| {
         if !go_on() {
             return Err(Error::failed("the search for flags was stopped"));
         }
@@ -60,5 +82,6 @@ pub fn find(input: &Input<'_>, threads: usize, go_on: &(dyn Fn() -> bool + Sync)
         found.by_patterns |= file.finish()?;
         Ok(found)
     })?;
+    thin::find(input.files, input.rationales, &mut found);
     Ok(gather::gather(input.files, input.rationales, input.settings, found))
 }

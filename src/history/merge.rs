@@ -7,7 +7,9 @@ use super::input::root;
 use crate::assess::{PathResolver, ResolvedPath};
 use crate::error::Result;
 use crate::git::{Objects, Tree, Vault, Worktree};
-use crate::model::{Checkpoint, Hunk, Rationale, RationaleId, RecordedRationale, RepoPath, TicketId};
+use crate::model::{
+    Checkpoint, Hunk, Rationale, RationaleId, RecordedRationale, RepoPath, SameWords, TicketId,
+};
 use crate::store::{self, Store};
 
 #[derive(Debug, Default)]
@@ -88,15 +90,16 @@ fn trees(store: &Store, at: Option<&Checkpoint>) -> Result<(Objects, [Tree; 2])>
     objects.trees_of(capture).map(|trees| (objects, trees))
 }
 
-/// What makes two rationales the same: the file, however spelt, and the words, however spaced.
-fn identity(resolver: &PathResolver<'_>, recorded: &RecordedRationale) -> Result<(RepoPath, [String; 3])> {
+/// What makes two rationales the same: the file, however spelt, and the words, whatever their case,
+/// spacing and punctuation.
+fn identity(resolver: &PathResolver<'_>, recorded: &RecordedRationale) -> Result<(RepoPath, [SameWords; 3])> {
     let Rationale { file_path, summary, why, impact, .. } = &recorded.rationale;
     let path = match resolver.resolve(recorded, &[])? {
         ResolvedPath::File(path) => path,
         ResolvedPath::Folder(folder, _) => folder,
         ResolvedPath::Orphan(..) => file_path.as_str().into(),
     };
-    Ok((path, [summary, why, impact].map(|words| words.split_whitespace().collect::<Vec<_>>().join(" "))))
+    Ok((path, [summary, why, impact].map(|words| SameWords::of(words))))
 }
 
 /// An empty list claims the whole file, which includes any hunk.

@@ -10,6 +10,11 @@ impl SameWords {
     pub fn of(text: &str) -> Self {
         Self(letters(text).collect())
     }
+
+    /// Its letters and digits, in lower case.
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
 }
 
 impl Rationale {

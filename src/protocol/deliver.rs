@@ -9,6 +9,7 @@ use super::refusal::refusal;
 use super::rows::CheckpointRow;
 use super::schema::{Answer, Raw, Rule, Success, or_empty, requests, responses};
 use super::session::{Attached, Credentials};
+use super::unmentioned::list_flags;
 use super::workspace::Workspace;
 use crate::assess::{Assessment, Gap, GapKind, list_gaps};
 use crate::error::Result;
@@ -19,6 +20,10 @@ use crate::model::{
 };
 use crate::store::{Db, NewArtifact, NewDelivery, NewEvent};
 use crate::text;
+
+const FLAG_BYTES: usize = 3_000;
+const FLAG_ADVICE: &str = "the reviewer sees these flags, and that no rationale mentions them. To say why, record one \
+                           for those lines that names the test, package or rule, and deliver again";
 
 requests!(
     #[derive(Default)]
@@ -160,7 +165,15 @@ impl Handler {
         {
             return Err(refusal(assessment, &observed.workspace.folder)?);
         }
-        Ok(Checked::new(observed, assessment.as_ref()))
+        let mut checked = Checked::new(observed, assessment.as_ref());
+        let flags = assessment.map(|assessment| self.unmentioned_flags(&assessment)).unwrap_or_default();
+        if !flags.is_empty() {
+            checked
+                .warnings
+                .extend(list_flags(&flags, FLAG_BYTES).iter().map(|line| format!("flag: {line}")));
+            checked.warnings.push(FLAG_ADVICE.into());
+        }
+        Ok(checked)
     }
 }
 

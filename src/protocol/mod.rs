@@ -25,6 +25,7 @@ pub mod servers;
 pub mod session;
 pub mod ticket_context;
 pub mod turn;
+mod unmentioned;
 pub mod uploads;
 mod workspace;
 

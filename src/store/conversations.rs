@@ -35,6 +35,9 @@ pub struct ConversationRecord {
     pub edited: BTreeMap<RepoPath, Timestamp>,
     /// The ids of the objectives and context entries that it has been given, or wrote.
     pub seen: BTreeSet<String>,
+    /// The keys of the flags that a stop was refused for. None is a reason twice.
+    #[serde(default)]
+    pub told_flags: BTreeSet<String>,
     pub turn: Turn,
 }
 
@@ -67,6 +70,7 @@ impl ConversationRecord {
             changed_in_round: None,
             edited: BTreeMap::new(),
             seen: BTreeSet::new(),
+            told_flags: BTreeSet::new(),
             turn: Turn::default(),
         }
     }
@@ -74,6 +78,7 @@ impl ConversationRecord {
     pub fn move_to_ticket(&mut self, ticket_id: &TicketId) {
         (self.ticket_id, self.session_key, self.changed_in_round) = (Some(ticket_id.to_owned()), None, None);
         self.seen.clear();
+        self.told_flags.clear();
     }
 }
 

@@ -29,7 +29,7 @@ fn the_report_has_the_documented_shape() {
         ],
         "rationales": [{"label": "Ten", "file_path": "a/f", "placed": "hunk"}, {"label": "Tidy", "file_path": "b/g", "placed": "none"}],
         "orphans": [{"label": "Tidy", "file_path": "b/g", "reason": "unchanged"}],
-        "since_delivery": [], "not_captured": [],
+        "flags": [], "since_delivery": [], "not_captured": [],
         "lines": {"explained": 2, "other-ticket": 0, "formatting": 0, "drifted": 0, "unclaimed": 0, "unexplained": 1},
         "unknown": null, "notices": [],
     });

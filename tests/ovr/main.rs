@@ -9,6 +9,7 @@ mod console;
 mod coverage_command;
 mod demo;
 mod failing_git;
+mod flags;
 mod formatting;
 mod frozen_delivery;
 mod imports;

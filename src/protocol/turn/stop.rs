@@ -5,12 +5,14 @@ use jiff::Timestamp;
 use super::active::Active;
 use super::event::{REFUSAL_START, Reply};
 use crate::error::Result;
+use crate::flags::Flag;
 use crate::history::assess_pending;
 use crate::model::{Checkpoint, CheckpointKind, ConversationState, EventKind, Ticket};
 use crate::protocol::deliver::{Checked, Deliver};
 use crate::protocol::explain::Unexplained;
 use crate::protocol::limits::LONG_TEXT;
 use crate::protocol::record::Observed;
+use crate::protocol::unmentioned::list_flags;
 use crate::store::{Db, NewEvent, Turn, now};
 use crate::text;
 
@@ -18,6 +20,8 @@ use crate::text;
 const MOST_REFUSALS: u8 = 2;
 /// With one more line of the longest kind and the advice, a refusal stays within 4,000 characters.
 const LIST_BYTES: usize = 2_000;
+/// Flags take twice this from the list, to leave room for their last line and their advice.
+const FLAG_BYTES: usize = 700;
 
 const NO_MESSAGE: &str = "The agent stopped without a message.";
 
@@ -69,16 +73,16 @@ impl Active<'_> {
         checkpoint.kind = CheckpointKind::Delivery;
         let assessment = assess_pending(store, &ticket.id, checkpoint, observed.rationales.clone())?;
         let not_asked = store.read(|db| self.not_asked(db, &ticket.id))?;
-        let left = Unexplained::of(&ticket.short_id, &assessment, &not_asked, LIST_BYTES);
         let may_refuse = next == ConversationState::Waiting && self.record.turn.refusals < MOST_REFUSALS;
-        if let Some(advice) = left.next.filter(|_| may_refuse) {
-            let reason = format!(
-                "{REFUSAL_START}: these changes have no rationale.\n{}\n{advice} Then end with your summary of the work.",
-                left.unexplained.join("\n")
-            );
+        let mut flags = if may_refuse { self.handler.unmentioned_flags(&assessment) } else { Vec::new() };
+        flags.retain(|flag| !not_asked.contains(&flag.path) && !self.record.told_flags.contains(&flag.key));
+        let room = if flags.is_empty() { LIST_BYTES } else { LIST_BYTES - 2 * FLAG_BYTES };
+        let left = Unexplained::of(&ticket.short_id, &assessment, &not_asked, room);
+        if let Some(reason) = refusal(&ticket.short_id, left, &flags).filter(|_| may_refuse) {
             return self.write(|this, _| {
                 this.record.shown.state = ConversationState::Working;
                 this.record.turn.refusals += 1;
+                this.record.told_flags.extend(flags.iter().map(|flag| flag.key.clone()));
                 this.record.turn.last_refusal = Some((now(), reason.clone()));
                 Ok(Some(reason))
             });
@@ -111,4 +115,21 @@ impl Active<'_> {
         self.record.shown.state = next;
         None
     }
+}
+
+/// `None` if there is nothing to ask for. A refusal is the only way in which a stop hook can tell the agent of flags.
+fn refusal(ticket: &str, left: Unexplained, flags: &[Flag]) -> Option<String> {
+    let gaps = left
+        .next
+        .map(|advice| format!("these changes have no rationale.\n{}\n{advice}", left.unexplained.join("\n")));
+    let flags = (!flags.is_empty()).then(|| {
+        format!(
+            "the reviewer will see these flags, which no rationale mentions.\n{}\nUndo any that you did not intend. For \
+             each other one, call `explain` with \"ticket\": \"{ticket}\" for that place, name the test, package or \
+             rule, and say why. Never repeat a secret.",
+            list_flags(flags, FLAG_BYTES).join("\n")
+        )
+    });
+    let asked = Vec::from_iter(gaps.into_iter().chain(flags)).join("\nAlso, ");
+    (!asked.is_empty()).then(|| format!("{REFUSAL_START}: {asked} Then end with your summary of the work."))
 }

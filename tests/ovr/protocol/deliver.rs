@@ -34,7 +34,7 @@ fn a_refusal_names_every_file_and_its_skeleton_passes_once_filled(rig: &Rig) {
 
     for entry in &mut skeleton {
         for field in ["label", "summary", "why", "impact"] {
-            entry[field] = json!("Filled in.");
+            entry[field] = json!(format!("The {field} of {}.", entry["file_path"]));
         }
     }
     skeleton.push(rationale("One", "new1", &[]));
