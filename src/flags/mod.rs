@@ -70,6 +70,9 @@ pub struct Input<'a> {
 
 /// Works on at most `threads` threads. `go_on` is asked before each file, and stops the work with false.
 pub fn find(input: &Input<'_>, threads: usize, go_on: &(dyn Fn() -> bool + Sync)) -> Result<Flags> {
+    if !FlagKind::ALL.iter().any(|&kind| input.settings.is_on(kind)) {
+        return Ok(Flags::default());
+    }
     let count = input.files.len();
     let mut found = crate::parallel::map(count, threads.min(count / FILES_PER_THREAD), |index| {
         if !go_on() {
