@@ -26,7 +26,7 @@ static ALWAYS_TRUE: LazyLock<Regex> = LazyLock::new(|| {
 /// An assertion that almost any value passes.
 static LOOSE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"toBeDefined|toBeTruthy|not\.toBe(?:Null|Undefined)|[aA]ssert(?:Is)?NotN(?:one|ull)|is not None|NotNil|NOT_NULL|not_to be_nil|be_truthy|\.is_(?:ok|some)\(\)\)",
+        r"toBeDefined|toBeTruthy|not\.toBe(?:Null|Undefined)|[aA]ssert(?:Is)?NotN(?:one|ull)|is not None|NotNil|NOT_NULL|not_to be_nil|be_truthy|\.is_(?:ok|some)\(\)|(?:Ok|Some)\(_\)",
     )
 });
 

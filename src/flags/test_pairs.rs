@@ -17,6 +17,7 @@ const ALIKE: f32 = 0.7;
 
 /// Rust keeps tests beside the code. A change to one has such a word nearby, or opens a comment.
 static NEAR_RUST_TEST: LazyLock<Regex> = LazyLock::new(|| pattern(r"test|assert|/\*|return"));
+static RUST_TEST: LazyLock<Regex> = LazyLock::new(|| pattern(r"#\[.*test"));
 
 #[derive(Default)]
 pub struct TestPairs<'a> {
@@ -35,9 +36,7 @@ pub fn may_touch_tests(file: &FileChange<'_>) -> bool {
             file.runs.iter().map(|run| side.of(run)).any(|lines| {
                 let near = lines.start.saturating_sub(CONTEXT)..lines.end + CONTEXT;
                 NEAR_RUST_TEST.is_match(file.excerpts[side as usize].slice(near))
-            }) && memchr::memmem::find(file.text(side), b"test]")
-                .or(memchr::memmem::find(file.text(side), b"test("))
-                .is_some()
+            }) && RUST_TEST.is_match(file.text(side))
         }
         Some(_) => false,
     })

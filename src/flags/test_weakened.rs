@@ -1,6 +1,7 @@
 //! `test-weakened`: a test has fewer or looser assertions, or only what it expects has changed.
 
-use std::collections::HashSet;
+use std::cell::LazyCell;
+use std::collections::{HashMap, HashSet};
 
 use bstr::ByteSlice;
 
@@ -24,6 +25,7 @@ pub fn find(file: &FileChange<'_>, found: &mut Found) {
     if is_changed_snapshot(file) {
         found.add(Finding::of_file(TestWeakened, "changes a snapshot").named(["snapshot", "golden"]));
     }
+    let gains = LazyCell::new(|| gains(file));
     for (before, after) in TestPairs::of(file).kept {
         let (old, new) = (file.source(Side::Old), file.source(Side::New));
         if old.text[before.bytes.clone()] == new.text[after.bytes.clone()] {
@@ -34,7 +36,7 @@ pub fn find(file: &FileChange<'_>, found: &mut Found) {
             let detail = format!("changes only what {} expects", quoted(after));
             Some(Finding::at(TestWeakened, Side::New, new.line_of(at), detail))
         };
-        if let Some(finding) = lost_assertions(file, before, after).or_else(new_values) {
+        if let Some(finding) = lost_assertions(file, before, after, &gains).or_else(new_values) {
             found.add(finding.named(after.names()).with_content(&new.text[after.body.clone()]));
         }
     }
@@ -51,25 +53,38 @@ fn is_changed_snapshot(file: &FileChange<'_>) -> bool {
     SNAPSHOT_MARKS.iter().any(has) && file.changed(Side::Old).any(|(_, line)| is_content(line))
 }
 
-fn lost_assertions(file: &FileChange<'_>, before: &Definition, after: &Definition) -> Option<Finding> {
-    let (old, new) = (file.source(Side::Old), file.source(Side::New));
+fn key(file: &FileChange<'_>, side: Side, assertion: &Assertion) -> u64 {
+    Finding::fingerprint("", &file.source(side).uncommented(assertion.bytes.clone()))
+}
+
+/// For each assertion's `key`, how many more times the new side has it than the old.
+fn gains(file: &FileChange<'_>) -> HashMap<u64, isize> {
+    let mut gains = HashMap::new();
+    for (side, step) in [(Side::Old, -1), (Side::New, 1)] {
+        for assertion in assertions::within(file.source(side), 0..file.text(side).len()) {
+            *gains.entry(key(file, side, &assertion)).or_default() += step;
+        }
+    }
+    gains
+}
+
+fn lost_assertions(
+    file: &FileChange<'_>,
+    before: &Definition,
+    after: &Definition,
+    gains: &HashMap<u64, isize>,
+) -> Option<Finding> {
     let (had, has) = (reached(file, Side::Old, before), reached(file, Side::New, after));
     let exact = |all: &[Assertion]| all.iter().filter(|each| !each.is_loose).count();
     if has.len() >= had.len() && exact(&has) >= exact(&had) {
         return None;
     }
-    let key =
-        |side, each: &Assertion| Finding::fingerprint("", &file.source(side).uncommented(each.bytes.clone()));
-    let kept: HashSet<u64> = has.iter().map(|each| key(Side::New, each)).collect();
+    let kept: HashSet<u64> = has.iter().map(|each| key(file, Side::New, each)).collect();
     // An assertion that the file has as often as before went to another test, as when one is split.
-    let [in_old, in_new] = [(Side::Old, old), (Side::New, new)].map(|(side, source)| {
-        Vec::from_iter(assertions::within(source, 0..source.code.len()).iter().map(|each| key(side, each)))
-    });
-    let count = |all: &[u64], key: u64| all.iter().filter(|&&each| each == key).count();
     let (moved, lost): (Vec<_>, Vec<_>) = had
         .iter()
-        .filter(|each| !kept.contains(&key(Side::Old, each)))
-        .partition(|each| count(&in_new, key(Side::Old, each)) >= count(&in_old, key(Side::Old, each)));
+        .filter(|each| !kept.contains(&key(file, Side::Old, each)))
+        .partition(|each| gains.get(&key(file, Side::Old, each)).is_some_and(|&gain| gain >= 0));
     let detail = if has.len() + moved.len() < had.len() {
         let left = crate::text::count(has.len(), "assertion");
         format!("{} has {left}, down from {}", quoted(after), had.len())
@@ -79,7 +94,7 @@ fn lost_assertions(file: &FileChange<'_>, before: &Definition, after: &Definitio
         return None;
     };
     let is_removed = |line: &usize| file.runs.iter().any(|run| run.old.contains(line));
-    let lines = lost.into_iter().chain(&had).map(|each| old.line_of(each.bytes.start));
+    let lines = lost.into_iter().chain(&had).map(|each| file.source(Side::Old).line_of(each.bytes.start));
     Some(match lines.chain(before.lines.clone()).find(is_removed) {
         Some(line) => Finding::at(TestWeakened, Side::Old, line, detail),
         None => Finding::at(TestWeakened, Side::New, after.line, detail),
