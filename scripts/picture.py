@@ -24,7 +24,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 COLUMNS, ROWS = 150, 40
 # What to wait for on the screen, and the keys to type then.
-STEPS = [("To review", ["/", "retry", "Enter", "Enter"]), (" gaps", [])]
+STEPS = [("To review", ["/", "retry", "Enter", "Enter"]), ("Look here", [])]
 
 CELL_WIDTH, CELL_HEIGHT, MARGIN = 8.4, 18, 14
 FONTS = "ui-monospace,SFMono-Regular,Menlo,Consolas,'DejaVu Sans Mono',monospace"

@@ -7,10 +7,16 @@ use serde::{Deserialize, Serialize};
 
 use super::{CommentId, DeliveryId, ObjectiveId, RepoPath, VerdictId, words};
 
-words!(
-    /// `NotShown` is on a run that was marked as read before all its lines had been on screen. `Seen` is on a flag.
-    Mark, "mark" { Read = "read", NotShown = "not-shown", Accepted = "accepted", Seen = "seen" }
-);
+words!(Mark, "mark" {
+    Read = "read",
+    /// On a run that was marked as read before all its lines had been on screen.
+    NotShown = "not-shown",
+    /// On a round and a path: the file as that round had it was read, and all its changes were on screen.
+    ReadInRound = "read-in-round",
+    Accepted = "accepted",
+    /// On a flag.
+    Seen = "seen",
+});
 
 words!(Side, "side" { Old = "old", New = "new" });
 

@@ -30,6 +30,7 @@ pub struct Notes {
     pub accepted: HashSet<String>,
     /// Those of `read` that have lines which were never on screen.
     pub not_shown: HashSet<String>,
+    pub read_in_round: HashSet<String>,
     /// The keys of flags.
     pub seen: HashSet<String>,
     pub comments: Vec<Comment>,
@@ -40,6 +41,7 @@ impl Notes {
         match mark {
             Mark::Read => &mut self.read,
             Mark::NotShown => &mut self.not_shown,
+            Mark::ReadInRound => &mut self.read_in_round,
             Mark::Accepted => &mut self.accepted,
             Mark::Seen => &mut self.seen,
         }
@@ -61,6 +63,7 @@ impl Reviewer {
                 read: db.marks(review, Mark::Read)?,
                 accepted: db.marks(review, Mark::Accepted)?,
                 not_shown: db.marks(review, Mark::NotShown)?,
+                read_in_round: db.marks(review, Mark::ReadInRound)?,
                 seen: db.marks(review, Mark::Seen)?,
                 comments: db.comments(review)?,
             })

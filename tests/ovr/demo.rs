@@ -8,9 +8,16 @@ fn the_demo_shows_every_kind_of_gap_and_leaves_nothing_behind() {
     let sandbox = Sandbox::plain();
     let mut console = sandbox.console(&["demo"], (160, 60));
     console.wait("Keep sessions across restarts").wait("Retry failed uploads").keys("j").keys(ENTER);
-    for shown in
-        ["Retry with backoff", "unexplained", "drifted", "unclaimed", "orphan", "session.ts", "keys.local"]
-    {
+    for shown in [
+        "Retry with backoff",
+        "unexplained",
+        "drifted",
+        "unclaimed",
+        "orphan",
+        "session.ts",
+        "keys.local",
+        "Look here",
+    ] {
         console.wait(shown);
     }
     console.quit();

@@ -56,7 +56,7 @@ pub fn cells(ticket: &Ticket, now: Timestamp, theme: &Theme) -> Cells {
         None if ticket.round > 0 && is_open => one("?", theme.dim),
         None => Vec::new(),
         Some(FlagCount { all: 0, .. }) => one("0", loud(theme.good)),
-        Some(FlagCount { all, unseen: 0 }) => one(&format!("✓{all}"), theme.dim),
+        Some(FlagCount { all, unseen: 0 }) => one(&format!("✓ {all}"), theme.dim),
         Some(FlagCount { unseen, .. }) => one(&format!("⚑ {unseen}"), loud(theme.flag)),
     };
     let gaps = match tally {

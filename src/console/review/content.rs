@@ -8,10 +8,9 @@ use super::outline::{FileOutline, Outlines};
 use super::subject::Subject;
 use crate::assess::{FileCategory, Gap};
 use crate::console::view::Cx;
-use crate::diff::Run;
 use crate::flags::Flag;
 use crate::history::Scope;
-use crate::model::{Mark, RepoPath};
+use crate::model::RepoPath;
 
 pub struct Content {
     pub subject: Subject,
@@ -152,24 +151,8 @@ impl Content {
         self.counterpart(gap).is_some_and(|gap| self.notes.has_accepted(gap))
     }
 
-    pub fn files_read(&self, changes: &ComparisonState) -> usize {
-        changes.files.iter().flatten().filter(|file| self.notes.has_read_all(file)).count()
-    }
-
-    /// The files that are marked as read although some of their lines were never on screen.
-    pub fn files_not_shown<'a>(&'a self, changes: &'a ComparisonState) -> impl Iterator<Item = &'a File> {
-        let files = changes.files.iter().flatten();
-        files.filter(|file| self.notes.has_lines_not_shown(file) && self.notes.has_read_all(file))
-    }
-
-    /// Notes that all the lines of these runs have now been on screen.
-    pub fn mark_shown(&mut self, mut keys: Vec<String>) {
-        keys.retain(|key| self.notes.was_not_shown(key));
-        self.notes.mark(Mark::NotShown, keys, false);
-    }
-
     /// The file of `whole` that a shown file is a part of.
-    fn in_whole<'a>(&'a self, file: &'a File) -> Option<&'a File> {
+    pub fn in_whole<'a>(&'a self, file: &'a File) -> Option<&'a File> {
         self.part
             .as_ref()
             .map_or(Some(file), |_| self.whole.file(self.whole.comparison.find(&file.review.path)?))
@@ -178,45 +161,5 @@ impl Content {
     /// It asks `whole`, since a later round's base is the agent's own work.
     pub fn is_generated(&self, file: &File) -> bool {
         self.in_whole(file).is_some_and(|file| file.review.category == FileCategory::Generated)
-    }
-
-    /// Marks some of a shown file's keys. `not_shown` are those of them whose lines were not all on screen.
-    pub fn mark_read(&mut self, file: &File, keys: Vec<String>, not_shown: Vec<String>, on: bool) {
-        self.mark_shown(if on { Vec::new() } else { keys.clone() });
-        self.notes.mark(Mark::NotShown, not_shown, on);
-        self.notes.mark(Mark::Read, keys, on);
-        self.carry_marks_to_whole(file, on);
-        self.save_progress();
-    }
-
-    /// Tells the inbox how many files are read.
-    pub fn save_progress(&mut self) {
-        if let Some(delivery) = self.subject.delivery().map(|delivery| delivery.id.clone()) {
-            let files = self.files_read(&self.whole);
-            self.notes.write(move |reviewer, review| reviewer.set_files_read(review, &delivery, files));
-        }
-    }
-
-    /// Marks a run in `whole` as read once all of the newest round's changes to it are read.
-    fn carry_marks_to_whole(&mut self, file: &File, on: bool) {
-        let round = self.subject.since_verdict().map(|(scope, _)| scope);
-        let is_round = self.part.as_ref().is_some_and(|part| Some(&part.scope) == round.as_ref());
-        let Some(whole) = self.in_whole(file).filter(|_| is_round) else { return };
-        let (mut keys, mut not_shown) = (Vec::new(), Vec::new());
-        for (run, key) in whole.review.runs.iter().zip(&*whole.keys) {
-            let touches = |other: &Run| other.new.start <= run.new.end && run.new.start <= other.new.end;
-            let touching = || file.review.runs.iter().zip(&*file.keys).filter(|(other, _)| touches(other));
-            if touching().next().is_some() && touching().all(|(_, key)| self.notes.has_read(key)) == on {
-                keys.push(key.clone());
-                if !on || touching().any(|(_, key)| self.notes.was_not_shown(key)) {
-                    not_shown.push(key.clone());
-                }
-            }
-        }
-        let lineless = whole.review.lineless.iter().filter(|_| file.review.lineless.is_some());
-        let lineless = lineless.filter(|_| self.notes.has_read_all(file) == on).map(|part| &part.key);
-        keys.extend(lineless.cloned());
-        self.notes.mark(Mark::NotShown, not_shown, on);
-        self.notes.mark(Mark::Read, keys, on);
     }
 }

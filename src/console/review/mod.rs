@@ -16,6 +16,7 @@ mod loader;
 mod notes;
 mod outline;
 mod panel;
+mod read_marks;
 mod saved_view;
 mod screen;
 mod search;

@@ -89,6 +89,14 @@ impl CachedNotes {
         self.notes.not_shown.contains(key)
     }
 
+    pub fn not_shown(&self) -> impl Iterator<Item = &String> {
+        self.notes.not_shown.iter()
+    }
+
+    pub fn was_read_in_round(&self, key: &str) -> bool {
+        self.notes.read_in_round.contains(key)
+    }
+
     pub fn has_lines_not_shown(&self, file: &File) -> bool {
         !self.notes.not_shown.is_empty() && file.keys.iter().any(|key| self.was_not_shown(key))
     }

@@ -65,13 +65,14 @@ impl Review {
         let focused = self.focus == Focus::Outline;
         self.sidebar.outline.draw(outline, buffer, self.content.outline_of(file), focused, &cx.theme);
         self.content.ask_for_outlines(self.stream.files_looked_at());
-        self.content.mark_shown(self.stream.shown_lines.take_completed());
+        self.content.mark_shown(|key| self.stream.shown_lines.is_complete(key));
         if let Some(dialog) = &mut self.dialog {
             dialog.draw(if docked > 0 { dock } else { area }, buffer, &self.content, cx);
         }
     }
 
-    pub(super) fn facts(&self, theme: &Theme) -> Vec<Span<'static>> {
+    /// For the header: how far the reader is, and what is showing.
+    pub fn progress_facts(&self, theme: &Theme) -> Vec<Span<'static>> {
         let (content, shown) = (&self.content, self.content.shown());
         let mut facts = Vec::new();
         let comments = content.notes.open_comments().count();
@@ -82,6 +83,12 @@ impl Review {
         }
         facts.extend(self.options.hide_whitespace.then(|| Span::styled("whitespace hidden", theme.warning)));
         facts.extend(content.part.as_ref().map(|part| Span::styled(part.name.clone(), theme.accent)));
+        facts
+    }
+
+    /// For the end of the header, which stays when room is short: the flags and the gaps.
+    pub fn finding_facts(&self, theme: &Theme) -> Vec<Span<'static>> {
+        let (content, mut facts) = (&self.content, Vec::new());
         let (flags, unseen) = (&content.flags, content.unseen_flags().count());
         facts.extend(match (flags.list().len(), unseen) {
             _ if flags.failure.is_some() => Some(Span::styled("flags not known", theme.error)),

@@ -150,7 +150,7 @@ impl View for Review {
     }
 
     fn headline(&self, theme: &Theme) -> Vec<Span<'static>> {
-        self.facts(theme)
+        [self.progress_facts(theme), self.finding_facts(theme)].concat()
     }
 
     fn ticket_changed(&mut self, ticket: &Arc<TicketDetail>, cx: &mut Cx) {

@@ -211,12 +211,11 @@ impl View for TicketScreen {
         let ticket = &self.detail.ticket;
         let mut facts = vec![Span::styled(ticket.status.word(), theme.status(ticket.status))];
         facts.extend((ticket.round > 0).then(|| Span::raw(format!("round {}", ticket.round))));
-        let mut review = self.review.headline(theme);
-        let gaps = review.pop();
+        let (progress, findings) = (self.review.progress_facts(theme), self.review.finding_facts(theme));
         let (mut said, checked) = (self.tests.map(|tests| tests.span(theme)), self.checks.header(theme));
         // Beside the reviewer's own check, the agent's word is the first to go when room is short.
         facts.splice(..0, said.take_if(|_| checked.is_some()));
-        facts.extend(review.into_iter().chain(said).chain(checked).chain(gaps));
+        facts.extend(progress.into_iter().chain(said).chain(checked).chain(findings));
         facts
     }
 

@@ -186,3 +186,19 @@ fn with_no_checkout_the_rest_shows_and_the_folder_can_be_named() {
     console.wait("+ seven").quit();
     assert_eq!(super::states(&mission.coverage()), ["a/f explained"]);
 }
+
+#[test]
+fn flags_show_with_and_without_rationales_and_the_verdict_records_them() {
+    for form in FORMS {
+        let (_fake, team) = start(form);
+        let mission = team.create("Connect");
+        mission.attach();
+        team.sandbox.write("db.ts", "export const password = 'Vq7rT2mZx9Lk4pW';\n");
+        mission.deliver(&[("Connect", "db.ts")]);
+        let mut console = team.console(&["review", "acme:1"]);
+        console.wait("Look here").keys("a").wait("1 unseen flag").keys("n]lx").wait("1 flag seen");
+        console.keys("a").wait("y approve").keys("y").wait("Approved").quit();
+        let flag = &mission.show()["verdicts"][0]["flags"][0];
+        assert_eq!([&flag["kind"], &flag["seen"]], [&json!("secret"), &json!(true)]);
+    }
+}

@@ -69,3 +69,27 @@ fn lines_that_were_never_on_screen_are_told_of_until_they_have_been() {
     assert!(!pty.text().contains("every file is read"), "{}", pty.text());
     pty.keys("nz").wait("+ 1").keys(" ").wait("+ 40").keys("a").wait("every file is read");
 }
+
+#[test]
+fn reading_a_round_does_not_vouch_for_earlier_lines_that_were_never_read() {
+    for was_read in [false, true] {
+        let sandbox = Sandbox::new();
+        let agent = sandbox.start("Count");
+        sandbox.write("list.txt", numbers(9));
+        agent.deliver(&[rationale("Count", "list.txt", &[])]).ok();
+        if was_read {
+            review(&sandbox, &agent).wait("+ 9").keys("r").wait("Every file is read").quit();
+        }
+        sandbox.ovr(&["send-back", &agent.ticket, "-m", "One more."]).ok();
+        let agent = sandbox.attach(&agent.ticket);
+        sandbox.write("list.txt", numbers(10));
+        agent.deliver(&[rationale("Count on", "list.txt", &[])]).ok();
+        let mut pty = review(&sandbox, &agent);
+        pty.wait("since round 1").wait("+ 10").keys("r");
+        if !was_read {
+            pty.wait("an earlier round's lines of list.txt").keys("a").wait("1 file marked read with lines");
+            pty.keys("nRz").wait("+ 9");
+        }
+        pty.keys("a").wait("every file is read");
+    }
+}

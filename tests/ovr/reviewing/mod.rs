@@ -1,6 +1,7 @@
 //! The review screen, by keys, in a real terminal.
 
 mod comments;
+mod flags;
 mod folds;
 mod gaps;
 mod outline;

@@ -50,7 +50,7 @@ impl Review {
         if on {
             self.next_unread_file(index, cx);
         }
-        say_not_shown(&file, not_shown, cx);
+        not_shown.into_iter().for_each(|words| cx.say(words));
     }
 
     fn next_unread_file(&mut self, from: usize, cx: &mut Cx) {
@@ -76,11 +76,11 @@ impl Review {
             false if on => self.next_unread(true, cx),
             false => {}
         }
-        say_not_shown(&file, not_shown, cx);
+        not_shown.into_iter().for_each(|words| cx.say(words));
     }
 
-    /// Returns how many of the newly marked lines were never on screen.
-    fn mark(&mut self, file: &File, keys: Vec<String>, on: bool) -> usize {
+    /// Returns what to tell the reader, if it marked lines that were never on screen.
+    fn mark(&mut self, file: &File, keys: Vec<String>, on: bool) -> Option<String> {
         let newly_read =
             HashSet::<&String>::from_iter(keys.iter().filter(|key| !self.content.notes.has_read(key)));
         let missing = self.stream.shown_lines.missing(file).filter(|(key, _)| on && newly_read.contains(key));
@@ -89,7 +89,16 @@ impl Review {
         self.content.mark_read(file, keys, not_shown, on);
         self.folds.fold(file, self.content.notes.has_read_all(file));
         self.stream.invalidate();
-        lines.iter().sum()
+        self.content.mark_shown(|key| self.stream.shown_lines.is_complete(key));
+        let in_earlier_round = self.content.part.is_some()
+            && self.content.in_whole(file).is_some_and(|whole| self.content.notes.has_lines_not_shown(whole));
+        let lines = match lines.iter().sum() {
+            0 if on && in_earlier_round => "an earlier round's lines".into(),
+            0 => return None,
+            lines => text::count(lines, "changed line"),
+        };
+        let name = text::safe(file.review.path.base_name());
+        Some(format!("Marked as read, with {lines} of {name} never on screen."))
     }
 
     pub(super) fn toggle_fold(&mut self, cx: &mut Cx) {
@@ -168,12 +177,5 @@ impl Review {
             Some(path) => cx.request(Request::Edit { path, line }),
             None => cx.show_error(Error::not_found(format!("{path} is not a file in the working tree"))),
         }
-    }
-}
-
-fn say_not_shown(file: &File, lines: usize, cx: &mut Cx) {
-    if lines > 0 {
-        let (name, lines) = (text::safe(file.review.path.base_name()), text::count(lines, "changed line"));
-        cx.say(format!("Marked as read, with {lines} of {name} never on screen."));
     }
 }

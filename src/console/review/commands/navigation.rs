@@ -92,7 +92,7 @@ impl Review {
     pub(super) fn say_all_read(&self, cx: &mut Cx) {
         let shown = self.content.shown();
         let (approve, send_back) = (cx.keys.name(Action::Approve), cx.keys.name(Action::SendBack));
-        let read = match self.content.files_not_shown(shown).count() {
+        let read = match self.content.files_not_shown().count() {
             0 => "Every file is read.".into(),
             files => format!("Every file is marked, {files} with lines never on screen."),
         };

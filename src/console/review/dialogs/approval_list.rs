@@ -54,7 +54,7 @@ impl<'a> ApprovalList<'a> {
         let files = content.whole.files.iter().flatten();
         let unread = Vec::from_iter(files.filter(|file| !content.notes.has_read_all(file)));
         self.section(text::count(unread.len(), "unread file"), theme.warning, self.files(&unread));
-        let not_shown = Vec::from_iter(content.files_not_shown(&content.whole));
+        let not_shown = Vec::from_iter(content.files_not_shown());
         let title =
             format!("{} marked read with lines never on screen", text::count(not_shown.len(), "file"));
         self.section(title, theme.warning, self.files(&not_shown));

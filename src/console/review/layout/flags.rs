@@ -83,7 +83,7 @@ impl<'a> FlagNotes<'a> {
         let standing = match (seen, finding.mentioned) {
             (true, _) => "seen",
             (_, true) => "mentioned",
-            _ => "not mentioned",
+            _ => "unmentioned",
         };
         let words = [
             Span::styled(flag.kind.word(), style),

@@ -10,7 +10,8 @@ use crate::model::Side;
 pub struct ShownLines {
     /// By the key of a run: its lines that were drawn, counted from its start, so that they survive a shift.
     runs: HashMap<String, HashSet<(usize, usize)>>,
-    completed: Vec<String>,
+    /// The keys of the runs that have no line left to draw.
+    complete: HashSet<String>,
 }
 
 impl ShownLines {
@@ -28,7 +29,7 @@ impl ShownLines {
                 && shown.insert((side as usize, piece.line - lines.start))
                 && shown.len() == run.old.len() + run.new.len()
             {
-                self.completed.push(key.clone());
+                self.complete.insert(key.clone());
             }
         }
     }
@@ -42,8 +43,7 @@ impl ShownLines {
         .filter(|&(_, lines)| lines > 0)
     }
 
-    /// The keys of the runs whose last missing line was drawn since the previous call.
-    pub fn take_completed(&mut self) -> Vec<String> {
-        std::mem::take(&mut self.completed)
+    pub fn is_complete(&self, key: &str) -> bool {
+        self.complete.contains(key)
     }
 }
