@@ -314,7 +314,7 @@ impl Screen for Navigator {
     fn serve(&mut self, request: Request, cx: &mut Cx) -> Option<Request> {
         match (request, &mut self.page) {
             (Request::OpenTicket(id), _) => self.open(id.to_string(), cx),
-            (Request::VerdictGiven(verdict), _) => self.open_next(verdict, cx),
+            (Request::VerdictGiven(verdict), _) => self.open_next(*verdict, cx),
             (Request::Reload, _) => self.reload(cx),
             (Request::ShowChanges(scope), Page::Ticket(screen)) => screen.show_changes(scope, cx),
             (request, _) => return Some(request),

@@ -127,7 +127,7 @@ pub enum Request {
     /// Shows these changes on the Review tab.
     ShowChanges(Scope),
     /// A verdict on the open ticket was stored: the frame offers undo and opens the next ticket.
-    VerdictGiven(Verdict),
+    VerdictGiven(Box<Verdict>),
     /// Forgets the input that waits for the screen to load.
     DropHeldInput,
     /// Loads the inbox and the open ticket again.

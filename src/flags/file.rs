@@ -145,12 +145,6 @@ impl<'a> FileChange<'a> {
         line_starts.get(line).and_then(|start| of_bytes.get(start + column)).copied().unwrap_or(Part::Code)
     }
 
-    /// A side with spaces in place of its comments and strings, so that every offset and line stays.
-    pub fn code(&self, side: Side) -> Vec<u8> {
-        let blank = |(&byte, &part)| if part == Part::Code || byte == b'\n' { byte } else { b' ' };
-        self.text(side).iter().zip(self.parts(side)).map(blank).collect()
-    }
-
     pub(super) fn source(&self, side: Side) -> &Source {
         self.sources[side as usize].get_or_init(|| Source::new(self.text(side), self.parts(side)))
     }

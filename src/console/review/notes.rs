@@ -14,7 +14,7 @@ use crate::review::{Located, Notes, Reviewer};
 
 enum Message {
     /// What the store held after this many edits.
-    Loaded(usize, Notes, HashMap<CommentId, Located>),
+    Loaded(usize, Box<Notes>, HashMap<CommentId, Located>),
     Saved,
 }
 
@@ -56,7 +56,7 @@ impl CachedNotes {
                 Some((comment.id.clone(), place.unwrap_or_else(|_| Located::as_written(comment))))
             };
             let places = notes.comments.iter().take_while(|_| !job.is_stale()).filter_map(place).collect();
-            Ok(Message::Loaded(edits, notes, places))
+            Ok(Message::Loaded(edits, Box::new(notes), places))
         });
     }
 
@@ -67,8 +67,8 @@ impl CachedNotes {
             match message {
                 Message::Loaded(edits, ..) if edits != self.edits => self.reload(),
                 Message::Loaded(_, notes, places) => {
-                    changed |= notes != self.notes || places != self.places;
-                    (self.notes, self.places) = (notes, places);
+                    changed |= *notes != self.notes || places != self.places;
+                    (self.notes, self.places) = (*notes, places);
                 }
                 Message::Saved => {}
             }

@@ -182,7 +182,7 @@ impl Dialog for Approval {
         self.gates = self.gate_check.next().or(self.gates.take());
         match self.jobs.next() {
             Some(Some(verdict)) => {
-                cx.request(Request::VerdictGiven(verdict));
+                cx.request(Request::VerdictGiven(Box::new(verdict)));
                 return Outcome::Closed;
             }
             Some(None) => {

@@ -214,7 +214,7 @@ impl Dialog for SendBack {
                     return Outcome::Closed;
                 }
                 Message::Sent(verdict) => {
-                    cx.request(Request::VerdictGiven(*verdict));
+                    cx.request(Request::VerdictGiven(verdict));
                     return Outcome::Closed;
                 }
                 Message::Unsent => self.sending = false,
