@@ -18,6 +18,7 @@ mod joined;
 mod locations;
 mod manifest;
 mod rationale_index;
+mod reasons;
 mod report;
 mod resolve;
 mod skeleton;
@@ -32,6 +33,7 @@ pub use gap_list::list_gaps;
 pub use gaps::{Gap, GapKind};
 pub use input::{CheckpointTrees, Input, Place, RecordedIn, WorktreeRoot};
 pub use locations::LocationClaim;
+pub use reasons::Reason;
 pub use resolve::{PathResolver, ResolvedPath, only_reading, tidy};
 pub use skeleton::{Skeleton, SkeletonLimit};
 
