@@ -22,6 +22,11 @@ impl Rationale {
     pub fn texts(&self) -> [&str; 4] {
         [&self.label, &self.summary, &self.why, &self.impact]
     }
+
+    /// Equal for two rationales that say the same, wherever they point.
+    pub fn same_words(&self) -> SameWords {
+        SameWords(self.texts().into_iter().flat_map(letters).collect())
+    }
 }
 
 fn letters(text: &str) -> impl Iterator<Item = char> {
