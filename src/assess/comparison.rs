@@ -11,6 +11,8 @@ use super::generated::GeneratedInBase;
 use super::input::Input;
 use super::rationale_index::RationaleIndex;
 use super::resolve::{Orphan, PathResolver};
+use super::reverted::{self, Reverted};
+use super::round::{self, RoundRationale};
 use crate::error::Result;
 use crate::git::{Change, ChangedPlace, FileStatus, Objects, Tree};
 use crate::model::{Manifest, NotCaptured, Rationales, RepoPath, Stamps};
@@ -29,6 +31,10 @@ pub struct Comparison {
     /// Oldest first. Spans, cards and orphans hold indexes into it.
     pub rationales: Rationales,
     pub orphans: Vec<Orphan>,
+    /// By path. Only where one round is shown can they be in the outline too.
+    pub reverted: Vec<Reverted>,
+    /// Where one round is shown: its new and changed rationales.
+    pub round_rationales: Vec<RoundRationale>,
     /// The submodules, nested repositories and other worktrees that have changed files.
     pub places: Vec<RepoPath>,
     pub not_captured: Vec<NotCaptured>,
@@ -109,11 +115,20 @@ impl Comparison {
     }
 
     pub fn new(Input { place, rationales, manifests }: Input) -> Result<Self> {
+        let round_rationales = round::rationales(&place, &rationales);
         let (objects, old, new) = (place.objects, place.old, place.new);
         let (changes, places) = objects.changes_in_places(&old, &new)?;
         let mut changes = objects.pair_renames(changes)?;
         let resolver = PathResolver::new(&objects, [&old, &new], &changes, &place.root);
-        let (index, orphans) = RationaleIndex::resolve(&resolver, place.checkpoints, &rationales)?;
+        let (index, mut orphans) = RationaleIndex::resolve(&resolver, place.checkpoints, &rationales)?;
+        let reverted = reverted::find(
+            &objects,
+            &place.root,
+            &place.sent_back,
+            index.checkpoints(),
+            &rationales,
+            &mut orphans,
+        )?;
         let between_turns = BetweenTurns::new(&objects, place.between_turns, &new, &changes)?;
         changes.sort_by_cached_key(|change| index.first_about(&change.path).unwrap_or(usize::MAX));
         let outline = changes.iter().map(|change| ChangedFile {
@@ -138,6 +153,8 @@ impl Comparison {
             outline: outline.collect(),
             rationales,
             orphans,
+            reverted,
+            round_rationales,
             not_captured: place.not_captured,
             notices: shared.into_iter().chain(place.notices).chain(places.iter().map(describe)).collect(),
             places: places.into_iter().map(|place| place.path).collect(),

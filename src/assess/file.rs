@@ -137,6 +137,9 @@ impl Comparison {
         if change.names().any(|path| self.listed.contains(path)) {
             coverage.restate(State::Unexplained, State::Listed);
         }
+        if change.names().all(|path| self.reverted.binary_search_by_key(&path, |file| &file.path).is_ok()) {
+            State::ALL.iter().for_each(|&state| coverage.restate(state, State::Reverted));
+        }
         let mut places = runs.clone();
         places.extend(coverage.spans.iter().filter(|span| span.is_empty()).map(|span| span.lines.clone()));
         places.sort_by_key(|run| (run.old.start, run.new.start));

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::carried::Carried;
+use super::reverted::SentBack;
 use crate::git::{Objects, Tree};
 use crate::model::{Manifest, NotCaptured, Rationales, RecordedRationale, RepoPath, Stamps};
 
@@ -31,6 +32,10 @@ pub struct Place {
     pub checkpoints: Vec<CheckpointTrees>,
     /// The tree at a stop and at the next prompt, wherever the two differ.
     pub between_turns: Vec<[Tree; 2]>,
+    /// Earlier deliveries of which something was put back, oldest first.
+    pub sent_back: Vec<SentBack>,
+    /// Where one round is shown: the rationales that got more hunks in it, by their indexes.
+    pub widened: HashSet<usize>,
     pub not_captured: Vec<NotCaptured>,
     pub stamps: Stamps,
     /// The files that a server without rationales lists as touched.

@@ -7,6 +7,8 @@ use std::sync::Arc;
 
 use super::comparison::{ChangedFile, Comparison, JoinedPlace};
 use super::resolve::Orphan;
+use super::reverted::Reverted;
+use super::round::{RationaleChange, RoundRationale};
 use crate::model::{NotCaptured, RepoPath};
 
 impl Comparison {
@@ -31,6 +33,19 @@ impl Comparison {
                 rationale: first_rationale + orphan.rationale,
                 reason: orphan.reason,
                 candidates: orphan.candidates.iter().map(named).collect(),
+            }));
+            all.reverted.extend(one.reverted.iter().map(|file| Reverted {
+                path: named(&file.path),
+                rationales: file.rationales.iter().map(|index| first_rationale + index).collect(),
+            }));
+            all.round_rationales.extend(one.round_rationales.iter().map(|each| RoundRationale {
+                rationale: first_rationale + each.rationale,
+                change: match each.change {
+                    RationaleChange::Reworded(earlier) => {
+                        RationaleChange::Reworded(first_rationale + earlier)
+                    }
+                    other => other,
+                },
             }));
             all.not_captured.extend(
                 one.not_captured

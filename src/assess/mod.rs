@@ -21,6 +21,8 @@ mod rationale_index;
 mod reasons;
 mod report;
 mod resolve;
+mod reverted;
+mod round;
 mod skeleton;
 mod versions;
 
@@ -35,6 +37,8 @@ pub use input::{CheckpointTrees, Input, Place, RecordedIn, WorktreeRoot};
 pub use locations::LocationClaim;
 pub use reasons::Reason;
 pub use resolve::{PathResolver, ResolvedPath, only_reading, tidy};
+pub use reverted::SentBack;
+pub use round::{RationaleChange, RoundRationale};
 pub use skeleton::{Skeleton, SkeletonLimit};
 
 pub use crate::git::FileStatus;

@@ -89,6 +89,10 @@ impl RationaleIndex {
         Ok((Self { checkpoints, by_file }, orphans))
     }
 
+    pub fn checkpoints(&self) -> &[CheckpointTrees] {
+        &self.checkpoints
+    }
+
     fn claims(&self, path: &RepoPath) -> &[FileClaim] {
         self.by_file.get(path).map_or(&[], Vec::as_slice)
     }

@@ -17,6 +17,8 @@ struct Report<'a> {
     files: Vec<File<'a>>,
     rationales: Vec<Placement<'a>>,
     orphans: Vec<Orphan<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    reverted: Vec<Reverted<'a>>,
     flags: &'a [Flag],
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     flags_by_patterns: &'a [RepoPath],
@@ -65,6 +67,12 @@ struct Orphan<'a> {
     reason: OrphanReason,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     candidates: &'a [RepoPath],
+}
+
+#[derive(Serialize)]
+struct Reverted<'a> {
+    path: &'a RepoPath,
+    rationales: Vec<&'a str>,
 }
 
 fn as_map<S: Serializer>(counts: &[(State, usize)], serializer: S) -> Result<S::Ok, S::Error> {
@@ -122,12 +130,17 @@ impl Assessment {
             reason: orphan.reason,
             candidates: &orphan.candidates,
         });
+        let reverted = self.comparison.reverted.iter().map(|file| Reverted {
+            path: &file.path,
+            rationales: file.rationales.iter().map(|&index| said(index).label.as_str()).collect(),
+        });
         Report {
             base: &self.comparison.base,
             head: &self.comparison.head,
             files: files.collect(),
             rationales: rationales.collect(),
             orphans: orphans.collect(),
+            reverted: reverted.collect(),
             flags: &flags.list,
             flags_by_patterns: &flags.by_patterns,
             since_delivery: &self.since_delivery,

@@ -92,6 +92,9 @@ fn plain(assessment: &Assessment, gaps: &[Gap], flags: &Flags) -> String {
             text::safe(format!("{from}{}", file.path))
         );
     }
+    for file in &assessment.comparison.reverted {
+        _ = writeln!(out, "{:<25}  {}", "reverted", text::safe(file.path.as_bytes()));
+    }
     if !gaps.is_empty() {
         _ = writeln!(out, "{}Gaps", if out.is_empty() { "" } else { "\n" });
         gaps.iter().for_each(|gap| _ = writeln!(out, "  {}", gap.describe()));

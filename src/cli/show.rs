@@ -6,7 +6,8 @@ use super::{check, output};
 use crate::error::Result;
 use crate::flags::Flag;
 use crate::history::Scope;
-use crate::model::{Rationale, Status, Tally, TicketDetail};
+use crate::model::{Comment, CommentId, Rationale, Status, Tally, TicketDetail};
+use crate::review::Located;
 use crate::text::{self, safe};
 
 #[derive(Debug, clap::Args)]
@@ -23,14 +24,19 @@ pub fn run(args: &Args, flags: SourceFlags) -> Result<()> {
     let detail = reviewer.source.open(&args.ticket)?;
     // For earlier deliveries, the verdicts have the flags.
     let awaits_verdict = detail.ticket.status == Status::Review && !detail.deliveries.is_empty();
-    let find =
-        || reviewer.source.comparison(&detail, &Scope::Delivered).and_then(|it| reviewer.flags_of(&it));
-    let flags = awaits_verdict.then(|| known(find())).flatten().map(|flags| flags.list);
-    if args.json {
-        output::print_json(&Shown { detail: &detail, flags })
-    } else {
-        output::print(&plain(&detail, &flags.unwrap_or_default()))
-    }
+    let comparison = awaits_verdict.then(|| reviewer.source.comparison(&detail, &Scope::Delivered));
+    let followed = comparison.iter().flatten().map(|it| reviewer.open_comments(&detail.ticket.id, it));
+    let followed = followed.collect::<Result<Vec<_>>>()?.concat();
+    let open = |comment: &Comment| {
+        let written = Located::as_written(comment);
+        let at = followed.iter().find(|(each, _)| each.id == comment.id).map_or(&written, |(_, at)| at);
+        let code = at.code_state(comment, detail.deliveries.len());
+        OpenComment { id: comment.id.clone(), place: at.place(), code }
+    };
+    let open_comments = detail.comments.iter().filter(|comment| !comment.resolved).map(open).collect();
+    let flags = comparison.and_then(|it| known(it.and_then(|it| reviewer.flags_of(&it))));
+    let shown = Shown { detail: &detail, flags: flags.map(|flags| flags.list), open_comments };
+    if args.json { output::print_json(&shown) } else { output::print(&plain(&shown)) }
 }
 
 #[derive(serde::Serialize)]
@@ -39,6 +45,15 @@ struct Shown<'a> {
     detail: &'a TicketDetail,
     #[serde(skip_serializing_if = "Option::is_none")]
     flags: Option<Vec<Flag>>,
+    open_comments: Vec<OpenComment>,
+}
+
+/// A comment that is not resolved, as the delivery under review has it.
+#[derive(serde::Serialize)]
+struct OpenComment {
+    id: CommentId,
+    place: String,
+    code: Option<&'static str>,
 }
 
 /// A heading and a body. The body is indented, so that an agent's text cannot imitate a heading.
@@ -53,7 +68,7 @@ fn section(title: &str, items: impl Iterator<Item = Item>) -> String {
     if items.is_empty() { items } else { format!("\n\n{title}{items}") }
 }
 
-fn plain(detail: &TicketDetail, flags: &[Flag]) -> String {
+fn plain(Shown { detail, flags, open_comments }: &Shown<'_>) -> String {
     let ticket = &detail.ticket;
     let time = |at: jiff::Timestamp| {
         at.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%F %R").to_string()
@@ -65,6 +80,8 @@ fn plain(detail: &TicketDetail, flags: &[Flag]) -> String {
         let (files, gaps) = (text::count(files, "file"), text::count(gaps, "gap"));
         facts.push(format!("{files} +{added} -{removed}, {gaps}"));
     }
+    facts.extend(ticket.is_unchanged.then(|| "no change since the last verdict".into()));
+    facts.extend((!open_comments.is_empty()).then(|| text::count(open_comments.len(), "open comment")));
     let objectives = detail.objectives.iter().zip(1..);
     let objectives = objectives.map(|(each, n)| (format!("{n}. {}", each.state), each.objective.clone()));
     let deliveries = detail.deliveries.iter().map(|each| {
@@ -96,13 +113,14 @@ fn plain(detail: &TicketDetail, flags: &[Flag]) -> String {
         (heading, String::new())
     });
     let comments = detail.comments.iter().map(|each| {
-        let line = each.anchor.lines.map(|lines| format!(":{}", lines.first)).unwrap_or_default();
         let replies: String =
             each.replies.iter().map(|reply| format!("\n{} replied: {}", reply.author, reply.body)).collect();
-        (
-            format!("{}{line}, {}", each.anchor.path, if each.resolved { "resolved" } else { "open" }),
-            each.body.clone() + &replies,
-        )
+        let heading = match open_comments.iter().find(|open| open.id == each.id) {
+            Some(OpenComment { place, code: Some(code), .. }) => format!("{place}, open, {code}"),
+            Some(OpenComment { place, .. }) => format!("{place}, open"),
+            None => format!("{}, resolved", Located::as_written(each).place()),
+        };
+        (heading, each.body.clone() + &replies)
     });
     let verdicts = detail.verdicts.iter().map(|each| {
         let undone = if each.undone_at.is_some() { " (undone)" } else { "" };
@@ -142,7 +160,7 @@ fn plain(detail: &TicketDetail, flags: &[Flag]) -> String {
         ),
         section("Objectives", objectives),
         section("Deliveries", deliveries),
-        section("Flags", flags.iter().map(|flag| (flag.describe(), String::new()))),
+        section("Flags", flags.iter().flatten().map(|flag| (flag.describe(), String::new()))),
         section("Checks", checks),
         section("Rationales", rationales),
         section("Context", context),

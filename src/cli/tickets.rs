@@ -35,7 +35,11 @@ pub fn run(args: &Args, flags: SourceFlags) -> Result<()> {
 }
 
 fn row(ticket: &Ticket) -> [String; 7] {
-    let asks = if ticket.question.is_some() { " (asks a question)" } else { "" };
+    let asks = match (&ticket.question, ticket.is_unchanged) {
+        (Some(_), _) => " (asks a question)",
+        (None, true) => " (no change)",
+        (None, false) => "",
+    };
     // After the title, so that the columns are the same for every ticket.
     let facts = Vec::from_iter(ticket.activity().into_iter().chain(ticket.conversation_facts()));
     let conversation = if facts.is_empty() { String::new() } else { format!("  [{}]", facts.join(" · ")) };

@@ -9,8 +9,8 @@ use crate::model::{DeliveryId, TicketDetail, first_lines};
 use crate::review::{Handover, OpenGaps, Reviewer};
 use crate::text;
 
-/// About how much `approve` prints of the flags that were not seen.
-const FLAG_BYTES: usize = 4_000;
+/// About how much `approve` prints of the flags that were not seen, and of the open comments.
+const LIST_BYTES: usize = 4_000;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -54,6 +54,13 @@ pub fn approve(args: ApproveArgs, flags: SourceFlags) -> Result<()> {
         output::note(&format!("warning: {}", text::safe(gate)));
     }
     comparison.notices.iter().for_each(|notice| output::note(&format!("note: {}", text::safe(notice))));
+    let comments = reviewer.open_comments(&shown.ticket.id, &comparison)?;
+    let described = comments.iter().map(|(comment, at)| {
+        let state = at.code_state(comment, shown.deliveries.len()).map(|state| format!(", {state}"));
+        let words = comment.body.trim().replace('\n', " ");
+        text::safe(format!("{}{}: {}", at.place(), state.unwrap_or_default(), text::cut(&words, 200)))
+    });
+    first_lines(described, LIST_BYTES).iter().for_each(|line| output::note(&format!("open comment: {line}")));
     let open_gaps = if args.accept_gaps { OpenGaps::AcceptAll } else { OpenGaps::Refuse };
     let flags = known(assessment.all_flags(&reviewer.flag_settings));
     let verdict = reviewer.approve(
@@ -64,7 +71,7 @@ pub fn approve(args: ApproveArgs, flags: SourceFlags) -> Result<()> {
         args.verdict.message,
     )?;
     let unseen = verdict.flags.iter().flatten().filter(|flag| !flag.seen);
-    for line in first_lines(unseen.map(|flag| text::safe(flag.describe())), FLAG_BYTES) {
+    for line in first_lines(unseen.map(|flag| text::safe(flag.describe())), LIST_BYTES) {
         output::note(&format!("flag: {line}"));
     }
     let accepted = match verdict.accepted_gaps.len() {

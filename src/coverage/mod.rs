@@ -120,6 +120,8 @@ words!(
     /// From best to worst: a file takes the greatest state of its parts.
     State, "state" {
         Formatting = "formatting",
+        /// In the diff of one round: the file is put back as it was before the work, after a send-back.
+        Reverted = "reverted",
         OtherTicket = "other-ticket",
         /// A server that keeps no rationales lists the file as touched.
         Listed = "listed",

@@ -29,7 +29,9 @@ pub(super) fn narrow(objects: &Objects, [old, new]: [Tree; 2], path: RepoPath) -
     Some([old, narrowed])
 }
 
-pub(super) fn compare_if_modified(input: Input) -> Option<Comparison> {
+pub(super) fn compare_if_modified(mut input: Input) -> Option<Comparison> {
+    // In the narrowed tree, every other file looks as if it had been put back.
+    input.place.sent_back.clear();
     Comparison::new(input)
         .ok()
         .filter(|made| matches!(&made.outline[..], [only] if only.status == FileStatus::Modified))

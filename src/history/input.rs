@@ -38,7 +38,18 @@ impl TicketHistory {
     pub fn input_between(&self, from: usize, to: usize) -> Result<Input> {
         let [old, new] = self.trees_between(from, to)?;
         let [base, head] = [from, to].map(|at| Some(self.checkpoints[at].capture.git_commit_id.clone()));
-        self.input(Place { old, new, base, head, ..Place::default() }, Some(from), Some(to))
+        let mut input =
+            self.input(Place { old, new, base, head, ..Place::default() }, Some(from), Some(to))?;
+        let not_captured = self.checkpoints[to].capture.not_captured.clone();
+        let ([base, _], new) = (self.trees(to)?, input.place.new.clone());
+        let whole = Place { new, not_captured, ..Place::default() };
+        input.place.sent_back = self.send_backs(&whole, &base, &input.rationales, Some(to))?;
+        let before = self.store.read(|db| db.claims_at(Some(&self.checkpoints[from].id)))?;
+        let is_widened =
+            |now: &RecordedRationale| before.differ_for(now) && before.restore(now.clone()) != *now;
+        input.place.widened =
+            (0..input.rationales.len()).filter(|&at| is_widened(&input.rationales[at])).collect();
+        Ok(input)
     }
 
     /// The trees of two checkpoints. Commits that came in between the two are not the work, so both have them.
@@ -69,6 +80,9 @@ impl TicketHistory {
         }
         place.between_turns = self.between_turns(start, end)?;
         let (rationales, mut groups) = self.rationales_until(end)?;
+        if start.is_none() {
+            place.sent_back = self.send_backs(&place, &place.old, &rationales, end)?;
+        }
         // Claims are carried against a local ticket's base, which is not a mission's.
         if start.is_none() && self.overlord.is_none() {
             groups = self.with_carried(groups, &rationales, end)?;

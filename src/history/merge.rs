@@ -42,6 +42,7 @@ pub fn merge_rationales(
         folder: folder.to_owned(),
         objective_id: None,
         checkpoint_id: at.map(|at| at.id.clone()),
+        repeated_at: None,
         created_at: store::now(),
     };
     let sent = Vec::from_iter(sent.into_iter().map(record));
@@ -69,6 +70,12 @@ pub fn merge_rationales(
             continue;
         };
         let before = first.clone();
+        if first.repeated_at.is_none()
+            && matches!(resolver.resolve(&new, &[])?, ResolvedPath::Orphan(..))
+            && first.checkpoint_id != new.checkpoint_id
+        {
+            first.repeated_at.clone_from(&new.checkpoint_id);
+        }
         // Without version control at the time, it was never pinned.
         first.checkpoint_id = first.checkpoint_id.take().or(new.checkpoint_id);
         // The new headers number today's file, so they fit the first checkpoint only if the file is the same.

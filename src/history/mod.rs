@@ -13,6 +13,7 @@ mod manifest;
 mod merge;
 mod overlord;
 mod range;
+mod send_backs;
 mod side_worktrees;
 mod since_delivery;
 mod ticket;

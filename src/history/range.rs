@@ -106,6 +106,7 @@ fn read_all(files: &[PathBuf], folder: &str) -> Result<Rationales> {
     }
     let created_at = crate::store::now();
     let recorded = rationales.into_iter().enumerate().map(|(index, rationale)| RecordedRationale {
+        repeated_at: None,
         id: index.to_string().into(),
         rationale,
         folder: folder.to_owned(),

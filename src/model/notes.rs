@@ -47,6 +47,9 @@ pub struct Anchor {
     pub quote: String,
     /// The id of the stored copy of the file that `lines` refer to, so that the comment can follow its code.
     pub text_id: Option<String>,
+    /// For removed lines: the id of the stored copy of the new side, which has what replaced them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub new_text_id: Option<String>,
 }
 
 /// Lines counted from 1, both ends included.

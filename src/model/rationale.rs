@@ -41,6 +41,9 @@ pub struct RecordedRationale {
     pub folder: String,
     pub objective_id: Option<ObjectiveId>,
     pub checkpoint_id: Option<CheckpointId>,
+    /// A later checkpoint at which the agent sent it again, when its change may have been gone.
+    #[serde(skip)]
+    pub repeated_at: Option<CheckpointId>,
     pub created_at: Timestamp,
 }
 

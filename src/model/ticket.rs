@@ -45,6 +45,9 @@ pub struct Ticket {
     /// That delivery's flags, once the console has counted them.
     #[serde(skip)]
     pub flags: Option<FlagCount>,
+    /// It is in review, and that delivery has the very tree that the last verdict was given on.
+    #[serde(rename = "no_change")]
+    pub is_unchanged: bool,
     /// How many of that delivery's files the reviewer has read.
     pub files_read: usize,
     /// When it last came to need a person: the question or the delivery.

@@ -17,13 +17,20 @@ impl Reviewer {
             .all_flags(&self.flag_settings)
     }
 
-    /// Counts the flags of a ticket's newest delivery, on one thread, for as long as `go_on` is true.
-    pub fn count_flags(&self, ticket_id: &TicketId, go_on: &(dyn Fn() -> bool + Sync)) -> Result<()> {
+    /// Counts the flags of a ticket's newest delivery, and its files that were read in an earlier round.
+    /// It works on one thread, for as long as `go_on` is true.
+    pub fn count_for_inbox(&self, ticket_id: &TicketId, go_on: &(dyn Fn() -> bool + Sync)) -> Result<()> {
         let ticket = self.source.reload(ticket_id)?;
         let comparison = self.source.comparison(&ticket, &Scope::Delivered)?;
         let assessment = Assessment::new(Arc::clone(&*comparison), 1, &|_, _| go_on())?;
-        let flags = assessment.flags(&self.flag_settings, 1, go_on)?;
-        self.set_flag_count(ticket_id, &ticket.delivery_to_judge()?.id, &flags)
+        let delivery_id = &ticket.delivery_to_judge()?.id;
+        let marks = self.read_store(|db| db.marks(ticket_id, Mark::Read))?;
+        let is_read = |keys: &Vec<String>| keys.iter().all(|key| marks.contains(key));
+        if !marks.is_empty() {
+            let read = assessment.files.iter().map(|file| file.read_keys()).filter(is_read).count();
+            self.set_files_read(ticket_id, delivery_id, read)?;
+        }
+        self.set_flag_count(ticket_id, delivery_id, &assessment.flags(&self.flag_settings, 1, go_on)?)
     }
 
     /// The count that the inbox shows. It writes only a change, since every write makes each console reload.

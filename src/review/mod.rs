@@ -14,7 +14,7 @@ mod source;
 mod verdicts;
 
 pub use checks::{CheckListener, supervise_if_asked};
-pub use comments::{Located, new_comment};
+pub use comments::{DeletedComment, Located, new_comment};
 pub use flags::side_of;
 pub use local::Local;
 pub use overlord::Overlord;

@@ -61,13 +61,22 @@ impl Db<'_> {
     }
 
     pub fn add_comment(&self, review: &str, comment: &Comment) -> Result<()> {
-        let Comment { id, anchor, body, round, resolved, created_at, .. } = comment;
+        let Comment { id, anchor, body, round, resolved, created_at, sent_at, replies } = comment;
         self.run(
-            "INSERT INTO comments (id, review, anchor, body, round, resolved, created_at)
-             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)",
-            params![id, review, Json(anchor), body, *round as i64, resolved, stamp(*created_at)],
-        )
-        .map(drop)
+            "INSERT INTO comments (id, review, anchor, body, round, resolved, created_at, sent_at)
+             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)",
+            params![
+                id,
+                review,
+                Json(anchor),
+                body,
+                *round as i64,
+                resolved,
+                stamp(*created_at),
+                sent_at.map(stamp)
+            ],
+        )?;
+        replies.iter().try_for_each(|reply| self.insert_reply(id, reply))
     }
 
     /// Whether there was such a comment. A changed text marks it as unsent again.
@@ -79,7 +88,8 @@ impl Db<'_> {
     pub fn delete_comment(&self, id: &CommentId) -> Result<()> {
         self.run("DELETE FROM comments WHERE id = ?1", [id])?;
         let unused =
-            "DELETE FROM texts WHERE id NOT IN (SELECT coalesce(anchor ->> 'text_id', '') FROM comments)";
+            "DELETE FROM texts WHERE id NOT IN (SELECT coalesce(anchor ->> 'text_id', '') FROM comments
+                      UNION SELECT coalesce(anchor ->> 'new_text_id', '') FROM comments)";
         self.run(unused, []).map(drop)
     }
 
@@ -94,8 +104,12 @@ impl Db<'_> {
     }
 
     pub fn add_reply(&self, comment_id: &CommentId, author: &str, body: &str) -> Result<()> {
+        self.insert_reply(comment_id, &Reply { author: author.into(), body: body.into(), created_at: now() })
+    }
+
+    fn insert_reply(&self, comment_id: &CommentId, Reply { author, body, created_at }: &Reply) -> Result<()> {
         let sql = "INSERT INTO replies (comment_id, author, body, created_at) VALUES (?1, ?2, ?3, ?4)";
-        self.run(sql, params![comment_id, author, body, stamp(now())]).map(drop)
+        self.run(sql, params![comment_id, author, body, stamp(*created_at)]).map(drop)
     }
 
     pub fn keep_text(&self, id: &str, content: &[u8]) -> Result<()> {

@@ -11,7 +11,7 @@ use crate::model::{Capture, CheckpointId, Hunk, Rationale, RationaleId, Recorded
 
 const SELECT: &str =
     "SELECT id, label, file_path, summary, why, impact, hunks, folder, objective_id, checkpoint_id,
-                      created_at FROM rationales";
+                      created_at, repeated_at FROM rationales";
 
 /// The hunks that rationales had at some checkpoint, by id, for those that have other hunks now.
 pub struct EarlierClaims(HashMap<RationaleId, Vec<Hunk>>);
@@ -93,10 +93,10 @@ impl Db<'_> {
             "INSERT INTO rationales (id, ticket_id, objective_id, checkpoint_id, label, file_path, folder,
                                      summary, why, impact, hunks, created_at)
              VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12)
-             ON CONFLICT (id) DO UPDATE SET hunks = ?11, checkpoint_id = coalesce(checkpoint_id, ?4)",
+             ON CONFLICT (id) DO UPDATE SET hunks = ?11, checkpoint_id = coalesce(checkpoint_id, ?4), repeated_at = ?13",
             params![
                 id, ticket_id, objective, checkpoint, label, file_path, folder, summary, why, impact, hunks,
-                time
+                time, recorded.repeated_at
             ],
         )?;
         Ok(())
@@ -119,5 +119,6 @@ fn recorded(row: &Row<'_>) -> rusqlite::Result<RecordedRationale> {
         objective_id: row.get(8)?,
         checkpoint_id: row.get(9)?,
         created_at: row.parsed(10)?,
+        repeated_at: row.get(11)?,
     })
 }

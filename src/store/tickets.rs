@@ -20,7 +20,12 @@ pub(super) const SELECT: &str = "
            t.question, d.summary, d.tally, m.value, t.waiting_since, t.created_at, t.updated_at, t.conversation,
            iif(t.conversation IS NULL, NULL,
                (SELECT state FROM messages WHERE ticket_id = t.id ORDER BY rowid DESC LIMIT 1)),
-           f.value
+           f.value,
+           iif(t.status = 'review' AND d.round > 1,
+               (SELECT v.delivery_id != d.id AND v.tree = c.capture ->> 'git_commit_id'
+                       AND json_array_length(c.capture, '$.not_captured') = 0
+                FROM verdicts v JOIN checkpoints c ON c.id = d.checkpoint_id
+                WHERE v.review = t.id AND v.undone_at IS NULL ORDER BY v.rowid DESC LIMIT 1), NULL)
     FROM tickets t
     LEFT JOIN projects p ON p.id = t.project_id
     LEFT JOIN deliveries d ON d.id = t.delivery_id
@@ -201,6 +206,7 @@ pub(super) fn ticket(row: &Row<'_>) -> rusqlite::Result<Ticket> {
         summary: row.get(10)?,
         tally: row.json_or_null(11)?,
         flags: row.json_or_null(18)?,
+        is_unchanged: row.get::<_, Option<bool>>(19)?.unwrap_or_default(),
         files_read: row.json_or_null(12)?.unwrap_or_default(),
         waiting_since: if waiting { row.parsed_or_null(13)? } else { None },
         created_at: row.parsed(14)?,

@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use super::Db;
 use super::columns::{Columns, Json, now, stamp};
 use crate::error::Result;
-use crate::model::{Verdict, VerdictId};
+use crate::model::{CheckpointId, Verdict, VerdictId};
 
 impl Db<'_> {
     /// `undo` is what the verdict's source needs to take it back.
@@ -45,6 +45,13 @@ impl Db<'_> {
                 created_at: row.parsed("created_at")?,
             })
         })
+    }
+
+    /// The verdicts on the tickets that have these checkpoints.
+    pub fn verdicts_near(&self, checkpoints: &[&CheckpointId]) -> Result<Vec<Verdict>> {
+        let sql = "SELECT DISTINCT ticket_id FROM checkpoints WHERE id IN (SELECT value FROM json_each(?1))";
+        let reviews: Vec<String> = self.rows(sql, [Json(checkpoints)], |row| row.get(0))?;
+        Ok(reviews.iter().map(|review| self.verdicts(review)).collect::<Result<Vec<_>>>()?.concat())
     }
 
     /// What `add_verdict` was given as `undo`, if the verdict still stands.

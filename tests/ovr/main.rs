@@ -23,6 +23,7 @@ mod protocol;
 mod random_flows;
 mod repositories;
 mod revert;
+mod reverted;
 mod reviewing;
 mod side_commits;
 mod stored_formats;

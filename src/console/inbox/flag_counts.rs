@@ -1,4 +1,4 @@
-//! Counts the flags of the deliveries on screen that have no count yet, one at a time.
+//! Counts the flags and the read files of the deliveries on screen that have no count yet, one at a time.
 
 use std::collections::HashSet;
 
@@ -37,7 +37,7 @@ impl FlagCounts {
         {
             let (reviewer, id) = (cx.reviewer.clone(), ticket.id.clone());
             self.jobs.read("count", "", move |job| {
-                _ = reviewer.count_flags(&id, &|| !job.is_stale());
+                _ = reviewer.count_for_inbox(&id, &|| !job.is_stale());
                 Ok(())
             });
         }

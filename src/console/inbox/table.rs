@@ -70,7 +70,11 @@ pub fn cells(ticket: &Ticket, now: Timestamp, theme: &Theme) -> Cells {
     };
     let read = tally.map(|tally| {
         let style = if ticket.files_read >= tally.files { loud(theme.good) } else { theme.dim };
-        one(&format!("{}/{}", ticket.files_read.min(tally.files), tally.files), style)
+        // Files that were read in an earlier round are counted together with the flags.
+        let is_due =
+            ticket.round > 1 && group == Group::Review && ticket.flags.is_none() && ticket.files_read == 0;
+        let read = if is_due { "?".into() } else { ticket.files_read.min(tally.files).to_string() };
+        one(&format!("{read}/{}", tally.files), style)
     });
     let fact = |text: Option<&str>| one(text.unwrap_or_default(), theme.dim);
     let shown = ticket.conversation.as_ref();
@@ -85,7 +89,10 @@ pub fn cells(ticket: &Ticket, now: Timestamp, theme: &Theme) -> Cells {
         fact(shown.and_then(|shown| shown.branch.as_deref())),
         fact(ticket.agent.as_deref()),
         fact(shown.and_then(|shown| shown.model.as_deref())),
-        one(&ticket.activity().unwrap_or_default(), conversation::style(ticket, theme)),
+        match ticket.is_unchanged && !ticket.is_worked_on_in_review() {
+            true => one("no change", theme.warning),
+            false => one(&ticket.activity().unwrap_or_default(), conversation::style(ticket, theme)),
+        },
         one(ticket.priority.word(), loud(theme.priority(ticket.priority))),
         ticket.waiting_since.map(|since| one(&time::age(since, now), theme.text)).unwrap_or_default(),
         if ticket.round > 0 { one(&ticket.round.to_string(), theme.dim) } else { Vec::new() },

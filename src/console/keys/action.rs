@@ -118,6 +118,7 @@ actions! {
         CommentOnFile "comment-on-file" ["C"] "comment on file" "Comment on the whole file";
         CommentOnCard "comment-on-card" ["W"] "comment on card" "Comment on the card of these lines";
         DeleteComment "delete-comment" ["dd"] "delete" "Delete the comment";
+        UndoDelete "undo-delete" ["u"] "undo" "Bring back the comment that you deleted last";
         Settle "accept-or-resolve" ["x"] "accept" "Accept the gap, mark the flag seen, resolve the comment, or undo that";
         AskToExplain "ask-to-explain" ["E"] "ask why" "Turn the gap or flag into a request to explain";
         Approve "approve" ["a"] "approve" "Approve the delivery";

@@ -4,6 +4,7 @@ use super::compared::File;
 use super::comparison::ComparisonState;
 use super::flag_search::FlagSearch;
 use super::notes::CachedNotes;
+use super::origin::Origin;
 use super::outline::{FileOutline, Outlines};
 use super::subject::Subject;
 use crate::assess::{FileCategory, Gap};
@@ -29,6 +30,8 @@ pub struct Part {
     /// As in "Showing the changes …".
     pub name: String,
     pub changes: ComparisonState,
+    /// Where `Back` leads, if it was opened from another place in the ticket.
+    pub origin: Option<Origin>,
 }
 
 impl Content {
@@ -97,7 +100,12 @@ impl Content {
         self.part = name.map(|name| {
             let follows_tree = !matches!(scope, Scope::Between { .. });
             let compare = self.subject.compare(scope.clone(), &cx.reviewer);
-            Part { changes: ComparisonState::load(compare, None, follows_tree, cx), scope, name }
+            Part {
+                changes: ComparisonState::load(compare, None, follows_tree, cx),
+                scope,
+                name,
+                origin: None,
+            }
         });
         if self.part.is_none() && self.whole.outlined {
             self.notes.place_in(&self.whole.comparison);

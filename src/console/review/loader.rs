@@ -149,6 +149,7 @@ pub fn same_outline(one: &Comparison, other: &Comparison) -> bool {
         == (&other.base, &other.head, other.folders(), &other.outline)
         && (&one.notices, &one.no_diff, &one.not_captured, &one.orphans)
             == (&other.notices, &other.no_diff, &other.not_captured, &other.orphans)
+        && one.reverted == other.reverted
         && one.place_commits() == other.place_commits()
         && said.eq(said_again)
 }

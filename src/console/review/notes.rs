@@ -1,7 +1,7 @@
 //! The reviewer's marks and comments. Edits apply in memory at once, and are stored in the background.
 
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::compared::File;
 use crate::assess::{Comparison, Gap};
@@ -10,7 +10,7 @@ use crate::console::view::Cx;
 use crate::error::Result;
 use crate::flags::Flag;
 use crate::model::{AnchorLines, Comment, CommentId, Mark};
-use crate::review::{Located, Notes, Reviewer};
+use crate::review::{DeletedComment, Located, Notes, Reviewer};
 
 enum Message {
     /// What the store held after this many edits.
@@ -25,15 +25,17 @@ pub struct CachedNotes {
     /// Where each comment stands in `shown`, by its id.
     places: HashMap<CommentId, Located>,
     shown: Option<Arc<Comparison>>,
+    /// Oldest first. The write that deletes a comment fills in its last part.
+    deleted: Vec<(Comment, Located, Arc<OnceLock<DeletedComment>>)>,
     edits: usize,
     jobs: Jobs<Message>,
 }
 
 impl CachedNotes {
     pub fn open(review: String, cx: &Cx) -> Self {
-        let (notes, places, shown) = Default::default();
+        let (notes, places, shown, deleted) = Default::default();
         let (reviewer, jobs) = (cx.reviewer.clone(), cx.jobs());
-        let mut cached = Self { review, reviewer, notes, places, shown, edits: 0, jobs };
+        let mut cached = Self { review, reviewer, notes, places, shown, deleted, edits: 0, jobs };
         cached.reload();
         cached
     }
@@ -149,6 +151,29 @@ impl CachedNotes {
         self.notes.comments.retain(|kept| !kept.body.trim().is_empty());
         let shown = Arc::clone(shown);
         self.write(move |reviewer, review| reviewer.save_comment(review, &comment, &shown));
+    }
+
+    pub fn delete(&mut self, id: &CommentId) {
+        let Some((comment, at)) = self.comment(id) else { return };
+        let (id, stored) = (id.clone(), Arc::new(OnceLock::new()));
+        self.deleted.push((comment.clone(), at.clone(), Arc::clone(&stored)));
+        self.notes.comments.retain(|kept| kept.id != id);
+        self.write(move |reviewer, review| {
+            reviewer.delete_comment(review, &id)?.into_iter().for_each(|deleted| _ = stored.set(deleted));
+            Ok(())
+        });
+    }
+
+    /// Brings back the comment that was deleted last, and returns its place.
+    pub fn undo_delete(&mut self) -> Option<Located> {
+        let (comment, at, stored) = self.deleted.pop()?;
+        self.places.insert(comment.id.clone(), at.clone());
+        self.notes.comments.push(comment);
+        self.write(move |reviewer, review| {
+            stored.get().map_or(Ok(()), |deleted| reviewer.restore_comment(review, deleted))
+        });
+        self.reload();
+        Some(at)
     }
 
     /// Runs a write about this review after all earlier ones.

@@ -47,6 +47,7 @@ impl Review {
             aside: aside.into(),
             split: self.options.split,
             hide_whitespace: self.options.hide_whitespace,
+            unfolded: false,
             theme: cx.theme.id,
         };
         let docked = self.dialog.as_ref().map_or(0, |dialog| dialog.docked_rows(main.width.into()));
@@ -54,7 +55,7 @@ impl Review {
 
         let typed = self.dialog.as_ref().and_then(|dialog| dialog.pattern());
         let inputs = Inputs { content: &self.content, folds: &self.folds, cx };
-        let pattern = typed.as_ref().or(self.search.as_ref());
+        let pattern = typed.as_ref().or(self.search.as_ref().map(|search| &search.pattern));
         let focused = self.focus == Focus::Stream;
         self.stream.draw(main, buffer, shape, Frame { inputs, pattern, focused });
         let file = self.stream.section().file();

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use bstr::ByteSlice;
+use regex::bytes::{Regex, RegexBuilder};
 
 use super::compared::File;
 use super::content::Content;
@@ -10,37 +10,56 @@ use super::layout::{Body, Layout};
 use crate::diff::hunks;
 use crate::model::Side;
 
-/// Plain text. Case matters only if it has a capital.
+/// How many bytes around a row a regular expression may look at, in a line that wraps.
+const REACH: usize = 1000;
+
+/// Plain text or a regular expression. Case matters only if it has a capital.
 #[derive(Clone, Debug)]
 pub struct Pattern {
     pub text: String,
-    any_case: bool,
+    pub is_regex: bool,
+    regex: Regex,
 }
 
 impl Pattern {
-    pub fn new(text: String) -> Option<Self> {
-        (!text.is_empty()).then(|| Self { any_case: !text.chars().any(char::is_uppercase), text })
+    pub fn plain(text: &str) -> Option<Self> {
+        Self::new(text, &regex::escape(text), text.chars().any(char::is_uppercase))
+            .ok()
+            .filter(|_| !text.is_empty())
+    }
+
+    /// The same text as a regular expression, or what is wrong with that. `None` if it would find the same.
+    pub fn as_regex(&self) -> Option<Result<Self, String>> {
+        let text = &self.text;
+        // The capital in `\S` is no letter to look for.
+        let has_capital = text.char_indices().any(|(at, c)| c.is_uppercase() && !text[..at].ends_with('\\'));
+        let cause =
+            |error: regex::Error| error.to_string().rsplit("error: ").next().unwrap_or_default().to_owned();
+        let is_another = !self.is_regex && regex::escape(text) != *text;
+        is_another.then(|| Self::new(text, text, has_capital).map_err(cause))
+    }
+
+    fn new(text: &str, source: &str, minds_case: bool) -> Result<Self, regex::Error> {
+        let regex =
+            RegexBuilder::new(source).case_insensitive(!minds_case).multi_line(true).crlf(true).build()?;
+        Ok(Self { text: text.into(), is_regex: source != regex::escape(text), regex })
     }
 
     pub fn matches(&self, line: &[u8]) -> Vec<Range<usize>> {
-        let find = |line: &[u8]| line.find_iter(&self.text).map(|at| at..at + self.text.len()).collect();
-        if !self.any_case {
-            return find(line);
-        }
-        // A few letters change their length in lower case, which would shift every offset.
-        let small = Some(line.to_lowercase()).filter(|small| small.len() == line.len());
-        find(&small.unwrap_or_else(|| line.to_ascii_lowercase()))
+        self.regex.find_iter(line).map(|found| found.range()).filter(|found| !found.is_empty()).collect()
     }
 
     /// The matches that touch `bytes`, without reading the rest of a very long line.
     pub fn around(&self, line: &[u8], bytes: &Range<usize>) -> Vec<Range<usize>> {
-        let start = bytes.start.saturating_sub(self.text.len() - 1);
-        let near = line.get(start..line.len().min(bytes.end + self.text.len() - 1)).unwrap_or_default();
-        self.matches(near).into_iter().map(|found| start + found.start..start + found.end).collect()
+        let reach = if self.is_regex { REACH } else { self.text.len() };
+        let start = bytes.start.saturating_sub(reach);
+        let near = line.get(start..line.len().min(bytes.end + reach)).unwrap_or_default();
+        let found = self.matches(near).into_iter().map(|found| start + found.start..start + found.end);
+        found.filter(|found| found.start < bytes.end && bytes.start < found.end).collect()
     }
 
     fn is_in(&self, text: impl AsRef<[u8]>) -> bool {
-        !self.matches(text.as_ref()).is_empty()
+        self.regex.find_iter(text.as_ref()).any(|found| !found.is_empty())
     }
 
     /// Whether a file may have a match, without laying it out.
@@ -95,7 +114,7 @@ mod tests {
     use super::*;
 
     fn starts(pattern: &str, line: &[u8]) -> Vec<usize> {
-        Pattern::new(pattern.into()).unwrap().matches(line).iter().map(|found| found.start).collect()
+        Pattern::plain(pattern).unwrap().matches(line).iter().map(|found| found.start).collect()
     }
 
     #[test]
@@ -106,8 +125,18 @@ mod tests {
     }
 
     #[test]
+    fn a_regular_expression_has_no_empty_matches_and_says_what_is_wrong_with_it() {
+        let regex = |text| Pattern::plain(text).unwrap().as_regex();
+        let found = |text, line: &str| regex(text).unwrap().unwrap().matches(line.as_bytes());
+        assert_eq!(found(r"p\S+$", "put Put\r\n").first(), Some(&(4..7)));
+        assert_eq!(found("x*|^P", "a put"), []);
+        assert_eq!(regex("put(").unwrap().unwrap_err(), "unclosed group");
+        assert!(regex("put").is_none());
+    }
+
+    #[test]
     fn a_match_across_a_wrap_shows_on_both_rows() {
-        let pattern = Pattern::new("retry".into()).unwrap();
+        let pattern = Pattern::plain("retry").unwrap();
         for row in [0..4, 4..12] {
             assert_eq!(pattern.around(b"a retry here", &row).first(), Some(&(2..7)));
         }

@@ -15,6 +15,7 @@ pub fn state_glyph(state: State) -> &'static str {
         State::Explained => "✓",
         State::OtherTicket => "=",
         State::Formatting => "·",
+        State::Reverted => "↩",
         State::Listed => "•",
         State::BetweenTurns => "»",
         State::Unclaimed => "○",

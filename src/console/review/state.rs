@@ -6,15 +6,14 @@ use super::content::Content;
 use super::dialogs::Dialog;
 use super::folds::Folds;
 use super::layout::{Inputs, Layout};
+use super::matches::Search;
 use super::saved_view::{self, Options, Position};
-use super::search::Pattern;
 use super::sidebar::{Focus, Sidebar};
 use super::stream::{Place, Stream};
 use super::subject::Subject;
 use crate::console::jobs::Jobs;
 use crate::console::keys::Action;
 use crate::console::view::Cx;
-use crate::history::Scope;
 use crate::model::{DeliveryId, RepoPath};
 use crate::review::Feedback;
 
@@ -26,7 +25,7 @@ pub struct Review {
     pub(super) sidebar: Sidebar,
     pub(super) focus: Focus,
     pub(super) options: Options,
-    pub(super) search: Option<Pattern>,
+    pub(super) search: Option<Search>,
     pub(super) dialog: Option<Box<dyn Dialog>>,
     pub(super) jobs: Jobs<Message>,
 }
@@ -67,14 +66,6 @@ impl Review {
             dialog,
             jobs,
         }
-    }
-
-    /// Shows some of the ticket's changes, from their top.
-    pub fn show(&mut self, scope: Scope, cx: &mut Cx) {
-        self.jobs.cancel("saved view");
-        self.waiting = Waiting::default();
-        self.content.show(scope, cx);
-        self.stream.open_at(None);
     }
 
     /// The stream, and what it needs to lay rows out.

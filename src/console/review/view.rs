@@ -38,8 +38,8 @@ impl Review {
                 self.stream.invalidate();
             }
             Outcome::Search(pattern) => {
-                (self.dialog, self.search) = (None, pattern.or(self.search.take()));
-                self.find(true, cx);
+                self.dialog = None;
+                self.start_search(pattern, cx);
             }
         }
     }

@@ -119,7 +119,7 @@ impl Theme {
     pub fn state(&self, state: State) -> Style {
         match state {
             State::Formatting => self.formatting,
-            State::OtherTicket => self.other_ticket,
+            State::OtherTicket | State::Reverted => self.other_ticket,
             State::Listed => self.listed,
             State::Explained => self.explained,
             State::Unclaimed => self.unclaimed,

@@ -85,7 +85,7 @@ impl TicketScreen {
     }
 
     pub fn show_changes(&mut self, scope: Scope, cx: &mut Cx) {
-        self.review.show(scope, cx);
+        self.review.show(scope, self.tab, cx);
         self.show(0, cx);
     }
 
@@ -156,6 +156,15 @@ impl View for TicketScreen {
                 true => cx.checks.stop(&self.detail.ticket.id),
                 false => cx.say("No check is running on this ticket."),
             },
+            None if action == Action::Back && self.tab == 0 => {
+                let origin = self.review.origin_tab();
+                let is_handled = self.review.act(action, cx);
+                origin
+                    .filter(|_| self.review.origin_tab().is_none())
+                    .into_iter()
+                    .for_each(|tab| self.show(tab, cx));
+                return is_handled;
+            }
             None => return self.view_mut().act(action, cx),
         }
         true

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::json;
 
 use super::checkpoint::checkpoint_of;
+use super::places::Place;
 use super::snapshot::{Snapshot, open_question};
 use super::{Overlord, report};
 use crate::error::Result;
@@ -20,16 +21,13 @@ impl Overlord {
         let mission = &snapshot.mission;
         let id = &mission.id;
         let mut ticket = ticket(mission, &snapshot.project.name);
-        snapshot.add_delivery_to(&mut ticket);
+        self.add_delivery(&mut ticket, snapshot)?;
         if !ticket.status.is_closed() {
             add_question(&mut ticket, &snapshot.events.rows, snapshot.choices.clone());
         }
-        let (checkpoints, comments, verdicts, checks) = self.store.read(|db| {
-            if let Some(delivery) = snapshot.newest_delivery() {
-                ticket.files_read = memo::read(db, id, &memo::files_read(&delivery.id))?.unwrap_or(0);
-            }
-            Ok((db.checkpoints(id)?, db.comments(id)?, db.verdicts(id)?, db.check_runs(id)?))
-        })?;
+        let (checkpoints, comments, verdicts, checks) = self
+            .store
+            .read(|db| Ok((db.checkpoints(id)?, db.comments(id)?, db.verdicts(id)?, db.check_runs(id)?)))?;
         Ok(TicketDetail {
             ticket,
             objectives: objectives(snapshot),
@@ -44,6 +42,30 @@ impl Overlord {
             verdicts,
             checks,
         })
+    }
+
+    /// Adds what the server and this machine know of the newest delivery.
+    pub(super) fn add_delivery(&self, ticket: &mut Ticket, snapshot: &Snapshot) -> Result<()> {
+        snapshot.add_delivery_to(ticket);
+        let (id, Some(newest)) = (&snapshot.mission.id, snapshot.newest_delivery()) else { return Ok(()) };
+        ticket.files_read =
+            self.store.read(|db| memo::read(db, id, &memo::files_read(&newest.id)))?.unwrap_or(0);
+        if ticket.status != Status::Review || ticket.round < 2 {
+            return Ok(());
+        }
+        let standing = self.store.read(|db| db.verdicts(id))?.into_iter().rfind(|it| it.undone_at.is_none());
+        let Some(verdict) = standing.filter(|verdict| verdict.delivery_id != newest.id) else {
+            return Ok(());
+        };
+        let places = self.places(snapshot)?;
+        let is_as_judged = |place: &Place| {
+            let judged =
+                if places.len() == 1 { verdict.tree.as_ref() } else { verdict.places.get(&place.name) };
+            let capture = place.delivered().map(|kept| &kept.checkpoint.capture);
+            capture.is_some_and(|it| Some(&it.git_commit_id) == judged && it.not_captured.is_empty())
+        };
+        ticket.is_unchanged = !places.is_empty() && places.iter().all(is_as_judged);
+        Ok(())
     }
 }
 
@@ -79,6 +101,7 @@ pub(super) fn ticket(mission: &wire::Mission, project: &str) -> Ticket {
         summary: None,
         tally: None,
         flags: None,
+        is_unchanged: false,
         files_read: 0,
         waiting_since: matches!(status, Status::Review | Status::Blocked).then_some(mission.updated_at),
         created_at: mission.created_at,

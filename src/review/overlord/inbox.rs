@@ -8,7 +8,6 @@ use crate::error::{Error, Result};
 use crate::model::{Ticket, TicketId};
 use crate::overlord::{Reply, Rows, each, wire};
 use crate::review::TicketList;
-use crate::review::memo;
 
 /// Lists of missions lack the text of questions, so it is fetched for this many of the newest.
 const QUESTIONS_READ: usize = 8;
@@ -52,12 +51,7 @@ impl Overlord {
             let current =
                 |seen: &wire::Mission| seen.completed_objective_count == mission.completed_objective_count;
             if let Some(snapshot) = snapshot.filter(|snapshot| current(&snapshot.mission)) {
-                snapshot.add_delivery_to(ticket);
-                if let Some(delivery) = snapshot.newest_delivery() {
-                    let name = memo::files_read(&delivery.id);
-                    ticket.files_read =
-                        self.store.read(|db| memo::read(db, &mission.id, &name))?.unwrap_or(0);
-                }
+                self.add_delivery(ticket, &snapshot)?;
             }
         }
         Ok(())

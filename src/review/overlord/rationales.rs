@@ -50,16 +50,23 @@ impl Place {
         }
         all.sort_by_key(|each| each.created_at);
         // Only new words clear drift, so a rationale that was sent again keeps its first checkpoint.
+        let words =
+            |said: &Rationale| [&said.file_path, &said.summary, &said.why, &said.impact].map(String::clone);
+        let last_said =
+            HashMap::<_, _>::from_iter(all.iter().map(|it| (words(&it.rationale), it.created_at)));
         let (mut first_said, mut seen) = (HashMap::new(), BTreeSet::new());
         all.retain(|RecordedRationale { rationale: said, created_at, .. }| {
-            let words = [&said.file_path, &said.summary, &said.why, &said.impact].map(String::clone);
-            *first_said.entry(words.clone()).or_insert(*created_at) == *created_at
-                && seen.insert((words, format!("{:?}", said.hunks)))
+            *first_said.entry(words(said)).or_insert(*created_at) == *created_at
+                && seen.insert((words(said), format!("{:?}", said.hunks)))
         });
+        let checkpoint_after = |time: Timestamp| {
+            let mut since = self.deliveries.iter().rev().filter(|later| later.delivered_at >= time);
+            since.find_map(|delivery| self.checkpoint_of(&delivery.id)).map(|kept| kept.checkpoint.id.clone())
+        };
         for each in &mut all {
-            let since = self.deliveries.iter().rev().filter(|later| later.delivered_at >= each.created_at);
-            let pinned = since.filter_map(|delivery| self.checkpoint_of(&delivery.id)).next();
-            each.checkpoint_id = pinned.map(|kept| kept.checkpoint.id.clone());
+            each.checkpoint_id = checkpoint_after(each.created_at);
+            let last = checkpoint_after(last_said[&words(&each.rationale)]);
+            each.repeated_at = last.filter(|last| Some(last) != each.checkpoint_id.as_ref());
             each.folder = folder.to_string();
         }
         all

@@ -66,3 +66,6 @@ CREATE TABLE check_runs (
     run TEXT NOT NULL,
     PRIMARY KEY (review, delivery_id)
 ) STRICT;
+
+-- The first checkpoint at which the rationale was sent again although its file had no change.
+ALTER TABLE rationales ADD COLUMN repeated_at TEXT;

@@ -31,6 +31,14 @@ fn no_terminal_gets_colours_that_it_lacks_and_changes_stay_apart() {
 }
 
 #[test]
+fn at_256_colours_an_added_line_is_green() {
+    let sandbox = Sandbox::new();
+    sandbox.write("b/g", "new words\n");
+    let mut pty = sandbox.console_with(&["diff"], SIZE, &[("TERM", "tmux-256color"), ("COLORTERM", "")]);
+    assert_eq!(pty.wait("+ new words").cell("new words").bgcolor(), Color::Idx(22));
+}
+
+#[test]
 fn a_late_colour_reply_turns_the_theme_light_and_types_nothing() {
     let sandbox = Sandbox::new();
     let mut pty = sandbox.console(&[], SIZE);

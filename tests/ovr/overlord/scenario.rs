@@ -56,6 +56,33 @@ fn deliver_send_back_and_approve(team: &Team, form: Form) {
 }
 
 #[test]
+fn a_round_without_a_change_says_so_and_a_file_that_is_put_back_is_reverted() {
+    for repeats in [false, true] {
+        let (_fake, team) = start(Form::Old);
+        let mission = team.create("Spell out seven");
+        let said = [("Spell it", "a/f"), ("Lengthen", "b/g")];
+        mission.attach();
+        team.sandbox.sh("echo seven >> a/f; echo gee > b/g");
+        mission.deliver(&said);
+        let another_round = |script: &str, said: &[(&str, &str)]| {
+            mission.send_back("Put b/g back.").ok();
+            mission.next_instruction();
+            team.sandbox.sh(script);
+            mission.deliver(said);
+            mission.show()["ticket"]["no_change"].clone()
+        };
+        assert_eq!(another_round("true", &said), true);
+        assert_eq!(
+            another_round("git checkout b/g", if repeats { &said } else { &[("Put back", "b/g")] }),
+            false
+        );
+        let coverage = mission.coverage();
+        assert_eq!(column(&coverage["reverted"], "path"), ["b/g"]);
+        assert_eq!(column(&coverage["orphans"], "label"), Vec::from_iter(repeats.then_some("Lengthen")));
+    }
+}
+
+#[test]
 fn on_an_old_and_a_new_server() {
     for form in FORMS {
         let (_fake, team) = start(form);

@@ -56,7 +56,7 @@ fn gaps_are_accepted_one_by_one_or_turned_into_a_request() {
 
     let mut pty = review(&sandbox, &agent);
     pty.wait("3 of 4 open").keys("a").wait("3 open gaps").wait("3 unread files").wait("1 unsent comment");
-    pty.wait("src/retry.ts:2  Please explain").keys("y").wait_gone("y approve");
+    pty.wait("│   src/retry.ts:2").wait("│     Please explain").keys("y").wait_gone("y approve");
     assert_eq!(show(&sandbox, &agent)["verdicts"][0]["accepted_gaps"].as_array().unwrap().len(), 4);
 }
 

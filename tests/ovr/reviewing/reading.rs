@@ -177,3 +177,15 @@ fn an_empty_diff_fills_as_files_change() {
     sandbox.write("b/g", "gee\n");
     pty.wait("+ gee").wait("1 gap");
 }
+
+#[test]
+fn a_search_counts_its_matches_in_folded_files_too_and_takes_a_regular_expression() {
+    let sandbox = edited();
+    sandbox.write("c", "put(five)\nputfive\n");
+    let mut pty = diff(&sandbox);
+    pty.keys("Gzg/five\r").wait("1 of 4 for \"five\"").keys("nn").wait("3 of 4").on("put(five)");
+    pty.keys("nn").wait("1 of 4 for \"five\". Went on from the top.");
+    pty.keys("/put(five)\r").wait("1 of 1").on("put(five)");
+    pty.keys("/^(gee|t.*-five)$\r").wait("1 of 2 for the regular expression").on("thirty-five");
+    pty.keys("/gee(\r").wait("it is no regular expression: unclosed group");
+}

@@ -70,11 +70,20 @@ impl Review {
     pub(super) fn delete_comment(&mut self, cx: &mut Cx) {
         match self.comment_here(cx) {
             Some(comment) => {
-                self.save(Comment { body: String::new(), ..comment });
-                cx.say("Deleted the comment.");
+                self.content.notes.delete(&comment.id);
+                self.stream.invalidate();
+                cx.say_press("Deleted the comment.", Action::UndoDelete, "to undo");
             }
             None => cx.say_press("The cursor is on no comment.", Action::NextComment, "for the next one"),
         }
+    }
+
+    pub(super) fn undo_delete(&mut self, cx: &mut Cx) {
+        match self.content.notes.undo_delete() {
+            Some(at) => cx.say(format!("The comment on {} is back.", at.place())),
+            None => cx.say("No comment was deleted since this review opened."),
+        }
+        self.stream.invalidate();
     }
 
     /// Resolves the comment, marks the flag as seen or accepts the gap; a second time, takes that back.

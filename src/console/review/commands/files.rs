@@ -119,7 +119,7 @@ impl Review {
             (Some(About::Comment(_)), _) => self.comment(Action::Comment, cx),
             (Some(About::Checkout(_)), _) => _ = self.command(Action::NameCheckout, cx),
             (Some(About::Gap(gap)), _) if gap.kind == GapKind::SinceDelivery => {
-                self.content.show(Scope::SinceDelivery, cx);
+                self.show(Scope::SinceDelivery, 0, cx);
                 let findings = self.content.whole.findings.iter();
                 let later = findings.flat_map(|findings| &findings.assessment.since_delivery);
                 let path = later.map(|change| &change.path).find(|path| path.to_string() == gap.path);

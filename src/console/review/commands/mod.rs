@@ -5,6 +5,7 @@ mod files;
 mod flags;
 mod navigation;
 mod outline;
+mod search;
 
 use ratatui::layout::Position;
 use termina::event::{MouseButton, MouseEvent, MouseEventKind};
@@ -45,6 +46,7 @@ impl Review {
             }
             Action::Comment | Action::CommentOnFile | Action::CommentOnCard => self.comment(action, cx),
             Action::DeleteComment => self.delete_comment(cx),
+            Action::UndoDelete => self.undo_delete(cx),
             Action::Settle => self.resolve_or_accept(cx),
             Action::AskToExplain => self.ask_to_explain(cx),
             Action::Approve | Action::SendBack => self.give_verdict(action, cx),
@@ -62,7 +64,9 @@ impl Review {
             Action::Edit => self.edit(cx),
             Action::NameCheckout => self.name_checkout(cx),
             Action::Back if self.focus != Focus::Stream => self.focus = Focus::Stream,
-            Action::Back => return self.stream.clear_selection() || self.search.take().is_some(),
+            Action::Back => {
+                return self.stream.clear_selection() || self.search.take().is_some() || self.go_back(cx);
+            }
             Action::Redraw => {
                 self.content.whole.reload(self.content.subject.compare(Scope::Current, &cx.reviewer));
                 self.content.flags.retry();

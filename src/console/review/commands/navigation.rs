@@ -1,4 +1,4 @@
-//! Moving to the next or previous file, hunk, card, gap, comment, unread hunk or match.
+//! Moving to the next or previous file, hunk, card, gap, comment or unread hunk.
 
 use crate::console::keys::Action;
 use crate::console::review::Review;
@@ -105,21 +105,6 @@ impl Review {
         });
     }
 
-    pub(in crate::console::review) fn find(&mut self, forward: bool, cx: &mut Cx) {
-        let Some(pattern) = self.search.clone() else {
-            return cx.say(format!("Press {} to search.", cx.keys.name(Action::Search)));
-        };
-        let expanded: Vec<u64> = self.folds.expanded_files().collect();
-        let likely = |file: &File, content: &Content| {
-            expanded.contains(&file.version) || pattern.may_be_in(file, content)
-        };
-        if !self.go_wrapping(forward, cx, likely, |layout, _| pattern.rows(layout)) {
-            let so_far =
-                if self.content.shown().findings.is_none() { " in the files compared so far" } else { "" };
-            cx.say(format!("No match for \"{}\"{so_far}.", pattern.text));
-        }
-    }
-
     /// Moves to the nearest of the rows that `stops` gives, skipping folded files. False if there is none.
     fn go(
         &mut self,
@@ -140,7 +125,7 @@ impl Review {
     }
 
     /// Like `go`, but unfolds a file that has such a row, and wraps around at the ends of the stream.
-    fn go_wrapping(
+    pub(super) fn go_wrapping(
         &mut self,
         forward: bool,
         cx: &mut Cx,

@@ -21,8 +21,8 @@ use crate::console::view::{Cx, Hint, Input, Request};
 use crate::console::widgets::{Pager, dialog, wrap};
 use crate::error::Error;
 use crate::flags::Flags;
-use crate::model::{TicketDetail, Verdict};
-use crate::review::OpenGaps;
+use crate::model::{Comment, TicketDetail, Verdict};
+use crate::review::{Located, OpenGaps};
 
 pub struct Approval {
     /// As it was when the dialog opened: its newest delivery is the only one that `y` can approve.
@@ -42,6 +42,10 @@ pub struct Approval {
     /// Checked again on opening, since git often ignores the files and so reports no change to them.
     gates: Option<Vec<String>>,
     gate_check: Jobs<Vec<String>>,
+    /// The open comments in the delivery itself, since the review may be showing an earlier tree.
+    followed: Vec<(Comment, Located)>,
+    /// `None` until the delivery's files are listed.
+    following: Option<Jobs<Vec<(Comment, Located)>>>,
 }
 
 impl Approval {
@@ -58,6 +62,8 @@ impl Approval {
             listed,
             gates: None,
             gate_check,
+            followed: Vec::new(),
+            following: None,
             outdated: false,
             sending: false,
             pager: Pager::default(),
@@ -133,10 +139,21 @@ impl Approval {
         ApprovalList::new(content, width, theme).lines(
             (findings, flags),
             gates,
+            &self.followed,
             |gap| self.is_late(gap),
             height,
         )
     }
+}
+
+fn follow_comments(content: &Content, cx: &Cx) -> Jobs<Vec<(Comment, Located)>> {
+    let (reviewer, review, mut jobs) = (cx.reviewer.clone(), content.subject.review(), cx.jobs());
+    let whole = Arc::clone(&content.whole.comparison);
+    jobs.read("comments", "", move |job| {
+        job.after_writes();
+        reviewer.open_comments(&review, &whole)
+    });
+    jobs
 }
 
 fn listing(content: &Content) -> Option<(Arc<Findings>, Arc<Flags>)> {
@@ -180,6 +197,10 @@ impl Dialog for Approval {
         let newest = content.subject.delivery().map(|delivery| &delivery.id);
         self.outdated |= newest != self.ticket.delivery_to_judge().ok().map(|delivery| &delivery.id);
         self.gates = self.gate_check.next().or(self.gates.take());
+        if content.whole.outlined {
+            let following = self.following.get_or_insert_with(|| follow_comments(content, cx));
+            following.next().into_iter().for_each(|followed| self.followed = followed);
+        }
         match self.jobs.next() {
             Some(Some(verdict)) => {
                 cx.request(Request::VerdictGiven(Box::new(verdict)));

@@ -1,4 +1,4 @@
-//! What the approval dialog lists: open gaps, unseen flags, unread files, unsent comments and gates.
+//! What the approval dialog lists: open gaps and comments, unseen flags, unread and reverted files, and gates.
 
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
@@ -10,6 +10,8 @@ use crate::console::review::signs;
 use crate::console::theme::Theme;
 use crate::console::widgets::wrap;
 use crate::flags::{Flag, Flags};
+use crate::model::{Comment, RepoPath};
+use crate::review::Located;
 use crate::text;
 
 /// Files beyond this many are only counted. Gaps and flags are always listed in full.
@@ -36,6 +38,7 @@ impl<'a> ApprovalList<'a> {
         mut self,
         (findings, flags): (&Findings, &Flags),
         gates: &[String],
+        followed: &[(Comment, Located)],
         is_late: impl Fn(&Gap) -> bool,
         height: usize,
     ) -> Lines {
@@ -48,6 +51,13 @@ impl<'a> ApprovalList<'a> {
         let items = gaps.iter().flat_map(|gap| self.gap(gap, is_late(gap))).collect();
         self.section(text::count(gaps.len(), "open gap"), theme.error, items);
 
+        let (sent, unsent): (Vec<_>, Vec<_>) =
+            content.notes.open_comments().partition(|it| it.sent_at.is_some());
+        for (comments, name) in [(&sent, "unresolved comment"), (&unsent, "unsent comment")] {
+            let items = comments.iter().flat_map(|comment| self.comment(comment, followed)).collect();
+            self.section(text::count(comments.len(), name), theme.comment, items);
+        }
+
         let unseen = Vec::from_iter(content.unseen_flags());
         self.section(text::count(unseen.len(), "unseen flag"), theme.flag, self.flags(&unseen));
 
@@ -59,18 +69,12 @@ impl<'a> ApprovalList<'a> {
             format!("{} marked read with lines never on screen", text::count(not_shown.len(), "file"));
         self.section(title, theme.warning, self.files(&not_shown));
 
-        let unsent = content.notes.open_comments().filter(|comment| comment.sent_at.is_none());
-        let unsent = Vec::from_iter(unsent.map(|comment| {
-            let line = content.notes.lines_of(comment).map(|lines| format!(":{}", lines.first));
-            let (path, body) = (&comment.anchor.path, comment.body.trim().replace('\n', " "));
-            let words = text::safe(format!("{path}{}  {body}", line.unwrap_or_default()));
-            self.item(&text::cut(&words, width.saturating_sub(2)), theme.text)
-        }));
-        self.section(text::count(unsent.len(), "unsent comment"), theme.comment, unsent.concat());
         let items = gates.iter().flat_map(|gate| self.item(&text::safe(gate), theme.text)).collect();
         self.section(text::count(gates.len(), "workflow warning"), theme.warning, items);
 
         let is_clear = self.lines.is_empty();
+        let reverted = Vec::from_iter(content.whole.comparison.reverted.iter().map(|file| &file.path));
+        self.section(text::count(reverted.len(), "reverted file"), theme.dim, self.paths(&reverted));
         self.remark(flags.notice().map(text::safe));
         let mut outcome = match (gaps.len(), findings.gaps.len() - gaps.len()) {
             (0, 0) if is_clear => "No gaps, and every file is read.".into(),
@@ -83,7 +87,12 @@ impl<'a> ApprovalList<'a> {
             (all, 0) => outcome += &format!(" You have seen {}.", text::count(all, "flag")),
             _ => outcome += " The verdict records which flags you have not seen.",
         }
-        let style = if gaps.len() + unseen.len() + not_shown.len() == 0 { theme.good } else { theme.dim };
+        let comments = sent.len() + unsent.len();
+        if comments > 0 {
+            outcome += &format!(" Approving leaves {} unresolved.", text::count(comments, "comment"));
+        }
+        let style =
+            if gaps.len() + unseen.len() + not_shown.len() + comments == 0 { theme.good } else { theme.dim };
         self.lines.extend(wrap::text(&outcome, style, width));
         if self.lines.len() > height && self.titles.len() > 1 {
             let summary = wrap::text(&self.titles.join(" · "), theme.warning, width);
@@ -112,10 +121,32 @@ impl<'a> ApprovalList<'a> {
     }
 
     fn files(&self, files: &[&File]) -> Lines {
-        let names = files.iter().take(FILES_LISTED).map(|file| text::safe(file.review.path.as_bytes()));
+        self.paths(&Vec::from_iter(files.iter().map(|file| &file.review.path)))
+    }
+
+    fn paths(&self, files: &[&RepoPath]) -> Lines {
+        let names = files.iter().take(FILES_LISTED).map(|path| text::safe(path.as_bytes()));
         let mut lines = Vec::from_iter(names.flat_map(|name| self.item(&name, self.theme.text)));
         if let more @ 1.. = files.len().saturating_sub(FILES_LISTED) {
             lines.extend(self.item(&format!("and {more} more"), self.theme.dim));
+        }
+        lines
+    }
+
+    /// Its place and what became of its code, then a line each for its words and the last reply.
+    fn comment(&self, comment: &Comment, followed: &[(Comment, Located)]) -> Lines {
+        let (theme, written) = (self.theme, Located::as_written(comment));
+        let at = followed.iter().find(|(each, _)| each.id == comment.id).map_or(&written, |(_, at)| at);
+        let mut head = vec![Span::styled(at.place(), theme.text)];
+        let style = if at.code_changed { theme.dim } else { theme.warning };
+        let state = at.code_state(comment, self.content.subject.round());
+        head.extend(state.map(|state| Span::styled(format!("  {state}"), style)));
+        let indent = ["  ".into()];
+        let mut lines = wrap::hang(wrap::spans(&head, self.width.saturating_sub(2)), &indent, &indent);
+        let reply = comment.replies.last().map(|reply| format!("↳ {}: {}", reply.author, reply.body.trim()));
+        for words in [comment.body.trim()].into_iter().chain(reply.as_deref()) {
+            let words = text::safe(format!("    {}", words.replace('\n', " ")));
+            lines.push(Span::styled(text::cut(&words, self.width).into_owned(), theme.dim).into());
         }
         lines
     }

@@ -61,10 +61,11 @@ impl Dialog for Composer {
         vec![Action::Submit.into(), Action::NewLine.into(), Hint(Action::LeaveText, "keep and close")]
     }
 
-    fn act(&mut self, action: Action, content: &mut Content, _: &mut Cx) -> Outcome {
+    fn act(&mut self, action: Action, content: &mut Content, cx: &mut Cx) -> Outcome {
         if matches!(action, Action::Submit | Action::LeaveText) {
             if self.existed && self.is_empty() {
-                self.save(content);
+                content.notes.delete(&self.comment.id);
+                cx.say_press("Deleted the comment.", Action::UndoDelete, "to undo");
             }
             content.notes.reload();
             return Outcome::Closed;

@@ -14,7 +14,7 @@ pub struct SearchBox(TextBox);
 
 impl SearchBox {
     pub fn new() -> Self {
-        Self(TextBox::one_line("", "Search code, paths, cards and comments"))
+        Self(TextBox::one_line("", "Search code, paths, cards and comments, by text or regular expression"))
     }
 }
 
@@ -45,6 +45,6 @@ impl Dialog for SearchBox {
     }
 
     fn pattern(&self) -> Option<Pattern> {
-        Pattern::new(self.0.text())
+        Pattern::plain(&self.0.text())
     }
 }

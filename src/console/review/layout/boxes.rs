@@ -124,8 +124,7 @@ pub fn comment(
         let author = Span::styled(format!("↳ {}: ", text::cut(&text::safe(&reply.author), 16)), theme.accent);
         body.extend(wrap::labelled(author, reply.body.trim(), words, inside));
     }
-    let earlier = comment.round < inputs.content.subject.round();
-    let code_state = if at.code_changed { Some("code changed") } else { earlier.then_some("untouched") };
+    let code_state = at.code_state(comment, inputs.content.subject.round());
     let waiting = inputs.content.subject.ticket().and_then(|detail| detail.waiting_send_back());
     let progress = |sent_at| {
         if waiting.is_some_and(|verdict| sent_at >= verdict.created_at) { "waiting" } else { "sent" }

@@ -3,7 +3,7 @@
 use ratatui::text::{Line, Span};
 
 use super::builder::Builder;
-use super::{About, Body, Inputs, Layout, Shape, boxes};
+use super::{About, Body, Inputs, Layout, Shape, boxes, round};
 use crate::assess::{Gap, GapKind};
 use crate::console::keys::Action;
 use crate::console::widgets::wrap;
@@ -25,7 +25,8 @@ pub fn preface(shape: Shape, inputs: Inputs<'_>) -> Layout {
         let what =
             if shown.outlined && shown.files.is_empty() { "Nothing changed" } else { "Showing the changes" };
         let key = cx.keys.name(Action::ToggleRound);
-        builder.remark(notice(&format!("{what} {}. Press {key} for everything.", part.name)));
+        let said = round::count_rationales(content);
+        builder.remark(notice(&format!("{what} {}.{said} Press {key} for everything.", part.name)));
     }
     let mut notices: Vec<&String> = Vec::new();
     for words in content.whole.comparison.notices.iter().chain(&shown.comparison.notices) {
@@ -91,6 +92,8 @@ pub fn appendix(shape: Shape, inputs: Inputs<'_>) -> Layout {
         gap.rationale.into_iter().for_each(|index| add_card(&mut builder, index));
     }
     builder.heading = None;
+    round::add_rationales(&mut builder, inputs);
+    round::add_reverted(&mut builder, inputs);
     let path_row =
         |path: String| -> Vec<Line<'static>> { wrap::spans(&[Span::styled(path, theme.strong)], width) };
     // Without a diff, the rationales are all that there is to read.

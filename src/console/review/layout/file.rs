@@ -31,7 +31,7 @@ pub fn lay_out(index: usize, shape: Shape, inputs: Inputs<'_>) -> Layout {
     let text = || Text { file: file.clone(), whole: inputs.folds.whole_text(file), crlf: is_crlf(review) };
     builder.layout.text = Some(text());
     builder.layout.columns = Columns::new(shape, review.old.len().max(review.new.len()));
-    builder.layout.folded = inputs.folds.is_folded(file, inputs.content);
+    builder.layout.folded = !shape.unfolded && inputs.folds.is_folded(file, inputs.content);
     if builder.layout.folded {
         if inputs.content.is_generated(file) && !inputs.content.notes.has_read_all(file) {
             let open = inputs.cx.keys.name(Action::OpenRow);
@@ -164,10 +164,11 @@ impl FileLayout<'_> {
                     }
                 }
             }
-            State::OtherTicket | State::Formatting | State::Listed => {
+            State::OtherTicket | State::Formatting | State::Listed | State::Reverted => {
                 let words = match span.state {
                     State::OtherTicket => "explained on another ticket",
                     State::Formatting => "formatting only",
+                    State::Reverted => "reverted · as it was before the work",
                     _ => "listed as touched, with no rationale",
                 };
                 let parts = [format!("{} ", signs::state_glyph(span.state)), words.into()];

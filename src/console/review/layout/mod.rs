@@ -9,6 +9,7 @@ mod flags;
 mod hunks;
 mod naming;
 mod queries;
+mod round;
 mod rows;
 
 pub use boxes::comment_subject;

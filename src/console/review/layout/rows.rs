@@ -67,6 +67,8 @@ pub struct Shape {
     pub aside: usize,
     pub split: bool,
     pub hide_whitespace: bool,
+    /// Folds are ignored, to count what a search would find in them.
+    pub unfolded: bool,
     pub theme: usize,
 }
 

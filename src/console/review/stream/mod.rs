@@ -76,6 +76,10 @@ impl Stream {
         (self.cursor.row < layout.rows.len()).then_some((layout, self.cursor.row))
     }
 
+    pub fn shape(&self) -> Shape {
+        self.shape
+    }
+
     pub fn section(&self) -> Section {
         self.cursor.section
     }
