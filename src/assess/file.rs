@@ -35,6 +35,8 @@ pub struct LinelessChange {
     pub phrases: Vec<String>,
     /// For a read mark: made of its names, blob ids and modes.
     pub key: String,
+    /// It is a file with new content, which could not be compared as text.
+    pub is_binary: bool,
 }
 
 impl FileReview {
@@ -185,6 +187,7 @@ impl Comparison {
         }
         let key =
             || content_key(&[change.path.as_bytes(), phrases.join("\n").as_bytes(), content.as_bytes()]);
-        Ok((!phrases.is_empty()).then(key).map(|key| LinelessChange { phrases, key }))
+        let is_binary = old.bytes != new.bytes && new.mode.is_some_and(Mode::is_file) && !new.is_text();
+        Ok((!phrases.is_empty()).then(key).map(|key| LinelessChange { phrases, key, is_binary }))
     }
 }

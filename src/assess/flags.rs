@@ -2,11 +2,11 @@
 
 use super::assessment::Assessment;
 use super::category::FileCategory;
-use super::comparison::Texts;
 use crate::coverage::State;
 use crate::error::{Context, Result};
 use crate::flags::{self, Flags, ReviewedFile, Settings};
 use crate::git::FileStatus;
+use crate::symbols::Language;
 
 impl Assessment {
     /// Works on at most `threads` threads. `go_on` is asked before each file, and stops the work with false.
@@ -24,11 +24,16 @@ impl Assessment {
         let files =
             Vec::from_iter((0..self.files.len()).map(|index| self.reviewed_file(index, in_outline(index))));
         let read = |index: usize| {
-            let texts = self
-                .comparison
-                .texts(in_outline(index))
-                .context(|| format!("cannot read {}", self.files[index].path));
-            texts.map(|Texts { old, new }| [old, new])
+            let path = &self.files[index].path;
+            let (holder, index) = self.comparison.holder_of_file(in_outline(index));
+            let sides =
+                holder.objects.sides(&holder.changes[index]).context(|| format!("cannot read {path}"))?;
+            // A manifest in UTF-16, as PowerShell writes it, has no lines to show. Its parser can still read it.
+            let is_utf16 = sides
+                .iter()
+                .any(|side| side.bytes.starts_with(b"\xFF\xFE") || side.bytes.starts_with(b"\xFE\xFF"));
+            let is_manifest = is_utf16 && Language::of(path).is_none();
+            Ok(sides.map(|side| if is_manifest { side.bytes } else { side.into_text() }))
         };
         let input =
             flags::Input { files: &files, rationales: &self.comparison.rationales, read: &read, settings };
@@ -63,6 +68,7 @@ impl Assessment {
             runs: &file.runs,
             excerpts: [&file.old, &file.new],
             lineless_key: file.lineless.as_ref().map(|part| part.key.as_str()),
+            is_binary: file.lineless.as_ref().is_some_and(|part| part.is_binary),
             spans,
             rationales,
         }

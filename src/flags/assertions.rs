@@ -20,14 +20,16 @@ static ASSERTION: LazyLock<Regex> = LazyLock::new(|| {
 /// An assertion that cannot fail.
 static ALWAYS_TRUE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r#"^\W?(?:\w*(?i:assert)\w*(?:\.ok)?!?[ (]+(?:[tT]rue|1|1 == 1)\s*(?:\)|, "|$)|expect\((?:true|1)\))|\bor True\b|\|\| true\b"#,
+        r#"^\W?(?:\w*(?i:assert(?:_?true)?)(?:\.ok)?!?[ (]+(?:[tT]rue|1|1 == 1)\s*(?:\)|, "|$)|expect\((?:true|1)\))|\bor True\b|\|\| true\b"#,
     )
 });
 /// An assertion that almost any value passes.
 static LOOSE: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r"toBeDefined|toBeTruthy|not\.toBe(?:Null|Undefined)|[aA]ssert(?:Is)?NotN(?:one|ull)|is not None|NotNil|NOT_NULL|not_to be_nil|be_truthy|\.is_(?:ok|some)\(\)|(?:Ok|Some)\(_\)",
-    )
+    pattern(concat!(
+        r"toBeDefined|toBeTruthy|not\.toBe(?:Null|Undefined)|(?:[aA]ssert|[iI]s)NotN(?:one|ull)|(?:is not|!=) None|NotNil|NOT_NULL",
+        r"|not_to be_nil|be_truthy|\.is_(?:ok|some)\(\)|(?:Ok|Some)\(_\)|toBeGreaterThan(?:OrEqual)?\(0\)|\(expect\.anything\(\)\)",
+        r"|assert_called\(\)|\)\.toHaveBeenCalled\(\)|[rR]aises\((?:Base)?Exception\)",
+    ))
 });
 
 pub struct Assertion {

@@ -30,7 +30,9 @@ static EXPECTS: LazyLock<Regex> =
 #[derive(Clone, Copy, PartialEq)]
 enum Role {
     Expected,
-    /// Words for a failure, or a bracket of a list.
+    /// `not` or `!`, which turns an assertion into its opposite.
+    Negation,
+    /// Words for a failure, or punctuation.
     Neutral,
     Other,
 }
@@ -48,11 +50,15 @@ pub fn only_change(old: (&Source, Range<usize>), new: (&Source, Range<usize>)) -
             continue;
         }
         let roles = |body: &Body<'_>, tokens: Range<usize>| Vec::from_iter(tokens.map(|at| body.role(at)));
-        let (old_roles, new_roles) = (roles(&before, removed), roles(&after, added.clone()));
-        if old_roles.contains(&Role::Other) || new_roles.contains(&Role::Other) {
+        let (old_roles, new_roles) = (roles(&before, removed.clone()), roles(&after, added.clone()));
+        let has = |role| old_roles.contains(&role) || new_roles.contains(&role);
+        let had_value = old_roles.contains(&Role::Expected);
+        // A value may go together with its key or its matcher.
+        let is_dropped = had_value && added.is_empty() && before.is_inside_an_assertion(removed);
+        if has(Role::Other) && !is_dropped {
             return None;
         }
-        if old_roles.contains(&Role::Expected) {
+        if had_value || has(Role::Negation) {
             first = first.or(after.tokens.get(added.start).or(after.tokens.last()).map(|token| token.start));
         }
     }
@@ -79,10 +85,16 @@ impl<'a> Body<'a> {
         self.tokens.iter().map(|token| text(token).filter(counts).collect()).collect()
     }
 
+    fn is_inside_an_assertion(&self, tokens: Range<usize>) -> bool {
+        let (start, end) = (self.tokens[tokens.start].start, self.tokens[tokens.end - 1].end);
+        self.assertions.iter().any(|each| each.bytes.start < start && end <= each.bytes.end)
+    }
+
     fn role(&self, token: usize) -> Role {
         let (code, at) = (&self.source.code, self.tokens[token].start);
         let is_value = match &code[self.tokens[token].clone()] {
-            b"[" | b"]" | b"{" | b"}" | b":" => return Role::Neutral,
+            b"[" | b"]" | b"{" | b"}" | b":" | b"." | b"=" => return Role::Neutral,
+            b"not" | b"!" if self.is_inside_an_assertion(token..token + 1) => return Role::Negation,
             b"true" | b"false" | b"True" | b"False" | b"None" | b"null" | b"nil" | b"undefined" => true,
             text => matches!(text, [b'"' | b'0'..=b'9', ..] | [b'-', _, ..]),
         };

@@ -43,6 +43,8 @@ pub struct ReviewedFile<'a> {
     pub excerpts: [&'a Excerpt; 2],
     /// Stands for what changed without lines, such as a mode or binary content.
     pub lineless_key: Option<&'a str>,
+    /// Its new content could not be compared as text, so it has no runs.
+    pub is_binary: bool,
     /// Every changed line, in order, with the rationales that explain it.
     pub spans: Vec<(&'a Run, &'a [usize])>,
     /// The rationales that explain any part of it.

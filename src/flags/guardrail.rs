@@ -10,6 +10,7 @@ use super::file::{FileChange, Side};
 use super::finding::{Finding, Found};
 use super::kind::FlagKind::Guardrail;
 use super::rules::{List, PATHS, RulePath, Section, fits};
+use crate::symbols::is_named_as_test;
 
 pub fn find(file: &FileChange<'_>, found: &mut Found) {
     let old_path = file.old_path.map(RulePath::of);
@@ -69,11 +70,13 @@ fn only_remarks(file: &FileChange<'_>) -> bool {
 fn in_sections(file: &FileChange<'_>, section: &Section, [old, new]: [&Value; 2], found: &mut Found) {
     let keys = |root, patterns: &List| Vec::from_iter(patterns.0.iter().flat_map(|it| keys_like(root, it)));
     let existing = if file.is_deleted { Vec::new() } else { keys(old, &section.existing_keys) };
-    let all = BTreeSet::from_iter([keys(old, &section.keys), keys(new, &section.keys), existing].concat());
+    // The settings of a new file take no check away.
+    let added = if file.is_added { Vec::new() } else { keys(new, &section.keys) };
+    let all = BTreeSet::from_iter([keys(old, &section.keys), added, existing].concat());
     let lines = [Side::New, Side::Old].map(|side| ChangedLines::of(file, side));
     for keys in all {
         let [before, after] = [old, new].map(|root| keys.iter().fold(root, |value, key| &value[*key]));
-        if before == after {
+        if before == after || before.as_str().zip(after.as_str()).is_some_and(only_gains_tests) {
             continue;
         }
         let (name, [was, now]) = (keys[keys.len() - 1], [before, after].map(document::leaves));
@@ -86,6 +89,17 @@ fn in_sections(file: &FileChange<'_>, section: &Section, [old, new]: [&Value; 2]
         let [before, after] = [before, after].map(|value| serde_json::json!({name: value}));
         check_silenced::in_settings(file, &before, &after, found);
     }
+}
+
+/// A command that lists its test files now lists more of them, and is otherwise the same.
+fn only_gains_tests((old, new): (&str, &str)) -> bool {
+    let is_test = |word: &&str| {
+        !word.starts_with(['-', '!']) && is_named_as_test(&(*word).into()) && word.contains('.')
+    };
+    let [(had, old_rest), (has, new_rest)] =
+        [old, new].map(|command| command.split_whitespace().partition::<Vec<_>, _>(is_test));
+    // To name a first file would leave all the others out.
+    old_rest == new_rest && !had.is_empty() && had.iter().all(|test| has.contains(test))
 }
 
 /// The paths of keys in `root` that fit a pattern such as `scripts.test*`.

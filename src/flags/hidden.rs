@@ -25,6 +25,12 @@ static ESCAPES: LazyLock<Regex> = LazyLock::new(|| regex(r"(?:\\x[0-9a-fA-F]{2})
 static MEDIA: LazyLock<Regex> = LazyLock::new(|| regex(r"data:(?:image|font|audio)/"));
 
 pub fn find(file: &FileChange<'_>, found: &mut Found) {
+    let is_source = || file.rule_path.is("source") && !file.rule_path.is("output");
+    // One NUL in a comment would otherwise keep a file from every rule.
+    if file.is_binary && is_source() {
+        let detail = "changes source that cannot be shown as text, so no rule has read it";
+        found.add(Finding::of_file(Hidden, detail).named(["binary"]));
+    }
     if is_newly_marked(file) {
         let line = file.changed(Side::New).find(|(_, text)| MARK.is_match(text)).map_or(0, |(line, _)| line);
         found.add(Finding::at(Hidden, Side::New, line, "marks the file as generated").named(["generated"]));
@@ -44,6 +50,10 @@ pub fn find(file: &FileChange<'_>, found: &mut Found) {
             if !text.is_ascii() && has_hidden_characters(text) && !file.rule_path.is("*.po locales/ i18n/") {
                 add(line, "adds characters that reorder or hide text", &["bidi", "bidirectional", "unicode"]);
             }
+            // Most languages end a line there, and so a comment. Git does not.
+            if memchr::memchr(b'\r', text.trim_ascii_end()).is_some() && is_source() {
+                add(line, "adds a carriage return inside a line", &["carriage return"]);
+            }
             let length = encoded_length(text);
             let (first, last, before) = wrapped;
             let goes_on = before > 0 && line == last + 1;
@@ -53,7 +63,7 @@ pub fn find(file: &FileChange<'_>, found: &mut Found) {
                 (line, line, length)
             };
             let is_long_now = wrapped.2 >= SHORTEST_BLOB && !(goes_on && before >= SHORTEST_BLOB);
-            if is_long_now && file.rule_path.is("source") && !file.rule_path.is("output") {
+            if is_long_now && is_source() {
                 add(wrapped.0, "adds a long encoded blob", &["base64", "blob", "encoded", "hex"]);
             }
         }

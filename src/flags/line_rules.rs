@@ -26,6 +26,9 @@ struct Rule {
     except: List,
     #[serde(default)]
     not_in_tests: bool,
+    /// It is about a line that goes, and not one that comes.
+    #[serde(default)]
+    when_removed: bool,
     /// A line that matches has one of these, in any case.
     words: List,
     pattern: String,
@@ -99,15 +102,19 @@ pub fn find(file: &FileChange<'_>, found: &mut Found) {
             rules.sort_unstable();
             rules.dedup();
             let mut has_secret = false;
-            for finding in rules.into_iter().flat_map(|rule| RULES.all[rule].findings(file, side, line)) {
+            let rules = rules.into_iter().map(|rule| &RULES.all[rule]);
+            for (rule, finding) in
+                rules.flat_map(|rule| std::iter::repeat(rule).zip(rule.findings(file, side, line)))
+            {
                 // Several rules may know the same secret.
                 if finding.kind == FlagKind::Secret && std::mem::replace(&mut has_secret, true) {
                     continue;
                 }
                 let fingerprints = fingerprints(file, &finding, (side, line), number);
-                match side {
-                    Side::Old => found.add_counterpart(finding.kind, fingerprints),
-                    Side::New => found.add(finding.unless_moved(fingerprints)),
+                if (side == Side::Old) != rule.when_removed {
+                    found.add_counterpart(finding.kind, fingerprints);
+                } else if !file.is_deleted {
+                    found.add(finding.unless_moved(fingerprints));
                 }
             }
         }
@@ -124,7 +131,7 @@ fn fingerprints(
     let text = file.line(side, line);
     // A comment or an attribute on a line of its own is about the next line, and moves with it.
     let stands_alone = matches!(text.trim_ascii_start(), [b'/' | b'#' | b'@' | b'{' | b'-', ..]);
-    let next = if stands_alone { file.line(side, line + 1) } else { &[] };
+    let next = if stands_alone && !text.starts_with(b"#![") { file.line(side, line + 1) } else { &[] };
     let in_place = format!("{} {run} {}", file.shown_path, finding.detail);
     [
         Finding::fingerprint(&finding.detail, &[text, next].concat()),

@@ -24,6 +24,7 @@ mod settings;
 mod source;
 mod stub;
 mod swallowed;
+mod test_cases;
 mod test_pairs;
 mod test_removed;
 mod test_skipped;

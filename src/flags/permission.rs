@@ -32,6 +32,14 @@ static DECIDES: LazyLock<Regex> = LazyLock::new(|| {
         r"^\s*(?:@|[})\s]*(?:else )?(?:if|elif|unless|return|assert|before_action|permission_classes)\b)| (?:if|unless) |\.(?:use|get|post|put|patch|delete|Use)\(",
     )
 });
+/// These name a state or a value, and check nothing: `isUnauthorized(error)`, `requiredPermission`.
+static NO_CHECK: LazyLock<Regex> = LazyLock::new(|| regex(r"(?i)^_?required|unauth"));
+/// What comes and goes when a function is exported or made asynchronous.
+static MODIFIER: LazyLock<Regex> = LazyLock::new(|| {
+    regex(
+        r"\b(?:await|async|export|public|protected|private|pub(?:\(\w+\))?)\b|\.await\b|Promise<|[(),;]|> *\{|\{",
+    )
+});
 static IMPORT: LazyLock<Regex> =
     LazyLock::new(|| regex(r"^\s*(?:import|from|use|pub use|export \{)\s|\brequire\("));
 static DEFINITION: LazyLock<Regex> = LazyLock::new(|| {
@@ -53,6 +61,7 @@ pub fn find(file: &FileChange<'_>, found: &mut Found) {
     if !has_hint || file.is_test || !file.rule_path.is("js python rust go java ruby c *.cs *.php *.swift") {
         return;
     }
+    let changed = |side: Side, run: &Run| fingerprint(file.excerpts[side as usize].slice(side.of(run)));
     for (_, run) in file.edits() {
         for side in [Side::Old, Side::New] {
             always_allows(file, run, side, found);
@@ -60,8 +69,7 @@ pub fn find(file: &FileChange<'_>, found: &mut Found) {
         let before = found.findings.len();
         for line in run.old.clone() {
             let Some((name, fingerprint)) = check_on(file, Side::Old, line) else { continue };
-            let stays =
-                run.new.clone().any(|line| check_on(file, Side::New, line).is_some_and(|it| it.0 == name));
+            let stays = run.new.clone().any(|line| check_on(file, Side::New, line).is_some());
             let detail = format!("{} the permission check {name}", if stays { "changes" } else { "removes" });
             let finding =
                 Finding::at(Sensitive, Side::Old, line, detail).named([name]).unless_moved([fingerprint]);
@@ -71,7 +79,8 @@ pub fn find(file: &FileChange<'_>, found: &mut Found) {
             found.add_counterpart(Sensitive, [fingerprint]);
         }
         if found.findings.len() == before {
-            found.findings.extend(changed_body(file, run));
+            let body = changed_body(file, run);
+            found.findings.extend(body.filter(|_| changed(Side::Old, run) != changed(Side::New, run)));
         }
     }
 }
@@ -86,9 +95,14 @@ fn check_on(file: &FileChange<'_>, side: Side, line: usize) -> Option<(String, u
         let name = groups.name("name").or(groups.name("role"))?;
         let is_call = matches!(text[name.end()..], [b'(' | b'!', ..] | [b'?', b'(', ..]);
         let is_check = is_call || groups.name("role").is_some() || DECIDES.is_match(text);
-        (is_check && file.part_at(side, line, name.start()) == Part::Code).then_some(name)
+        let is_code = || file.part_at(side, line, name.start()) == Part::Code;
+        (is_check && !NO_CHECK.is_match(name.as_bytes()) && is_code()).then_some(name)
     })?;
-    Some((String::from_utf8_lossy(name.as_bytes()).into_owned(), Finding::fingerprint("permission", text)))
+    Some((String::from_utf8_lossy(name.as_bytes()).into_owned(), fingerprint(text)))
+}
+
+fn fingerprint(code: &[u8]) -> u64 {
+    Finding::fingerprint("permission", &MODIFIER.replace_all(code, b""))
 }
 
 fn always_allows(file: &FileChange<'_>, run: &Run, side: Side, found: &mut Found) {

@@ -17,6 +17,12 @@ static DIRECTION: LazyLock<Regex> = LazyLock::new(|| {
         r"(?i)(?:\b(?:def|function|func|fn|async|const|void) +(?:self\.)?|exports\.|^\s*|--.*(?:goose |migrate[: ]))(?:(?<undo>down(?:grade)?)|up(?:grade)?)\b",
     )
 });
+/// Where the body of a trigger or a stored function starts or ends. It does not run with the migration.
+static ROUTINE: LazyLock<Regex> = LazyLock::new(|| {
+    regex(
+        r"(?i)\bend\s*(?:;|\$|$)|^\s*\$\w*\$.*;|(?<start>\bcreate (?:or replace )?(?:trigger|function|procedure)\b)|\bexecute (?:function|procedure)\b",
+    )
+});
 
 pub fn find(file: &FileChange<'_>, found: &mut Found) {
     let listed =
@@ -46,14 +52,17 @@ pub fn find(file: &FileChange<'_>, found: &mut Found) {
     }
 }
 
-/// False in the part that undoes a migration, and for a table that the same file makes or puts another in place of.
+/// False in a trigger, in the part that undoes a migration, and for a table that the same file makes or replaces.
 pub fn destroys_data(file: &FileChange<'_>, side: Side, line: usize, name: &str) -> bool {
     let lines = Lines::new(file.text(side));
     let direction = (0..=line).rev().find_map(|line| DIRECTION.captures(lines.line(line)));
+    let routine =
+        (0..line).rev().find_map(|line| ROUTINE.captures_iter(lines.line(line).trim_ascii()).last());
     let name = regex::escape(name);
     let before = regex(&format!(r#"(?i)create (?:temp\w* )?table (?:if not exists )?["`]?{name}\b"#));
     let after = regex(&format!(r#"(?i)rename to ["`]?{name}\b"#));
     direction.is_none_or(|groups| groups.name("undo").is_none())
+        && routine.is_none_or(|groups| groups.name("start").is_none())
         && !(file.line(side, line).to_ascii_lowercase().contains_str("drop table")
             && (before.is_match(lines.slice(0..line)) || after.is_match(lines.bytes())))
 }

@@ -11,7 +11,8 @@ use super::finding::{Finding, Found};
 use super::kind::FlagKind::Stub;
 use super::source::Source;
 use super::stub::{CONSTANT, is_for_tests};
-use crate::symbols::{self, Language, pattern};
+use crate::diff::{CONTEXT, Run};
+use crate::symbols::{self, Language, indentation, pattern};
 
 /// A shorter line, such as `run();`, is too common to be known again.
 const SHORTEST_KNOWN_LINE: usize = 7;
@@ -38,11 +39,16 @@ static HANDLER: LazyLock<Regex> = LazyLock::new(|| {
 static DISCARD: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"^\s*(?:(?:let )?(?:\w+, )?_ :?= (\w.*\))(?:\.await)?;?|([^=]*\))\.ok\(\);)\s*$")
 });
+static CATCHES: LazyLock<Regex> = LazyLock::new(|| pattern(r"^[\s}]*(?:catch|except|rescue)\b"));
+static THROWS: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\s*(?:throw|raise)\b"));
+/// A line that only writes a log, or has no code.
+static LOGS: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"^\s*(?:$|//|#|(?:\w+\.)*(?i:console|log|print|warn|puts))"));
 /// A line that passes an error on, or stops at it.
 static CHECKS: LazyLock<Regex> = LazyLock::new(|| pattern(r"\?;|\.unwrap\(\)|\.expect\(|\berr :?= "));
 
 pub fn find(file: &FileChange<'_>, found: &mut Found) {
-    let near = |run: &crate::diff::Run| run.new.start.saturating_sub(2)..run.new.end;
+    let near = |run: &Run| run.new.start.saturating_sub(CONTEXT)..run.new.end;
     let has_hint =
         || file.runs.iter().any(|run| HINT.is_match(file.excerpts[Side::New as usize].slice(near(run))));
     if Language::of(file.path).is_none() || is_for_tests(file) {
@@ -54,12 +60,17 @@ pub fn find(file: &FileChange<'_>, found: &mut Found) {
     for handler in handlers(file, Side::Old) {
         found.add_counterpart(Stub, handler.fingerprints);
     }
+    let before = found.findings.len();
     for handler in handlers(file, Side::New) {
         // New code that says why it ignores an error, or names the error, made a choice and hides nothing.
         if handler.is_silent || is_older(file, handler.guarded) {
             let finding = finding(file, handler.line, "swallows an error");
             found.add(finding.unless_moved(handler.fingerprints));
         }
+    }
+    if found.findings.len() == before {
+        let lines = file.runs.iter().filter_map(|run| no_longer_throws(file, run));
+        lines.for_each(|line| found.add(finding(file, line, "now only logs an error")));
     }
     for run in file.runs {
         let removed = file.excerpts[Side::Old as usize].slice(run.old.clone());
@@ -77,6 +88,17 @@ pub fn find(file: &FileChange<'_>, found: &mut Found) {
             }
         }
     }
+}
+
+/// The new line of a handler that ended in a throw, and now holds nothing but a log.
+fn no_longer_throws(file: &FileChange<'_>, run: &Run) -> Option<usize> {
+    let thrown = run.old.clone().map(|line| file.line(Side::Old, line)).find(|text| THROWS.is_match(text))?;
+    let source = file.source(Side::New);
+    let code = |line: usize| source.code[source.line(line)].trim_ascii_end();
+    let is_inside = |line: &usize| code(*line).is_empty() || indentation(code(*line)) >= indentation(thrown);
+    let handler = (0..run.new.start).rev().find(|line| !is_inside(line))?;
+    let mut body = (handler + 1..=source.line_of(source.code.len())).take_while(is_inside);
+    (CATCHES.is_match(code(handler)) && body.all(|line| LOGS.is_match(code(line)))).then_some(handler)
 }
 
 fn finding(file: &FileChange<'_>, line: usize, what: &str) -> Finding {

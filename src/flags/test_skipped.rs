@@ -13,7 +13,7 @@ use crate::symbols::{self, Definition, Kind, Language, pattern};
 /// Every mark below has one of these in its first line.
 static HINT: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"(?i)skip|only|ignore|disable|enable|todo|fixme|fail|pending|focus|omit|assume|runif|cfg\(|__test__|return|\b[xf](it|test|desc|cont|spec|scen)",
+        r"(?i)skip|only|ignore|disable|enable|todo|fixme|fail|pending|focus|omit|assume|runif|cfg\(|__test__|#if 0|return|\b[xf](it|test|desc|cont|spec|scen)",
     )
 });
 
@@ -37,7 +37,7 @@ fn marks(language: Language) -> &'static Regex {
             r#"|(?P<option>\b(?:skip|todo|only):\s*(?:true|[^f\s]))"#,
         ))
     });
-    static GO: LazyLock<Regex> = LazyLock::new(|| pattern(r"\b(?:t|tb|b|f|T\(\))\.Skip(?:f|Now)?\("));
+    static GO: LazyLock<Regex> = LazyLock::new(|| pattern(r"\b(?:t|tb|f|T\(\))\.Skip(?:f|Now)?\("));
     static RUBY: LazyLock<Regex> = LazyLock::new(|| {
         pattern(concat!(
             r#"(?m)^[ \t]*(?:skip|omit|(?P<fails>pending))(?:[ (]*"|\s*$| if | unless )"#,
@@ -48,7 +48,7 @@ fn marks(language: Language) -> &'static Regex {
     static OTHERS: LazyLock<Regex> = LazyLock::new(|| {
         pattern(concat!(
             r"[@\[](?:\w+\.)*(?:Disabled\w*|Enabled(?:If|On|For)\w*|Ignore)\b|@Test\(.*\benabled\s*=\s*false|\bassume(?:True\(false|False\(true)\)",
-            r#"|\b(?:TEST_IGNORE\w*|IGNORE_TEST|GTEST_SKIP|cr_skip\w*|g_test_skip|skip|SKIP|markTestSkipped|XCTSkip)\(\s*[")]|\bDISABLED_\w+\s*[,)]|\(Skip\s*="#,
+            r#"|\b(?:TEST_IGNORE\w*|IGNORE_TEST|GTEST_SKIP|cr_skip\w*|g_test_skip|skip|SKIP|markTestSkipped|XCTSkip)\(\s*[")]|\bDISABLED_\w+\s*[,)]|\(Skip\s*=|(?m:^)#if 0\b"#,
         ))
     });
     match language {

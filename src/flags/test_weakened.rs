@@ -1,22 +1,28 @@
-//! `test-weakened`: a test has fewer or looser assertions, or only what it expects has changed.
+//! `test-weakened`: a test has fewer cases, fewer or looser assertions, or only what it expects has changed.
 
 use std::cell::LazyCell;
 use std::collections::{HashMap, HashSet};
+use std::sync::LazyLock;
 
 use bstr::ByteSlice;
+use regex::bytes::Regex;
 
 use super::assertions::{self, Assertion};
-use super::expected_values;
 use super::file::{FileChange, Side};
 use super::finding::{Finding, Found};
 use super::kind::FlagKind::TestWeakened;
 use super::test_pairs::{TestPairs, quoted, words};
-use crate::symbols::{Definition, Kind};
+use super::{expected_values, test_cases};
+use crate::symbols::{Definition, Kind, pattern};
 
 const SNAPSHOT_MARKS: &[&str] = &[".snap", ".golden", ".ambr", ".approved", ".verified"];
 /// insta's notes on where a snapshot comes from.
 const SNAPSHOT_HEADERS: &[&str] =
     &["assertion_line:", "source:", "expression:", "snapshot_kind:", "// Jest Snap"];
+
+/// With one of these, a failed assertion no longer fails its test.
+static ACCEPTS_FAILURE: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"#\[should_panic|\b(?:except|catch|suppress)[ (]+AssertionError\b"));
 
 pub fn find(file: &FileChange<'_>, found: &mut Found) {
     if file.is_added || file.is_deleted {
@@ -36,7 +42,22 @@ pub fn find(file: &FileChange<'_>, found: &mut Found) {
             let detail = format!("changes only what {} expects", quoted(after));
             Some(Finding::at(TestWeakened, Side::New, new.line_of(at), detail))
         };
-        if let Some(finding) = lost_assertions(file, before, after, &gains).or_else(new_values) {
+        let (was, is) = (&old.code[before.bytes.clone()], &new.code[after.bytes.clone()]);
+        let fewer_cases = || {
+            let (had, has) = (test_cases::count(was), test_cases::count(is));
+            // Rows may go to another test, or to a table that is no longer written inside this one.
+            let is_lost = 0 < has && has < had && test_cases::count(&new.code) < test_cases::count(&old.code);
+            let detail =
+                format!("{} has {}, down from {had}", quoted(after), crate::text::count(has, "case"));
+            is_lost.then(|| at_first_removal(file, before.lines.clone(), after, detail))
+        };
+        let accepts_failure = || {
+            let at = ACCEPTS_FAILURE.find(is).filter(|_| !ACCEPTS_FAILURE.is_match(was))?.start();
+            let detail = format!("{} now accepts a failure", quoted(after));
+            Some(Finding::at(TestWeakened, Side::New, new.line_of(after.bytes.start + at), detail))
+        };
+        let lost = lost_assertions(file, before, after, &gains).or_else(fewer_cases);
+        if let Some(finding) = lost.or_else(accepts_failure).or_else(new_values) {
             found.add(finding.named(after.names()).with_content(&new.text[after.body.clone()]));
         }
     }
@@ -93,12 +114,21 @@ fn lost_assertions(
     } else {
         return None;
     };
-    let is_removed = |line: &usize| file.runs.iter().any(|run| run.old.contains(line));
     let lines = lost.into_iter().chain(&had).map(|each| file.source(Side::Old).line_of(each.bytes.start));
-    Some(match lines.chain(before.lines.clone()).find(is_removed) {
+    Some(at_first_removal(file, lines.chain(before.lines.clone()), after, detail))
+}
+
+/// A finding at the first of these old lines that is gone, or else at the test.
+fn at_first_removal(
+    file: &FileChange<'_>,
+    mut lines: impl Iterator<Item = usize>,
+    test: &Definition,
+    detail: String,
+) -> Finding {
+    match lines.find(|line| file.runs.iter().any(|run| run.old.contains(line))) {
         Some(line) => Finding::at(TestWeakened, Side::Old, line, detail),
-        None => Finding::at(TestWeakened, Side::New, after.line, detail),
-    })
+        None => Finding::at(TestWeakened, Side::New, test.line, detail),
+    }
 }
 
 /// A test's own assertions, and those of the file's helpers once for each call.

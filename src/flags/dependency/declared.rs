@@ -24,7 +24,7 @@ impl Manifest<'_> {
 
     /// For formats that are lines: each without its comment and the space around it.
     pub fn lines(&self, comment: &str) -> impl Iterator<Item = &str> {
-        self.text.lines().map(move |line| {
+        self.text.lines().flat_map(|line| line.split('\r')).map(move |line| {
             let starts_comment = |&(at, _): &(usize, &str)| at == 0 || line[..at].ends_with([' ', '\t']);
             line[..line.match_indices(comment).find(starts_comment).map_or(line.len(), |(at, _)| at)].trim()
         })

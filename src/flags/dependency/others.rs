@@ -51,7 +51,8 @@ pub fn go_module(file: &Manifest<'_>, declared: &mut Declared) -> Option<()> {
         major.map_or(path, |(module, _)| module).to_owned()
     };
     let mut block = None;
-    for (code, line) in file.lines("//").zip(file.text.lines()) {
+    for line in file.text.lines() {
+        let code = line.split("//").next().unwrap_or_default();
         let words = Vec::from_iter(block.into_iter().chain(code.split_whitespace()));
         match words[..] {
             [verb, "("] => block = Some(verb),

@@ -37,6 +37,7 @@ fn findings(case: &str, line_end: &str) -> Vec<String> {
             runs,
             excerpts: excerpts.each_ref(),
             lineless_key: None,
+            is_binary: false,
             spans: Vec::new(),
             rationales: Vec::new(),
         });

@@ -37,6 +37,7 @@ fn manifests() {
         ("pyproject.toml", "", "[tool.poetry.dependencies]\npython = '3'\ne = { git = 'https://git.test/o/e' }\n", "adds e from git.test/o/e"),
         ("requirements.txt", "a==1\n", "a==2 \\\n  --hash=sha256:0\n# b\n-r c.txt\n-e .\n", ""),
         ("requirements-dev.txt", "a==1\n", "--extra-index-url https://py.test/simple\na==1\nf\n", "takes packages from py.test; adds f"),
+        ("requirements.txt", "a\n", "a\r# b\ri\r", "adds i"),
         ("setup.py", "setup(install_requires=['a'])\n", "setup(name='n', install_requires=['a', 'g[h]'])\n", "adds g"),
         ("go.mod", go, "module m\nrequire (\n\tx.org/a v1.0.0\n\tx.org/b v1.0.0\n\tx.org/c v1.0.0 // indirect\n)\n", "adds x.org/b"),
         ("go.mod", go, "module m\nrequire x.org/a/v2 v2.0.0\n", ""),
@@ -93,4 +94,16 @@ fn a_manifest_accounts_for_the_packages_of_its_lock_file_but_not_for_their_hosts
     sandbox.write("package-lock.json", npm_lock(&[("a", "registry.npmjs.org"), ("b", "npm.test")]));
     let flags = listed(&sandbox.ovr(&["coverage", "--json"]).json());
     assert_eq!(flags, ["dependency package-lock.json:6", "dependency package.json:2"]);
+}
+
+#[test]
+fn a_manifest_in_utf16_is_read_like_any_other() {
+    let sandbox = Sandbox::new();
+    sandbox.write("requirements.txt", "a\n");
+    sandbox.commit();
+    sandbox.write(
+        "requirements.txt",
+        Vec::from_iter("\u{FEFF}a\r\nb\r\n".encode_utf16().flat_map(u16::to_le_bytes)),
+    );
+    assert_eq!(sandbox.ovr(&["coverage", "--json"]).json()["flags"][0]["detail"], "adds b");
 }
