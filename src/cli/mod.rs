@@ -10,6 +10,7 @@ mod install;
 mod output;
 mod protocol;
 mod prune;
+mod report;
 mod serve;
 mod setup;
 mod show;
@@ -58,6 +59,8 @@ enum Command {
     Approve(verdict::ApproveArgs),
     /// Send a ticket's newest delivery back, with its open comments
     SendBack(verdict::Args),
+    /// Print a ticket's story as a pull request's description, a commit message or a rationale file
+    Report(report::Args),
     /// Register this folder; in a plain folder, turn version control on
     Init,
     /// Drop the checkpoints of long-finished tickets, after asking
@@ -114,6 +117,7 @@ fn dispatch(cli: Cli) -> Result<ExitCode> {
         Some(Command::Check(args)) => return check::run(&args, cli.source),
         Some(Command::Approve(args)) => verdict::approve(args, cli.source),
         Some(Command::SendBack(args)) => verdict::send_back(args, cli.source),
+        Some(Command::Report(args)) => report::run(&args, cli.source),
         Some(Command::Init) => init::run(&Folders::find()?),
         Some(Command::Prune(args)) => prune::run(&args, &Folders::find()?),
         Some(Command::Protocol(never)) => match never {},

@@ -50,6 +50,12 @@ impl TicketDetail {
         standing(&self.verdicts)
     }
 
+    /// The standing verdict, if it approves the newest delivery.
+    pub fn approval(&self) -> Option<&Verdict> {
+        let newest = &self.deliveries.last()?.id;
+        self.standing_verdict().filter(|it| it.kind == VerdictKind::Approve && it.delivery_id == *newest)
+    }
+
     /// The stored result of the checks on the delivery under review.
     pub fn current_checks(&self) -> Option<&Arc<CheckRun>> {
         self.checks.iter().rfind(|run| self.is_current(run))

@@ -8,6 +8,7 @@ mod local;
 mod memo;
 mod overlord;
 mod reach_agent;
+mod report;
 mod resume;
 mod reviewer;
 mod source;

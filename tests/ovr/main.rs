@@ -21,6 +21,7 @@ mod overlord;
 mod places;
 mod protocol;
 mod random_flows;
+mod report_command;
 mod repositories;
 mod revert;
 mod reverted;
