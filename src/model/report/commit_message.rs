@@ -42,10 +42,11 @@ fn pattern(source: &str) -> Regex {
 }
 
 /// What git, `git am` or this reader may obey at the start of a line: a key, a comment, or the start of a patch.
-static NOT_PROSE: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(?:[\w-]+\s*:|[^\w\s]|diff -|From )"));
+static NOT_PROSE: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"^(?:[\w-]+\s*:|(?:fixup|squash|amend)!|[^\w\s]|diff -|From )"));
 /// The same for a subject, where `fix: …` and `[ui] …` are ordinary and `fixup! …` is a command.
 static NOT_A_SUBJECT: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"^(?:\w*-[\w-]*\s*:|Reason:|\w+! |[^\w\[]|diff -|From )"));
+    LazyLock::new(|| pattern(r"^(?:\w*-[\w-]*\s*:|Reason:|(?:fixup|squash|amend)!|[^\w\[]|diff -|From )"));
 /// Anywhere in a message, these turn CI off.
 static SKIPS_CI: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?i)\[((?:skip|no)[ _-](?:ci|actions)|(?:ci|actions)[ _-]skip)\]"));

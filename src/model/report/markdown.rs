@@ -69,7 +69,7 @@ fn line(text: &str) -> String {
             for (at, c) in word.char_indices() {
                 let starts_block = written.is_empty() && "-+=:".contains(c)
                     || at > 0 && ".)".contains(c) && written.bytes().all(|byte| byte.is_ascii_digit());
-                written.extend((starts_block || "\\`*_[]<>&|~$#".contains(c)).then_some('\\'));
+                written.extend((starts_block || "\\`*_[]<>&|~^$#".contains(c)).then_some('\\'));
                 written.push(c);
             }
         }
