@@ -1,12 +1,11 @@
 //! Everything that a review depends on, as one value.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::carried::Carried;
-use super::reverted::SentBack;
-use crate::git::{Objects, Tree};
+use crate::git::{Change, Objects, Tree};
 use crate::model::{Manifest, NotCaptured, Rationales, RecordedRationale, RepoPath, Stamps};
 
 pub struct Input {
@@ -41,6 +40,20 @@ pub struct Place {
     /// The files that a server without rationales lists as touched.
     pub listed: HashSet<RepoPath>,
     pub notices: Vec<String>,
+}
+
+/// A delivery that was sent back.
+#[derive(Default)]
+pub struct SentBack {
+    /// Its base and its tree.
+    pub trees: [Tree; 2],
+    pub changes: Vec<Change>,
+    /// The files of `changes` that are now as they were before the work.
+    pub put_back: BTreeSet<RepoPath>,
+    /// The rationales that were recorded in the round after it, by their indexes.
+    pub answers: HashSet<usize>,
+    /// For a rationale that was sent again, the tree at that time.
+    pub repeated: HashMap<usize, Tree>,
 }
 
 /// Where the working tree is, which a rationale with an absolute path needs.

@@ -33,11 +33,10 @@ pub use comparison::{ChangedFile, Comparison, NoDiff, ObjectiveSummary, Texts};
 pub use file::FileReview;
 pub use gap_list::list_gaps;
 pub use gaps::{Gap, GapKind};
-pub use input::{CheckpointTrees, Input, Place, RecordedIn, WorktreeRoot};
+pub use input::{CheckpointTrees, Input, Place, RecordedIn, SentBack, WorktreeRoot};
 pub use locations::LocationClaim;
 pub use reasons::Reason;
 pub use resolve::{PathResolver, ResolvedPath, only_reading, tidy};
-pub use reverted::SentBack;
 pub use round::{RationaleChange, RoundRationale};
 pub use skeleton::{Skeleton, SkeletonLimit};
 

@@ -1,26 +1,12 @@
 //! Files that were put back after a send-back, and the rationales that are no orphans for that reason.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::input::{CheckpointTrees, RecordedIn, WorktreeRoot};
+use super::input::{CheckpointTrees, RecordedIn, SentBack, WorktreeRoot};
 use super::resolve::{Orphan, PathResolver, ResolvedPath};
 use crate::error::Result;
-use crate::git::{Change, Objects, Tree, unless_missing};
+use crate::git::{Objects, Tree, unless_missing};
 use crate::model::{RecordedRationale, RepoPath};
-
-/// A delivery that was sent back.
-#[derive(Default)]
-pub struct SentBack {
-    /// Its base and its tree.
-    pub trees: [Tree; 2],
-    pub changes: Vec<Change>,
-    /// The files of `changes` that are now as they were before the work.
-    pub put_back: BTreeSet<RepoPath>,
-    /// The rationales that were recorded in the round after it, by their indexes.
-    pub answers: HashSet<usize>,
-    /// For a rationale that was sent again, the tree at that time.
-    pub repeated: HashMap<usize, Tree>,
-}
 
 /// A file that was changed in a delivery that was sent back, and is now as it was before the work.
 #[derive(Clone, Debug, PartialEq, Eq)]
