@@ -60,6 +60,8 @@ pub struct Found {
     /// The other ends of moves: a test that was added, or a silencing comment that was removed. Each has its
     /// fingerprints, and cancels at most one finding.
     pub counterparts: Vec<(FlagKind, Vec<u64>)>,
+    /// The fingerprints of new helpers for tests. Each cancels any number of findings, since many tests may call it.
+    pub helpers: Vec<u64>,
     /// The file did not parse or took too long, so patterns were used instead.
     pub by_patterns: bool,
 }

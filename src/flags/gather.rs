@@ -44,6 +44,10 @@ pub fn gather(
 
 /// Pairs findings with counterparts: within each file first, so that the finding that is left is the new one.
 fn drop_moved(found: &mut [Found]) {
+    let helpers = HashSet::<u64>::from_iter(found.iter().flat_map(|it| it.helpers.iter().copied()));
+    for found in found.iter_mut() {
+        found.findings.retain(|finding| !finding.fingerprints.iter().any(|it| helpers.contains(it)));
+    }
     let mut counterparts: HashMap<(Option<usize>, FlagKind, u64), Vec<usize>> = HashMap::new();
     let all =
         found.iter().enumerate().flat_map(|(file, it)| it.counterparts.iter().map(move |each| (file, each)));

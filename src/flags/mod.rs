@@ -16,6 +16,7 @@ mod guardrail;
 mod hidden;
 mod kind;
 mod line_rules;
+mod lost_assertions;
 mod permission;
 mod rules;
 mod secret;

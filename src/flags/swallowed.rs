@@ -95,9 +95,10 @@ fn no_longer_throws(file: &FileChange<'_>, run: &Run) -> Option<usize> {
     let thrown = run.old.clone().map(|line| file.line(Side::Old, line)).find(|text| THROWS.is_match(text))?;
     let source = file.source(Side::New);
     let code = |line: usize| source.code[source.line(line)].trim_ascii_end();
-    let is_inside = |line: &usize| code(*line).is_empty() || indentation(code(*line)) >= indentation(thrown);
-    let handler = (0..run.new.start).rev().find(|line| !is_inside(line))?;
-    let mut body = (handler + 1..=source.line_of(source.code.len())).take_while(is_inside);
+    let depth = |line: usize| indentation(code(line)).unwrap_or(usize::MAX);
+    let handler = (0..run.new.start).rev().find(|&line| Some(depth(line)) < indentation(thrown))?;
+    let rest = handler + 1..=source.line_of(source.code.len());
+    let mut body = rest.take_while(|&line| depth(line) > depth(handler));
     (CATCHES.is_match(code(handler)) && body.all(|line| LOGS.is_match(code(line)))).then_some(handler)
 }
 
