@@ -129,7 +129,7 @@ mod tests {
         let regex = |text| Pattern::plain(text).unwrap().as_regex();
         let found = |text, line: &str| regex(text).unwrap().unwrap().matches(line.as_bytes());
         assert_eq!(found(r"p\S+$", "put Put\r\n").first(), Some(&(4..7)));
-        assert_eq!(found("x*|^P", "a put"), []);
+        assert!(found("x*|^P", "a put").is_empty());
         assert_eq!(regex("put(").unwrap().unwrap_err(), "unclosed group");
         assert!(regex("put").is_none());
     }
