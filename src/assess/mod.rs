@@ -36,7 +36,7 @@ pub use gaps::{Gap, GapKind};
 pub use input::{CheckpointTrees, Input, Place, RecordedIn, SentBack, WorktreeRoot};
 pub use locations::LocationClaim;
 pub use reasons::Reason;
-pub use resolve::{PathResolver, ResolvedPath, only_reading, tidy};
+pub use resolve::{PathResolver, ResolvedPath, tidy};
 pub use round::{RationaleChange, RoundRationale};
 pub use skeleton::{Skeleton, SkeletonLimit};
 

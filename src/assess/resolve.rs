@@ -212,13 +212,6 @@ impl<'a> PathResolver<'a> {
     }
 }
 
-/// The path that a rationale names, if its spelling can be read in one way only.
-pub fn only_reading(recorded: &RecordedRationale, root: &WorktreeRoot) -> Option<RepoPath> {
-    let readings = readings_of(&recorded.rationale.file_path, &recorded.folder, root);
-    let first = readings.first().filter(|first| readings.iter().all(|other| other == *first))?;
-    Some(first.as_str().into())
-}
-
 /// In one letter case, and with accents composed: macOS hands names out decomposed.
 fn folded(name: &str) -> String {
     name.nfc().flat_map(char::to_lowercase).collect()

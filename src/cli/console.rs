@@ -2,11 +2,11 @@
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, mpsc};
+use std::sync::{Arc, Mutex};
 
 use super::source::{Setup, SourceFlags, worktree_here};
 use crate::config::Folders;
-use crate::console::{self, Compare, DiffStart, EarlyFile, Start};
+use crate::console::{self, Compare, DiffStart, Start};
 use crate::demo::Demo;
 use crate::error::Result;
 use crate::history::Range;
@@ -49,9 +49,9 @@ pub fn diff(args: DiffArgs) -> Result<()> {
         rationale_files: rationales,
         data_folder: folders.data.clone(),
     });
-    let (compare, early_file) = start_comparing(range);
+    let compare = start_comparing(range);
     let first_file = first_rationales.and_then(|file| first_named_in(&file));
-    let start = DiffStart { compare, early_file, review, title, first_file, print_comments };
+    let start = DiffStart { compare, review, title, first_file, print_comments };
     console::run(reviewer, &config, &folders, Start::Diff(start))
 }
 
@@ -67,15 +67,13 @@ fn first_named_in(file: &Path) -> Option<String> {
 }
 
 /// The first comparison gets under way at once: git then runs while the console starts.
-fn start_comparing(range: Arc<Range>) -> (Compare, EarlyFile) {
-    let ((sender, early_files), early) = (mpsc::channel(), Arc::clone(&range));
-    let first = Mutex::new(Some(std::thread::spawn(move || early.compare(Some(sender)))));
-    let compare = move || {
+fn start_comparing(range: Arc<Range>) -> Compare {
+    let started = Arc::clone(&range);
+    let first = Mutex::new(Some(std::thread::spawn(move || started.compare())));
+    Arc::new(move || {
         let first = first.lock().ok().and_then(|mut first| first.take());
-        first.and_then(|running| running.join().ok()).unwrap_or_else(|| range.compare(None))
-    };
-    let early_files = Mutex::new(early_files);
-    (Arc::new(compare), Arc::new(move || early_files.lock().ok()?.recv().ok()))
+        first.and_then(|running| running.join().ok()).unwrap_or_else(|| range.compare())
+    })
 }
 
 /// The user's theme and keys apply; the user's store is never opened.

@@ -53,7 +53,7 @@ pub fn run(args: &Args, flags: SourceFlags) -> Result<()> {
                 rationale_files,
                 data_folder: Folders::find()?.data,
             }
-            .compare(None)?
+            .compare()?
         }
     };
     let assessment = comparison.assess()?;

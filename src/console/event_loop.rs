@@ -135,12 +135,6 @@ impl<T: Terminal> EventLoop<T> {
                     ran.unwrap_or_else(|error| self.frame.status.show_error(error));
                 }
                 Some(Request::Notify(how, text)) => self.terminal.notify(how, &text),
-                Some(Request::DropHeldInput) if !self.typed_ahead.is_empty() => {
-                    self.typed_ahead.clear();
-                    self.frame
-                        .status
-                        .show_note("The file changed while it loaded, so your keys were not applied.".into());
-                }
                 Some(Request::PrintOnExit(text)) => self.printed = Some(text),
                 Some(Request::Fail(error)) => self.outcome = Some(Err(error)),
                 _ => {}

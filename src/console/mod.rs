@@ -35,7 +35,7 @@ mod workflow;
 use std::io::Write;
 
 pub use features::{Feature, check_settings, features};
-pub use review::{Compare, DiffStart, EarlyFile};
+pub use review::{Compare, DiffStart};
 
 use crate::config::{Config, Folders};
 use crate::error::Result;

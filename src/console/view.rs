@@ -128,8 +128,6 @@ pub enum Request {
     ShowChanges(Scope),
     /// A verdict on the open ticket was stored: the frame offers undo and opens the next ticket.
     VerdictGiven(Box<Verdict>),
-    /// Forgets the input that waits for the screen to load.
-    DropHeldInput,
     /// Loads the inbox and the open ticket again.
     Reload,
     /// Closes the console, and the command fails with this error.

@@ -15,7 +15,6 @@ mod loose;
 mod nested;
 mod nested_work;
 mod objects;
-mod one_file;
 mod places;
 mod prune;
 mod raw;

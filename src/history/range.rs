@@ -2,10 +2,8 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::mpsc::Sender;
 
 use super::compare::LoadedComparison;
-use super::early_file::{compare_if_modified, first_file, narrow};
 use super::input::root;
 use super::manifest::changed_manifest;
 use crate::assess::{CheckpointTrees, Comparison, Input, Place};
@@ -22,19 +20,13 @@ pub struct Range {
 }
 
 impl Range {
-    /// `early_files` may get a comparison of the first file alone, before `git status` runs.
-    pub fn compare(&self, early_files: Option<Sender<LoadedComparison>>) -> Result<LoadedComparison> {
+    pub fn compare(&self) -> Result<LoadedComparison> {
         let Self { worktree, revisions, rationale_files, data_folder } = self;
         let (base, head) = revisions.as_ref().map_or(Ok((None, None)), |range| ends(worktree, range))?;
         let objects = Arc::new(Objects::open(Some(worktree), None));
         let within =
             |path: &Path| Some(RepoPath::from(path.canonicalize().ok()?.strip_prefix(&worktree.root).ok()?));
         let rationales = read_all(rationale_files, &within(Path::new(".")).unwrap_or_default().to_string())?;
-        if let Some(early_files) = early_files.filter(|_| head.is_none())
-            && let Some(early) = self.early_file(&objects, base, &rationales)
-        {
-            _ = early_files.send(early.into());
-        }
         let (mut place, mut checked_out) = (Place { objects: objects.clone(), ..Place::default() }, None);
         if head.is_some() {
             (place.old, place.new) = (objects.tree_of(base)?, objects.tree_of(head)?);
@@ -49,16 +41,6 @@ impl Range {
         let mut input = self.input(place, checked_out, rationales)?;
         input.manifests.extend(changed_manifest(&input.place)?);
         Ok(Comparison::new(input)?.into())
-    }
-
-    fn early_file(&self, objects: &Arc<Objects>, base: Option<Oid>, all: &Rationales) -> Option<Comparison> {
-        let (path, about_it) = first_file(all, &self.worktree.root)?;
-        let (head, tree) = self.worktree.scan_one_file(objects, &path)?;
-        let base = base.unwrap_or(head);
-        let [old, new] = narrow(objects, [objects.tree_of(Some(base)).ok()?, tree], path)?;
-        let place =
-            Place { objects: objects.clone(), old, new, base: Some(base.to_string()), ..Place::default() };
-        compare_if_modified(self.input(place, Some(head), about_it).ok()?)
     }
 
     /// Every rationale counts as recorded on the new side, while `checked_out` was `HEAD`.

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use super::compare::{LoadedComparison, Scope};
 use super::current_work::with_retries;
-use super::early_file::{compare_if_modified, first_file, narrow};
 use super::ticket_history::{TicketHistory, last_worktree};
 use crate::assess::{Assessment, Comparison, NoDiff};
 use crate::error::Result;
@@ -44,19 +43,6 @@ pub fn compare_ticket(store: &Arc<Store>, shown: &TicketDetail, scope: &Scope) -
         loaded.edit().notices.insert(0, SKIPPED_CHECK.into());
     }
     Ok(loaded)
-}
-
-/// The first file of `Scope::Current`, if that is a delivery. It runs no git.
-pub fn early_file_of_ticket(store: &Arc<Store>, shown: &TicketDetail) -> Option<LoadedComparison> {
-    let delivery = shown.delivery_under_review().ok()?;
-    let (path, about_it) = first_file(&shown.rationales, &shown.checkpoints.last()?.capture.worktree)?;
-    let history = TicketHistory::new(store, Ok(None), shown.checkpoints.clone(), about_it);
-    let index = history.position(delivery.checkpoint_id.as_ref()?).ok()?;
-    let trees = narrow(&history.objects, history.trees(index).ok()?, path)?;
-    let mut comparison =
-        compare_if_modified(history.whole_work(&shown.checkpoints[index].capture, trees, Some(index)).ok()?)?;
-    comparison.notices.splice(..0, delivery.skipped_check.then(|| SKIPPED_CHECK.into()));
-    Some(comparison.into())
 }
 
 /// For `deliver`: at a checkpoint that is not stored yet, with the ticket's `rationales` as they are to be.

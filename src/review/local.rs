@@ -219,8 +219,4 @@ impl OptionalFeatures for Local {
     fn top_tickets(&self, count: u32) -> Result<Option<Vec<Ticket>>> {
         self.store.read(|db| db.top_tickets(count)).map(Some)
     }
-
-    fn early_file(&self, ticket: &TicketDetail) -> Option<LoadedComparison> {
-        history::early_file_of_ticket(&self.store, ticket)
-    }
 }

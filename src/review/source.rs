@@ -73,11 +73,6 @@ pub trait OptionalFeatures {
         Ok(None)
     }
 
-    /// A comparison of the first file of `Scope::Current` alone, if that loads much sooner than the whole.
-    fn early_file(&self, _ticket: &TicketDetail) -> Option<LoadedComparison> {
-        None
-    }
-
     /// The agent that `launch` would start after a send-back.
     fn launchable_agent(&self, _ticket_id: &TicketId, _verdict: &Verdict) -> Option<String> {
         None

@@ -6,7 +6,7 @@ use std::time::SystemTime;
 
 use super::compared::{File, Findings};
 use super::loader::{self, Message, Replacement};
-use super::subject::{Compare, EarlyFile};
+use super::subject::Compare;
 use crate::assess::Gap;
 use crate::console::jobs::Jobs;
 use crate::console::view::Cx;
@@ -24,7 +24,7 @@ pub enum Arrived {
 }
 
 pub struct ComparisonState {
-    /// Until `outlined` it is empty, or has the first file alone.
+    /// Empty until `outlined`.
     pub comparison: Arc<LoadedComparison>,
     pub outlined: bool,
     pub files: Vec<Option<File>>,
@@ -39,27 +39,16 @@ pub struct ComparisonState {
 }
 
 impl ComparisonState {
-    pub fn load(compare: Compare, early_file: Option<EarlyFile>, follows_tree: bool, cx: &Cx) -> Self {
+    pub fn load(compare: Compare, follows_tree: bool, cx: &Cx) -> Self {
         let (mut jobs, began) = (cx.jobs(), SystemTime::now());
         let first = Arc::clone(&compare);
-        jobs.read("compare", "Comparing", move |job| Ok(loader::stream(&first, early_file, job)));
+        jobs.read("compare", "Comparing", move |job| Ok(loader::stream(&first, job)));
         let (comparison, outlined, files, findings, failure, watched) = Default::default();
         Self { comparison, outlined, files, findings, failure, compare, follows_tree, watched, began, jobs }
     }
 
     pub fn file(&self, index: usize) -> Option<&File> {
         self.files.get(index)?.as_ref()
-    }
-
-    /// The first file, if it has loaded ahead of the outline (the list of changed files).
-    pub fn early_file(&self) -> Option<&File> {
-        self.file(0).filter(|_| !self.outlined)
-    }
-
-    pub fn drop_early_file(&mut self) {
-        if !self.outlined {
-            (self.comparison, self.files) = Default::default();
-        }
     }
 
     /// Also empty while the gaps are still unknown, when `findings` is `None`.
@@ -87,13 +76,8 @@ impl ComparisonState {
 
     fn take(&mut self, message: Message) -> Arrived {
         match message {
-            Message::EarlyFile(comparison, file) => {
-                (self.comparison, self.files) = (comparison, vec![Some(file)]);
-                Arrived::Comparison
-            }
-            Message::Outlined(comparison, files) => {
+            Message::Outlined(comparison) => {
                 self.files = vec![None; comparison.outline.len()];
-                files.into_iter().for_each(|(index, file)| self.files[index] = Some(file));
                 (self.comparison, self.outlined) = (comparison, true);
                 Arrived::Comparison
             }
@@ -119,7 +103,6 @@ impl ComparisonState {
                 Arrived::Comparison
             }
             Message::Failed(error) => {
-                self.drop_early_file();
                 (self.findings, self.failure) = (None, Some(error));
                 Arrived::Findings
             }

@@ -37,7 +37,7 @@ pub struct Part {
 impl Content {
     pub fn open(subject: Subject, cx: &Cx) -> Self {
         let compare = subject.compare(Scope::Current, &cx.reviewer);
-        let whole = ComparisonState::load(compare, Some(subject.early_file(&cx.reviewer)), true, cx);
+        let whole = ComparisonState::load(compare, true, cx);
         let notes = CachedNotes::open(subject.review(), cx);
         let mut content = Self {
             subject,
@@ -53,8 +53,7 @@ impl Content {
 
     /// Discards the comparisons and loads new ones, after a new delivery.
     pub fn start_over(&mut self, cx: &Cx) {
-        self.whole =
-            ComparisonState::load(self.subject.compare(Scope::Current, &cx.reviewer), None, true, cx);
+        self.whole = ComparisonState::load(self.subject.compare(Scope::Current, &cx.reviewer), true, cx);
         self.flags = FlagSearch::new(cx);
         self.show_round(cx);
     }
@@ -100,12 +99,7 @@ impl Content {
         self.part = name.map(|name| {
             let follows_tree = !matches!(scope, Scope::Between { .. });
             let compare = self.subject.compare(scope.clone(), &cx.reviewer);
-            Part {
-                changes: ComparisonState::load(compare, None, follows_tree, cx),
-                scope,
-                name,
-                origin: None,
-            }
+            Part { changes: ComparisonState::load(compare, follows_tree, cx), scope, name, origin: None }
         });
         if self.part.is_none() && self.whole.outlined {
             self.notes.place_in(&self.whole.comparison);

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant, SystemTime};
 
 use super::compared::{File, Findings, Moved};
-use super::subject::{Compare, EarlyFile};
+use super::subject::Compare;
 use crate::assess::{Assessment, ChangedFile, Comparison, FileReview, FileStatus};
 use crate::console::jobs::Job;
 use crate::diff::moved::{self, Block, Move, Place};
@@ -22,8 +22,7 @@ const EAGER_FILES: usize = 3;
 const BATCH_TIME: Duration = Duration::from_millis(60);
 
 pub enum Message {
-    EarlyFile(Arc<LoadedComparison>, File),
-    Outlined(Arc<LoadedComparison>, Vec<(usize, File)>),
+    Outlined(Arc<LoadedComparison>),
     Files(Vec<(usize, File)>),
     Found(Arc<Findings>),
     Replaced(Replacement),
@@ -42,43 +41,25 @@ pub struct Replacement {
 
 /// What has not gone to the screen yet.
 struct Unsent {
-    outline: Option<Arc<LoadedComparison>>,
     files: Vec<(usize, File)>,
     sent: Instant,
 }
 
 impl Unsent {
     fn send(&mut self, job: &Job<Message>) {
-        let files = std::mem::take(&mut self.files);
-        job.send(match self.outline.take() {
-            Some(comparison) => Message::Outlined(comparison, files),
-            None => Message::Files(files),
-        });
+        job.send(Message::Files(std::mem::take(&mut self.files)));
         self.sent = Instant::now();
     }
 }
 
 /// Sends each piece as soon as it is known.
-pub fn stream(compare: &Compare, early_file: Option<EarlyFile>, job: &Job<Message>) -> Message {
-    let early = early_file.and_then(|early_file| {
-        let comparison = early_file()?;
-        let file = File::new(Arc::new(comparison.review(0).ok()?), &comparison);
-        Some(Message::EarlyFile(Arc::new(comparison), file))
-    });
-    let early = early.is_some_and(|message| job.send(message));
-    // Lets the UI thread draw the early file: it is often woken on this same core.
-    std::thread::yield_now();
+pub fn stream(compare: &Compare, job: &Job<Message>) -> Message {
     let comparison = match compare() {
         Ok(comparison) => Arc::new(comparison),
         Err(error) => return Message::Failed(error),
     };
-    let mut unsent =
-        Unsent { outline: Some(Arc::clone(&comparison)), files: Vec::new(), sent: Instant::now() };
-    // After an early file, the outline is sent with the first file, so that the screen does not go blank.
-    if !early {
-        unsent.send(job);
-    }
-    let unsent = Mutex::new(unsent);
+    job.send(Message::Outlined(Arc::clone(&comparison)));
+    let unsent = Mutex::new(Unsent { files: Vec::new(), sent: Instant::now() });
     let assessed = comparison.assess_with(threads(), &|index, review| {
         let file = File::new(Arc::clone(review), &comparison);
         let mut unsent = unsent.lock().unwrap_or_else(PoisonError::into_inner);
@@ -86,7 +67,7 @@ pub fn stream(compare: &Compare, early_file: Option<EarlyFile>, job: &Job<Messag
         let is_due = index < EAGER_FILES
             || index + 1 == comparison.outline.len()
             || unsent.sent.elapsed() > BATCH_TIME;
-        if is_due && (index == 0 || unsent.outline.is_none()) {
+        if is_due {
             job.progress(format!("Comparing file {} of {}", index + 1, comparison.outline.len()));
             unsent.send(job);
         }

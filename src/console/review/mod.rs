@@ -31,4 +31,4 @@ mod view;
 mod waiting;
 
 pub use state::Review;
-pub use subject::{Compare, DiffStart, EarlyFile, Subject};
+pub use subject::{Compare, DiffStart, Subject};

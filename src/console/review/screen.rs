@@ -25,8 +25,7 @@ const SIDEBAR_FROM: u16 = 70;
 impl Review {
     pub(super) fn draw_screen(&mut self, area: Rect, buffer: &mut Buffer, cx: &Cx) {
         let shown = self.content.shown();
-        if shown.files.is_empty()
-            && !shown.outlined
+        if !shown.outlined
             && let Some(file) = self.content.subject.likely_first_file()
         {
             cx.highlighter.warm_up(file);

@@ -10,15 +10,11 @@ use crate::review::Reviewer;
 /// Makes a comparison afresh. It blocks.
 pub type Compare = Arc<dyn Fn() -> Result<LoadedComparison> + Send + Sync>;
 
-/// Waits for the early file: a comparison of the first file alone, shown while the rest loads.
-pub type EarlyFile = Arc<dyn Fn() -> Option<LoadedComparison> + Send + Sync>;
-
 /// What `ovr diff` opens.
 #[derive(Clone)]
 pub struct DiffStart {
     /// Called again whenever the working tree changes under it.
     pub compare: Compare,
-    pub early_file: EarlyFile,
     /// Where its marks and comments are kept.
     pub review: String,
     pub title: String,
@@ -60,16 +56,6 @@ impl Subject {
                 detail.rationales.first().map(|recorded| recorded.rationale.file_path.as_str())
             }
             Self::Diff(start) => start.first_file.as_deref(),
-        }
-    }
-
-    pub fn early_file(&self, reviewer: &Reviewer) -> EarlyFile {
-        match self {
-            Self::Ticket(detail) => {
-                let (detail, source) = (Arc::clone(detail), Arc::clone(&reviewer.source));
-                Arc::new(move || source.early_file(&detail))
-            }
-            Self::Diff(start) => Arc::clone(&start.early_file),
         }
     }
 

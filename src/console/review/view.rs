@@ -129,7 +129,6 @@ impl View for Review {
                 Message::Copy(feedback) => dialogs::copy(feedback, cx),
             }
         }
-        let early = self.content.whole.early_file().cloned();
         self.update_content(cx);
         self.update_flags(cx);
         // A new layout would show the comment that is being typed.
@@ -138,7 +137,7 @@ impl View for Review {
             let (stream, inputs) = self.view(cx);
             stream.refresh(&arrived, inputs);
         }
-        self.stop_waiting(early, cx);
+        self.stop_waiting(cx);
         if let Some(dialog) = &mut self.dialog {
             let outcome = dialog.update(&mut self.content, cx);
             self.handle_outcome(outcome, cx);

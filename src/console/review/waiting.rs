@@ -1,11 +1,9 @@
 //! Holds keys back until the part of the review that they need has loaded.
 
 use super::Review;
-use super::compared::File;
 use super::sidebar::Focus;
 use crate::console::keys::Action;
-use crate::console::view::{Cx, Request};
-use crate::model::RepoPath;
+use crate::console::view::Cx;
 
 impl Review {
     pub(super) fn is_waiting(&self) -> bool {
@@ -37,20 +35,8 @@ impl Review {
         }
     }
 
-    /// Runs after each update. `early` is the early file that was on screen before the update.
-    pub(super) fn stop_waiting(&mut self, early: Option<File>, cx: &mut Cx) {
-        let whole = &mut self.content.whole;
-        let is_another = |path: &RepoPath| whole.early_file().is_some_and(|file| file.review.path != *path);
-        if self.waiting.resumed_file.as_ref().is_some_and(is_another) {
-            whole.drop_early_file();
-            self.stream.invalidate();
-        }
-        // Keys typed while the early file showed must not act on lines that the user has not seen.
-        let is_outdated =
-            |seen: File| whole.outlined && whole.file(0).is_none_or(|file| file.keys != seen.keys);
-        if self.content.part.is_none() && early.is_some_and(is_outdated) {
-            cx.request(Request::DropHeldInput);
-        }
+    /// Runs after each update.
+    pub(super) fn stop_waiting(&mut self, cx: &mut Cx) {
         let shown = self.content.shown();
         self.waiting.resumed_file.take_if(|path| {
             shown.outlined && shown.comparison.find(path).is_none_or(|index| shown.file(index).is_some())

@@ -138,28 +138,19 @@ fn held_up_diff(sandbox: &Sandbox) -> Pty {
 }
 
 #[test]
-fn the_first_file_shows_while_git_status_runs_and_keys_wait_for_what_they_need() {
+fn keys_typed_while_git_status_runs_wait_for_what_they_need() {
     let sandbox = Sandbox::new();
     let mut pty = held_up_diff(&sandbox);
-    pty.wait("+ gee").wait("Why of Lengthen").wait("checking for gaps").wait("Files …").keys("]gj");
+    pty.wait("checking for gaps").wait("Comparing").keys("]gj");
     assert!(!pty.text().contains("of 1 read"), "{}", pty.text());
     sandbox.sh(OPEN_GATE);
     pty.wait("0 of 2 read · 1 gap").on("+ new 1").keys("Gk").on("new 90").quit();
 
     sandbox.sh("rm ../gate");
     let mut pty = held_up_diff(&sandbox);
-    pty.wait("Comparing").wait_gone("+ gee").keys("k");
+    pty.wait("Comparing").keys("k");
     sandbox.sh(OPEN_GATE);
     pty.on("new 89").quit();
-}
-
-#[test]
-fn keys_typed_at_the_first_file_do_not_mark_lines_that_came_later() {
-    let sandbox = Sandbox::new();
-    let mut pty = held_up_diff(&sandbox);
-    pty.wait("+ gee").keys("r").wait("Comparing");
-    sandbox.sh(&format!("echo later >>b/g; {OPEN_GATE}"));
-    pty.wait("your keys were not applied").wait("+ later").wait("0 of 2 read").quit();
 }
 
 #[test]
