@@ -25,7 +25,7 @@ use crate::formatting;
 use crate::model::{RepoPath, words};
 
 /// A file's claims are summed up once they come from this many checkpoints.
-const CARRY_FROM: usize = 8;
+pub const CARRY_FROM: usize = 8;
 
 /// One file's change, as it is under review.
 pub struct FileDiff<'a> {

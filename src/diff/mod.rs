@@ -3,6 +3,7 @@
 mod lines;
 mod map;
 pub mod moved;
+mod recent;
 
 use std::ops::Range;
 
@@ -14,6 +15,9 @@ use crate::error::{Error, Result};
 
 /// The unchanged lines that stand around a hunk.
 pub const CONTEXT: usize = 3;
+
+/// From this many lines on both sides together, a diff may take seconds and much memory.
+const LONG: usize = 10_000;
 
 /// Neighbouring changed lines: `old` became `new`. An empty range is the place between two lines.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -54,6 +58,14 @@ pub fn runs(old: &[u8], new: &[u8]) -> Result<Vec<Run>> {
     if old.is_empty() || new.is_empty() {
         return Ok(vec![Run { old: 0..old_length, new: 0..new_length }]);
     }
+    let compute = || by_libgit2(old, new, old_length + new_length);
+    if old_length + new_length < LONG {
+        return compute();
+    }
+    recent::or_compute(content_key(&[old, new]), compute)
+}
+
+fn by_libgit2(old: &[u8], new: &[u8], lines: usize) -> Result<Vec<Run>> {
     let mut options = git2::DiffOptions::new();
     // Without the indent heuristic, libgit2 places hunks differently from git.
     options.context_lines(0).interhunk_lines(0).indent_heuristic(true).force_text(true);
@@ -68,7 +80,7 @@ pub fn runs(old: &[u8], new: &[u8]) -> Result<Vec<Run>> {
         })
         .collect::<Result<Vec<Run>>>()?;
     // When libgit2 runs out of memory it may still succeed, with some hunks or none.
-    if accounts_for(&runs, old, new) { Ok(runs) } else { Err(no_room(old_length + new_length)) }
+    if accounts_for(&runs, old, new) { Ok(runs) } else { Err(no_room(lines)) }
 }
 
 /// Unlike `Lines`, this allocates nothing, so it can run before `ensure_room`.
@@ -80,7 +92,7 @@ fn count_lines(text: &[u8]) -> usize {
 fn ensure_room(lines: usize) -> Result<()> {
     const BYTES_PER_LINE: usize = 200;
     let mut room = Vec::<u8>::new();
-    let has_room = lines < 10_000 || room.try_reserve_exact(lines.saturating_mul(BYTES_PER_LINE)).is_ok();
+    let has_room = lines < LONG || room.try_reserve_exact(lines.saturating_mul(BYTES_PER_LINE)).is_ok();
     std::hint::black_box(room);
     if has_room { Ok(()) } else { Err(no_room(lines)) }
 }
@@ -162,6 +174,15 @@ mod tests {
         let (old, new) = (b"1\n2\n3\n4", b"0\n1\n2\n3\n4\n");
         let whole = runs(old, new).unwrap();
         assert_eq!([0, 1, 2].map(|count| accounts_for(&whole[..count], old, new)), [false, false, true]);
+    }
+
+    #[test]
+    fn a_long_files_diff_is_reused_only_for_the_same_two_sides() {
+        let old = "line\n".repeat(LONG);
+        let new = format!("first\n{old}");
+        let headers = |old: &str, new: &str| runs(old.as_bytes(), new.as_bytes()).unwrap()[0].header();
+        let found = [headers(&old, &new), headers(&new, &old), headers(&old, &new)];
+        assert_eq!(found, ["@@ -0,0 +1 @@", "@@ -1 +0,0 @@", "@@ -0,0 +1 @@"]);
     }
 
     #[test]

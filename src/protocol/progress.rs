@@ -148,6 +148,7 @@ impl Handler {
             .with(object_of([("followUpIntent", follow_up_intent.map(Json::from))]));
         let (ticket_id, workspace) = self.workspace_of(credentials)?;
         let mut observed = self.observe(workspace, &ticket_id, &changes, CheckpointKind::Objective)?;
+        observed.carry_if_due(&self.store, &ticket_id)?;
         self.store.write(|db| {
             let mut attached = credentials.check(db)?;
             if status.unwrap_or(attached.ticket.status) == Status::Execute {

@@ -1,5 +1,8 @@
 //! A call's checkpoint and the rationales pinned to it.
 
+use std::collections::HashSet;
+use std::sync::Arc;
+
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer};
 
@@ -9,9 +12,9 @@ use super::request::read;
 use super::schema::{Raw, Rule, object_of, requests};
 use super::session::Attached;
 use super::workspace::Workspace;
-use crate::coverage::CarriedFile;
+use crate::coverage::{CARRY_FROM, CarriedFile};
 use crate::error::Result;
-use crate::git::CheckpointLock;
+use crate::git::{CheckpointLock, unless_missing};
 use crate::history::{self, MergedRationales};
 use crate::model::{
     Capture, Checkpoint, CheckpointId, CheckpointKind, Json, ObjectiveId, Rationale, RecordedRationale,
@@ -159,6 +162,17 @@ impl Observed {
         let MergedRationales { all, added, changed } =
             history::merge_rationales(store, &self.rationales, sent, folder, checkpoint, ticket_id)?;
         (self.rationales, self.added, self.changed) = (all, added, changed);
+        Ok(())
+    }
+
+    /// For a call that assesses nothing else: now and then, sums up a long history's claims.
+    pub fn carry_if_due(&mut self, store: &Arc<Store>, ticket_id: &TicketId) -> Result<()> {
+        let checkpoints = HashSet::<_>::from_iter(self.rationales.iter().map(|each| &each.checkpoint_id));
+        let is_due = !self.added.is_empty() && checkpoints.len().is_multiple_of(CARRY_FROM);
+        if let Some(pending) = self.checkpoint.as_ref().filter(|_| is_due) {
+            let assessed = history::assess_pending(store, ticket_id, pending, self.rationales.clone());
+            self.carried = unless_missing(assessed)?.map(|it| it.carried_files()).unwrap_or_default();
+        }
         Ok(())
     }
 

@@ -1,7 +1,9 @@
 //! Many turns on one file, whose claims are then carried forward.
 
+use serde_json::Value;
+
 use super::{Conversation, coverage, set_up, show};
-use crate::support::{Sandbox, report};
+use crate::support::{Sandbox, rationale, report};
 
 /// Turn `n` spells out line `3 * n` of `a/f`, and explains that line.
 fn nine_turns(sandbox: &Sandbox) -> Conversation<'_> {
@@ -15,20 +17,28 @@ fn nine_turns(sandbox: &Sandbox) -> Conversation<'_> {
     conversation
 }
 
+/// Removes its commit, so that a review which opened it would fail.
+fn forget_checkpoint(sandbox: &Sandbox, checkpoint: &Value) {
+    let (vault, id) = (checkpoint["vault"].as_str().unwrap(), checkpoint["git_commit_id"].as_str().unwrap());
+    let object = format!("checkpoints/{vault}/objects/{}/{}", &id[..2], &id[2..]);
+    std::fs::remove_file(sandbox.data.join(object)).unwrap();
+}
+
+/// The rationales of each span of the first file.
+fn labels(report: &Value) -> Vec<String> {
+    report["files"][0]["spans"].as_array().unwrap().iter().map(|span| span["rationales"].to_string()).collect()
+}
+
 #[test]
 fn each_line_keeps_its_rationale_though_the_old_checkpoints_are_not_opened() {
     let sandbox = set_up("claude");
     let conversation = nine_turns(&sandbox);
     let checkpoints = show(&sandbox, "1")["checkpoints"].clone();
     let first = checkpoints.as_array().unwrap().iter().find(|each| each["kind"] == "delivery").unwrap();
-    let (vault, id) = (first["vault"].as_str().unwrap(), first["git_commit_id"].as_str().unwrap());
-    let object = format!("checkpoints/{vault}/objects/{}/{}", &id[..2], &id[2..]);
-    std::fs::remove_file(sandbox.data.join(object)).unwrap();
+    forget_checkpoint(&sandbox, first);
 
     let report = coverage(&sandbox, "1");
-    let spans = report["files"][0]["spans"].as_array().unwrap();
-    let labels = Vec::from_iter(spans.iter().map(|span| span["rationales"].to_string()));
-    assert_eq!(labels, Vec::from_iter((1..=9).map(|turn| format!("[\"Turn {turn}\"]"))));
+    assert_eq!(labels(&report), Vec::from_iter((1..=9).map(|turn| format!("[\"Turn {turn}\"]"))));
     assert_eq!(report::placements(&report), ["hunk"; 9]);
 
     conversation.prompt("Edit again");
@@ -37,6 +47,19 @@ fn each_line_keeps_its_rationale_though_the_old_checkpoints_are_not_opened() {
     assert!(conversation.stop("Done.").unwrap().contains("\na/f:3,40\n"));
     let spans = report::spans(&coverage(&sandbox, "1"), "a/f");
     assert_eq!([&spans[1], &spans[10]], ["-3,0 +3,1 drifted", "-40,1 +40,1 unclaimed"]);
+}
+
+#[test]
+fn claims_are_carried_for_an_agent_that_records_and_never_delivers() {
+    let sandbox = Sandbox::new();
+    let agent = sandbox.start("Spell");
+    for turn in 1..=9 {
+        let line = 3 * turn;
+        sandbox.replace("a/f", &format!("\n{line}\n"), &format!("\nturn {turn}\n"));
+        agent.record(&[rationale(&format!("Turn {turn}"), "a/f", &[&format!("@@ -{line} +{line} @@")])]);
+    }
+    forget_checkpoint(&sandbox, &show(&sandbox, "1")["checkpoints"][1]);
+    assert_eq!(labels(&agent.coverage()), Vec::from_iter((1..=9).map(|turn| format!("[\"Turn {turn}\"]"))));
 }
 
 #[test]
