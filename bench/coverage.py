@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import workloads
-from harness import Bench
+from harness import Bench, Command
 
 
 def run(bench: Bench) -> None:
     huge, large, env = bench.workload("huge"), bench.workload("large"), bench.environment()
-    coverage = [bench.ovr, "coverage", "--json", "--rationales", "../rationales.json"]
+    coverage: Command = [bench.ovr, "coverage", "--json", "--rationales", "../rationales.json"]
     ours, git, smaller = bench.timed(
         lambda: bench.call(coverage, huge, env, codes=[1]),
         lambda: bench.call(["git", "diff", "-U0", "HEAD"], huge, env),

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import json
+from functools import partial
 from pathlib import Path
 
 import viewers
-from harness import Bench
+from harness import Bench, Command
 
 KINDS = "test-removed test-skipped test-weakened check-silenced guardrail dependency secret sensitive stub hidden thin"
 
@@ -15,12 +16,10 @@ def run(bench: Bench) -> None:
     on, off = bench.environment(), bench.environment()
     Path(off["OVR_HOME"]).mkdir()
     Path(off["OVR_HOME"], "config.toml").write_text(f"[flags]\noff = {json.dumps(KINDS.split())}\n")
-    coverage = [bench.ovr, "coverage", "--json", "--rationales", "../rationales.json"]
+    coverage: Command = [bench.ovr, "coverage", "--json", "--rationales", "../rationales.json"]
     for name, limit in (("huge", 1.5), ("typical", None)):
         repo = bench.workload(name)
-        with_flags, without = bench.timed(
-            lambda: bench.call(coverage, repo, on, codes=[1]), lambda: bench.call(coverage, repo, off, codes=[1])
-        )
+        with_flags, without = bench.timed(*(partial(bench.call, coverage, repo, env, codes=[1]) for env in (on, off)))
         bench.ratio(f"{name}: coverage, with flags / without", with_flags, without, limit)
 
     def look(env: dict[str, str]) -> viewers.Figures:

@@ -39,13 +39,13 @@ class Bench:
         return {"PATH": os.environ["PATH"], "HOME": str(home), "OVR_HOME": str(home / "ovr"), "LANG": "C.UTF-8"}
 
     def workload(self, name: str) -> Path:
-        """A shared repository with uncommitted edits, and `../rationales.json`. See `workloads.SHAPES`."""
+        """A shared repository with uncommitted edits, and `../rationales.json`. It is "real", or one of `workloads.SHAPES`."""
         if name not in self._workloads:
             self._workloads[name] = workloads.make(name, self.folder(), self.environment())
         return self._workloads[name]
 
     def call(self, command: Command, folder: Path, env: dict[str, str], codes: Sequence[int] = (0,)) -> bytes:
-        done = subprocess.run(command, cwd=folder, env=env, stdin=subprocess.DEVNULL, capture_output=True)
+        done = subprocess.run(command, cwd=folder, env=env, stdin=subprocess.DEVNULL, capture_output=True, check=False)
         if done.returncode not in codes:
             raise RuntimeError(f"{command} exited with {done.returncode}: {done.stderr.decode()}")
         return done.stdout

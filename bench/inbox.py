@@ -11,7 +11,7 @@ from pathlib import Path
 
 from harness import Bench
 
-WORDS = "retry cache upload invoice session search index token export queue schema report".split()
+WORDS = ["retry", "cache", "upload", "invoice", "session", "search", "index", "token", "export", "queue", "schema", "report"]
 STATUSES = ["complete"] * 6 + ["review", "execute", "draft", "blocked"]
 PRIORITIES = ["low", "medium", "high", "urgent"]
 # It is in the title of the oldest finished ticket, which no first screen shows.
@@ -39,20 +39,22 @@ def stocked(bench: Bench, tickets: int) -> tuple[Path, dict[str, str]]:
 
 
 def open_and_filter(bench: Bench, folder: Path, env: dict[str, str]) -> tuple[float, float]:
+    """The time until the first rows, and until a filter has its answer from the full list."""
     with bench.console([], folder, env) as screen:
-        opened = screen.until("To review")
-        screen.until(" tickets")
+        first_rows = screen.until("To review")
+        # The count appears with the full list, which the filter needs.
+        opened = screen.until(" tickets")
         screen.press("/")
         typed = screen.type(NEEDLE)
-        return opened, screen.until(f"the {NEEDLE} pool") - typed
+        return first_rows, opened + screen.until(f"the {NEEDLE} pool") - typed
 
 
 def run(bench: Bench) -> None:
     stores = [stocked(bench, 10_000), stocked(bench, 100)]
     rounds = [[open_and_filter(bench, *store) for store in stores] for _ in range(bench.runs)]
     many, few = ([statistics.median(times) for times in zip(*column)] for column in zip(*rounds))
-    bench.ratio("open, 10,000 tickets / 100", many[0], few[0], 2)
-    bench.ratio("open and filter, 10,000 tickets / 100", sum(many), sum(few), 2)
+    bench.ratio("first rows, 10,000 tickets / 100", many[0], few[0], 2)
+    bench.ratio("open and filter, 10,000 tickets / 100", many[1], few[1], 2)
 
     for name, args, shown in [("inbox", [], " tickets"), ("review", ["diff"], " gaps")]:
         with bench.console(args, *stores[0]) as screen:

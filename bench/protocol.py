@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import itertools
+import json
 import os
+import random
 import subprocess
 import sys
 from pathlib import Path
 
+import workloads
 from harness import Bench
 
 UPLOAD_MIB = 100
@@ -30,6 +33,8 @@ def run(bench: Bench) -> None:
     )
     bench.ratio("write-context / git status, small", ours, theirs, 5)
     checkpoints(bench)
+    gaps_after_turns(bench)
+    gaps_of_a_rewrite(bench)
     uploads(bench, small, env)
 
 
@@ -46,6 +51,49 @@ def checkpoints(bench: Bench) -> None:
     ours, theirs = bench.timed(checkpoint, lambda: bench.call(["git", "status"], monorepo, env))
     edited.unlink()
     bench.ratio("a later checkpoint / git status, monorepo", ours, theirs, 3)
+
+
+def gaps_after_turns(bench: Bench) -> None:
+    """Each turn edits another line of one file of 5,000, and records a rationale for that line."""
+
+    def after(turns: int) -> tuple[Path, dict[str, str]]:
+        repo = bench.folder()
+        lines = "".join(workloads.function(serial, None) for serial in range(417)).splitlines(keepends=True)
+        workloads.put(repo / "long.ts", "".join(lines))
+        workloads.commit_all(repo, bench.environment())
+        env = bench.attach(repo, bench.environment())
+        for line in range(2, 12 * turns, 12):
+            lines[line] = lines[line].replace("client.get", "cache.fetch")
+            workloads.put(repo / "long.ts", "".join(lines))
+            record(bench, repo, env, "long.ts", f"Line {line + 1}", [f"@@ -{line + 1} +{line + 1} @@"])
+        return repo, env
+
+    late, early = after(150), after(15)
+    times = bench.timed(lambda: bench.protocol(*late, "gaps"), lambda: bench.protocol(*early, "gaps"))
+    bench.ratio("gaps after 150 turns / after 15", times[0], times[1], 2)
+
+
+def gaps_of_a_rewrite(bench: Bench) -> None:
+    """With so few distinct lines, nearly all the time goes into finding the hunks."""
+    repo, choices = bench.folder(), random.Random(1)
+
+    def rewrite() -> None:
+        workloads.put(repo / "table.ts", "".join(f"rows.push({choices.randrange(50)});\n" for _ in range(200_000)))
+
+    rewrite()
+    workloads.commit_all(repo, bench.environment())
+    env = bench.attach(repo, bench.environment())
+    rewrite()
+    for state in ("unexplained", "explained"):
+        ours, theirs = bench.timed(lambda: bench.protocol(repo, env, "gaps"), lambda: bench.call(["git", "diff"], repo, env))
+        bench.ratio(f"gaps on 200,000 rewritten lines, {state} / git diff", ours, theirs, 1.5)
+        record(bench, repo, env, "table.ts", "New rows", [])
+
+
+def record(bench: Bench, repo: Path, env: dict[str, str], path: str, label: str, headers: list[str]) -> None:
+    words = {"label": label, "summary": "It reads the cache.", "why": "The depot is slow.", "impact": "Fewer calls."}
+    rationale = {**words, "file_path": path, "hunks": [{"header": header} for header in headers]}
+    bench.protocol(repo, env, "record-change-rationales", "--change-rationales-json", json.dumps([rationale]))
 
 
 def uploads(bench: Bench, folder: Path, env: dict[str, str]) -> None:

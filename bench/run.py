@@ -16,7 +16,7 @@ from pathlib import Path
 
 sys.dont_write_bytecode = True
 
-from harness import Bench  # noqa: E402
+from harness import Bench
 
 HERE = Path(__file__).resolve().parent
 SUPPORT = {"run", "harness", "screen", "workloads"}

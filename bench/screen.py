@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import fcntl
 import os
 import re
@@ -14,6 +15,7 @@ import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from queue import Empty, SimpleQueue
+from typing import Self
 
 import pyte
 
@@ -41,7 +43,7 @@ class Screen:
         self._listener = threading.Thread(target=self._listen)
         self._listener.start()
 
-    def __enter__(self) -> Screen:
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -87,7 +89,7 @@ class Screen:
 
     def until(self, holds: Callable[[], bool] | str, timeout: float = 30) -> float:
         """When the output arrived that made `holds` true, or that put that text on the screen."""
-        check = (lambda: holds in self.text()) if isinstance(holds, str) else holds
+        check: Callable[[], bool] = (lambda: holds in self.text()) if isinstance(holds, str) else holds
         deadline = self.now() + timeout * 1000
         while not check():
             if self.now() > deadline or not self._draw(timeout):
@@ -105,7 +107,10 @@ class Screen:
 
     def press(self, key: str) -> tuple[float, int]:
         """The milliseconds until the screen changes, and the bytes that the key costs."""
-        look = lambda: [dict(self._cells.buffer[row]) for row in range(ROWS)]  # noqa: E731
+
+        def look() -> object:
+            return [dict(self._cells.buffer[row]) for row in range(ROWS)]
+
         before, size = look(), 0
         sent = self.type(key)
         while look() == before and (more := self._draw(1)):
@@ -123,18 +128,23 @@ class Screen:
         return 0
 
     def _family(self) -> list[Path]:
-        own = Path(f"/proc/{self.process.pid}")
-        return [own, *(Path("/proc", pid) for task in own.glob("task/*/children") for pid in task.read_text().split())]
+        """The program's process, and all that it or they have started."""
+        family = [Path(f"/proc/{self.process.pid}")]
+        for process in family:
+            with contextlib.suppress(OSError):
+                family += [Path("/proc", pid) for task in process.glob("task/*/children") for pid in task.read_text().split()]
+        return family
 
-    def peaks_mib(self) -> list[float]:
-        """The peak resident memory of the program's own process, then of each living child."""
-        peaks = (re.search(r"VmHWM:\s*(\d+)", (each / "status").read_text()) for each in self._family())
-        return [int(peak.group(1)) / 1024 for peak in peaks if peak]
-
-    def shared_once_mib(self) -> float:
-        """The resident memory of the program and its children now, with each shared page counted once."""
-        sizes = (re.search(r"^Pss:\s*(\d+)", (each / "smaps_rollup").read_text(), re.M) for each in self._family())
-        return sum(int(size.group(1)) for size in sizes if size) / 1024
+    def peak_mib(self, seconds: float) -> float:
+        """The most resident memory that the family has at once in the next seconds. A shared page counts once."""
+        peak, end = 0, self.now() + 1000 * seconds
+        while self.now() < end:
+            total = 0
+            for process in self._family():
+                with contextlib.suppress(OSError):
+                    total += sum(map(int, re.findall(r"^Pss:\s*(\d+)", (process / "smaps_rollup").read_text(), re.MULTILINE)))
+            peak = max(peak, total)
+        return peak / 1024
 
     def cpu_seconds(self) -> float:
         return sum(int(task.read_text().split()[0]) for each in self._family() for task in each.glob("task/*/schedstat")) / 1e9

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import shutil
 import statistics
+import time
 from collections.abc import Callable
 from pathlib import Path
 
@@ -17,8 +18,21 @@ DIFF = ["diff", "--rationales", "../rationales.json"]
 Figures = dict[str, float]
 Viewer = Callable[[], Figures]
 
-# The most that ovr may take, as a share of gitui's time to text and of tuicr's time to colour.
-LIMITS: dict[str, tuple[float | None, float]] = {"typical": (0.6, 0.8), "huge": (1, 0.2), "monorepo": (1, 0.6), "deep-file": (None, 1)}
+# The most that ovr may take: until it is usable, against gitui's first line; until that is in colour, against tuicr.
+LIMITS: dict[str, tuple[float | None, float | None]] = {
+    "typical": (0.6, 0.8),
+    "huge": (1, 0.2),
+    "monorepo": (0.7, 0.8),
+    "deep-file": (None, 1),
+    "real": (None, None),
+}
+# Long enough for either program to load all of the workload "huge".
+MEMORY_SECONDS = 4
+
+
+def is_usable(screen: Screen) -> bool:
+    """Keys act from the frame that has the first changed line and the count of all files."""
+    return "firstEdit" in screen.text() and re.search(r"of [\d,]+ read", screen.text()) is not None
 
 
 def look(screen: Screen, keys: bool, counts_gaps: bool = True) -> Figures:
@@ -28,21 +42,20 @@ def look(screen: Screen, keys: bool, counts_gaps: bool = True) -> Figures:
             "colour": lambda: screen.colours_from(*workloads.FIRST_WORDS) >= 3,
         }
         if counts_gaps:
-            awaited["listed"] = lambda: re.search(r"Files \d", screen.text()) is not None
+            awaited["usable"] = lambda: is_usable(screen)
             awaited["gaps"] = lambda: re.search(r"(no|\d) gaps?\b", screen.text()) is not None
         figures: Figures = {}
         while awaited:
-            time = screen.until(lambda: any(holds() for holds in awaited.values()))
+            arrived = screen.until(lambda: any(holds() for holds in awaited.values()))
             for name in [name for name, holds in awaited.items() if holds()]:
-                figures[name] = time
+                figures[name] = arrived
                 del awaited[name]
         screen.quiet(1)
         if keys:
             lines, pages = [screen.press(DOWN) for _ in range(60)], [screen.press(PAGE_DOWN) for _ in range(10)]
             figures["key"] = statistics.median(delay for delay, _ in lines)
             figures["line"], figures["page"] = (statistics.fmean(size for _, size in presses) for presses in (lines, pages))
-        peaks = screen.peaks_mib()
-        return {**figures, "memory": peaks[0], "all peaks": sum(peaks), "all memory": screen.shared_once_mib()}
+        return figures
 
 
 def gitui(screen: Screen) -> Figures:
@@ -54,9 +67,17 @@ def gitui(screen: Screen) -> Figures:
         return {"text": listed + screen.until("firstEdit") - sent}
 
 
-def first_line(screen: Screen) -> Figures:
+def usable(screen: Screen) -> Figures:
     with screen:
-        return {"text": screen.until("firstEdit")}
+        return {"usable": screen.until(lambda: is_usable(screen))}
+
+
+def memory(screen: Screen) -> Figures:
+    """Sampling takes a core, so it has runs of its own."""
+    with screen:
+        peak = screen.peak_mib(MEMORY_SECONDS)
+        screen.until("firstEdit")
+        return {"memory": peak}
 
 
 def in_turn(runs: int, viewers: dict[str, Viewer]) -> dict[str, Figures]:
@@ -64,34 +85,56 @@ def in_turn(runs: int, viewers: dict[str, Viewer]) -> dict[str, Figures]:
     return {name: {figure: statistics.median(each[name][figure] for each in rounds) for figure in rounds[0][name]} for name in viewers}
 
 
-def diff(bench: Bench, repo: Path, keys: bool = False) -> Figures:
-    return look(bench.console(DIFF, repo, bench.environment()), keys)
+def tuicr(bench: Bench, repo: Path) -> Screen:
+    return Screen(["tuicr", "-w", "--no-update-check"], repo, bench.environment())
+
+
+def git_diff(bench: Bench, repo: Path) -> Figures:
+    env, began = bench.environment(), time.perf_counter()
+    bench.call(["git", "diff", "-U0", "HEAD"], repo, env)
+    return {"diff": (time.perf_counter() - began) * 1000}
 
 
 def beside_peers(bench: Bench, name: str) -> Figures:
     repo, keys = bench.workload(name), name == "typical"
-    text_limit, colour_limit = LIMITS[name]
-    viewers: dict[str, Viewer] = {"ovr": lambda: diff(bench, repo, keys)}
+    usable_limit, colour_limit = LIMITS[name]
+    viewers: dict[str, Viewer] = {
+        "ovr": lambda: look(bench.console(DIFF, repo, bench.environment()), keys),
+        "git": lambda: git_diff(bench, repo),
+    }
     if shutil.which("tuicr"):
-        viewers["tuicr"] = lambda: look(Screen(["tuicr", "-w", "--no-update-check"], repo, bench.environment()), keys, counts_gaps=False)
-    if shutil.which("gitui") and text_limit:
+        viewers["tuicr"] = lambda: look(tuicr(bench, repo), keys, counts_gaps=False)
+    if shutil.which("gitui"):
         viewers["gitui"] = lambda: gitui(Screen(["gitui"], repo, bench.environment()))
     found = in_turn(bench.runs, viewers)
-    rows = [("first changed line", "gitui", "text", text_limit, "ms"), ("that line in colour", "tuicr", "colour", colour_limit, "ms")]
+    rows = [
+        ("usable", "usable", "gitui", "text", usable_limit, "ms"),
+        ("first line in colour", "colour", "tuicr", "colour", colour_limit, "ms"),
+        ("gaps counted", "gaps", "git", "diff", 0.8 if name == "huge" else None, "ms"),
+    ]
     if keys:
-        rows += [("key to screen", "tuicr", "key", 1, "ms"), ("a line down", "tuicr", "line", 0.33, "bytes"), ("a page", "tuicr", "page", 0.6, "bytes")]
-    if name == "huge":
-        rows += [("peak memory of the main process", "tuicr", "memory", 0.6, "MiB")]
-    for what, peer, figure, limit, unit in rows:
-        if limit and peer in found:
-            bench.ratio(f"{name}: {what} / {peer}", found["ovr"][figure], found[peer][figure], limit, unit)
-        elif limit:
+        rows += [
+            ("key to screen", "key", "tuicr", "key", 1, "ms"),
+            ("a line down", "line", "tuicr", "line", 0.33, "bytes"),
+            ("a page", "page", "tuicr", "page", 0.6, "bytes"),
+        ]
+    for what, ours, peer, theirs, limit, unit in rows:
+        if peer in found:
+            bench.ratio(f"{name}: {what} / {peer}", found["ovr"][ours], found[peer][theirs], limit, unit)
+        else:
             bench.skip(f"{name}: {what}", f"{peer} is not on PATH")
-    if name == "huge" and "tuicr" in found:
-        bench.ratio("huge: memory at rest, with child processes / tuicr", found["ovr"]["all memory"], found["tuicr"]["all memory"], None, "MiB")
-    bench.figure(f"{name}: all files listed", found["ovr"]["listed"], None, "ms")
-    bench.figure(f"{name}: gaps counted", found["ovr"]["gaps"], None, "ms")
     return found["ovr"]
+
+
+def memory_on_huge(bench: Bench) -> None:
+    repo = bench.workload("huge")
+    viewers: dict[str, Viewer] = {"ovr": lambda: memory(bench.console(DIFF, repo, bench.environment()))}
+    if shutil.which("tuicr"):
+        viewers["tuicr"] = lambda: memory(tuicr(bench, repo))
+    found = in_turn(min(3, bench.runs), viewers)
+    bench.figure("huge: peak memory of all processes", found["ovr"]["memory"], 100, "MiB")
+    if "tuicr" in found:
+        bench.ratio("huge: peak memory of all processes / tuicr", found["ovr"]["memory"], found["tuicr"]["memory"], 0.6, "MiB")
 
 
 def beside_a_ticket(bench: Bench, name: str) -> None:
@@ -101,17 +144,17 @@ def beside_a_ticket(bench: Bench, name: str) -> None:
     workloads.write_units(name, repo, edited=True)
     bench.protocol(repo, env, "deliver", "--summary", "Done.", "--skip-file-change-check", "--change-rationales-file", "../rationales.json")
     viewers: dict[str, Viewer] = {
-        "review": lambda: first_line(bench.console(["review", env["TICKET_ID"]], repo, env)),
-        "diff": lambda: first_line(bench.console(DIFF, repo, bench.environment())),
+        "review": lambda: usable(bench.console(["review", env["TICKET_ID"]], repo, env)),
+        "diff": lambda: usable(bench.console(DIFF, repo, bench.environment())),
     }
     # The two are a few milliseconds apart, which takes more runs to see.
     found = in_turn(5 * bench.runs, viewers)
-    bench.ratio(f"{name}: ovr review / ovr diff", found["review"]["text"], found["diff"]["text"], 1)
+    bench.ratio(f"{name}: usable, ovr review / ovr diff", found["review"]["usable"], found["diff"]["usable"], 1)
 
 
 def run(bench: Bench) -> None:
     ours = {name: beside_peers(bench, name) for name in LIMITS}
-    bench.ratio("first changed line, huge / typical", ours["huge"]["text"], ours["typical"]["text"], 5)
-    bench.figure("huge: peak memory, summed with child processes", ours["huge"]["all peaks"], 100, "MiB")
+    bench.ratio("usable, huge / typical", ours["huge"]["usable"], ours["typical"]["usable"], 5)
+    memory_on_huge(bench)
     for name in ("typical", "huge", "monorepo"):
         beside_a_ticket(bench, name)

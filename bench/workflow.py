@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from pathlib import Path
 
-from harness import Bench
+from harness import Bench, Command
 
 SCHEMAS = {"story": "user_story", "epic": "epic"}
 
@@ -29,7 +29,7 @@ def project(bench: Bench, env: dict[str, str], artifacts: int) -> Path:
 def run(bench: Bench) -> None:
     env = bench.environment()
     large, small = project(bench, env, 1000), project(bench, env, 100)
-    sweep = [bench.ovr, "workflow", "sweep", "--json"]
+    sweep: Command = [bench.ovr, "workflow", "sweep", "--json"]
     report = json.loads(bench.call(sweep, large, env))
     if [artifact["gate"] for artifact in report["artifacts"]] != ["pass"] * 1000:
         raise RuntimeError("the sweep did not pass all 1,000 artifacts")

@@ -1,8 +1,10 @@
-"""Repositories of generated TypeScript with uncommitted edits, and rationales for nine files in ten."""
+"""Repositories with uncommitted edits, and rationales with hunks for nine files in ten."""
 
 from __future__ import annotations
 
 import json
+import re
+import shutil
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +12,9 @@ from pathlib import Path
 FIRST_FILE = "unit0000"
 # The first changed line runs from the one to the other.
 FIRST_WORDS = ("const firstEdit", "true)")
+
+# The workload "real" is this project's own source, and what twenty commits changed in it.
+REAL_COMMITS = ("5756a3c97e278013d36ace3835bbba351b9e4ca1", "21e04a2d2a008b06326c92a9df649a4a55cb6f2f")
 
 
 @dataclass(frozen=True)
@@ -53,25 +58,43 @@ def write_units(name: str, repo: Path, edited: bool) -> list[str]:
     shape, paths = SHAPES[name], []
     for unit in range(shape.files):
         chosen = range(shape.functions - 1, -1, -4)[: shape.edits] if edited else range(0)
-
-        def edit(index: int) -> str | None:
-            return None if index not in chosen else "firstEdit" if (unit, index) == (0, chosen[-1]) else f"check{index}"
-
+        edits = {index: "firstEdit" if (unit, index) == (0, chosen[-1]) else f"check{index}" for index in chosen}
         paths.append(f"app/group{unit // 50:02}/unit{unit:04}.ts")
-        put(repo / paths[-1], "".join(function(unit * 3000 + index, edit(index)) for index in range(shape.functions)))
+        put(repo / paths[-1], "".join(function(unit * 3000 + index, edits.get(index)) for index in range(shape.functions)))
     return paths
 
 
 def make(name: str, folder: Path, env: dict[str, str]) -> Path:
     repo = folder / "repo"
-    write_units(name, repo, edited=False)
-    for n in range(SHAPES[name].bystanders):
+    write(name, repo, edited=False)
+    for n in range(SHAPES[name].bystanders if name in SHAPES else 0):
         put(repo / f"lib/shelf{n // 100:03}/item{n}.ts", f"export default {n};\n")
     commit_all(repo, env)
-    words = {"label": "Guard the routes", "summary": "Each leg is checked.", "why": "Depots close without notice.", "impact": "Seven more calls."}
-    paths = write_units(name, repo, edited=True)
-    put(folder / "rationales.json", json.dumps([{**words, "file_path": path} for n, path in enumerate(paths, 1) if n % 10]))
+    write(name, repo, edited=True)
+    put(folder / "rationales.json", json.dumps([each for n, each in enumerate(rationales(repo, env), 1) if n % 10]))
     return repo
+
+
+def write(name: str, repo: Path, edited: bool) -> None:
+    if name in SHAPES:
+        write_units(name, repo, edited)
+        return
+    source = subprocess.run(["git", "archive", REAL_COMMITS[edited], "src"], cwd=Path(__file__).parent.parent, capture_output=True, check=True)
+    shutil.rmtree(repo / "src", ignore_errors=True)
+    # Every viewer lists this file first, so that all wait for the same line.
+    put(repo / f"src/aa/{FIRST_FILE}.rs", 'const firstEdit: bool = guard("depot", 2, true);\n' if edited else "\n")
+    subprocess.run(["tar", "-x", "--touch"], cwd=repo, input=source.stdout, check=True)
+
+
+def rationales(repo: Path, env: dict[str, str]) -> list[dict[str, object]]:
+    """One for each tracked file that changed, with words of its own and the headers of its hunks."""
+    patch = subprocess.run(["git", "diff", "HEAD"], cwd=repo, env=env, capture_output=True, text=True, check=True).stdout
+    found: list[dict[str, object]] = []
+    for part in re.split(r"^diff --git a/", patch, flags=re.MULTILINE)[1:]:
+        path, hunks = part.split(" ", 1)[0], [{"header": header} for header in re.findall(r"^@@ .*? @@", part, flags=re.MULTILINE)]
+        words = {"summary": "Each leg is checked.", "why": "Depots close without notice.", "impact": "Seven more calls."}
+        found.append({"label": f"Guard the routes of {Path(path).stem}", "file_path": path, "hunks": hunks, **words})
+    return found
 
 
 def commit_all(repo: Path, env: dict[str, str]) -> None:

@@ -123,8 +123,8 @@ def svg(capture: str, columns: int, ink: str = "#d0d0d0", paper: str = "#14161b"
     return "\n".join(
         [
             f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}">',
-            f"<style>text{{font:14px {FONTS};font-variant-ligatures:none}}.bold{{font-weight:700}}.dim{{opacity:.6}}"
-            ".italic{font-style:italic}.underline{text-decoration:underline}</style>",
+            (f"<style>text{{font:14px {FONTS};font-variant-ligatures:none}}.bold{{font-weight:700}}.dim{{opacity:.6}}"
+            ".italic{font-style:italic}.underline{text-decoration:underline}</style>"),
             f'<rect width="{width}" height="{height}" rx="10" fill="{paper}"/>',
             f'<g transform="translate({MARGIN} {MARGIN})"><g shape-rendering="crispEdges">{"".join(fills)}</g>',
             *strokes,

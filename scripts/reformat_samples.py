@@ -46,7 +46,7 @@ FORMATTERS = {
 def reformat(sample: Path, style: str) -> None:
     template = next(command for kinds, command in FORMATTERS.items() if sample.suffix[1:] in kinds.split())
     options = STYLES[style]
-    command = template.format(**options, spaces=" " * int(options["indent"]))
+    command = template.format(**options, spaces=" " * int(str(options["indent"])))
     # Outside the checkout, no formatter finds the project's own settings.
     with tempfile.TemporaryDirectory() as folder:
         copy = Path(folder, sample.name)

@@ -26,7 +26,12 @@ fn forget_checkpoint(sandbox: &Sandbox, checkpoint: &Value) {
 
 /// The rationales of each span of the first file.
 fn labels(report: &Value) -> Vec<String> {
-    report["files"][0]["spans"].as_array().unwrap().iter().map(|span| span["rationales"].to_string()).collect()
+    report["files"][0]["spans"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|span| span["rationales"].to_string())
+        .collect()
 }
 
 #[test]
