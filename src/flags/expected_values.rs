@@ -62,7 +62,8 @@ pub fn only_change(old: (&Source, Range<usize>), new: (&Source, Range<usize>)) -
             first = first.or(after.tokens.get(added.start).or(after.tokens.last()).map(|token| token.start));
         }
     }
-    first
+    // An assertion's two sides may only have changed places.
+    first.filter(|_| !before.expected().eq(after.expected()))
 }
 
 struct Body<'a> {
@@ -83,6 +84,13 @@ impl<'a> Body<'a> {
         let text = |token: &Range<usize>| self.source.text[token.clone()].iter().copied();
         let counts = |byte: &u8| !b"\"'`\\".contains(byte) && !byte.is_ascii_whitespace();
         self.tokens.iter().map(|token| text(token).filter(counts).collect()).collect()
+    }
+
+    /// All that it expects, in order.
+    fn expected(&self) -> impl Iterator<Item = Vec<u8>> {
+        let is_expected =
+            |(token, _): &(usize, Vec<u8>)| matches!(self.role(*token), Role::Expected | Role::Negation);
+        self.texts().into_iter().enumerate().filter(is_expected).map(|(_, text)| text)
     }
 
     fn is_inside_an_assertion(&self, tokens: Range<usize>) -> bool {

@@ -32,8 +32,9 @@ static DECIDES: LazyLock<Regex> = LazyLock::new(|| {
         r"^\s*(?:@|[})\s]*(?:else )?(?:if|elif|unless|return|assert|before_action|permission_classes)\b)| (?:if|unless) |\.(?:use|get|post|put|patch|delete|Use)\(",
     )
 });
-/// These name a state or a value, and check nothing: `isUnauthorized(error)`, `requiredPermission`.
-static NO_CHECK: LazyLock<Regex> = LazyLock::new(|| regex(r"(?i)^_?required|unauth"));
+/// These are about a state, a value or memory: `isUnauthorized(error)`, `requiredPermission`, `can_access_index`.
+static NO_CHECK: LazyLock<Regex> =
+    LazyLock::new(|| regex(r"(?i)^_?required|unauth|index|offset|buffer|bytes"));
 /// What comes and goes when a function is exported or made asynchronous.
 static MODIFIER: LazyLock<Regex> = LazyLock::new(|| {
     regex(

@@ -106,7 +106,9 @@ pub fn find(file: &FileChange<'_>, found: &mut Found) {
             Role::Script => format!("runs a script on install: {name}"),
         };
         let (host, short) = (source.split('/').next().unwrap_or_default(), entry.short_name());
-        let tries: [&[&str]; 4] = [&[name, host], &[host], &[name], &[short]];
+        // As a key first, since a script may use the same name.
+        let key = format!("\"{name}\":");
+        let tries: [&[&str]; 5] = [&[name, host], &[host], &[&key], &[name], &[short]];
         let place = tries.iter().filter(|words| !words.contains(&"")).find_map(|words| lines.with(words));
         // To name a package that was there already does not tell that it now comes from elsewhere.
         let names = if is_known && !host.is_empty() && *role == Role::Locked {

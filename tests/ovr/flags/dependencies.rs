@@ -88,7 +88,7 @@ fn lock_files() {
 #[test]
 fn a_manifest_accounts_for_the_packages_of_its_lock_file_but_not_for_their_hosts() {
     let sandbox = Sandbox::new();
-    sandbox.write("package.json", "{\"dependencies\": {\n\"a\": \"1\"}}");
+    sandbox.write("package.json", "{\"scripts\": {\"dev\": \"a\"}, \"dependencies\": {\n\"a\": \"1\"}}");
     sandbox.write("package-lock.json", npm_lock(&[("a", "registry.npmjs.org"), ("b", "registry.npmjs.org")]));
     assert_eq!(listed(&sandbox.ovr(&["coverage", "--json"]).json()), ["dependency package.json:2"]);
     sandbox.write("package-lock.json", npm_lock(&[("a", "registry.npmjs.org"), ("b", "npm.test")]));

@@ -158,6 +158,7 @@ fn sensitive_changes() {
         ("a.ts", "function isAdmin(u): boolean {\n  return level(u) > 1;\n}\n", "export async function isAdmin(u): Promise<boolean> {\n  return (await level(u)) > 1;\n}\n", ""),
         ("a.ts", "if (!isAdmin(e)) no();\n", "requireOwner(e);\n", "changes the permission check isAdmin"),
         ("a.go", "package a\nvar b = isUnauthorized(err)\n", "package a\n", ""),
+        ("a.c", "int a = can_access_index(b);\n", "int a;\n", ""),
         ("migrations/7.sql", "", "CREATE TRIGGER t AFTER DELETE ON a BEGIN\n  DELETE FROM b WHERE id = old.id;\nEND;\n", ""),
         ("migrations/8.sql", "", "CREATE FUNCTION f() RETURNS trigger AS $$\nBEGIN\n  g();\nEND $$;\nDELETE FROM c;\n", "destroys data, with DELETE FROM c"),
         ("migrations/2.sql", "", "ALTER TABLE users DROP COLUMN email;\n", "destroys data, with DROP COLUMN email"),
