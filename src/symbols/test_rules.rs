@@ -22,6 +22,8 @@ static TEST_ATTRIBUTE: LazyLock<Regex> = LazyLock::new(|| {
     ))
 });
 
+static FIXTURE: LazyLock<Regex> = LazyLock::new(|| pattern(r"@[\w.]*fixture\b"));
+
 /// Whether a file's name or folder says that it holds tests, or code for them.
 pub fn is_test_path(path: &RepoPath) -> bool {
     let words = ["test", "tests", "spec", "specs", "e2e", "unittest", "conftest"];
@@ -111,7 +113,7 @@ fn is_test(language: Language, text: &[u8], function: &Definition, parent: Optio
             };
             name.starts_with("test")
                 && parent.is_none_or(is_suite)
-                && !text[function.head()].contains_str("fixture")
+                && !FIXTURE.is_match(&text[function.head()])
         }
         Language::Go => {
             let rest = ["Test", "Fuzz", "Example"].iter().find_map(|start| name.strip_prefix(start));
