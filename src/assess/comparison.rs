@@ -129,6 +129,14 @@ impl Comparison {
             &rationales,
             &mut orphans,
         )?;
+        let (mut notices, mut not_captured) = (place.notices, place.not_captured);
+        if let Some(only) = &place.only {
+            let all = changes.len();
+            changes.retain(|change| change.names().any(|path| only.contains(path)));
+            not_captured.retain(|missed| only.contains(&missed.path));
+            let left_out = crate::text::count(all - changes.len(), "changed file");
+            notices.extend((all > changes.len()).then(|| format!("The paths given leave out {left_out}.")));
+        }
         let between_turns = BetweenTurns::new(&objects, place.between_turns, &new, &changes)?;
         changes.sort_by_cached_key(|change| index.first_about(&change.path).unwrap_or(usize::MAX));
         let outline = changes.iter().map(|change| ChangedFile {
@@ -155,8 +163,8 @@ impl Comparison {
             orphans,
             reverted,
             round_rationales,
-            not_captured: place.not_captured,
-            notices: shared.into_iter().chain(place.notices).chain(places.iter().map(describe)).collect(),
+            not_captured,
+            notices: shared.into_iter().chain(notices).chain(places.iter().map(describe)).collect(),
             places: places.into_iter().map(|place| place.path).collect(),
             objects,
             old,
@@ -209,14 +217,15 @@ impl Comparison {
     /// Reads file `index` of the outline. Where the new side is the working tree, it is as it is now.
     pub fn texts(&self, index: usize) -> Result<Texts> {
         let (holder, index) = self.holder_of_file(index);
-        let [old, new] = holder.objects.sides(&holder.changes[index])?;
+        let [old, new] = holder.objects.converted_sides(&holder.changes[index])?;
         Ok(Texts { old: old.into_text(), new: new.into_text() })
     }
 
     /// Reads a file that is not in the outline, and so is the same on both sides.
     pub fn unchanged_texts(&self, path: &RepoPath) -> Result<Texts> {
         let (Self { objects, new, .. }, path) = self.holder_of_path(path);
-        let text = objects.load(objects.entry_in_places(new, &path.into())?.as_ref())?.into_text();
+        let path = path.into();
+        let text = objects.load_converted(&path, objects.entry_in_places(new, &path)?.as_ref())?.into_text();
         Ok(Texts { old: text.clone(), new: text })
     }
 }

@@ -7,7 +7,7 @@ use super::comparison::{ChangedFile, Comparison, JoinedPlace};
 use crate::coverage::{self, FileCoverage, State};
 use crate::diff::{self, Excerpt, Lines, Run, content_key};
 use crate::error::{Context, Result};
-use crate::git::{Change, FileContent, FileStatus, Mode};
+use crate::git::{Change, Conversion, FileContent, FileStatus, Mode};
 use crate::model::RepoPath;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -18,6 +18,8 @@ pub struct FileReview {
     pub category: FileCategory,
     /// As in the outline.
     pub label: Option<String>,
+    /// Its lines are not its stored bytes.
+    pub conversion: Option<Conversion>,
     pub runs: Vec<Run>,
     /// The lines of `diff::hunks` with their headings, and those around spans without lines.
     /// `Comparison::texts` has the rest.
@@ -28,7 +30,7 @@ pub struct FileReview {
     pub coverage: FileCoverage,
 }
 
-/// A change that has no lines: a rename, a mode, binary content or a link.
+/// A change that has no lines: a rename, a mode, an encoding, binary content or a link.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct LinelessChange {
     /// A phrase for each part, such as `mode 100644 → 100755`. It holds untrusted text.
@@ -108,7 +110,7 @@ impl Comparison {
     }
 
     fn review_change(&self, change: &Change, outline: &ChangedFile) -> Result<FileReview> {
-        let [old, new] = self.objects.sides(change)?;
+        let [old, new] = self.objects.converted_sides(change)?;
         if change.old.is_some() && change.new.is_some() && new.mode.is_none() {
             // It has vanished since it was listed, which leaves the deletion of its old side.
             let path = change.old_path.as_ref().unwrap_or(&change.path).clone();
@@ -117,7 +119,8 @@ impl Comparison {
         }
         let (old_lines, new_lines) = (Lines::new(old.text()), Lines::new(new.text()));
         let runs = diff::runs(old.text(), new.text())?;
-        let opaque = old.bytes != new.bytes && !(old.is_text() && new.is_text())
+        let opaque = old.bytes != new.bytes && (runs.is_empty() || !(old.is_text() && new.is_text()))
+            || old.is_stored_unlike(&new)
             || old.mode.map(Mode::is_file) != new.mode.map(Mode::is_file) && runs.is_empty()
             || old.mode.zip(new.mode).is_some_and(|(old, new)| old.is_file() != new.is_file());
         let unseen = self.index.unseen_parts(&self.objects, change, &new)?;
@@ -136,6 +139,11 @@ impl Comparison {
         let lineless = self.describe(change, &subject, [&old, &new])?;
         let mut coverage =
             self.index.cover(&self.objects, change, &subject, [&old, &new], &self.between_turns)?;
+        let conversion = new.conversion().or(old.conversion()).filter(|_| !runs.is_empty()).cloned();
+        // What a textconv leaves out may be more than layout.
+        if matches!(conversion, Some(Conversion::Textconv(_))) && coverage.state == State::Formatting {
+            coverage.restate(State::Formatting, State::Unexplained);
+        }
         if change.names().any(|path| self.listed.contains(path)) {
             coverage.restate(State::Unexplained, State::Listed);
         }
@@ -158,6 +166,7 @@ impl Comparison {
             label: outline.label.clone(),
             old: Excerpt::of(&old_lines, diff::with_headings(&old_lines, &hunks)),
             new: Excerpt::of(&new_lines, hunks.iter().map(|hunk| hunk.new.clone())),
+            conversion,
             runs,
             lineless,
             coverage,

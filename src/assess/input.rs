@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::carried::Carried;
-use crate::git::{Change, Objects, Tree};
+use crate::git::{Change, MatchedPaths, Objects, Tree};
 use crate::model::{Manifest, NotCaptured, Rationales, RecordedRationale, RepoPath, Stamps};
 
 pub struct Input {
@@ -40,6 +40,8 @@ pub struct Place {
     /// The files that a server without rationales lists as touched.
     pub listed: HashSet<RepoPath>,
     pub notices: Vec<String>,
+    /// The review is of these paths alone.
+    pub only: Option<MatchedPaths>,
 }
 
 /// A delivery that was sent back.

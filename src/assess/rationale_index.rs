@@ -118,8 +118,8 @@ impl RationaleIndex {
         self.claims(path).iter().filter_map(|claim| self.other_ticket(claim))
     }
 
-    /// Changes since a rationale that a diff of the two sides cannot show: the mode of a new file, and whether
-    /// an empty file exists.
+    /// Changes since a rationale that a diff of the two sides cannot show: the mode and encoding of a new file, and
+    /// whether an empty file exists.
     pub fn unseen_parts(
         &self,
         objects: &Objects,
@@ -130,7 +130,11 @@ impl RationaleIndex {
         for claim in self.own_claims(&change.path).filter(|_| change.old_path.is_none()) {
             let then = objects.entry_in_places(&self.checkpoints[claim.checkpoint].tree, &change.path)?;
             match (then, &change.old, new.mode) {
-                (Some(then), None, Some(now)) => parts.mode |= then.mode != now,
+                (Some(then), None, Some(now)) => {
+                    parts.mode |= then.mode != now;
+                    parts.content |= new.conversion().is_some()
+                        && new.is_stored_unlike(&objects.load_converted(&change.path, Some(&then))?);
+                }
                 (Some(then), Some(old), None) if then != *old => {
                     parts.content |= objects.load(Some(&then))?.bytes.is_empty()
                 }

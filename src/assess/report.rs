@@ -40,6 +40,8 @@ struct File<'a> {
     state: State,
     #[serde(skip_serializing_if = "Option::is_none")]
     label: &'a Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    converted: Option<String>,
     spans: Vec<NumberedSpan<'a>>,
 }
 
@@ -117,6 +119,7 @@ impl Assessment {
             status: file.status,
             state: file.coverage.state,
             label: &file.label,
+            converted: file.conversion.as_ref().map(ToString::to_string),
             spans: file.coverage.spans.iter().map(number).collect(),
         });
         let rationales = self.placements().into_iter().enumerate().map(|(index, placed)| Placement {

@@ -33,7 +33,7 @@ impl<'a> FileVersions<'a> {
         if let Some(slot) = sides.into_iter().chain(others).position(|known| *known == entry) {
             return Ok(FileVersion { slot, has_new_name });
         }
-        let loaded = self.objects.load(entry.as_ref())?;
+        let loaded = self.objects.load_converted(&self.change.path, entry.as_ref())?;
         self.others.push((entry, loaded));
         Ok(FileVersion { slot: self.others.len() + 1, has_new_name })
     }

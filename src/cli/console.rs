@@ -1,10 +1,11 @@
 //! The commands that open the console: `ovr`, `ovr review` and `ovr diff`.
 
 use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::{Arc, Mutex};
 
-use super::source::{Setup, SourceFlags, worktree_here};
+use super::range::RangeArgs;
+use super::source::{Setup, SourceFlags};
 use crate::config::Folders;
 use crate::console::{self, Compare, DiffStart, Start};
 use crate::demo::Demo;
@@ -20,11 +21,8 @@ pub struct ReviewArgs {
 
 #[derive(Debug, clap::Args)]
 pub struct DiffArgs {
-    /// REV, A..B or A...B, as for `git diff` [default: HEAD against the working tree]
-    range: Option<String>,
-    /// A file of rationales; may be given several times
-    #[arg(long, value_name = "FILE")]
-    rationales: Vec<PathBuf>,
+    #[command(flatten)]
+    range: RangeArgs,
     /// On leaving, print the open comments as one message
     #[arg(long)]
     print_comments: bool,
@@ -36,21 +34,14 @@ pub fn open(flags: SourceFlags, start: Start) -> Result<()> {
 }
 
 pub fn diff(args: DiffArgs) -> Result<()> {
-    let DiffArgs { range, rationales, print_comments } = args;
+    let DiffArgs { range, print_comments } = args;
     let Setup { reviewer, config, folders } = SourceFlags::LOCAL.open()?;
-    let worktree = worktree_here()?;
-    let review = Reviewer::review_of_folder(&worktree.root, range.as_deref());
-    let project = worktree.root.file_name().unwrap_or_default().display();
-    let title = format!("{project} · {}", range.as_deref().unwrap_or("working tree"));
-    let first_rationales = rationales.first().cloned();
-    let range = Arc::new(Range {
-        worktree,
-        revisions: range,
-        rationale_files: rationales,
-        data_folder: folders.data.clone(),
-    });
-    let compare = start_comparing(range);
-    let first_file = first_rationales.and_then(|file| first_named_in(&file));
+    let range = Arc::new(range.range(folders.data.clone())?);
+    let compare = start_comparing(Arc::clone(&range));
+    let review = Reviewer::review_of_folder(&range.worktree.root, range.args.revisions.as_deref());
+    let project = range.worktree.root.file_name().unwrap_or_default().display();
+    let title = format!("{project} · {}", range.args.title());
+    let first_file = range.rationale_files.first().and_then(|file| first_named_in(file));
     let start = DiffStart { compare, review, title, first_file, print_comments };
     console::run(reviewer, &config, &folders, Start::Diff(start))
 }

@@ -1,28 +1,24 @@
 //! `ovr coverage`.
 
 use std::fmt::Write;
-use std::path::PathBuf;
 
 use super::output;
-use super::source::{SourceFlags, worktree_here};
+use super::range::RangeArgs;
+use super::source::SourceFlags;
 use crate::assess::{Assessment, Gap};
 use crate::config::Folders;
 use crate::error::{Error, Result};
 use crate::flags::{Flags, Settings};
-use crate::history::{Range, Scope};
+use crate::history::Scope;
 use crate::model::TicketId;
 use crate::text;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// REV, A..B or A...B, as for `git diff` [default: HEAD against the working tree]
-    #[arg(conflicts_with = "ticket_id")]
-    range: Option<String>,
-    /// A file of rationales, or - for standard input; may be given several times
-    #[arg(long, value_name = "FILE", conflicts_with = "ticket_id")]
-    rationales: Vec<PathBuf>,
+    #[command(flatten)]
+    range: RangeArgs,
     /// Judge a ticket's newest delivery; while it has none or is back in execute, its working tree
-    #[arg(long, value_name = "TICKET")]
+    #[arg(long, value_name = "TICKET", conflicts_with = "without_ticket")]
     ticket_id: Option<TicketId>,
     /// Judge the ticket's working tree even so
     #[arg(long, requires = "ticket_id")]
@@ -45,16 +41,7 @@ pub fn run(args: &Args, flags: SourceFlags) -> Result<()> {
             let source = flags.open()?.reviewer.source;
             source.comparison(&source.open(name)?, if args.live { &Scope::Live } else { &Scope::Current })?
         }
-        None => {
-            let (revisions, rationale_files) = (args.range.clone(), args.rationales.clone());
-            Range {
-                worktree: worktree_here()?,
-                revisions,
-                rationale_files,
-                data_folder: Folders::find()?.data,
-            }
-            .compare()?
-        }
+        None => args.range.range(Folders::find()?.data)?.compare()?,
     };
     let assessment = comparison.assess()?;
     let gaps = if args.strict || !args.json { assessment.gaps() } else { Vec::new() };
@@ -85,11 +72,13 @@ fn plain(assessment: &Assessment, gaps: &[Gap], flags: &Flags) -> String {
     for file in &assessment.files {
         let from = file.old_path.as_ref().map(|path| format!("{path} → ")).unwrap_or_default();
         let size = format!("+{} -{}", file.added(), file.removed());
+        let converted =
+            file.conversion.as_ref().map(|how| format!(" (converted: {how})")).unwrap_or_default();
         _ = writeln!(
             out,
             "{:<12}  {size:<11}  {}",
             file.coverage.state,
-            text::safe(format!("{from}{}", file.path))
+            text::safe(format!("{from}{}{converted}", file.path))
         );
     }
     for file in &assessment.comparison.reverted {

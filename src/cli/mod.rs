@@ -11,6 +11,7 @@ mod output;
 mod protocol;
 mod prune;
 mod report;
+mod range;
 mod serve;
 mod setup;
 mod show;

@@ -123,7 +123,12 @@ impl<T: Terminal> EventLoop<T> {
             match self.frame.screen.serve(request, &mut self.cx) {
                 Some(Request::Say(text)) => self.frame.status.show_note(text),
                 Some(Request::ShowError(error)) => self.frame.status.show_error(error),
-                Some(Request::Copy(text)) => self.terminal.copy(&text),
+                Some(Request::Copy(text)) => {
+                    self.terminal.copy(&text);
+                    if self.terminal.is_in_tmux() {
+                        self.cx.jobs().slow_write("Copying", move || super::tmux::copy(&text));
+                    }
+                }
                 Some(Request::Edit { path, line }) => {
                     self.terminal
                         .edit(&path, line)

@@ -73,9 +73,7 @@ fn characters() -> Feature {
 fn clipboard() -> Feature {
     // Terminals do not confirm a copy, so this is a guess.
     let (found, advice) = match (variable("TMUX"), variable("TERM").as_deref()) {
-        (Some(_), _) => {
-            ("OSC 52, through tmux", Some("If a copy does not arrive, run `tmux set -g set-clipboard on`."))
-        }
+        (Some(_), _) => ("tmux's buffer, and OSC 52", None),
         (_, None | Some("linux" | "dumb")) => ("none", Some("Copying needs a terminal with OSC 52.")),
         _ => ("OSC 52, if the terminal allows it", None),
     };

@@ -48,7 +48,7 @@ impl Frame {
     /// Whether `input` need not wait for a screen to load: Ctrl-C, or a key that goes back and `is_first` in line.
     pub fn skips_loading(&self, input: &Input, is_first: bool, cx: &Cx) -> bool {
         let Input::Key(key) = input else { return false };
-        match cx.keys.lookup(&[Context::Global, Context::Always], &[*key]) {
+        match cx.keys.lookup(&[Context::Global, Context::Always], &[cx.keys.as_command(*key)]) {
             Lookup::Bound(Action::Quit | Action::Suspend) => true,
             Lookup::Bound(Action::Back | Action::Close) => is_first,
             _ => false,
@@ -72,6 +72,11 @@ impl Frame {
     fn press(&mut self, key: Key, cx: &mut Cx) -> Option<Action> {
         let contexts = self.contexts();
         let is_typing = contexts.contains(&Context::Text);
+        let key = if is_typing && !key.modifiers.contains(Modifiers::CONTROL) {
+            key
+        } else {
+            cx.keys.as_command(key)
+        };
         self.pressed.push(key);
         let meaning = cx.keys.lookup(&contexts, &self.pressed);
         if meaning == Lookup::Pending {

@@ -28,6 +28,7 @@ mod tests;
 mod theme;
 mod ticket;
 mod ticket_editor;
+mod tmux;
 mod view;
 mod widgets;
 mod workflow;

@@ -13,7 +13,8 @@ use crate::model::{NotCaptured, Preexisting, RepoPath, Uncaptured};
 const RULES: &[u8] = b".gitignore";
 
 /// A tool that writes its own `.gitignore` into a folder, as for a cache, also leaves one of these there.
-const TOOL_MARKER_FILES: &[&str] = &["CACHEDIR.TAG", "pyvenv.cfg", "husky.sh"];
+/// The last is jj's.
+const TOOL_MARKER_FILES: &[&str] = &["CACHEDIR.TAG", "pyvenv.cfg", "husky.sh", "working_copy/checkout"];
 
 /// One folder's rules as they were.
 struct Rules {

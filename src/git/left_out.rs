@@ -14,7 +14,15 @@ impl Scan {
         let stamps = self.missed.iter().map(|(path, (_, stamp))| (path.clone(), stamp.clone())).collect();
         let (watchful, filter_rules) = (self.watchful.clone(), self.filter_rules.clone());
         let ref_tips = (!worktree.is_plain()).then(|| worktree.ref_tips()).transpose()?;
-        Ok(Preexisting { stamps, watchful, filter_rules, ref_tips, ..self.unversioned_rules()? })
+        let textconv_digest = self.textconv_digest.clone();
+        Ok(Preexisting {
+            textconv_digest,
+            stamps,
+            watchful,
+            filter_rules,
+            ref_tips,
+            ..self.unversioned_rules()?
+        })
     }
 
     /// The paths that the tree could not hold, except those that were so `before` the work and have not changed.

@@ -3,8 +3,10 @@
 //! git decides what is in the working tree, because libgit2's status is wrong under clean filters,
 //! sparse checkouts and nested `!` rules. libgit2 only reads objects, which works in any repository.
 
+mod conversion;
 mod database;
 mod disk;
+mod file_content;
 mod filter_rules;
 mod filters;
 mod graph;
@@ -12,6 +14,7 @@ mod ignored;
 mod index;
 mod left_out;
 mod loose;
+mod named_worktree;
 mod nested;
 mod nested_work;
 mod objects;
@@ -23,8 +26,10 @@ mod replay;
 mod revert;
 mod run;
 mod scan;
+mod selection;
 mod settings;
 mod status;
+mod textconv;
 mod tracked_files;
 mod tree;
 mod tree_diff;
@@ -34,15 +39,17 @@ mod version;
 mod watch;
 mod worktree;
 
+pub use file_content::{Conversion, FileContent};
 pub use git2::Oid;
 pub use graph::Commit;
-pub use objects::{FileContent, Objects, unless_missing};
+pub use objects::{Objects, unless_missing};
 pub use places::ChangedPlace;
 pub use prune::{CheckpointLock, prune};
 pub use raw::add_raw_copies;
 pub use revert::{NotRestored, Revert};
 pub use run::{No, not_understood};
 pub use scan::{Scan, ScanContext};
+pub use selection::MatchedPaths;
 pub use tracked_files::TrackedFiles;
 pub use tree::{Change, Entry, FileStatus, Mode, Tree, oid};
 pub use vault::Vault;

@@ -1,20 +1,17 @@
 //! Reading objects, from a repository and a vault alike.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use git2::{ObjectType, Oid};
 
 use super::database::Database;
 use super::run::{No, not_understood};
+use super::textconv::Textconv;
 use super::tree::Content;
-use super::{Change, Entry, Mode, Tree, Vault, Worktree, disk, oid};
-use crate::diff;
+use super::{Change, Entry, FileContent, Mode, Tree, Vault, Worktree, disk, oid};
 use crate::error::{Context, Error, Kind, Result};
 use crate::model::{Capture, RepoPath};
-
-/// A larger file is shown as a change without lines.
-const LARGEST_TEXT: usize = 64 << 20;
 
 /// A git tree's entries by name.
 pub(super) type Listing = BTreeMap<Vec<u8>, (Mode, Oid)>;
@@ -23,7 +20,8 @@ pub(super) type Listing = BTreeMap<Vec<u8>, (Mode, Oid)>;
 #[derive(Default)]
 pub struct Objects {
     database: Database,
-    worktree: Option<Worktree>,
+    pub(super) worktree: Option<Worktree>,
+    pub(super) textconv: OnceLock<Textconv>,
     listings: Mutex<HashMap<Oid, Arc<Listing>>>,
     /// The places whose repositories have been looked for, and their commits' trees as far as they were found.
     opened_places: Mutex<HashSet<RepoPath>>,
@@ -34,17 +32,6 @@ pub struct CommitHeader {
     pub parents: Vec<Oid>,
     /// When it was committed.
     pub second: i64,
-}
-
-/// One side of a change, read.
-#[derive(Debug, Default)]
-pub struct FileContent {
-    /// `None` if there is no such file.
-    pub mode: Option<Mode>,
-    /// The content, a link's target, or a submodule's commit id.
-    pub bytes: Vec<u8>,
-    /// One of the change's two sides is binary, so neither has lines.
-    compared_as_binary: bool,
 }
 
 /// Turns the error of a missing git object into `None`. Other errors pass through.
@@ -205,45 +192,12 @@ impl Objects {
                 None => return Ok(FileContent::default()),
             },
         };
-        Ok(FileContent { mode: Some(*mode), bytes, compared_as_binary: false })
+        Ok(FileContent::new(*mode, bytes))
     }
 
-    /// The old side and the new. As in git, if either is binary then neither has lines.
+    /// The old side and the new.
     pub fn sides(&self, change: &Change) -> Result<[FileContent; 2]> {
-        let sides = [self.load(change.old.as_ref())?, self.load(change.new.as_ref())?];
-        let compared_as_binary = sides.iter().any(FileContent::is_binary);
-        Ok(sides.map(|side| FileContent { compared_as_binary, ..side }))
-    }
-}
-
-impl FileContent {
-    fn is_binary(&self) -> bool {
-        self.bytes.len() > LARGEST_TEXT || diff::is_binary(&self.bytes)
-    }
-
-    /// A missing file counts as text with no lines.
-    pub fn is_text(&self) -> bool {
-        !self.compared_as_binary && self.mode.is_none_or(Mode::is_file) && !self.is_binary()
-    }
-
-    pub fn text(&self) -> &[u8] {
-        if self.is_text() { &self.bytes } else { &[] }
-    }
-
-    pub fn into_text(self) -> Vec<u8> {
-        if self.is_text() { self.bytes } else { Vec::new() }
-    }
-
-    /// What it is, as a phrase.
-    pub fn summary(&self) -> String {
-        let size = crate::text::count(self.bytes.len(), "byte");
-        match self.mode {
-            Some(Mode::Link) => format!("link to {}", RepoPath::from(&self.bytes[..])),
-            Some(Mode::Submodule) => format!("submodule at {}", String::from_utf8_lossy(&self.bytes)),
-            _ if self.bytes.is_empty() => "empty file".into(),
-            _ if diff::is_binary(&self.bytes) => format!("binary file of {size}"),
-            _ => format!("text file of {size}"),
-        }
+        Ok(FileContent::compared([self.load(change.old.as_ref())?, self.load(change.new.as_ref())?]))
     }
 }
 

@@ -44,6 +44,7 @@ pub struct Scan {
     trusts_modes: bool,
     user: u32,
     pub(super) watchful: Vec<String>,
+    pub(super) textconv_digest: String,
     pub(super) filter_rules: Option<FilterRules>,
 }
 
@@ -60,7 +61,8 @@ impl Worktree {
     pub fn scan(&self, objects: &Objects, earlier: &ScanContext<'_>, data_folder: &Path) -> Result<Scan> {
         let began = jiff::Timestamp::now();
         let as_before = |args: &[&str]| self.git(&[]).args(settings::as_before(earlier.before)).args(args);
-        let status = as_before(status::COMMAND).start()?;
+        let tracked_only = if self.lists_untracked() { &[] } else { status::TRACKED_ONLY };
+        let status = as_before(status::COMMAND).args(tracked_only).start()?;
         let index = index::list(self, "-v")?.start()?;
         let attributes = self.git(filters::CHECK).start()?;
         let settings = as_before(settings::COMMAND).start()?.answer(&[], No::UnknownOrNoMatch);
@@ -74,7 +76,8 @@ impl Worktree {
             .ok()
             .and_then(|data| Some(RepoPath::from(data.strip_prefix(&self.root).ok()?)));
         let own = own.filter(|own| !own.as_bytes().is_empty());
-        let foreign = |path: &&RepoPath| own.as_ref().is_none_or(|own| !path.is_within(own));
+        let git_dir = self.git_dir.strip_prefix(&self.root).ok().map(RepoPath::from);
+        let foreign = |path: &&RepoPath| own.iter().chain(&git_dir).all(|own| !path.is_within(own));
         let mut scan = Scan {
             head: status.head,
             branch: status.branch.filter(|_| !self.is_plain()),
@@ -84,6 +87,7 @@ impl Worktree {
             ignored: status.ignored.iter().filter(foreign).cloned().collect(),
             exclude_files: settings.exclude_files(self),
             watchful: settings.watchful(),
+            textconv_digest: settings.textconv_digest(self)?,
             trusts_modes: settings.is_on("core.filemode", true),
             is_midway: self.is_midway(),
             user: rustix::process::geteuid().as_raw(),

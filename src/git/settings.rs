@@ -3,15 +3,17 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use super::Worktree;
 use super::run::fields;
+use super::{Worktree, disk};
+use crate::diff::content_key;
+use crate::error::Result;
 use crate::model::Preexisting;
 
 pub(super) const COMMAND: &[&str] = &[
     "config",
     "-z",
     "--get-regexp",
-    r"^(core\.(autocrlf|filemode|symlinks|ignorecase|sparsecheckout|excludesfile|attributesfile)|filter\..*\.(clean|process))$",
+    r"^(core\.(autocrlf|filemode|symlinks|ignorecase|sparsecheckout|excludesfile|attributesfile)|filter\..*\.(clean|process|smudge)|diff\..*\.textconv)$",
 ];
 
 /// Settings and their strict values, which are git's defaults. With the other value, git overlooks changes.
@@ -65,6 +67,20 @@ impl Settings {
         let command =
             |key: &str| self.0.get(&format!("filter.{name}.{key}")).filter(|command| !command.is_empty());
         command("process").or_else(|| command("clean")).map_or("", String::as_str)
+    }
+
+    pub fn has_textconv(&self, driver: &str) -> bool {
+        self.0.contains_key(&format!("diff.{driver}.textconv"))
+    }
+
+    /// Stands for all that decides what a textconv prints and is in no tree. Empty if none is set.
+    pub fn textconv_digest(&self, worktree: &Worktree) -> Result<String> {
+        if !self.0.keys().any(|key| key.starts_with("diff.")) {
+            return Ok(String::new());
+        }
+        let commands = Vec::from_iter(self.0.iter().filter(|(key, _)| !key.starts_with("core.")));
+        let [users, own] = self.attribute_files(worktree).map(|file| disk::optional_text(&file));
+        Ok(content_key(&[&serde_json::to_vec(&commands)?, users?.as_bytes(), own?.as_bytes()]))
     }
 
     /// The file that `key` names, else the user's own one called `name`.

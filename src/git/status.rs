@@ -19,6 +19,9 @@ pub(super) const COMMAND: &[&str] = &[
     "--ignore-submodules=none",
 ];
 
+/// Added to `COMMAND`, these leave out untracked and ignored files.
+pub(super) const TRACKED_ONLY: &[&str] = &["--untracked-files=no", "--ignored=no"];
+
 #[derive(Debug, Default, PartialEq)]
 pub(super) struct Status {
     pub head: Option<Oid>,

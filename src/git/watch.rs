@@ -60,6 +60,10 @@ struct Watch {
 
 impl Watch {
     fn start(root: &Path, data_folder: &Path, mode: RecursiveMode) -> Option<Self> {
+        // Watching would walk a whole home folder.
+        if Worktree::named_by_environment().is_ok_and(|named| named.is_some_and(|named| named.root == root)) {
+            return None;
+        }
         let (sender, events) = mpsc::channel();
         // Reading files is an event too, and a review reads them.
         let config =

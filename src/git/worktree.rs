@@ -19,6 +19,9 @@ pub struct Worktree {
     /// This worktree's own git directory. A plain folder's is its vault.
     pub(super) git_dir: PathBuf,
     pub(super) format: ObjectFormat,
+    /// git cannot find `git_dir` from `root`, so each command is told both.
+    pub(super) is_detached: bool,
+    pub(super) lists_untracked: bool,
 }
 
 /// What git says of a folder.
@@ -59,6 +62,10 @@ impl Worktree {
 
     /// As `discover`, for a caller that can go on without a repository that git refuses.
     pub fn look_at(folder: &Path) -> Result<Found> {
+        Self::ask(Git::new(folder), folder)
+    }
+
+    pub(super) fn ask(git: Git, folder: &Path) -> Result<Found> {
         let asked = [
             "--path-format=absolute",
             "--show-toplevel",
@@ -66,7 +73,7 @@ impl Worktree {
             "--git-dir",
             "--show-object-format",
         ];
-        let running = Git::new(folder).args(["rev-parse"]).args(asked).start()?;
+        let running = git.args(["rev-parse"]).args(asked).start()?;
         // The two run side by side.
         let version = Version::installed();
         let output = running.finish(&[])?;
@@ -102,14 +109,28 @@ impl Worktree {
         };
         let path = |bytes: &[u8]| PathBuf::from(OsStr::from_bytes(bytes));
         let format = if format == b"sha256" { ObjectFormat::Sha256 } else { ObjectFormat::Sha1 };
-        Ok(Found::Worktree(Self { root: path(root), identity: path(common), git_dir: path(git_dir), format }))
+        Ok(Found::Worktree(Self {
+            root: path(root),
+            identity: path(common),
+            git_dir: path(git_dir),
+            format,
+            is_detached: false,
+            lists_untracked: true,
+        }))
     }
 
     /// A folder outside git. To git, its vault is a repository without commits.
     pub fn plain(root: &Path, data_folder: &Path) -> Result<Self> {
         let root = root.canonicalize().context(|| format!("cannot open {}", root.display()))?;
         let vault = Vault::create(data_folder, &Vault::name_for(&root, data_folder)?, ObjectFormat::Sha1)?;
-        Ok(Self { identity: root.clone(), root, git_dir: vault.folder, format: ObjectFormat::Sha1 })
+        Ok(Self {
+            identity: root.clone(),
+            root,
+            git_dir: vault.folder,
+            format: ObjectFormat::Sha1,
+            is_detached: true,
+            lists_untracked: true,
+        })
     }
 
     /// Where a checkpoint was taken; `None` if that is gone.
@@ -132,6 +153,11 @@ impl Worktree {
         self.identity == self.root
     }
 
+    /// Whether its untracked files count as changes.
+    pub fn lists_untracked(&self) -> bool {
+        self.lists_untracked
+    }
+
     pub(super) fn common_dir(&self) -> &Path {
         if self.is_plain() { &self.git_dir } else { &self.identity }
     }
@@ -139,8 +165,12 @@ impl Worktree {
     /// A git command in the root. It must be one that only reads.
     pub fn git(&self, args: &[&str]) -> Git {
         let git = Git::new(&self.root);
-        if self.is_plain() { git.env("GIT_DIR", &self.git_dir).env("GIT_WORK_TREE", &self.root) } else { git }
-            .args(args)
+        if self.is_detached {
+            git.env("GIT_DIR", &self.git_dir).env("GIT_WORK_TREE", &self.root)
+        } else {
+            git
+        }
+        .args(args)
     }
 
     /// The id of `revision`, which must name a commit or a tree.

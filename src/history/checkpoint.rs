@@ -180,7 +180,7 @@ impl CheckpointWriter {
         let changes = objects.pair_renames(changes)?;
         let threads = parallel::cores().min(changes.len() / 8);
         let runs = parallel::map(changes.len(), threads, |index| {
-            let [old, new] = objects.sides(&changes[index])?;
+            let [old, new] = objects.converted_sides(&changes[index])?;
             diff::runs(old.text(), new.text())
         })?;
         Ok(format!(

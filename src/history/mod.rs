@@ -7,6 +7,7 @@ mod compare;
 mod current_work;
 mod damage;
 mod delivered_folders;
+mod diff_args;
 mod input;
 mod manifest;
 mod merge;
@@ -22,6 +23,7 @@ pub use checkpoint::{StartingCheckpoint, changed_paths, take_checkpoint, take_ch
 pub use compare::{LoadedComparison, Scope};
 pub use damage::tickets_with_damaged_checkpoints;
 pub use delivered_folders::DeliveredFolders;
+pub use diff_args::DiffArgs;
 pub use merge::{MergedRationales, merge_rationales};
 pub use overlord::OverlordPlace;
 pub use range::Range;

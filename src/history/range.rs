@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::compare::LoadedComparison;
+use super::diff_args::{DiffArgs, Ends};
 use super::input::root;
 use super::manifest::changed_manifest;
 use crate::assess::{CheckpointTrees, Comparison, Input, Place};
@@ -13,34 +14,67 @@ use crate::model::{Rationales, RecordedRationale, RepoPath, read_rationale_file}
 
 pub struct Range {
     pub worktree: Worktree,
-    /// `REV`, `A..B` or `A...B`; without one, `HEAD` against the working tree.
-    pub revisions: Option<String>,
+    pub args: DiffArgs,
     pub rationale_files: Vec<PathBuf>,
     pub data_folder: PathBuf,
 }
 
 impl Range {
     pub fn compare(&self) -> Result<LoadedComparison> {
-        let Self { worktree, revisions, rationale_files, data_folder } = self;
-        let (base, head) = revisions.as_ref().map_or(Ok((None, None)), |range| ends(worktree, range))?;
+        let Self { worktree, args, rationale_files, .. } = self;
+        let ends = args.ends(worktree)?;
         let objects = Arc::new(Objects::open(Some(worktree), None));
-        let within =
-            |path: &Path| Some(RepoPath::from(path.canonicalize().ok()?.strip_prefix(&worktree.root).ok()?));
-        let rationales = read_all(rationale_files, &within(Path::new(".")).unwrap_or_default().to_string())?;
-        let (mut place, mut checked_out) = (Place { objects: objects.clone(), ..Place::default() }, None);
-        if head.is_some() {
-            (place.old, place.new) = (objects.tree_of(base)?, objects.tree_of(head)?);
-        } else {
-            let mut scan = worktree.scan(&objects, &ScanContext::default(), data_folder)?;
-            rationale_files.iter().filter_map(|file| within(file)).for_each(|path| scan.leave_out(&path));
-            place.old = objects.tree_of(base.or(scan.head))?;
-            place.not_captured = scan.list_not_captured(&objects, &place.old, None)?;
-            (place.stamps, place.new, checked_out) = (scan.stamps(&place.not_captured), scan.tree, scan.head);
+        let rationales =
+            read_all(rationale_files, &self.within(Path::new(".")).unwrap_or_default().to_string())?;
+        let mut place = Place { objects: objects.clone(), ..Place::default() };
+        let (base, head, checked_out) = match ends {
+            Ends::Committed(base, head) => {
+                (place.old, place.new) = (objects.tree_of(base)?, objects.tree_of(Some(head))?);
+                (base, Some(head), None)
+            }
+            Ends::Uncommitted(base) => {
+                let checked_out = self.read_uncommitted(&mut place, base)?;
+                (base.or(checked_out), None, checked_out)
+            }
+        };
+        objects.trust_textconvs(base, None);
+        [place.base, place.head] = [base, head].map(|id| Some(id?.to_string()));
+        if !args.pathspecs.is_empty() {
+            place.only = Some(worktree.matching(&args.pathspecs, base, head)?);
         }
-        [place.base, place.head] = [base.or(checked_out), head].map(|id| Some(id?.to_string()));
         let mut input = self.input(place, checked_out, rationales)?;
-        input.manifests.extend(changed_manifest(&input.place)?);
+        // A manifest lists the whole change, so it cannot be held against a part.
+        if args.pathspecs.is_empty() {
+            input.manifests.extend(changed_manifest(&input.place)?);
+        }
         Ok(Comparison::new(input)?.into())
+    }
+
+    /// Gives `place` its sides, of which the new one is the index or the working tree. Returns `HEAD`.
+    fn read_uncommitted(&self, place: &mut Place, base: Option<Oid>) -> Result<Option<Oid>> {
+        let objects = &place.objects;
+        if self.args.staged {
+            let staged = self.worktree.staged(objects)?;
+            place.old = objects.tree_of(base.or(staged.head))?;
+            (place.new, place.not_captured) = (staged.tree, staged.unmerged);
+            return Ok(staged.head);
+        }
+        let mut scan = self.worktree.scan(objects, &ScanContext::default(), &self.data_folder)?;
+        self.rationale_files
+            .iter()
+            .filter_map(|file| self.within(file))
+            .for_each(|path| scan.leave_out(&path));
+        place.old = objects.tree_of(base.or(scan.head))?;
+        place.not_captured = scan.list_not_captured(objects, &place.old, None)?;
+        (place.stamps, place.new) = (scan.stamps(&place.not_captured), scan.tree);
+        if !self.worktree.lists_untracked() {
+            place.notices.push("Untracked files are left out, as status.showUntrackedFiles asks.".into());
+        }
+        Ok(scan.head)
+    }
+
+    fn within(&self, path: &Path) -> Option<RepoPath> {
+        Some(RepoPath::from(path.canonicalize().ok()?.strip_prefix(&self.worktree.root).ok()?))
     }
 
     /// Every rationale counts as recorded on the new side, while `checked_out` was `HEAD`.
@@ -54,25 +88,6 @@ impl Range {
             ..CheckpointTrees::default()
         });
         Ok(Input { place, rationales, manifests: Vec::new() })
-    }
-}
-
-/// The two commits of a range. `None` on the right is the working tree, and on the left `HEAD`.
-fn ends(worktree: &Worktree, range: &str) -> Result<(Option<Oid>, Option<Oid>)> {
-    let end = |name: &str| worktree.resolve(if name.is_empty() { "HEAD" } else { name });
-    if let Some((left, right)) = range.split_once("...") {
-        let (left, right) = (end(left)?, end(right)?);
-        let base = worktree.merge_base(left, &[right])?.ok_or_else(|| {
-            Error::invalid(format!("the two ends of `{range}` have no common ancestor"))
-                .hint("Use A..B, or in a shallow clone run `git fetch --unshallow`.")
-        })?;
-        return Ok((Some(base), Some(right)));
-    }
-    match (range.split_once(".."), range.strip_suffix("^!")) {
-        (Some((left, right)), _) => Ok((Some(end(left)?), Some(end(right)?))),
-        (None, Some(commit)) => Ok((Some(end(&format!("{commit}^"))?), Some(end(commit)?))),
-        _ if range == "HEAD" => Ok((None, None)),
-        _ => Ok((Some(end(range)?), None)),
     }
 }
 

@@ -45,6 +45,13 @@ impl TicketHistory {
     ) -> Self {
         let vault = checkpoints.last().map(|last| Vault::of_capture(&last.capture, store.folder()));
         let objects = Arc::new(Objects::open(worktree.iter().flatten().next(), vault.as_ref()));
+        if let Some(baseline) = checkpoints.first().map(|first| &first.capture) {
+            let digest = baseline.preexisting.as_ref().map(|before| before.textconv_digest.clone());
+            objects.trust_textconvs(
+                crate::git::oid(&baseline.git_commit_id).ok(),
+                Some(digest.unwrap_or_default()),
+            );
+        }
         Self { store: store.clone(), checkpoints, rationales, objects, worktree, overlord: None }
     }
 

@@ -169,6 +169,9 @@ pub struct Preexisting {
     /// The git settings, such as `core.filemode`, that had their strictest value. Later scans keep them so.
     pub watchful: Vec<String>,
     pub filter_rules: Option<FilterRules>,
+    /// Stands for the textconvs that were set. They apply only while they stay so.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub textconv_digest: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ref_tips: Option<RefTips>,
 }

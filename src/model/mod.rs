@@ -12,6 +12,7 @@ mod json_tokens;
 mod kinds;
 mod life_cycle;
 mod listing;
+mod loose_json;
 mod notes;
 mod path;
 mod rationale;

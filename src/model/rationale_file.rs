@@ -1,12 +1,14 @@
-//! JSON as agents and people save it: in any Unicode encoding, as JSON Lines, or in Markdown fences.
+//! JSON as agents and people save it: in any Unicode encoding, as JSON Lines, in Markdown fences, or with comments.
 
 use std::collections::HashMap;
 use std::io::Read;
+use std::ops::Range;
 use std::path::Path;
 
 use serde_json::Value;
 use serde_json::value::RawValue;
 
+use super::loose_json::without_comments_and_trailing_commas;
 use super::validate::Reader;
 use super::{Json, JsonSize, Rationale};
 use crate::error::{Context, Error, Kind, Result};
@@ -96,13 +98,21 @@ struct JsonFile<'a> {
 
 impl<'a> JsonFile<'a> {
     fn new(bytes: &[u8], origin: &'a str) -> Result<Self> {
-        Ok(Self { origin, text: text::decode(bytes).context(|| origin)? })
+        let mut file = Self { origin, text: text::decode(bytes).context(|| origin)? };
+        // Most files are one strict value, which is far quicker to tell.
+        if serde_json::from_str::<&RawValue>(&file.text).is_err() {
+            for stretch in file.stretches() {
+                let strict = without_comments_and_trailing_commas(&file.text[stretch.clone()]);
+                file.text.replace_range(stretch, &strict);
+            }
+        }
+        Ok(file)
     }
 
     /// The text of each value. After a syntax error it continues only if the file looks like JSON Lines.
     fn values(&self, faults: &mut Vec<String>) -> Vec<&str> {
         let mut values = Vec::new();
-        for mut rest in self.stretches() {
+        for mut rest in self.stretches().into_iter().map(|stretch| &self.text[stretch]) {
             while !rest.trim().is_empty() {
                 let mut stream = serde_json::Deserializer::from_str(rest).into_iter::<&RawValue>();
                 if let Some(value) = stream
@@ -131,20 +141,27 @@ impl<'a> JsonFile<'a> {
     }
 
     /// The fenced blocks that hold JSON, if it is Markdown; else all of it.
-    fn stretches(&self) -> Vec<&str> {
+    fn stretches(&self) -> Vec<Range<usize>> {
         let (mut blocks, mut opened, mut at) = (Vec::new(), None, 0);
         for line in self.text.split_inclusive('\n') {
             if ["```", "~~~"].iter().any(|fence| line.trim_start().starts_with(fence)) {
                 match opened.take() {
-                    Some(start) => blocks.push(&self.text[start..at]),
+                    Some(start) => blocks.push(start..at),
                     None => opened = Some(at + line.len()),
                 }
             }
             at += line.len();
         }
-        blocks.extend(opened.map(|start| &self.text[start..]));
-        blocks.retain(|block| block.trim_start().starts_with(['[', '{']));
-        if blocks.is_empty() { vec![&self.text] } else { blocks }
+        blocks.extend(opened.map(|start| start..at));
+        blocks.retain(|block| {
+            let text = self.text[block.clone()].trim_start();
+            let is_json = |text: &str| text.trim_start().starts_with(['[', '{']);
+            is_json(text) || text.starts_with('/') && is_json(&without_comments_and_trailing_commas(text))
+        });
+        if blocks.is_empty() {
+            blocks.push(0..at);
+        }
+        blocks
     }
 
     fn parse(&self, raw: &str) -> Result<Value, String> {
@@ -200,6 +217,11 @@ mod tests {
         for form in [
             format!("\u{FEFF}[\r\n{ONE},\r\n{respelt}]\r\n"),
             format!("{ONE}\n\n{ONE}\n"),
+            format!(
+                "// Why, in détail\n[{ONE}, /* and */ {}, // last\n]",
+                ONE.replace('}', ", \"x\": \"//,]\",}")
+            ),
+            format!("See http://x/\n```jsonc\n// r.json\n[{ONE}, {ONE},]\n```\n"),
             format!("\u{FEFF}[{ONE}]\r\n\u{FEFF}[{ONE}]\r\n"),
             format!(r#"{{"summary": "Done", "changeRationales": [{ONE}, {ONE}]}}"#),
             format!("Here:\n```sh\nls\n```\n```json\n[{ONE}]\n```\nand\n~~~\n{ONE}\n~~~\n"),

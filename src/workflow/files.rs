@@ -75,6 +75,16 @@ pub fn parse_json(text: &str) -> Result<Value, Fault> {
     serde_json::from_str(text).map_err(|error| {
         let said = error.to_string();
         let reason = said.rsplit_once(" at line ").map_or(&*said, |(reason, _)| reason);
+        let line = text.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
+        let rest = line.get(error.column().saturating_sub(1)..).unwrap_or_default();
+        // Other programs read these files too, so what an agent adds to JSON is named and not forgiven.
+        let reason = if text.lines().any(|line| line.starts_with("```") || line.starts_with("~~~")) {
+            "it is inside a Markdown fence; save the JSON alone"
+        } else if rest.starts_with("//") || rest.starts_with("/*") {
+            "JSON allows no comments"
+        } else {
+            reason
+        };
         Fault {
             message: format!("invalid JSON: {reason}"),
             position: Some((error.line(), error.column().max(1))),
@@ -209,5 +219,17 @@ pub fn items(value: &Value) -> &[Value] {
         Value::Array(items) => items,
         Value::Null => &[],
         _ => std::slice::from_ref(value),
+    }
+}
+
+#[test]
+fn what_agents_add_to_json_is_named() {
+    for (text, cause) in [
+        ("Here it is:\n```json\n{}\n```\n", "it is inside a Markdown fence; save the JSON alone"),
+        ("{\n  \"a\": 1, // one\n  \"b\": 2\n}", "JSON allows no comments"),
+        ("/* all */ {}", "JSON allows no comments"),
+        ("{\"a\": [1,]}", "trailing comma"),
+    ] {
+        assert_eq!(parse_json(text).err().map(|fault| fault.message), Some(format!("invalid JSON: {cause}")));
     }
 }

@@ -8,6 +8,7 @@ mod checks;
 mod console;
 mod coverage_command;
 mod demo;
+mod everyday;
 mod failing_git;
 mod flags;
 mod formatting;

@@ -12,6 +12,7 @@ To change a key, put the action's name under `[keys]` in the [config](config.md#
 
 Text boxes also take the arrows, `Home`, `End`, `Ctrl-a`, `Ctrl-e`, `Ctrl-k`, `Ctrl-u`, `Ctrl-w`, `Alt-b` and `Alt-f`.
 Pasted text only ever goes into a text box.
+On a Russian, Ukrainian, Belarusian, Greek or Hebrew layout, a letter acts as the US key in its position: `о` is `j`.
 ";
 
 fn page() -> String {

@@ -2,6 +2,7 @@
 
 mod action;
 mod key;
+mod layouts;
 #[cfg(test)]
 mod manual;
 
@@ -92,6 +93,11 @@ impl Keymap {
             Some(_) => Lookup::Pending,
             None => Lookup::Unbound,
         }
+    }
+
+    /// `key` as a command: on a layout such as Russian, the Latin key in its position, unless the user bound it.
+    pub fn as_command(&self, key: Key) -> Key {
+        key.latin().filter(|_| !self.bindings.iter().any(|(chord, _)| chord.0.contains(&key))).unwrap_or(key)
     }
 
     pub fn chords(&self, action: Action) -> impl Iterator<Item = &Chord> {

@@ -24,6 +24,11 @@ pub trait Terminal {
     fn repaint(&mut self);
     /// Returns whether the mouse is on now.
     fn toggle_mouse(&mut self) -> bool;
+    /// Whether tmux stands between the console and the terminal.
+    fn is_in_tmux(&self) -> bool {
+        false
+    }
+
     /// Puts `text` on the clipboard.
     fn copy(&mut self, text: &str);
     /// Stops the process until the shell continues it.

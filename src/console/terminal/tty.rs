@@ -191,6 +191,10 @@ impl Terminal for Tty {
         self.mouse
     }
 
+    fn is_in_tmux(&self) -> bool {
+        crate::console::tmux::is_inside()
+    }
+
     fn copy(&mut self, text: &str) {
         self.send(Osc::SetSelection(Selection::CLIPBOARD, text).to_string().as_bytes());
     }

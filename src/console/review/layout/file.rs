@@ -93,7 +93,8 @@ impl FileLayout<'_> {
         let by_patterns = self.inputs.content.flags.used_patterns_alone(&review.path);
         let by_patterns =
             by_patterns.then_some("This file could not be parsed, so its flags come from patterns alone.");
-        for label in label.into_iter().chain(by_patterns) {
+        let converted = review.conversion.as_ref().map(|conversion| format!("converted: {conversion}"));
+        for label in label.into_iter().chain(converted.as_deref()).chain(by_patterns) {
             self.builder.remark(wrap::labelled(Span::styled("i ", theme.accent), label, theme.dim, width));
         }
         self.comments_where(true, |comment, at| at.lines.is_none() && comment.anchor.card.is_none());
