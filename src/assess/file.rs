@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::category::FileCategory;
 use super::comparison::{ChangedFile, Comparison, JoinedPlace};
+use super::notebook::Notebook;
 use crate::coverage::{self, FileCoverage, State};
 use crate::diff::{self, Excerpt, Lines, Run, content_key};
 use crate::error::{Context, Result};
@@ -20,6 +21,8 @@ pub struct FileReview {
     pub label: Option<String>,
     /// Its lines are not its stored bytes.
     pub conversion: Option<Conversion>,
+    /// The old side and the new, if it is a notebook.
+    pub notebook: Option<Box<[Notebook; 2]>>,
     pub runs: Vec<Run>,
     /// The lines of `diff::hunks` with their headings, and those around spans without lines.
     /// `Comparison::texts` has the rest.
@@ -167,6 +170,7 @@ impl Comparison {
             old: Excerpt::of(&old_lines, diff::with_headings(&old_lines, &hunks)),
             new: Excerpt::of(&new_lines, hunks.iter().map(|hunk| hunk.new.clone())),
             conversion,
+            notebook: Notebook::sides(&change.path, [&old_lines, &new_lines]),
             runs,
             lineless,
             coverage,

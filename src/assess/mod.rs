@@ -17,6 +17,7 @@ mod input;
 mod joined;
 mod locations;
 mod manifest;
+mod notebook;
 mod rationale_index;
 mod reasons;
 mod report;

@@ -9,7 +9,7 @@ use super::content::Content;
 use crate::assess::Comparison;
 use crate::console::jobs::Jobs;
 use crate::console::view::Cx;
-use crate::diff::Excerpt;
+use crate::diff::{Excerpt, Run};
 use crate::error::Error;
 
 pub struct Folds {
@@ -18,6 +18,8 @@ pub struct Folds {
     expanded: HashMap<u64, Expanded>,
     /// The files folded with the fold key, which alone folds a flagged file.
     folded_by_key: HashSet<u64>,
+    /// By version: the outputs and long lines that the reader opened.
+    opened: HashMap<u64, Vec<Run>>,
     jobs: Jobs<(u64, Arc<[Excerpt; 2]>)>,
 }
 
@@ -35,6 +37,7 @@ impl Folds {
             chosen: HashMap::new(),
             expanded: HashMap::new(),
             folded_by_key: HashSet::new(),
+            opened: HashMap::new(),
             jobs: cx.jobs(),
         }
     }
@@ -66,6 +69,14 @@ impl Folds {
     pub fn fold_by_key(&mut self, file: &File, folded: bool) {
         self.fold(file, folded);
         self.folded_by_key.extend(folded.then_some(file.version));
+    }
+
+    pub fn open_lines(&mut self, file: &File, lines: Run) {
+        self.opened.entry(file.version).or_default().push(lines);
+    }
+
+    pub fn is_opened(&self, file: &File, lines: &Run) -> bool {
+        self.opened.get(&file.version).is_some_and(|opened| opened.contains(lines))
     }
 
     pub fn whole_text(&self, file: &File) -> Option<Arc<[Excerpt; 2]>> {
@@ -104,6 +115,7 @@ impl Folds {
     /// Back to the usual context.
     pub fn conceal(&mut self, file: &File) {
         self.expanded.remove(&file.version);
+        self.opened.remove(&file.version);
     }
 
     /// The versions of the files that show more than their hunks.

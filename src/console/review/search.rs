@@ -78,6 +78,7 @@ impl Pattern {
         let mut comments = content.notes.comments().filter(|(_, at)| at.path == review.path);
         in_lines
             || in_cards
+            || review.notebook.is_some()
             || self.is_in(review.path.as_bytes())
             || comments.any(|(comment, _)| self.is_in(&comment.body))
     }
@@ -87,6 +88,11 @@ impl Pattern {
         let in_note = |note: usize, line: usize| self.is_in(layout.notes[note].lines[line].to_string());
         let in_body = |body: &Body| match (body, &layout.text) {
             (Body::Header, _) => layout.path.as_ref().is_some_and(|path| self.is_in(path.as_bytes())),
+            (Body::Note(note, _), Some(text)) if layout.notes[*note].about.abridged().is_some() => {
+                let lines = layout.notes[*note].about.abridged().cloned().unwrap_or_default();
+                let old = lines.old.map(|line| text.line(Side::Old, line));
+                old.chain(lines.new.map(|line| text.line(Side::New, line))).any(|line| self.is_in(line))
+            }
             (Body::Note(note, line), _) => in_note(*note, *line),
             (Body::Code(sides), Some(text)) => {
                 [Side::Old, Side::New].into_iter().zip(sides).any(|(side, piece)| {

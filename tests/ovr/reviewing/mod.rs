@@ -4,6 +4,7 @@ mod comments;
 mod flags;
 mod folds;
 mod gaps;
+mod notebooks;
 mod outline;
 mod reading;
 mod rounds;

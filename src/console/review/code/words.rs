@@ -5,6 +5,8 @@ use std::ops::Range;
 use bstr::ByteSlice;
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
+use super::long_line::changed_bytes;
+
 /// Longer lines are generated, and not worth the time of a frame.
 const LONGEST_LINE: usize = 1000;
 /// How many added lines are tried as a removed line's partner.
@@ -31,6 +33,15 @@ pub struct Marks {
 pub fn emphasis(old: &[&[u8]], new: &[&[u8]]) -> Emphasis {
     let mut found =
         Emphasis { old: vec![Marks::default(); old.len()], new: vec![Marks::default(); new.len()] };
+    // Lines too long for words are marked from their first difference to their last, if most of them stays.
+    for (index, (old, new)) in
+        old.iter().zip(new).enumerate().filter(|(_, (old, _))| old.len() > LONGEST_LINE)
+    {
+        let changed = [changed_bytes(old, new), changed_bytes(new, old)];
+        if changed[0].len() * 2 < old.len() {
+            [found.old[index].bytes, found.new[index].bytes] = changed.map(|bytes| Vec::from([bytes]));
+        }
+    }
     let (old, new): (Vec<_>, Vec<_>) =
         (old.iter().map(Words::of).collect(), new.iter().map(Words::of).collect());
     let mut next = 0;

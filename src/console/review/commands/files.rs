@@ -125,6 +125,10 @@ impl Review {
                 let path = later.map(|change| &change.path).find(|path| path.to_string() == gap.path);
                 self.stream.open_at(path.cloned().map(Bookmark::of_file));
             }
+            (Some(About::Abridged(lines)), _) => {
+                layout.text.iter().for_each(|text| self.folds.open_lines(&text.file, lines.clone()));
+                self.stream.invalidate();
+            }
             (_, Some(Body::Skip(..))) => self.change_context(Action::MoreContext, cx),
             _ if layout.folded || place.row == 0 && layout.text.is_some() => self.toggle_fold(cx),
             _ => _ = self.command(Action::Down, cx),

@@ -5,8 +5,8 @@ use std::ops::Range;
 use ratatui::text::Span;
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
+use super::Body;
 use super::file::FileLayout;
-use super::{Body, Piece};
 use crate::assess::FileCategory;
 use crate::console::review::code::wrap::wrap;
 use crate::coverage::State;
@@ -85,7 +85,7 @@ impl FileLayout<'_> {
 
     fn changed(&mut self, span: &Run, state: State) {
         if !self.builder.shape.hide_whitespace {
-            return self.replaced(span);
+            return self.replaced_with_outputs_folded(span);
         }
         let pieces = if state == State::Formatting {
             vec![(true, span.clone())]
@@ -95,7 +95,7 @@ impl FileLayout<'_> {
         for (is_same, lines) in pieces {
             let count = lines.old.len().max(lines.new.len());
             if !is_same {
-                self.replaced(&lines);
+                self.replaced_with_outputs_folded(&lines);
             } else if lines.old.len() == lines.new.len() && count < FEWEST_HIDDEN_LINES {
                 lines.old.zip(lines.new).for_each(|(old, new)| self.lines([Some(old), Some(new)], false));
             } else {
@@ -130,7 +130,7 @@ impl FileLayout<'_> {
         operations.iter().map(|operation| piece(operation.as_tag_tuple())).collect()
     }
 
-    fn replaced(&mut self, lines: &Run) {
+    pub(super) fn replaced(&mut self, lines: &Run) {
         let (mut old, mut new) = (lines.old.clone(), lines.new.clone());
         while !old.is_empty() || !new.is_empty() {
             let removed = old.next();
@@ -140,7 +140,7 @@ impl FileLayout<'_> {
     }
 
     /// The rows of an old line, a new line, or one of each.
-    fn lines(&mut self, lines: [Option<usize>; 2], changed: bool) {
+    pub(super) fn lines(&mut self, lines: [Option<usize>; 2], changed: bool) {
         let present = || SIDES.into_iter().zip(lines).filter_map(|(side, line)| Some((side, line?)));
         present().filter(|_| changed).for_each(|(side, line)| self.moved_from(side, line));
         let mut parts = [Vec::new(), Vec::new()];
@@ -156,13 +156,8 @@ impl FileLayout<'_> {
             }
         }
         let drawn = |side: usize| if changed || self.builder.shape.split { side } else { Side::New as usize };
-        let drawn = [drawn(0), drawn(1)];
-        for row in 0..parts[0].len().max(parts[1].len()) {
-            let piece = |side: usize| {
-                Some(Piece { line: lines[side]?, changed, part: parts[drawn[side]].get(row)?.clone() })
-            };
-            self.builder.push(Body::Code([piece(0), piece(1)]));
-        }
+        let parts = [0, 1].map(|side| if lines[side].is_some() { &parts[drawn(side)][..] } else { &[] });
+        self.rows(lines, parts, changed);
         for (side, line) in present() {
             if changed && !self.text.raw(side, line).ends_with(b"\n") {
                 let columns = self.builder.layout.columns;

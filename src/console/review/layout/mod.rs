@@ -1,6 +1,7 @@
 //! Turns one section of the stream into rows, once, for the unified and the side-by-side view alike.
 //! Drawing, moving, searching and the mouse all read the same rows.
 
+mod abridged;
 mod boxes;
 mod builder;
 mod ends;

@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 
 use super::{About, Body, Layout, Row};
 use crate::assess::Gap;
+use crate::diff::Run;
 
 impl Layout {
     /// If the row is part of a note, the subject of that note.
@@ -99,6 +100,11 @@ impl Layout {
 }
 
 impl About {
+    /// The lines that it folds.
+    pub fn abridged(&self) -> Option<&Run> {
+        if let Self::Abridged(lines) = self { Some(lines) } else { None }
+    }
+
     pub fn rationale(&self) -> Option<usize> {
         if let Self::Card(index) | Self::Reminder(index) = self { Some(*index) } else { None }
     }

@@ -1,6 +1,6 @@
 //! A layout and its parts: rows, and the notes among them.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -103,6 +103,8 @@ pub struct Layout {
     pub columns: Columns,
     pub folded: bool,
     pub moved: Vec<Moved>,
+    /// The side and number of each long line whose fold hides a change.
+    pub cut_lines: HashSet<(usize, usize)>,
     /// By the row at which a flagged line starts: its sign, and the index of the note below it.
     pub flagged: HashMap<usize, (Span<'static>, usize)>,
     /// The stretches of lines that have rows, on the old side and on the new.
@@ -125,7 +127,22 @@ impl Text {
     }
 
     pub fn line(&self, side: Side, line: usize) -> &[u8] {
-        wrap::content(self.raw(side, line), self.crlf)
+        let source = self.file.review.notebook.as_ref().and_then(|sides| sides[side as usize].source(line));
+        wrap::content(source.map_or_else(|| self.raw(side, line), |source| source.text.as_bytes()), self.crlf)
+    }
+
+    /// What the highlighter gets for a line, with its line end. Of a notebook it gets the code alone.
+    pub fn to_colour(&self, side: Side, line: usize) -> &[u8] {
+        let Some(sides) = &self.file.review.notebook else { return self.raw(side, line) };
+        let code = sides[side as usize].source(line).filter(|source| source.is_code);
+        code.map_or("\n", |code| &code.text).as_bytes()
+    }
+
+    /// A file name that tells the highlighter the language.
+    pub fn language(&self) -> String {
+        let review = &self.file.review;
+        let Some(sides) = &review.notebook else { return review.path.to_string() };
+        format!("cell{}", sides.iter().rev().find_map(|side| side.ending.as_deref()).unwrap_or(".py"))
     }
 }
 
@@ -182,6 +199,8 @@ pub enum About {
     Gap(Box<Gap>),
     /// A flag by its key, and which of its findings.
     Flag(String, usize),
+    /// The fold of a notebook's outputs, or of part of a very long line.
+    Abridged(Run),
     /// The notice that offers to name a checkout.
     Checkout(RepoPath),
 }

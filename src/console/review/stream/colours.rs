@@ -22,8 +22,7 @@ pub fn tokens(layout: &Layout, index: usize, side: Side, line: usize, inputs: In
     let stretch = stretches.get(stretches.partition_point(|stretch| stretch.end <= line))?;
     let first = line - line.checked_sub(stretch.start)? % COLOURED_TOGETHER;
     let near = first..stretch.end.min(first + COLOURED_TOGETHER);
-    let snippet =
-        |urgency, read| Snippet { language: text.file.review.path.to_string(), urgency, text: read };
+    let snippet = |urgency, read| Snippet { language: text.language(), urgency, text: read };
     let exact = || {
         highlighter.line(key((text.file.version, side)), line, || {
             let (file, comparison) = (text.file.clone(), Arc::clone(&inputs.content.shown().comparison));
@@ -36,9 +35,10 @@ pub fn tokens(layout: &Layout, index: usize, side: Side, line: usize, inputs: In
             snippet(Urgency::Later, Box::new(read))
         })
     };
-    (first > 0 && line < DEEPEST_FULL_PARSE).then(exact).flatten().or_else(|| {
+    let from_top = first > 0 && line < DEEPEST_FULL_PARSE && text.file.review.notebook.is_none();
+    from_top.then(exact).flatten().or_else(|| {
         highlighter.line(key((text.file.version, side, &near)), line - first, || {
-            let lines = near.clone().map(|line| text.raw(side, line)).collect::<Vec<_>>().concat();
+            let lines = near.clone().map(|line| text.to_colour(side, line)).collect::<Vec<_>>().concat();
             snippet(Urgency::Now, Box::new(move || lines))
         })
     })

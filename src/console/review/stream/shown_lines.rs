@@ -26,6 +26,7 @@ impl ShownLines {
             let next = layout.rows.get(row + 1).filter(|next| matches!(next.body, Body::Code(_)));
             if next.and_then(|next| next.line_on(side)) != Some(piece.line)
                 && lines.contains(&piece.line)
+                && !layout.cut_lines.contains(&(side as usize, piece.line))
                 && shown.insert((side as usize, piece.line - lines.start))
                 && shown.len() == run.old.len() + run.new.len()
             {
