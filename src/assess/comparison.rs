@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use super::between_turns::BetweenTurns;
 use super::category::FileCategory;
+use super::commits::CommitIndex;
 use super::generated::GeneratedInBase;
 use super::input::Input;
 use super::rationale_index::RationaleIndex;
@@ -14,7 +15,7 @@ use super::resolve::{Orphan, PathResolver};
 use super::reverted::{self, Reverted};
 use super::round::{self, RoundRationale};
 use crate::error::Result;
-use crate::git::{Change, ChangedPlace, FileStatus, Objects, Tree};
+use crate::git::{Change, ChangedPlace, CommitMessage, FileStatus, Objects, Tree};
 use crate::model::{Manifest, NotCaptured, Rationales, RepoPath, Stamps};
 
 /// Files are diffed one at a time, by `review`, so that the console can show the first at once.
@@ -31,6 +32,8 @@ pub struct Comparison {
     /// Oldest first. Spans, cards and orphans hold indexes into it.
     pub rationales: Rationales,
     pub orphans: Vec<Orphan>,
+    /// The commits whose messages are among the rationales, oldest first.
+    pub commits: Vec<CommitMessage>,
     /// By path. Only where one round is shown can they be in the outline too.
     pub reverted: Vec<Reverted>,
     /// Where one round is shown: its new and changed rationales.
@@ -53,6 +56,7 @@ pub struct Comparison {
     /// One for each file of the outline.
     pub(super) changes: Vec<Change>,
     pub(super) index: RationaleIndex,
+    pub(super) commit_index: Arc<CommitIndex>,
     pub(super) between_turns: BetweenTurns,
     pub(super) generated: GeneratedInBase,
     pub(super) listed: HashSet<RepoPath>,
@@ -114,7 +118,7 @@ impl Comparison {
         Self { unknown: Some(no_diff.reason.clone()), no_diff: Some(no_diff), rationales, ..Self::default() }
     }
 
-    pub fn new(Input { place, rationales, manifests }: Input) -> Result<Self> {
+    pub fn new(Input { place, mut rationales, manifests }: Input) -> Result<Self> {
         let round_rationales = round::rationales(&place, &rationales);
         let (objects, old, new) = (place.objects, place.old, place.new);
         let (changes, places) = objects.changes_in_places(&old, &new)?;
@@ -138,7 +142,15 @@ impl Comparison {
             notices.extend((all > changes.len()).then(|| format!("The paths given leave out {left_out}.")));
         }
         let between_turns = BetweenTurns::new(&objects, place.between_turns, &new, &changes)?;
-        changes.sort_by_cached_key(|change| index.first_about(&change.path).unwrap_or(usize::MAX));
+        let mut commit_index = CommitIndex::default();
+        if !place.commits.is_empty() {
+            let mut all = rationales.to_vec();
+            commit_index = CommitIndex::new(&objects, place.commits, &changes, &mut all)?;
+            rationales = all.into();
+        }
+        let first_about =
+            |path: &RepoPath| index.first_about(path).or_else(|| commit_index.first_about(path));
+        changes.sort_by_cached_key(|change| first_about(&change.path).unwrap_or(usize::MAX));
         let outline = changes.iter().map(|change| ChangedFile {
             path: change.path.clone(),
             old_path: change.old_path.clone(),
@@ -161,6 +173,8 @@ impl Comparison {
             outline: outline.collect(),
             rationales,
             orphans,
+            commits: commit_index.messages().cloned().collect(),
+            commit_index: commit_index.into(),
             reverted,
             round_rationales,
             not_captured,

@@ -8,7 +8,7 @@ use super::notebook::Notebook;
 use crate::coverage::{self, FileCoverage, State};
 use crate::diff::{self, Excerpt, Lines, Run, content_key};
 use crate::error::{Context, Result};
-use crate::git::{Change, Conversion, FileContent, FileStatus, Mode};
+use crate::git::{Change, Conversion, FileContent, FileStatus, Mode, unless_missing};
 use crate::model::RepoPath;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -140,8 +140,13 @@ impl Comparison {
             },
         };
         let lineless = self.describe(change, &subject, [&old, &new])?;
+        let by_rationales =
+            || self.index.cover(&self.objects, change, &subject, [&old, &new], &self.between_turns);
+        // A partial clone may lack the file's versions between the two sides. Then no commit explains it.
+        let by_commits =
+            unless_missing(self.commit_index.explain(&self.objects, &self.rationales, change, &subject))?;
         let mut coverage =
-            self.index.cover(&self.objects, change, &subject, [&old, &new], &self.between_turns)?;
+            by_commits.flatten().map_or_else(by_rationales, |found| found.cover(&runs, by_rationales))?;
         let conversion = new.conversion().or(old.conversion()).filter(|_| !runs.is_empty()).cloned();
         // What a textconv leaves out may be more than layout.
         if matches!(conversion, Some(Conversion::Textconv(_))) && coverage.state == State::Formatting {

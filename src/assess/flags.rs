@@ -4,7 +4,7 @@ use super::assessment::Assessment;
 use super::category::FileCategory;
 use crate::coverage::State;
 use crate::error::{Context, Result};
-use crate::flags::{self, Flags, ReviewedFile, Settings};
+use crate::flags::{self, FlagKind, Flags, ReviewedFile, Settings};
 use crate::git::FileStatus;
 use crate::symbols::Language;
 
@@ -37,7 +37,10 @@ impl Assessment {
         };
         let input =
             flags::Input { files: &files, rationales: &self.comparison.rationales, read: &read, settings };
-        flags::find(&input, threads, go_on)
+        let mut found = flags::find(&input, threads, go_on)?;
+        // One message for many files, with no why and no impact, is what a commit has.
+        found.list.retain(|flag| flag.kind != FlagKind::Thin || self.comparison.commits.is_empty());
+        Ok(found)
     }
 
     /// The same on every core, to the end.

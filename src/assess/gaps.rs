@@ -137,8 +137,18 @@ impl FileReview {
         if self.coverage.state == State::Unexplained {
             let first = spans.iter().position(|span| span.state == State::Unexplained);
             let label = self.label.as_ref().map(|label| format!(" ({label})")).unwrap_or_default();
-            let detail = format!("no rationale names this file{label}");
-            gaps.push(gap(GapKind::Unexplained, &detail, first, &self.read_keys().concat()));
+            // Only commits' messages explain a part of a file that is unexplained.
+            let is_part = spans.iter().any(|span| span.state == State::Explained);
+            let problem = if is_part {
+                "no commit's message explains all of its changes"
+            } else {
+                "no rationale names this file"
+            };
+            let line =
+                first.filter(|_| is_part).map(|span| (spans[span].lines.new.start + 1).min(self.new.len()));
+            let gap =
+                gap(GapKind::Unexplained, &format!("{problem}{label}"), first, &self.read_keys().concat());
+            gaps.push(Gap { line: line.filter(|&line| line > 0), ..gap });
         }
         let has_own_gap = |state: &State| state.is_gap() && *state != State::Unexplained;
         let words = |state: State| match state {

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::carried::Carried;
+use super::commits::RangeCommit;
 use crate::git::{Change, MatchedPaths, Objects, Tree};
 use crate::model::{Manifest, NotCaptured, Rationales, RecordedRationale, RepoPath, Stamps};
 
@@ -40,6 +41,8 @@ pub struct Place {
     /// The files that a server without rationales lists as touched.
     pub listed: HashSet<RepoPath>,
     pub notices: Vec<String>,
+    /// Their messages are rationales too. Parents come first.
+    pub commits: Vec<RangeCommit>,
     /// The review is of these paths alone.
     pub only: Option<MatchedPaths>,
 }

@@ -60,6 +60,8 @@ struct Placement<'a> {
     label: &'a str,
     file_path: &'a str,
     placed: Placed,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    commit: Option<&'a str>,
 }
 
 #[derive(Serialize)]
@@ -126,6 +128,7 @@ impl Assessment {
             label: &said(index).label,
             file_path: &said(index).file_path,
             placed,
+            commit: self.comparison.commit_index.commit_of(index),
         });
         let orphans = self.comparison.orphans.iter().map(|orphan| Orphan {
             label: &said(orphan.rationale).label,

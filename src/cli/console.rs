@@ -23,6 +23,9 @@ pub struct ReviewArgs {
 pub struct DiffArgs {
     #[command(flatten)]
     range: RangeArgs,
+    /// Show no commit messages. A range without --rationales has them by default
+    #[arg(long, conflicts_with = "commits")]
+    no_commits: bool,
     /// On leaving, print the open comments as one message
     #[arg(long)]
     print_comments: bool,
@@ -34,15 +37,16 @@ pub fn open(flags: SourceFlags, start: Start) -> Result<()> {
 }
 
 pub fn diff(args: DiffArgs) -> Result<()> {
-    let DiffArgs { range, print_comments } = args;
+    let DiffArgs { range, no_commits, print_comments } = args;
     let Setup { reviewer, config, folders } = SourceFlags::LOCAL.open()?;
-    let range = Arc::new(range.range(folders.data.clone())?);
+    let range = Arc::new(range.range(folders.data.clone(), !no_commits)?);
     let compare = start_comparing(Arc::clone(&range));
     let review = Reviewer::review_of_folder(&range.worktree.root, range.args.revisions.as_deref());
     let project = range.worktree.root.file_name().unwrap_or_default().display();
     let title = format!("{project} · {}", range.args.title());
     let first_file = range.rationale_files.first().and_then(|file| first_named_in(file));
-    let start = DiffStart { compare, review, title, first_file, print_comments };
+    let compare_commit = Arc::new(move |id: &str| range.compare_commit(id));
+    let start = DiffStart { compare, compare_commit, review, title, first_file, print_comments };
     console::run(reviewer, &config, &folders, Start::Diff(start))
 }
 

@@ -41,7 +41,7 @@ pub fn run(args: &Args, flags: SourceFlags) -> Result<()> {
             let source = flags.open()?.reviewer.source;
             source.comparison(&source.open(name)?, if args.live { &Scope::Live } else { &Scope::Current })?
         }
-        None => args.range.range(Folders::find()?.data)?.compare()?,
+        None => args.range.range(Folders::find()?.data, false)?.compare()?,
     };
     let assessment = comparison.assess()?;
     let gaps = if args.strict || !args.json { assessment.gaps() } else { Vec::new() };

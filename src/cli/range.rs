@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use super::source::worktree_here;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::git::Worktree;
 use crate::history::{DiffArgs, Range};
 
@@ -22,12 +22,21 @@ pub struct RangeArgs {
     /// A file of rationales, or - for standard input; may be given several times
     #[arg(long, value_name = "FILE")]
     rationales: Vec<PathBuf>,
+    /// Take each commit's message as the rationale for the lines that it last wrote
+    #[arg(long)]
+    commits: bool,
 }
 
 impl RangeArgs {
-    pub fn range(&self, data_folder: PathBuf) -> Result<Range> {
+    /// With `offers_commits`, a range that has no rationale files gets `--commits` unasked.
+    pub fn range(&self, data_folder: PathBuf, offers_commits: bool) -> Result<Range> {
         let worktree = Worktree::named_by_environment()?.map_or_else(worktree_here, Ok)?;
         let args = DiffArgs::parse(&worktree, &self.range, &self.path, self.staged)?;
-        Ok(Range { worktree, args, rationale_files: self.rationales.clone(), data_folder })
+        if self.commits && args.revisions.is_none() {
+            return Err(Error::invalid("--commits needs a range").hint("Give one, such as main...HEAD."));
+        }
+        let with_commits =
+            self.commits || offers_commits && args.revisions.is_some() && self.rationales.is_empty();
+        Ok(Range { worktree, args, with_commits, rationale_files: self.rationales.clone(), data_folder })
     }
 }

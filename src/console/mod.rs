@@ -3,6 +3,7 @@
 mod check_runs;
 mod check_status;
 mod choices;
+mod commits_pane;
 mod conversation;
 mod diff_screen;
 mod drafts;

@@ -4,6 +4,8 @@
 //! that this module may not have.
 
 mod between_turns;
+mod blame;
+mod by_commits;
 mod carried;
 mod carry;
 mod claim;
@@ -16,6 +18,8 @@ mod tests;
 #[cfg(test)]
 mod turn_tests;
 
+pub use blame::{Blame, Origin, Parent, Step, Words};
+pub use by_commits::ByCommits;
 pub use carried::{CarriedClaims, CarriedFile};
 pub use header::Header;
 

@@ -201,7 +201,7 @@ fn lineless_state(changed: LinelessChanges, file: &FileEvidence) -> Option<State
 }
 
 /// Puts each card at its first span. A whole-file card skips the spans that earlier rationales explain.
-fn position_cards(mut cards: Vec<Card>, spans: &[Span]) -> Vec<Card> {
+pub(super) fn position_cards(mut cards: Vec<Card>, spans: &[Span]) -> Vec<Card> {
     for card in &mut cards {
         let mentions =
             |span: &Span| span.rationales.binary_search_by(|other| card.rationale.cmp(other)).is_ok();

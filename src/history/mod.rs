@@ -13,6 +13,7 @@ mod manifest;
 mod merge;
 mod overlord;
 mod range;
+mod range_commits;
 mod send_backs;
 mod side_worktrees;
 mod since_delivery;

@@ -7,15 +7,19 @@ use super::compare::LoadedComparison;
 use super::diff_args::{DiffArgs, Ends};
 use super::input::root;
 use super::manifest::changed_manifest;
+use super::range_commits::add_commits;
 use crate::assess::{CheckpointTrees, Comparison, Input, Place};
 use crate::error::{Error, Result};
 use crate::git::{Objects, Oid, ScanContext, Worktree};
 use crate::model::{Rationales, RecordedRationale, RepoPath, read_rationale_file};
 
+#[derive(Clone)]
 pub struct Range {
     pub worktree: Worktree,
     pub args: DiffArgs,
     pub rationale_files: Vec<PathBuf>,
+    /// Each commit's message is the rationale for the lines that it last wrote.
+    pub with_commits: bool,
     pub data_folder: PathBuf,
 }
 
@@ -42,12 +46,21 @@ impl Range {
         if !args.pathspecs.is_empty() {
             place.only = Some(worktree.matching(&args.pathspecs, base, head)?);
         }
+        if let Some(tip) = head.or(checked_out).filter(|&tip| self.with_commits && Some(tip) != base) {
+            add_commits(worktree, &mut place, base, tip)?;
+        }
         let mut input = self.input(place, checked_out, rationales)?;
         // A manifest lists the whole change, so it cannot be held against a part.
         if args.pathspecs.is_empty() {
             input.manifests.extend(changed_manifest(&input.place)?);
         }
         Ok(Comparison::new(input)?.into())
+    }
+
+    /// One commit of the range alone, against its first parent.
+    pub fn compare_commit(&self, id: &str) -> Result<LoadedComparison> {
+        let args = DiffArgs { revisions: Some(format!("{id}^!")), staged: false, ..self.args.clone() };
+        Self { args, rationale_files: Vec::new(), ..self.clone() }.compare()
     }
 
     /// Gives `place` its sides, of which the new one is the index or the working tree. Returns `HEAD`.

@@ -178,7 +178,7 @@ fn the_documented_git_hook_works() {
     assert!(
         sandbox
             .sh("echo x >>b/g; git add b/g; echo g >b/g; ! git commit -qm hidden 2>&1")
-            .contains("Stage or stash")
+            .contains("b/g: no rationale names this file")
     );
 }
 

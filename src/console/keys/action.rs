@@ -5,6 +5,8 @@
 pub enum Context {
     Inbox,
     Review,
+    /// `ovr diff` of a range.
+    Commits,
     Artifacts,
     Checkpoints,
     /// The keys that open, copy or save the selected item of a tab.
@@ -27,6 +29,7 @@ impl Context {
         match self {
             Self::Inbox => "Inbox",
             Self::Review => "Review",
+            Self::Commits => "Commits of a range",
             Self::Artifacts => "Artifacts",
             Self::Checkpoints => "Checkpoints",
 
@@ -135,6 +138,11 @@ actions! {
         WholeFile "whole-file" ["="] "whole file" "Show the whole file";
         Edit "edit" ["e"] "edit" "Open $EDITOR at this line";
         NameCheckout "name-checkout" ["O"] "name the checkout" "Name the checkout of a server's ticket";
+    }
+    Commits {
+        ToggleCommits "toggle-commits" ["L"] "commits" "List the commits, or close the list";
+        NextCommit "next-commit" [")"] "next commit" "Show the next commit alone";
+        PreviousCommit "previous-commit" ["("] "previous commit" "Show the previous commit alone, or the whole range";
     }
     Artifacts {
         SaveFile "save-file" ["w"] "save" "Save the artifact to a file";

@@ -14,6 +14,7 @@ use super::subject::Subject;
 use crate::console::jobs::Jobs;
 use crate::console::keys::Action;
 use crate::console::view::Cx;
+use crate::git::CommitMessage;
 use crate::model::{DeliveryId, RepoPath};
 use crate::review::Feedback;
 
@@ -66,6 +67,21 @@ impl Review {
             dialog,
             jobs,
         }
+    }
+
+    /// The commits whose messages are its cards, oldest first.
+    pub fn commits(&self) -> &[CommitMessage] {
+        &self.content.whole.comparison.commits
+    }
+
+    /// Does not go to where the reader left off, which is a place in another diff.
+    pub fn start_at_top(&mut self) {
+        self.jobs.cancel("saved view");
+    }
+
+    /// Reads the marks and comments again, after another view may have changed them.
+    pub fn reload_notes(&mut self) {
+        self.content.notes.reload();
     }
 
     /// The stream, and what it needs to lay rows out.

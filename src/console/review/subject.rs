@@ -10,11 +10,15 @@ use crate::review::Reviewer;
 /// Makes a comparison afresh. It blocks.
 pub type Compare = Arc<dyn Fn() -> Result<LoadedComparison> + Send + Sync>;
 
+/// As `Compare`, for the commit with this id alone.
+pub type CompareCommit = Arc<dyn Fn(&str) -> Result<LoadedComparison> + Send + Sync>;
+
 /// What `ovr diff` opens.
 #[derive(Clone)]
 pub struct DiffStart {
     /// Called again whenever the working tree changes under it.
     pub compare: Compare,
+    pub compare_commit: CompareCommit,
     /// Where its marks and comments are kept.
     pub review: String,
     pub title: String,

@@ -151,7 +151,6 @@ fn spell(path: &str) -> String {
 
 /// The rationales of a message that `Report::commit_message` wrote, or of several that a squash has joined.
 /// Their lines count from the commit's parent and in the commit. Empty for any other message.
-#[allow(dead_code)]
 pub fn rationales_in_commit_message(message: &str) -> Vec<Rationale> {
     let lines = Vec::from_iter(message.lines().skip(1));
     let paragraphs = lines.split(|line| line.trim().is_empty());

@@ -3,7 +3,6 @@
 mod commit_message;
 mod markdown;
 
-#[allow(unused_imports)]
 pub use commit_message::rationales_in_commit_message;
 
 use super::{Hunk, Rationale};
