@@ -5,20 +5,19 @@
 use std::collections::HashMap;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-use git2::Oid;
+use git2::{ObjectType, Oid};
 
-use super::filter_rules::ATTRIBUTES;
 use super::run::No;
 use super::settings::{self, Settings};
-use super::{Conversion, Objects, Tree, Worktree, disk, unless_missing};
+use super::{Conversion, Worktree};
 use crate::error::Result;
 use crate::model::RepoPath;
 
-type Converted = Option<(Conversion, Vec<u8>)>;
+pub(super) type Converted = Option<(Conversion, Vec<u8>)>;
 
 pub(super) struct Textconv {
     /// The tree before the work, and `Settings::textconv_digest` then. A review without a ticket knows no digest.
-    base: Option<Oid>,
+    pub base: Option<Oid>,
     digest: Option<String>,
     /// Read when the first binary file turns up. `None` if no textconv is set or trusted.
     settings: OnceLock<Result<Option<Settings>>>,
@@ -26,51 +25,31 @@ pub(super) struct Textconv {
     done: Mutex<HashMap<(RepoPath, Oid), Converted>>,
 }
 
-impl Objects {
-    /// Allows the textconvs that applied when the working tree was `base`, and the settings had `digest`.
-    pub fn trust_textconvs(&self, base: Option<Oid>, digest: Option<String>) {
-        self.textconv.get_or_init(|| Textconv {
-            base,
-            digest,
-            settings: OnceLock::new(),
-            done: Mutex::default(),
-        });
+impl Textconv {
+    pub fn new(base: Option<Oid>, digest: Option<String>) -> Self {
+        Self { base, digest, settings: OnceLock::new(), done: Mutex::default() }
     }
 
-    pub(super) fn run_textconv(&self, path: &RepoPath, bytes: &[u8]) -> Result<Converted> {
-        let (Some(textconv), Some(worktree)) = (self.textconv.get(), &self.worktree) else { return Ok(None) };
-        let settings = textconv.settings.get_or_init(|| textconv.trusted_settings(worktree));
+    /// Converts the file at `path`. `has_old_attributes` tells whether its attributes are those of the base.
+    pub fn run(
+        &self,
+        worktree: &Worktree,
+        path: &RepoPath,
+        bytes: &[u8],
+        has_old_attributes: impl FnOnce() -> Result<bool>,
+    ) -> Result<Converted> {
+        let settings = self.settings.get_or_init(|| self.trusted_settings(worktree));
         let Some(settings) = settings.as_ref().map_err(Clone::clone)? else { return Ok(None) };
-        let key = (path.clone(), self.blob_id(bytes)?);
-        let done = || textconv.done.lock().unwrap_or_else(PoisonError::into_inner);
+        let key = (path.clone(), Oid::hash_object_ext(ObjectType::Blob, bytes, worktree.format)?);
+        let done = || self.done.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(converted) = done().get(&key) {
             return Ok(converted.clone());
         }
-        let same_attributes =
-            self.tree_of(textconv.base).and_then(|base| self.attributes_match(worktree, &base, path));
-        let converted = match unless_missing(same_attributes)? {
-            Some(true) => convert(worktree, settings, &key, bytes)?,
-            _ => None,
-        };
+        let converted = if has_old_attributes()? { convert(worktree, settings, &key, bytes)? } else { None };
         done().insert(key, converted.clone());
         Ok(converted)
     }
 
-    /// git reads attributes from the disk, so those of each folder above `path` must still be as in `base`.
-    fn attributes_match(&self, worktree: &Worktree, base: &Tree, path: &RepoPath) -> Result<bool> {
-        for folder in path.as_path().ancestors().skip(1) {
-            let file = RepoPath::from(folder).join(ATTRIBUTES);
-            let then = self.load(self.entry(base, &file)?.as_ref())?.bytes;
-            let now = disk::optional_text(&worktree.root.join(file.as_path()))?;
-            if !String::from_utf8_lossy(&then).lines().eq(now.lines()) {
-                return Ok(false);
-            }
-        }
-        Ok(true)
-    }
-}
-
-impl Textconv {
     fn trusted_settings(&self, worktree: &Worktree) -> Result<Option<Settings>> {
         let listed = worktree.git(settings::COMMAND).start()?.answer(&[], No::UnknownOrNoMatch)?;
         let settings = Settings::parse(&listed.unwrap_or_default());

@@ -22,10 +22,10 @@ fn they_select_the_files_that_git_diff_lists() {
         (".", "HEAD~ two"),
         (".", "HEAD~ two -- *.rs"),
         (".", "HEAD~..two a"),
-        (".", "-- :!a/f"),
-        (".", "b/g"),
+        (".", "HEAD -- :!a/f"),
+        (".", "a/f"),
         (".", "-- nothing"),
-        ("a", "-- ."),
+        ("a", "HEAD -- ."),
         ("a", "HEAD~ -- ../b"),
         ("a", "HEAD~ HEAD -- f :/b/d.rs"),
     ] {

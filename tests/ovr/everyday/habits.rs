@@ -35,11 +35,8 @@ fn in_tmux_a_copy_goes_to_its_buffer_or_says_that_it_did_not() {
     std::fs::set_permissions(sandbox.root.join("bin/tmux"), PermissionsExt::from_mode(0o755)).unwrap();
     let path = format!("{}/bin:{}", sandbox.root.display(), std::env::var("PATH").unwrap());
     let socket = format!("{}/socket,1,0", sandbox.root.display());
-    let mut pty = sandbox.console_with(&["diff"], (100, 30), &[("TMUX", &socket), ("PATH", &path)]);
-    pty.wait("1 gap").keys("]gcWhy?\ry").wait("Copied 1 comment");
-    let buffer = sandbox.root.join("home/buffer");
-    pty.wait_until("the buffer", |_| {
-        std::fs::read_to_string(&buffer).is_ok_and(|text| text.contains("Why?"))
-    });
-    pty.keys("y").wait("`tmux load-buffer` failed");
+    let console = || sandbox.console_with(&["diff"], (100, 30), &[("TMUX", &socket), ("PATH", &path)]);
+    console().wait("1 gap").keys("]gcWhy?\ry").wait("Copied 1 comment").quit();
+    assert!(sandbox.read("../home/buffer").contains("Why?"));
+    console().wait("1 comment").keys("y").wait("`tmux load-buffer` failed").quit();
 }
