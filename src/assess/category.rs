@@ -10,6 +10,14 @@ words!(
 
 const TEST_FOLDERS: &[&str] = &["test", "tests", "__tests__", "spec", "e2e", "testdata", "fixtures"];
 const DOC_ENDINGS: &[&str] = &[".md", ".mdx", ".rst", ".adoc"];
+const BINARY_ENDINGS: &str = "7z a avif bin bmp bz2 class db dll dylib eot exe gif gz icns ico jar jpeg jpg mov mp3 mp4 \
+    o ogg otf pdf png pyc so sqlite tar tgz ttf wasm wav webm webp woff woff2 xz zip zst";
+
+/// Enough to list a file last. Only its content says whether it is binary.
+pub(super) fn has_binary_name(path: &RepoPath) -> bool {
+    let ending = path.as_path().extension().unwrap_or_default();
+    BINARY_ENDINGS.split_whitespace().any(|known| ending.eq_ignore_ascii_case(known))
+}
 
 impl FileCategory {
     /// By its name alone, which is enough to order a file but not to fold it.

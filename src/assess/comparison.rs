@@ -11,6 +11,7 @@ use super::commits::CommitIndex;
 use super::generated::GeneratedInBase;
 use super::input::Input;
 use super::rationale_index::RationaleIndex;
+use super::reading_order::ReadingOrder;
 use super::resolve::{Orphan, PathResolver};
 use super::reverted::{self, Reverted};
 use super::round::{self, RoundRationale};
@@ -29,6 +30,8 @@ pub struct Comparison {
     pub folder: Option<PathBuf>,
     /// The changed files, in the order of their first rationales. Those without one come last.
     pub outline: Vec<ChangedFile>,
+    /// Empty until `sort_for_reading`, which also reorders the outline.
+    pub order: ReadingOrder,
     /// Oldest first. Spans, cards and orphans hold indexes into it.
     pub rationales: Rationales,
     pub orphans: Vec<Orphan>,

@@ -113,6 +113,15 @@ impl RationaleIndex {
         self.own_claims(path).map(|claim| claim.rationale).min()
     }
 
+    /// This ticket's rationales about the file, those of the newest checkpoint first. An earlier round's are left out.
+    pub fn newest_about(&self, path: &RepoPath) -> Vec<usize> {
+        let is_current =
+            |claim: &&FileClaim| self.checkpoints[claim.checkpoint].recorded_in != RecordedIn::EarlierRound;
+        let mut claims = Vec::from_iter(self.own_claims(path).filter(is_current));
+        claims.sort_by_key(|claim| (std::cmp::Reverse(claim.checkpoint), claim.rationale));
+        claims.into_iter().map(|claim| claim.rationale).collect()
+    }
+
     /// The short ids of the other tickets that have rationales for the file.
     pub fn others_about(&self, path: &RepoPath) -> impl Iterator<Item = &str> {
         self.claims(path).iter().filter_map(|claim| self.other_ticket(claim))

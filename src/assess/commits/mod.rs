@@ -87,6 +87,11 @@ impl CommitIndex {
         self.by_file.get(path)?.edits.values().flatten().next().copied()
     }
 
+    /// The rationales about the file, those of the newest commit first.
+    pub fn newest_about(&self, path: &RepoPath) -> impl Iterator<Item = usize> {
+        self.by_file.get(path).into_iter().flat_map(|file| file.edits.values().rev().flatten().copied())
+    }
+
     /// The id of the commit whose message a rationale comes from.
     pub fn commit_of(&self, rationale: usize) -> Option<&str> {
         let index = self.first_rationales.partition_point(|&first| first <= rationale).checked_sub(1)?;

@@ -116,6 +116,7 @@ actions! {
         OpenRow "open-row" ["enter"] "open" "Unfold, show skipped lines, edit a comment";
         MarkRead "mark-read" ["r"] "read, next" "Mark the file read and go on, or unmark it";
         MarkHunkRead "mark-hunk-read" ["m"] "hunk read" "Mark the hunk read and go on, or unmark it";
+        MarkReasonRead "mark-reason-read" ["M"] "reason read" "Mark the files under this reason read and go on, or unmark them";
         Select "select" ["v", "V"] "select" "Select lines to comment on";
         Comment "comment" ["c"] "comment" "Comment on this line, selection, file or card";
         CommentOnFile "comment-on-file" ["C"] "comment on file" "Comment on the whole file";
@@ -131,6 +132,8 @@ actions! {
         ToggleSplit "toggle-split" ["|"] "side by side" "Unified or side by side";
         ToggleWhitespace "toggle-whitespace" ["w"] "whitespace" "Hide or show changes of whitespace";
         ToggleSidebar "toggle-sidebar" ["b"] "sidebar" "Hide or show the sidebar";
+        ArrangeFiles "arrange-files" ["t"] "arrange" "List the files by reason, by folder or flat";
+        FilterFiles "filter-files" ["f"] "filter" "Filter the list of files by path or reason";
         ToggleOutline "toggle-outline" ["o"] "outline" "Go to the outline of the file, or close it";
         ToggleFold "toggle-fold" ["z"] "fold" "Fold or unfold the file";
         MoreContext "more-context" ["+"] "more context" "Show more lines around the hunk";

@@ -126,6 +126,19 @@ impl Content {
         self.flags.of_file(&file.review.path).next().is_some()
     }
 
+    /// Here, or in the whole review. While that is not known, it may have one.
+    pub fn has_gap(&self, file: &File) -> bool {
+        let has_gap = |file: &File| file.review.coverage.state.is_gap();
+        has_gap(file) || self.in_whole(file).map_or(self.whole.findings.is_none(), has_gap)
+    }
+
+    pub fn has_comments(&self, file: &File) -> bool {
+        let review = &file.review;
+        self.notes
+            .comments()
+            .any(|(_, at)| at.path == review.path || Some(&at.path) == review.old_path.as_ref())
+    }
+
     /// Tells the inbox how many flags there are. A server's inbox shows no counts.
     pub fn save_flag_count(&mut self) {
         let has_counts = self.subject.ticket().is_some_and(|detail| detail.ticket.tally.is_some());

@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use super::compared::File;
 use super::content::Content;
-use crate::assess::Comparison;
+use super::repeats::RepeatSearch;
+use crate::assess::{Comparison, FileStatus};
 use crate::console::jobs::Jobs;
 use crate::console::view::Cx;
 use crate::diff::{Excerpt, Run};
@@ -20,6 +21,11 @@ pub struct Folds {
     folded_by_key: HashSet<u64>,
     /// By version: the outputs and long lines that the reader opened.
     opened: HashMap<u64, Vec<Run>>,
+    pub repeats: RepeatSearch,
+    /// The files whose repeats the reader has opened.
+    with_repeats_open: HashSet<u64>,
+    /// The files that the reader went to, which have a header even if they hold only repeats.
+    visited: HashSet<u64>,
     jobs: Jobs<(u64, Arc<[Excerpt; 2]>)>,
 }
 
@@ -38,6 +44,9 @@ impl Folds {
             expanded: HashMap::new(),
             folded_by_key: HashSet::new(),
             opened: HashMap::new(),
+            repeats: RepeatSearch::new(cx),
+            with_repeats_open: HashSet::new(),
+            visited: HashSet::new(),
             jobs: cx.jobs(),
         }
     }
@@ -54,7 +63,13 @@ impl Folds {
                         && comment.round < content.subject.round()
                 })
             };
-            (content.is_generated(file) || content.notes.has_read_all(file)) && !discussed()
+            let is_plain_deletion = || {
+                file.review.status == FileStatus::Deleted
+                    && !content.has_gap(file)
+                    && !content.has_comments(file)
+            };
+            (content.is_generated(file) || content.notes.has_read_all(file) || is_plain_deletion())
+                && !discussed()
         };
         self.chosen.get(&file.version).copied().unwrap_or_else(by_default)
     }
@@ -77,6 +92,29 @@ impl Folds {
 
     pub fn is_opened(&self, file: &File, lines: &Run) -> bool {
         self.opened.get(&file.version).is_some_and(|opened| opened.contains(lines))
+    }
+
+    pub fn folds_repeats(&self, file: &File, content: &Content) -> bool {
+        !self.with_repeats_open.contains(&file.version)
+            && !self.expanded.contains_key(&file.version)
+            && !content.has_comments(file)
+    }
+
+    /// True if that changed anything.
+    pub fn open_repeats(&mut self, file: &File, open: bool) -> bool {
+        if open {
+            self.with_repeats_open.insert(file.version)
+        } else {
+            self.with_repeats_open.remove(&file.version)
+        }
+    }
+
+    pub fn visit(&mut self, file: &File) {
+        self.visited.insert(file.version);
+    }
+
+    pub fn was_visited(&self, file: &File) -> bool {
+        self.visited.contains(&file.version)
     }
 
     pub fn whole_text(&self, file: &File) -> Option<Arc<[Excerpt; 2]>> {
@@ -112,10 +150,11 @@ impl Folds {
         }
     }
 
-    /// Back to the usual context.
+    /// Back to the usual context, with repeats folded.
     pub fn conceal(&mut self, file: &File) {
         self.expanded.remove(&file.version);
         self.opened.remove(&file.version);
+        self.with_repeats_open.remove(&file.version);
     }
 
     /// The versions of the files that show more than their hunks.

@@ -17,11 +17,11 @@ impl Content {
         files.filter(|file| self.notes.has_lines_not_shown(file) && self.notes.has_read_all(file))
     }
 
-    /// Marks some of a shown file's keys. `not_shown` are those of them whose lines were not all on screen.
-    pub fn mark_read(&mut self, file: &File, keys: Vec<String>, not_shown: Vec<String>, on: bool) {
+    /// Marks some keys of shown files. `not_shown` are those of them whose lines were not all on screen.
+    pub fn mark_read(&mut self, files: &[File], keys: Vec<String>, not_shown: Vec<String>, on: bool) {
         self.notes.mark(Mark::NotShown, if on { not_shown } else { keys.clone() }, on);
         self.notes.mark(Mark::Read, keys, on);
-        self.carry_marks_to_whole(file, on);
+        files.iter().for_each(|file| self.carry_marks_to_whole(file, on));
         self.save_progress();
     }
 

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::file_list::Arrangement;
 use super::stream::Bookmark;
 use crate::error::Result;
 use crate::model::DeliveryId;
@@ -18,6 +19,8 @@ const POSITION: &str = "position";
 pub struct Options {
     pub split: bool,
     pub hide_sidebar: bool,
+    /// Of the list of files, once the reader has chosen one.
+    pub arrangement: Option<Arrangement>,
     /// Not saved, so that no review opens with changes hidden.
     #[serde(skip)]
     pub hide_whitespace: bool,

@@ -15,8 +15,13 @@ use crate::console::view::{Cx, Hint, hints};
 use crate::console::widgets::draw;
 use crate::text;
 
-/// From this many columns up, cards go beside their hunks.
-const CARDS_BESIDE_FROM: u16 = 120;
+/// Cards go beside their hunks only if this many columns remain for the code: 80, and its gutter.
+const CODE_WIDTH: u16 = 88;
+const NARROWEST_CARD: u16 = 30;
+const WIDEST_CARD: u16 = 52;
+/// It holds the panels' titles.
+const NARROWEST_SIDEBAR: u16 = 25;
+const WIDEST_SIDEBAR: u16 = 44;
 /// In the split view, cards go beside their hunks only if this many columns remain for the code.
 const SPLIT_CODE_WIDTH: u16 = 130;
 /// Below this many columns, the sidebar shows only while it has the focus.
@@ -30,17 +35,22 @@ impl Review {
         {
             cx.highlighter.warm_up(file);
         }
-        let beside = area.width >= CARDS_BESIDE_FROM;
+        let typed = self.dialog.as_ref().and_then(|dialog| dialog.filter());
+        let is_in_use = self.focus != Focus::Stream || typed.is_some();
+        self.sidebar.files.arrange(self.options.arrangement, typed, &self.content);
         let is_hidden = self.options.hide_sidebar || area.width < SIDEBAR_FROM;
-        let sidebar_width = match () {
-            () if is_hidden && self.focus == Focus::Stream => 0,
-            () if beside => (area.width / 5 + 2).clamp(28, 44),
-            () => (area.width * 3 / 10).clamp(26, 30),
+        let widest = (area.width / 6 + 10).clamp(NARROWEST_SIDEBAR, WIDEST_SIDEBAR);
+        let wanted = draw::cells(self.sidebar.files.wanted_width).clamp(NARROWEST_SIDEBAR, widest);
+        let (sidebar, main) = draw::split_left(area, if is_hidden && !is_in_use { 0 } else { wanted });
+        let spare = main.width.saturating_sub(if self.options.split { SPLIT_CODE_WIDTH } else { CODE_WIDTH });
+        let comparison = &self.content.shown().comparison;
+        let has_cards = !comparison.rationales.is_empty() || comparison.lists_files_only;
+        // The code gets half of what neither needs.
+        let aside = if has_cards && spare >= NARROWEST_CARD {
+            spare.midpoint(NARROWEST_CARD).min(WIDEST_CARD)
+        } else {
+            0
         };
-        let (sidebar, main) = draw::split_left(area, sidebar_width);
-        let aside = (main.width / 3).clamp(30, 56);
-        let aside =
-            if beside && (!self.options.split || main.width >= SPLIT_CODE_WIDTH + aside) { aside } else { 0 };
         let shape = Shape {
             width: (main.width - aside).into(),
             aside: aside.into(),
@@ -60,12 +70,12 @@ impl Review {
         let file = self.stream.section().file();
         let for_outline = if self.sidebar.outline.is_open { sidebar.height * 2 / 5 } else { 0 };
         let (sidebar, outline) = draw::split_top(sidebar, sidebar.height - for_outline);
-        self.sidebar.draw(sidebar, buffer, file, self.focus, inputs);
+        self.sidebar.draw(sidebar, buffer, self.stream.section(), self.focus, inputs);
         self.follow_in_outline();
         let focused = self.focus == Focus::Outline;
         self.sidebar.outline.draw(outline, buffer, self.content.outline_of(file), focused, &cx.theme);
         self.content.ask_for_outlines(self.stream.files_looked_at());
-        self.content.mark_shown(|key| self.stream.shown_lines.is_complete(key));
+        self.note_shown_lines();
         if let Some(dialog) = &mut self.dialog {
             dialog.draw(if docked > 0 { dock } else { area }, buffer, &self.content, cx);
         }
@@ -127,7 +137,11 @@ impl Review {
         let on_gap = [Hint(Action::Settle, "accept"), Action::AskToExplain.into()];
         let on_flag = [Hint(Action::Settle, "seen"), Action::AskToExplain.into()];
         let mut offered = match (self.focus, self.stream.row()) {
-            (Focus::Files, _) => vec![Hint(Action::OpenRow, "go there"), Action::NextPane.into()],
+            (Focus::Files, _) => [
+                vec![Hint(Action::OpenRow, "go there")],
+                hints(&[Action::ArrangeFiles, Action::FilterFiles, Action::NextPane]),
+            ]
+            .concat(),
             (Focus::Outline, _) => {
                 vec![Hint(Action::OpenRow, "go there"), Hint(Action::ToggleOutline, "close")]
             }
@@ -143,6 +157,7 @@ impl Review {
                     Action::DeleteComment.into(),
                 ],
                 (Some(About::Checkout(_)), _) => hints(&[Action::NameCheckout]),
+                (Some(About::Repeats(_) | About::FoldedRepeats), _) => vec![Hint(Action::OpenRow, "unfold")],
                 (_, Body::Skip(..)) => vec![Hint(Action::OpenRow, "show more")],
                 _ if layout.folded => vec![Hint(Action::OpenRow, "unfold")],
                 _ if layout.flag_at(row).is_some() => on_flag.into(),
@@ -165,6 +180,8 @@ impl Review {
         } else if self.content.subject.since_verdict().is_some() {
             offered.push(Hint(Action::ToggleRound, "this round"));
         }
+        let has_headings = self.content.shown().comparison.order.has_headings;
+        offered.extend(has_headings.then(|| Hint::from(Action::MarkReasonRead)));
         offered.extend(hints(&[Action::NextFile, Action::Search]));
         offered.extend((self.focus != Focus::Outline).then(|| Hint::from(Action::ToggleOutline)));
         offered

@@ -6,7 +6,7 @@ use regex::bytes::{Regex, RegexBuilder};
 
 use super::compared::File;
 use super::content::Content;
-use super::layout::{Body, Layout};
+use super::layout::{About, Body, Layout};
 use crate::diff::hunks;
 use crate::model::Side;
 
@@ -85,7 +85,11 @@ impl Pattern {
 
     /// The rows on which a match starts.
     pub fn rows(&self, layout: &Layout) -> Vec<usize> {
-        let in_note = |note: usize, line: usize| self.is_in(layout.notes[note].lines[line].to_string());
+        let in_note = |note: usize, line: usize| {
+            // The files that such a list names are found themselves.
+            !matches!(layout.notes[note].about, About::Repeats(_))
+                && self.is_in(layout.notes[note].lines[line].to_string())
+        };
         let in_body = |body: &Body| match (body, &layout.text) {
             (Body::Header, _) => layout.path.as_ref().is_some_and(|path| self.is_in(path.as_bytes())),
             (Body::Note(note, _), Some(text)) if layout.notes[*note].about.abridged().is_some() => {

@@ -5,13 +5,14 @@ use ratatui::layout::Rect;
 use ratatui::text::Span;
 
 use super::content::Content;
-use super::layout::Inputs;
+use super::file_list::FileList;
+use super::layout::{Inputs, Section};
 use super::outline::OutlinePane;
-use super::panel::{Entry, Panel, draw_entry, frame, select};
+use super::panel::{Entry, Panel, frame};
 use super::signs;
 use crate::assess::{Gap, GapKind};
 use crate::console::theme::Theme;
-use crate::console::widgets::{List, draw};
+use crate::console::widgets::draw;
 use crate::flags::Flag;
 use crate::text;
 
@@ -27,19 +28,19 @@ pub enum Focus {
 
 #[derive(Default)]
 pub struct Sidebar {
-    pub files: List,
+    pub files: FileList,
     pub gaps: Panel,
     pub flags: Panel,
     pub outline: OutlinePane,
 }
 
 impl Sidebar {
-    /// `file` is the one that the cursor is in.
+    /// `section` is the one that the cursor is in.
     pub fn draw(
         &mut self,
         area: Rect,
         buffer: &mut Buffer,
-        file: Option<usize>,
+        section: Section,
         focus: Focus,
         inputs: Inputs<'_>,
     ) {
@@ -52,36 +53,17 @@ impl Sidebar {
         let flag_rows: usize = flags.map(|flag| flag_entry(flag, area.width, content, theme).rows).sum();
         let (flag_rows, share) =
             if flag_rows > 0 { (flag_rows + 2, height * 2 / 3) } else { (0, height * 2 / 5) };
-        let for_files = content.shown().files.len().max(1) + 2;
+        let for_files = self.files.full_length().max(1) + 2;
         let for_both = (gap_rows + flag_rows).min(share.max(height.saturating_sub(for_files)));
         let for_gaps = gap_rows.min(for_both.div_ceil(2).max(for_both.saturating_sub(flag_rows)));
         let (files, rest) = draw::split_top(area, draw::cells(for_files.min(height - for_both)));
-        self.draw_files(files, buffer, file, focus == Focus::Files, inputs);
+        self.files.height = files.height.saturating_sub(2).into();
+        self.files.follow(section);
+        self.files.draw(files, buffer, focus == Focus::Files, content, theme);
         let (gaps, rest) = draw::split_top(rest, draw::cells(for_gaps));
         self.draw_gaps(gaps, buffer, focus == Focus::Gaps, inputs);
         let flags = draw::split_top(rest, draw::cells(for_both - for_gaps)).0;
         self.draw_flags(flags, buffer, focus == Focus::Flags, inputs);
-    }
-
-    fn draw_files(
-        &mut self,
-        area: Rect,
-        buffer: &mut Buffer,
-        file: Option<usize>,
-        focused: bool,
-        inputs: Inputs<'_>,
-    ) {
-        let (content, theme) = (inputs.content, &*inputs.cx.theme);
-        let shown = content.shown();
-        let count = if shown.outlined { format!(" {}", shown.files.len()) } else { " …".into() };
-        let inside = frame(area, buffer, "Files", Span::styled(count, theme.dim), focused, theme);
-        self.files.selected = file.unwrap_or(self.files.selected);
-        for (index, row) in self.files.rows(inside, shown.files.len()) {
-            draw_file(draw::padded(row), buffer, index, content, theme);
-            if file == Some(index) {
-                select(row, buffer, focused, theme);
-            }
-        }
     }
 
     fn draw_gaps(&mut self, area: Rect, buffer: &mut Buffer, focused: bool, inputs: Inputs<'_>) {
@@ -132,33 +114,4 @@ fn flag_entry(flag: &Flag, panel_width: u16, content: &Content, theme: &Theme) -
     let seen = content.notes.has_seen(flag);
     let path = Span::styled(text::safe(flag.path.as_bytes()), if seen { theme.dim } else { theme.text });
     Entry::new(signs::flag_sign(flag.mentioned, seen, theme), path, flag.kind.word(), panel_width)
-}
-
-fn draw_file(area: Rect, buffer: &mut Buffer, index: usize, content: &Content, theme: &Theme) {
-    let shown = content.shown();
-    let path = text::safe(shown.comparison.outline[index].path.as_bytes());
-    let (sign, style, mut facts) = match shown.file(index) {
-        None => (Span::styled("…", theme.dim), theme.dim, Vec::new()),
-        Some(file) => {
-            let state = file.review.coverage.state;
-            let sign = Span::styled(signs::state_glyph(state), theme.state(state));
-            if content.notes.has_read_all(file) {
-                let (word, style) = match content.notes.has_lines_not_shown(file) {
-                    true => (" marked", theme.warning),
-                    false => (" read", theme.dim),
-                };
-                (sign, theme.dim, vec![Span::styled(word, style)])
-            } else {
-                // One colour for the counts sends less to the terminal: every scroll repaints this column.
-                let counts = signs::line_counts(&file.review, theme).into_iter();
-                (sign, theme.text, counts.map(|count| count.style(theme.dim)).collect())
-            }
-        }
-    };
-    let mut flags = content.flags.of_file(&shown.comparison.outline[index].path);
-    if let Some(flag) = flags.find(|flag| !content.notes.has_seen(flag)) {
-        let (glyph, style) = signs::flag_sign(flag.mentioned, false, theme);
-        facts.insert(0, Span::styled(format!(" {glyph}"), style));
-    }
-    draw_entry(area, buffer, [sign, Span::styled(path, style)], &facts, theme);
 }

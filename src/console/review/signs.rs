@@ -8,6 +8,8 @@ use crate::console::theme::Theme;
 use crate::coverage::State;
 
 pub const ACCEPTED: &str = "✓";
+/// Beside lines that are marked as read. It is no tick, since that means explained.
+pub const READ: &str = "▪";
 pub const FLAG: &str = "⚑";
 
 pub fn state_glyph(state: State) -> &'static str {

@@ -68,13 +68,18 @@ impl Subject {
     }
 
     pub fn compare(&self, scope: Scope, reviewer: &Reviewer) -> Compare {
-        match self {
+        let compare: Compare = match self {
             Self::Ticket(detail) => {
                 let (detail, source) = (Arc::clone(detail), Arc::clone(&reviewer.source));
                 Arc::new(move || source.comparison(&detail, &scope))
             }
             Self::Diff(start) => Arc::clone(&start.compare),
-        }
+        };
+        Arc::new(move || {
+            let mut comparison = compare()?;
+            comparison.edit().sort_for_reading();
+            Ok(comparison)
+        })
     }
 
     /// What the newest delivery changed since the last verdict, and the round that that verdict was on.

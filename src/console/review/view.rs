@@ -37,6 +37,11 @@ impl Review {
                 self.stream.clear_selection();
                 self.stream.invalidate();
             }
+            Outcome::Filter(filter) => {
+                self.focus = if filter.is_empty() { Focus::Stream } else { Focus::Files };
+                (self.dialog, self.sidebar.files.filter) = (None, filter);
+                self.update_file_list();
+            }
             Outcome::Search(pattern) => {
                 self.dialog = None;
                 self.start_search(pattern, cx);
@@ -68,6 +73,17 @@ impl Review {
         let notes_changed = self.content.notes.update() && self.contexts() != [Context::Text];
         let files_arrived = shown == Arrived::Files && self.stream.awaits_files();
         if self.folds.update() | notes_changed || files_arrived || whole.max(shown) >= Arrived::Findings {
+            self.stream.invalidate();
+        }
+    }
+
+    fn update_repeats(&mut self) {
+        if self.folds.repeats.update(&self.content) {
+            // What the reader is looking at does not fold under the cursor.
+            let (shown, bookmark) = (self.content.shown(), self.stream.bookmark());
+            if let Some(file) = bookmark.and_then(|mark| shown.file(shown.comparison.find(mark.path()?)?)) {
+                self.folds.open_repeats(file, true);
+            }
             self.stream.invalidate();
         }
     }
@@ -131,6 +147,7 @@ impl View for Review {
         }
         self.update_content(cx);
         self.update_flags(cx);
+        self.update_repeats();
         // A new layout would show the comment that is being typed.
         if self.contexts() != [Context::Text] {
             let arrived = self.content.outlines.update();

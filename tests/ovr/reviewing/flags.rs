@@ -75,7 +75,7 @@ fn a_flagged_file_is_folded_only_by_the_fold_key() {
     let agent = worthless_words(&sandbox);
     let mut pty = open(&sandbox, &["review", &agent.ticket], (120, 100));
     pty.wait("▾ package-lock.json").wait("+ export const isAdmin");
-    pty.keys("r").wait("1 of 5 read").wait("▾ src/roles.ts").keys("gz").wait("▸ src/roles.ts");
+    pty.keys("r").wait("1 of 5 read").wait("▾ src/roles.ts").keys("g]fz").wait("▸ src/roles.ts");
 }
 
 #[test]

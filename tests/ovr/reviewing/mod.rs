@@ -7,6 +7,8 @@ mod gaps;
 mod notebooks;
 mod outline;
 mod reading;
+mod reasons;
+mod repeats;
 mod rounds;
 mod screens;
 mod text;

@@ -53,5 +53,5 @@ fn a_hunk_is_headed_by_its_indented_method_with_or_without_a_grammar() {
 fn a_file_that_does_not_parse_says_so() {
     let sandbox = Sandbox::new();
     sandbox.write("broken.py", ")) ((\n]] [[\n)) ((\n]] [[\n?? $$\n");
-    diff(&sandbox).keys("o").wait("This file does not parse.");
+    diff(&sandbox).keys("o").wait("This file does not").wait("parse.");
 }

@@ -35,10 +35,10 @@ fn search_crosses_files_opens_folds_and_goes_round() {
     let sandbox = edited();
     sandbox.write("Cargo.lock", "name = \"Five\"\n");
     let mut pty = diff(&sandbox);
-    pty.wait("generated, so folded");
+    pty.keys("G").wait("generated, so folded").keys("g").on("a/f");
     assert!(!pty.text().contains("Five"));
-    pty.keys("/five\r").on("\"Five\"").keys("n").on("+ five").keys("n").on("thirty-five");
-    pty.keys("n").on("\"Five\"").wait("from the top").keys("N").on("thirty-five");
+    pty.keys("/five\r").on("+ five").keys("n").on("thirty-five").keys("n").on("\"Five\"");
+    pty.keys("n").on("+ five").wait("from the top").keys("N").on("\"Five\"");
     pty.keys("/FIVE\r").wait("No match for \"FIVE\"");
 }
 
@@ -120,7 +120,7 @@ fn read_marks_outlast_a_restart_and_a_shift_but_not_a_change() {
 
     sandbox.write("a/f", format!("zero\n{}", sandbox.read("a/f")));
     let mut pty = diff(&sandbox);
-    pty.keys("g").row(&["✓", "+ five"]).wait("0 of 2 read").keys("]um").wait("1 of 2 read");
+    pty.keys("g").row(&["▪", "+ five"]).wait("0 of 2 read").keys("]um").wait("1 of 2 read");
     sandbox.replace("a/f", "thirty-five", "35!");
     pty.wait("0 of 2 read").keys("g]u").on("- 35").wait("+ 35!").keys("mr").wait("Every file is read");
 }

@@ -21,12 +21,12 @@ fn the_review_and_its_dialogs_at_each_size() {
 }
 
 #[test]
-fn cards_stand_beside_their_hunks_from_120_columns() {
+fn cards_stand_beside_their_hunks_where_that_leaves_80_columns_of_code() {
     let sandbox = Sandbox::new();
     let agent = uploads(&sandbox);
-    let mut pty = open(&sandbox, &["review", &agent.ticket], (119, 30));
+    let mut pty = open(&sandbox, &["review", &agent.ticket], (142, 30));
     assert!(pty.find("Retry with backoff").1 < pty.find("export async").1);
-    pty.resize((120, 30)).row(&["export async", "Retry with backoff"]);
+    pty.resize((143, 30)).row(&["export async", "Retry with backoff"]);
 }
 
 #[test]

@@ -21,7 +21,7 @@ fn wide_and_combining_text_keeps_borders_intact() {
             let rows = card.take_while(|row| !row.contains("whole file"));
             rows.map(unicode_width::UnicodeWidthStr::width).collect()
         };
-        let expected = usize::from(if columns < 120 { columns - 1 } else { columns });
+        let expected = usize::from(if columns < 160 { columns - 1 } else { columns });
         pty.resize((columns, 60)).wait_until(&format!("a straight edge at {expected}"), |pty| {
             edges(pty).len() > 8
                 && edges(pty).iter().all(|&edge| edge == expected)
@@ -153,6 +153,6 @@ fn long_names_keep_their_ends_in_the_sidebar_and_their_state_in_the_header() {
     sandbox.write("src/some_rather_long_file_name_1.rs", "1\n");
     sandbox.write("src/some_rather_long_file_name_2.rs", "2\n");
     let mut pty = open(&sandbox, &["diff"], (80, 24));
-    pty.wait("! some_rath…_name_1.rs").wait("! some_rath…_name_2.rs");
+    pty.wait("! some_rat…ame_1.rs A").wait("! some_rat…ame_2.rs A");
     pty.row(&["some_rather_long_file_name_2.rs", "! unexplained"]);
 }

@@ -1,6 +1,5 @@
-//! Read marks, folds, context and the editor.
+//! Folds, context and the editor.
 
-use std::collections::HashSet;
 use std::ops::Range;
 use std::path::PathBuf;
 
@@ -8,97 +7,34 @@ use crate::assess::GapKind;
 use crate::console::keys::Action;
 use crate::console::review::Review;
 use crate::console::review::compared::File;
-use crate::console::review::layout::{About, Body, Layout, Section};
+use crate::console::review::layout::{About, Body, Layout};
 use crate::console::review::sidebar::Focus;
 use crate::console::review::stream::Bookmark;
 use crate::console::view::{Cx, Request};
 use crate::error::Error;
 use crate::history::Scope;
 use crate::model::{RepoPath, Side};
-use crate::text;
 
 /// How many more lines one key shows, on each side.
 const CONTEXT_STEP: usize = 10;
 
 /// The cursor, where it is in a compared file.
-struct InFile {
-    index: usize,
-    file: File,
-    layout: std::rc::Rc<Layout>,
-    row: usize,
+pub(super) struct InFile {
+    pub index: usize,
+    pub file: File,
+    pub layout: std::rc::Rc<Layout>,
+    pub row: usize,
 }
 
 impl Review {
     /// If the cursor is in no file, tells the user and returns `None`.
-    fn in_file(&mut self, cx: &mut Cx) -> Option<InFile> {
+    pub(super) fn in_file(&mut self, cx: &mut Cx) -> Option<InFile> {
         let (place, layout) = self.cursor(cx);
         let found = place.section.file().zip(layout.text.as_ref().map(|text| text.file.clone()));
         if found.is_none() {
             cx.say_press("This works on a file.", Action::NextFile, "for the next one");
         }
         found.map(|(index, file)| InFile { index, file, layout, row: place.row })
-    }
-
-    pub(super) fn mark_file(&mut self, cx: &mut Cx) {
-        if self.cursor(cx).0.section == Section::Preface {
-            // The notices cannot be marked as read, so the key moves on to the first unread file.
-            return self.next_unread_file(0, cx);
-        }
-        let Some(InFile { index, file, .. }) = self.in_file(cx) else { return };
-        let on = !self.content.notes.has_read_all(&file);
-        let not_shown = self.mark(&file, file.keys.to_vec(), on);
-        if on {
-            self.next_unread_file(index, cx);
-        }
-        not_shown.into_iter().for_each(|words| cx.say(words));
-    }
-
-    fn next_unread_file(&mut self, from: usize, cx: &mut Cx) {
-        let shown = self.content.shown();
-        let unread =
-            |&index: &usize| shown.file(index).is_none_or(|file| !self.content.notes.has_read_all(file));
-        match (from..shown.files.len()).chain(0..from).find(unread) {
-            Some(index) => self.go_to_file(index, cx),
-            None => self.say_all_read(cx),
-        }
-    }
-
-    pub(super) fn mark_hunk(&mut self, cx: &mut Cx) {
-        let Some(InFile { index, file, layout, row }) = self.in_file(cx) else { return };
-        let keys = layout.hunk_keys(row);
-        if keys.is_empty() {
-            return cx.say_press("This works on a hunk.", Action::NextHunk, "for the next one");
-        }
-        let on = !keys.iter().all(|key| self.content.notes.has_read(key));
-        let not_shown = self.mark(&file, keys, on);
-        match self.content.notes.has_read_all(&file) {
-            true => self.next_unread_file(index, cx),
-            false if on => self.next_unread(true, cx),
-            false => {}
-        }
-        not_shown.into_iter().for_each(|words| cx.say(words));
-    }
-
-    /// Returns what to tell the reader, if it marked lines that were never on screen.
-    fn mark(&mut self, file: &File, keys: Vec<String>, on: bool) -> Option<String> {
-        let newly_read =
-            HashSet::<&String>::from_iter(keys.iter().filter(|key| !self.content.notes.has_read(key)));
-        let missing = self.stream.shown_lines.missing(file).filter(|(key, _)| on && newly_read.contains(key));
-        let (not_shown, lines): (Vec<String>, Vec<usize>) =
-            missing.map(|(key, lines)| (key.clone(), lines)).unzip();
-        self.content.mark_read(file, keys, not_shown, on);
-        self.folds.fold(file, self.content.notes.has_read_all(file));
-        self.stream.invalidate();
-        self.content.mark_shown(|key| self.stream.shown_lines.is_complete(key));
-        let in_earlier_round = self.content.part.is_some()
-            && self.content.in_whole(file).is_some_and(|whole| self.content.notes.has_lines_not_shown(whole));
-        let lines = match lines.iter().sum() {
-            0 if on && in_earlier_round => "an earlier round's lines".into(),
-            0 => return None,
-            lines => text::count(lines, "changed line"),
-        };
-        let name = text::safe(file.review.path.base_name());
-        Some(format!("Marked as read, with {lines} of {name} never on screen."))
     }
 
     pub(super) fn toggle_fold(&mut self, cx: &mut Cx) {
@@ -129,6 +65,16 @@ impl Review {
                 layout.text.iter().for_each(|text| self.folds.open_lines(&text.file, lines.clone()));
                 self.stream.invalidate();
             }
+            (Some(About::Repeats(edit)), _) => {
+                let repeats = self.folds.repeats.found(&self.content).into_iter();
+                let files =
+                    Vec::from_iter(repeats.flat_map(|found| &found.edits[*edit]).map(|hunk| hunk.file));
+                for file in files.into_iter().filter_map(|index| self.content.shown().file(index)) {
+                    self.folds.open_repeats(file, true);
+                }
+                self.stream.invalidate();
+            }
+            (Some(About::FoldedRepeats), _) => self.unfold(place.section),
             (_, Some(Body::Skip(..))) => self.change_context(Action::MoreContext, cx),
             _ if layout.folded || place.row == 0 && layout.text.is_some() => self.toggle_fold(cx),
             _ => _ = self.command(Action::Down, cx),
@@ -143,7 +89,7 @@ impl Review {
         let (above, below) = ((0..=row).rev().find_map(skipped), (row..layout.rows.len()).find_map(skipped));
         let lines: Vec<Range<usize>> = match action {
             Action::LessContext => Vec::new(),
-            _ if above.is_none() && below.is_none() && !layout.folded => {
+            _ if above.is_none() && below.is_none() && !layout.folded && !layout.has_folded_repeats() => {
                 return cx.say("The whole file is on show.");
             }
             Action::WholeFile => std::iter::once(0..file.review.old.len()).collect(),

@@ -3,6 +3,7 @@
 mod feedback;
 mod files;
 mod flags;
+mod marks;
 mod navigation;
 mod outline;
 mod search;
@@ -11,7 +12,8 @@ use ratatui::layout::Position;
 use termina::event::{MouseButton, MouseEvent, MouseEventKind};
 
 use super::Review;
-use super::dialogs::{Checkout, SearchBox};
+use super::dialogs::{Checkout, FilterBox, SearchBox};
+use super::file_list::FileList;
 use super::layout::About;
 use super::saved_view::Options;
 use super::sidebar::Focus;
@@ -37,6 +39,7 @@ impl Review {
             Action::NextPane | Action::PreviousPane => self.move_focus(action == Action::NextPane),
             Action::OpenRow => self.open_row(cx),
             Action::MarkRead => self.mark_file(cx),
+            Action::MarkReasonRead => self.mark_reason(cx),
             Action::MarkHunkRead => self.mark_hunk(cx),
             Action::Select if self.stream.clear_selection() => {}
             Action::Select => {
@@ -57,6 +60,11 @@ impl Review {
                 self.focus = Focus::Stream;
                 self.save_options(Options { hide_sidebar: !self.options.hide_sidebar, ..self.options });
             }
+            Action::ArrangeFiles => {
+                let arrangement = Some(FileList::arrangement(self.options.arrangement, &self.content).next());
+                self.save_options(Options { arrangement, hide_sidebar: false, ..self.options });
+            }
+            Action::FilterFiles => self.dialog = Some(Box::new(FilterBox::new(&self.sidebar.files.filter))),
             Action::ToggleOutline => self.toggle_outline(),
             Action::ToggleWhitespace => self.options.hide_whitespace ^= true,
             Action::ToggleFold => self.toggle_fold(cx),
@@ -65,7 +73,10 @@ impl Review {
             Action::NameCheckout => self.name_checkout(cx),
             Action::Back if self.focus != Focus::Stream => self.focus = Focus::Stream,
             Action::Back => {
-                return self.stream.clear_selection() || self.search.take().is_some() || self.go_back(cx);
+                return self.stream.clear_selection()
+                    || self.search.take().is_some()
+                    || !std::mem::take(&mut self.sidebar.files.filter).is_empty()
+                    || self.go_back(cx);
             }
             Action::Redraw => {
                 self.content.whole.reload(self.content.subject.compare(Scope::Current, &cx.reviewer));
@@ -82,7 +93,10 @@ impl Review {
     fn step(&mut self, action: Action, cx: &mut Cx) -> bool {
         let focus = self.focus;
         let moved = match focus {
-            Focus::Files => self.sidebar.files.act(action, self.content.shown().files.len()),
+            Focus::Files => {
+                let length = self.update_file_list();
+                self.sidebar.files.list.act(action, length)
+            }
             Focus::Gaps => self.sidebar.gaps.list.act(action, self.content.whole.gaps().len()),
             Focus::Flags => self.sidebar.flags.list.act(action, self.content.flags.list().len()),
             Focus::Outline => {
@@ -100,9 +114,21 @@ impl Review {
         moved
     }
 
+    /// Keys may come faster than frames, so the list cannot wait for a frame to catch up. Gives its length.
+    pub(super) fn update_file_list(&mut self) -> usize {
+        let files = &mut self.sidebar.files;
+        files.arrange(self.options.arrangement, None, &self.content);
+        files.follow(self.stream.section());
+        files.length()
+    }
+
     fn follow_list(&mut self, list: Focus, cx: &mut Cx) {
         match list {
-            Focus::Files => self.go_to_file(self.sidebar.files.selected, cx),
+            Focus::Files => {
+                if let Some(section) = self.sidebar.files.choose(&self.content) {
+                    self.go_to_section(section, cx);
+                }
+            }
             Focus::Gaps => self.go_to_gap(self.sidebar.gaps.list.selected, cx),
             Focus::Flags => self.go_to_flag(self.sidebar.flags.list.selected, cx),
             Focus::Outline => self.go_to_definition(self.sidebar.outline.list.selected, cx),
@@ -157,9 +183,10 @@ impl Review {
             return self.go_to_flag(flag, cx);
         }
         let definitions = self.outline_length(cx);
+        let files = self.sidebar.files.length();
         let lists = [
             (Focus::Outline, &mut self.sidebar.outline.list, definitions),
-            (Focus::Files, &mut self.sidebar.files, self.content.shown().files.len()),
+            (Focus::Files, &mut self.sidebar.files.list, files),
             (Focus::Gaps, &mut self.sidebar.gaps.list, self.content.whole.gaps().len()),
             (Focus::Flags, &mut self.sidebar.flags.list, self.content.flags.list().len()),
         ];

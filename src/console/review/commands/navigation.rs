@@ -11,10 +11,21 @@ use crate::history::Scope;
 
 impl Review {
     pub(super) fn go_to_file(&mut self, index: usize, cx: &Cx) {
-        if index < self.content.shown().files.len() {
-            let (stream, inputs) = self.view(cx);
-            stream.jump(Place { section: Section::File(index), row: 0 }, inputs);
+        self.go_to_section(Section::File(index), cx);
+    }
+
+    pub(super) fn go_to_section(&mut self, section: Section, cx: &Cx) {
+        if section.nearest_file().is_some_and(|index| index >= self.content.shown().files.len()) {
+            return;
         }
+        let (stream, inputs) = self.view(cx);
+        let has_rows = !stream.layout(section, inputs).rows.is_empty();
+        if let Some(file) = file_of(section, &self.content).filter(|_| !has_rows) {
+            self.folds.visit(file);
+            self.stream.invalidate();
+        }
+        let (stream, inputs) = self.view(cx);
+        stream.jump(Place { section, row: 0 }, inputs);
     }
 
     /// Switches to the whole ticket first, because the gap may be outside the round that is showing.
@@ -143,6 +154,7 @@ impl Review {
                 continue;
             }
             let folded = file.filter(|file| self.folds.is_folded(file, &self.content)).cloned();
+            let with_repeats = file.filter(|_| self.has_folded_repeats(section)).cloned();
             self.unfold(section);
             let inputs = Inputs { content: &self.content, folds: &self.folds, cx };
             if let Some(place) =
@@ -153,6 +165,9 @@ impl Review {
                     cx.say(if forward { "Went on from the top." } else { "Went on from the end." });
                 }
                 return true;
+            }
+            if with_repeats.is_some_and(|file| self.folds.open_repeats(&file, false)) {
+                self.stream.invalidate();
             }
             if let Some(file) = folded {
                 match self.content.is_flagged(&file) {
@@ -165,13 +180,24 @@ impl Review {
         false
     }
 
+    /// Opens a file, and its repeats.
     pub(super) fn unfold(&mut self, section: Section) {
-        if let Some(file) =
-            file_of(section, &self.content).filter(|file| self.folds.is_folded(file, &self.content))
-        {
+        let Some(file) = file_of(section, &self.content) else { return };
+        let is_folded = self.folds.is_folded(file, &self.content);
+        if is_folded {
             self.folds.fold(file, false);
+        }
+        if self.has_folded_repeats(section) && self.folds.open_repeats(file, true) || is_folded {
             self.stream.invalidate();
         }
+    }
+
+    fn has_folded_repeats(&self, section: Section) -> bool {
+        let (file, repeats) = (file_of(section, &self.content), self.folds.repeats.found(&self.content));
+        file.zip(repeats).is_some_and(|(file, repeats)| {
+            self.folds.folds_repeats(file, &self.content)
+                && file.keys.iter().any(|key| repeats.first_key(key).is_some())
+        })
     }
 }
 

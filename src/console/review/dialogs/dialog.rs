@@ -36,10 +36,16 @@ pub trait Dialog {
     fn pattern(&self) -> Option<Pattern> {
         None
     }
+
+    /// What filters the list of files while the dialog is open.
+    fn filter(&self) -> Option<String> {
+        None
+    }
 }
 
 pub enum Outcome {
     Open,
     Closed,
+    Filter(String),
     Search(Option<Pattern>),
 }

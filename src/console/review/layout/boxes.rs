@@ -15,13 +15,13 @@ use crate::text;
 
 /// How many lines of a comment's quoted code are shown.
 const QUOTED_LINES: usize = 4;
-/// In a narrower card, What, Why and Impact run into their text instead of standing in a column.
-const LABEL_COLUMN_FROM: usize = 28;
+/// In less room, What, Why and Impact run into their text instead of standing in a column.
+const LABEL_COLUMN_FROM: usize = 48;
 const LABEL_WIDTH: usize = 7;
 /// How many lines of an objective's summary, and of its trade-offs, a card shows.
 const SUMMARY_LINES: usize = 6;
 
-fn placement(placed: Placed) -> &'static str {
+pub fn placement(placed: Placed) -> &'static str {
     match placed {
         Placed::Hunk => "hunk",
         Placed::File => "whole file",
@@ -30,39 +30,79 @@ fn placement(placed: Placed) -> &'static str {
     }
 }
 
-/// `warning` says what is wrong with its place, if anything is.
+/// `warning` says what is wrong with its place, if anything is. A card for a whole reason has no `placed`.
 pub fn card(
     rationale: &Rationale,
-    placed: Placed,
+    placed: impl Into<Option<Placed>>,
     warning: Option<&str>,
     width: usize,
     theme: &Theme,
 ) -> Vec<Line<'static>> {
-    let inside = width.saturating_sub(4);
-    let mut body = Vec::new();
-    for (label, words) in
-        [("What", &rationale.summary), ("Why", &rationale.why), ("Impact", &rationale.impact)]
-    {
-        let words = words.trim();
-        if words.is_empty() {
-            continue;
-        }
+    let (inside, placed) = (width.saturating_sub(4), placed.into());
+    let mut body = words(rationale, inside, theme);
+    body.extend(warning.into_iter().flat_map(|warning| wrap::text(warning, theme.warning, inside)));
+    let style = if placed == Some(Placed::None) { theme.warning } else { theme.dim };
+    let tag = Span::styled(placed.map_or("", placement), style);
+    frame(Span::styled(rationale.label.clone(), theme.card_title), body, tag, width, theme.card_border)
+}
+
+/// What, Why and Impact. Short ones share a row.
+pub fn words(rationale: &Rationale, width: usize, theme: &Theme) -> Vec<Line<'static>> {
+    let parts = [("What", &rationale.summary), ("Why", &rationale.why), ("Impact", &rationale.impact)];
+    let parts =
+        parts.map(|(label, words)| (label, words.trim())).into_iter().filter(|(_, it)| !it.is_empty());
+    let wrapped =
+        |lines: &[Vec<Span<'_>>], width| Vec::from_iter(lines.iter().flat_map(|it| wrap::spans(it, width)));
+    let (mut in_column, mut run_in) = (Vec::new(), Vec::<Line<'static>>::new());
+    let mut last_is_short = false;
+    for (label, words) in parts {
         let mut lines: Vec<Vec<Span<'_>>> = words.lines().map(|line| prose(line, theme)).collect();
-        let wrapped = |lines: &[Vec<Span<'_>>], width| {
-            lines.iter().flat_map(|line| wrap::spans(line, width)).collect::<Vec<_>>()
-        };
-        if inside >= LABEL_COLUMN_FROM {
+        if width >= LABEL_COLUMN_FROM {
             let (label, blank) =
                 (Span::styled(format!("{label:LABEL_WIDTH$}"), theme.card_label), " ".repeat(LABEL_WIDTH));
-            body.extend(wrap::hang(wrapped(&lines, inside - LABEL_WIDTH), &[label], &[blank.into()]));
-        } else {
-            lines[0].insert(0, Span::styled(format!("{label}: "), theme.card_label.bold()));
-            body.extend(wrapped(&lines, inside));
+            in_column.extend(wrap::hang(wrapped(&lines, width - LABEL_WIDTH), &[label], &[blank.into()]));
+        }
+        // The summary needs no label, since it comes first.
+        if label != "What" {
+            lines[0].insert(0, Span::styled(format!("{label}: "), theme.card_label));
+        }
+        let rows = wrapped(&lines, width);
+        let is_short = rows.len() == 1;
+        let fits = |last: &&mut Line<'_>| draw::width(&last.spans) + 2 + draw::width(&rows[0].spans) <= width;
+        match run_in.last_mut().filter(fits).filter(|_| is_short && last_is_short) {
+            Some(last) => last.extend([vec!["  ".into()], rows[0].spans.clone()].concat()),
+            None => run_in.extend(rows),
+        }
+        last_is_short = is_short;
+    }
+    if in_column.is_empty() || run_in.len() < in_column.len().min(3) { run_in } else { in_column }
+}
+
+/// `lead`, then as many of `count` names as fit in some rows, and how many are left.
+pub fn list(
+    [sign, lead]: [Span<'static>; 2],
+    (names, count): (impl Iterator<Item = String>, usize),
+    (width, rows): (usize, usize),
+    theme: &Theme,
+) -> Vec<Line<'static>> {
+    let indent = draw::width(std::slice::from_ref(&sign));
+    let lines = |names: &[String]| {
+        let left = count - names.len();
+        let more = if left > 0 { format!(" and {left} more") } else { String::new() };
+        wrap::spans(
+            &[lead.clone(), Span::styled(names.join(", ") + &more, theme.dim)],
+            width.saturating_sub(indent),
+        )
+    };
+    let mut listed = Vec::new();
+    for name in names {
+        listed.push(name);
+        if listed.len() > 1 && lines(&listed).len() > rows {
+            listed.pop();
+            break;
         }
     }
-    body.extend(warning.into_iter().flat_map(|warning| wrap::text(warning, theme.warning, inside)));
-    let tag = Span::styled(placement(placed), if placed == Placed::None { theme.warning } else { theme.dim });
-    frame(Span::styled(rationale.label.clone(), theme.card_title), body, tag, width, theme.card_border)
+    wrap::hang(lines(&listed), &[sign], &[" ".repeat(indent).into()])
 }
 
 /// A card for a file that is only listed. It is dim, so that it is not taken for a rationale.

@@ -55,6 +55,11 @@ impl Builder {
         lines.for_each(|line| self.push(Body::Note(note, line)));
     }
 
+    /// Makes a note that has no rows the heading, for a reason that is drawn above the file.
+    pub fn start_under(&mut self, about: About, title: Line<'static>) {
+        self.add(about, Some(title), Vec::new());
+    }
+
     pub fn remark(&mut self, lines: Vec<Line<'static>>) {
         self.inline(About::Nothing, None, lines);
     }
@@ -79,7 +84,9 @@ impl Builder {
         (self.hunk, self.span) = (None, None);
         self.finish_aside();
         self.heading = None;
-        if !self.layout.rows.is_empty() && !self.layout.folded {
+        // Folded files of a row or two read best as a list, with no space between them.
+        let fewest_rows = if self.layout.folded { 3 } else { 1 };
+        if self.layout.rows.len() >= fewest_rows {
             self.push(Body::Blank);
         }
         self.layout

@@ -4,22 +4,41 @@ use ratatui::text::{Line, Span};
 
 use super::builder::Builder;
 use super::flags::FlagNotes;
-use super::{About, Body, Columns, Inputs, Layout, Shape, Text, boxes, naming};
-use crate::assess::{FileReview, Gap};
+use super::{About, Body, Columns, Inputs, Layout, Shape, Text, boxes, elsewhere, naming};
+use crate::assess::{FileReview, FileStatus, Gap};
 use crate::console::keys::Action;
 use crate::console::review::compared::{File, Moved};
 use crate::console::review::signs;
 use crate::console::widgets::wrap;
-use crate::coverage::{Card, Placed, State};
+use crate::coverage::State;
 use crate::model::{AnchorLines, Comment, Side};
 use crate::review::Located;
 use crate::text;
+
+/// How many rows the outline of a deleted file may take.
+const OUTLINE_ROWS: usize = 6;
 
 pub fn lay_out(index: usize, shape: Shape, inputs: Inputs<'_>) -> Layout {
     let (shown, theme) = (inputs.content.shown(), &inputs.cx.theme);
     let mut builder = Builder::new(shape);
     let Some(outline) = shown.comparison.outline.get(index) else { return builder.finish() };
     builder.layout.path = Some(outline.path.clone());
+    if !shape.unfolded && shown.file(index).is_some_and(|file| elsewhere::is_only_listed(index, file, inputs))
+    {
+        return builder.finish();
+    }
+    let own_cards = shown.file(index).into_iter().flat_map(|file| &file.review.coverage.cards);
+    let in_heading = own_cards.filter(|card| elsewhere::is_in_heading(card, index, inputs));
+    if let Some(card) = in_heading.min_by_key(|card| card.badge()) {
+        let title = boxes::card_title(
+            "↑",
+            &shown.comparison.rationales[card.rationale].rationale,
+            card.badge(),
+            theme,
+        );
+        builder.start_under(About::Reminder(card.rationale), title);
+        builder.layout.claim.push(boxes::placement(card.badge()).into());
+    }
     builder.push(Body::Header);
     let Some(file) = shown.file(index) else {
         let reason =
@@ -32,8 +51,12 @@ pub fn lay_out(index: usize, shape: Shape, inputs: Inputs<'_>) -> Layout {
     builder.layout.text = Some(text());
     builder.layout.columns = Columns::new(shape, review.old.len().max(review.new.len()));
     builder.layout.folded = !shape.unfolded && inputs.folds.is_folded(file, inputs.content);
-    if builder.layout.folded {
-        if inputs.content.is_generated(file) && !inputs.content.notes.has_read_all(file) {
+    let (is_generated, is_read) =
+        (inputs.content.is_generated(file), inputs.content.notes.has_read_all(file));
+    let shows_outline =
+        builder.layout.folded && review.status == FileStatus::Deleted && !is_generated && !is_read;
+    if builder.layout.folded && !shows_outline {
+        if is_generated && !is_read {
             let open = inputs.cx.keys.name(Action::OpenRow);
             let words = format!(" ··· generated, so folded; {open} opens it");
             builder.remark(wrap::text(&words, theme.fold, builder.note_width()));
@@ -49,7 +72,11 @@ pub fn lay_out(index: usize, shape: Shape, inputs: Inputs<'_>) -> Layout {
     let flags = FlagNotes::new(&review.path, inputs);
     let mut file_layout = FileLayout { builder, inputs, index, file, text: text(), gaps, flags, comments };
     file_layout.opening(outline.label.as_deref());
-    file_layout.hunks();
+    if shows_outline {
+        file_layout.deleted_outline();
+    } else {
+        file_layout.hunks();
+    }
     for side in [Side::Old, Side::New] {
         file_layout.flags.add_up_to(&mut file_layout.builder, side, usize::MAX, false);
     }
@@ -77,7 +104,7 @@ fn is_crlf(file: &FileReview) -> bool {
 pub(super) struct FileLayout<'a> {
     pub builder: Builder,
     pub inputs: Inputs<'a>,
-    index: usize,
+    pub index: usize,
     pub file: &'a File,
     pub text: Text,
     gaps: Vec<Gap>,
@@ -115,31 +142,21 @@ impl FileLayout<'_> {
         self.flags.add_at_top(&mut self.builder);
     }
 
-    /// Adds the cards of a span, or with `None` those at the top of the file.
-    pub fn cards(&mut self, span: Option<usize>) {
-        let (theme, shown) = (&self.inputs.cx.theme, self.inputs.content.shown());
-        for card in self.file.review.coverage.cards.iter().filter(|card| card.span == span) {
-            let rationale = &shown.comparison.rationales[card.rationale].rationale;
-            let previous = self.index.checked_sub(1).and_then(|index| shown.file(index));
-            let repeats = |file: &File| {
-                file.review.coverage.cards.iter().any(|other| other.rationale == card.rationale)
-            };
-            if card.placed == Placed::Folder && previous.is_some_and(repeats) {
-                self.card_reminder(card);
-                continue;
-            }
-            let warning = match card.missed_hunks {
-                _ if card.placed == Placed::None => {
-                    Some("It fits no change here, and explains no line.".into())
-                }
-                0 => None,
-                missed => Some(format!("No change fits {missed} of its hunks.")),
-            };
-            let lines =
-                boxes::card(rationale, card.badge(), warning.as_deref(), self.builder.card_width(), theme);
-            let title = boxes::card_title("╭", rationale, card.badge(), theme);
-            self.builder.beside(About::Card(card.rationale), Some(title), lines);
-            self.comments_where(true, |comment, _| comment.anchor.card.as_ref() == Some(&rationale.label));
+    /// What a folded, deleted file shows instead of its lines.
+    fn deleted_outline(&mut self) {
+        let (Inputs { content, cx, .. }, review) = (self.inputs, &self.file.review);
+        (0..review.coverage.spans.len()).for_each(|span| self.cards(Some(span)));
+        let width = self.builder.note_width();
+        let entries = content.outlines.of(self.file).map_or(&[][..], |outline| &outline.entries);
+        if !entries.is_empty() {
+            let names = entries.iter().map(|entry| entry.definition.qualified.clone());
+            let lead = [Span::styled("   - ", cx.theme.removed_sign), "".into()];
+            self.builder.remark(boxes::list(lead, (names, entries.len()), (width, OUTLINE_ROWS), &cx.theme));
+        }
+        if review.removed() > 0 {
+            let lines = text::count(review.removed(), "deleted line");
+            let words = format!(" ··· {lines}, folded; {} opens it", cx.keys.name(Action::OpenRow));
+            self.builder.remark(wrap::text(&words, cx.theme.fold, width));
         }
     }
 
@@ -147,7 +164,6 @@ impl FileLayout<'_> {
     pub fn caption(&mut self, index: usize) {
         let coverage = &self.file.review.coverage;
         let span = &coverage.spans[index];
-        let heading = self.builder.heading.map(|note| &self.builder.layout.notes[note].about);
         match span.state {
             State::Unexplained | State::Drifted | State::Unclaimed | State::BetweenTurns => {
                 let earlier =
@@ -155,16 +171,7 @@ impl FileLayout<'_> {
                 self.builder.heading = earlier;
                 self.gap(Some(index));
             }
-            State::Explained => {
-                let is_its_card = |about: &About| matches!(about, About::Card(n) | About::Reminder(n) if span.rationales.contains(n));
-                if !heading.is_some_and(is_its_card) {
-                    match coverage.cards.iter().find(|card| span.rationales.first() == Some(&card.rationale))
-                    {
-                        Some(card) => self.card_reminder(card),
-                        None => self.builder.heading = None,
-                    }
-                }
-            }
+            State::Explained => self.name_card(&span.rationales),
             State::OtherTicket | State::Formatting | State::Listed | State::Reverted => {
                 let words = match span.state {
                     State::OtherTicket => "explained on another ticket",
@@ -187,20 +194,6 @@ impl FileLayout<'_> {
         }
     }
 
-    fn card_reminder(&mut self, card: &Card) {
-        if self.builder.running() == Some(&About::Card(card.rationale)) {
-            self.builder.heading =
-                self.builder.layout.notes.iter().rposition(|note| note.about == About::Card(card.rationale));
-            return;
-        }
-        let rationale = &self.inputs.content.shown().comparison.rationales[card.rationale].rationale;
-        let below = card.placed != Placed::Folder
-            && !self.builder.layout.notes.iter().any(|note| note.about == About::Card(card.rationale));
-        let line =
-            boxes::card_title(if below { "↓" } else { "↑" }, rationale, card.badge(), &self.inputs.cx.theme);
-        self.short_note(About::Reminder(card.rationale), |_| (line.clone(), vec![line]));
-    }
-
     fn gap(&mut self, span: Option<usize>) {
         if let Some(found) = self.gaps.iter().position(|gap| gap.span == span) {
             let (gap, inputs) = (self.gaps[found].clone(), self.inputs);
@@ -211,7 +204,11 @@ impl FileLayout<'_> {
     }
 
     /// A short heading: beside the next row if no card is in the way, else above it.
-    fn short_note(&mut self, about: About, words: impl FnOnce(usize) -> (Line<'static>, Vec<Line<'static>>)) {
+    pub fn short_note(
+        &mut self,
+        about: About,
+        words: impl FnOnce(usize) -> (Line<'static>, Vec<Line<'static>>),
+    ) {
         if self.builder.aside_is_free() {
             let (title, mut lines) = words(self.builder.card_width());
             // Omit the note's glyph if the line next to it shows the same one.
@@ -244,7 +241,7 @@ impl FileLayout<'_> {
         self.comments_where(beside_their_code, |_, at| at.lines.is_some_and(due));
     }
 
-    fn comments_where(&mut self, beside_their_code: bool, due: impl Fn(&Comment, &Located) -> bool) {
+    pub fn comments_where(&mut self, beside_their_code: bool, due: impl Fn(&Comment, &Located) -> bool) {
         for (comment, at) in self.comments.extract_if(.., |(comment, at)| due(comment, at)) {
             let lines =
                 boxes::comment(comment, at, beside_their_code, self.builder.note_width(), self.inputs);

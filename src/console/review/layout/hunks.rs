@@ -6,6 +6,7 @@ use ratatui::text::Span;
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 use super::Body;
+use super::elsewhere::folded_edit;
 use super::file::FileLayout;
 use crate::assess::FileCategory;
 use crate::console::review::code::wrap::wrap;
@@ -23,27 +24,46 @@ const MOST_LINES_MATCHED: usize = 2000;
 impl FileLayout<'_> {
     pub fn hunks(&mut self) {
         let review = &self.file.review;
-        let (mut old, mut new, mut hunks) = (0, 0, 0);
-        for (index, span) in review.coverage.spans.iter().enumerate() {
-            let between =
-                Run { old: old..span.lines.old.start.max(old), new: new..span.lines.new.start.max(new) };
-            let after = if index == 0 { 0 } else { CONTEXT };
-            let length = between.old.len().min(between.new.len());
-            let starts_hunk = index == 0 || length > 2 * CONTEXT;
-            let lead = if starts_hunk { length.saturating_sub(CONTEXT) } else { length };
-            self.unchanged(&between, 0..lead, if starts_hunk { after } else { length });
-            if starts_hunk {
-                (self.builder.hunk, hunks) = (Some(hunks), hunks + 1);
+        let spans = &review.coverage.spans;
+        let folded =
+            |span| folded_edit(self.index, span, self.inputs).filter(|_| !self.builder.shape.unfolded);
+        let hunks = review.spans_by_hunk().map(|hunk| (folded(hunk.start), hunk));
+        let hunks = Vec::from_iter(hunks.enumerate());
+        // Where the last span ended, and how many unchanged lines follow it.
+        let (mut old, mut new, mut after) = (0, 0, 0);
+        for together in hunks.chunk_by(|(_, (one, _)), (_, (next, _))| one.is_some() && one == next) {
+            let (number, (folded, hunk)) = &together[0];
+            for index in hunk.start..together[together.len() - 1].1.1.end {
+                let (span, starts_hunk) = (&spans[index], index == hunk.start);
+                let between =
+                    Run { old: old..span.lines.old.start.max(old), new: new..span.lines.new.start.max(new) };
+                let length = between.old.len().min(between.new.len());
+                (old, new) = (span.lines.old.end.max(old), span.lines.new.end.max(new));
+                if folded.is_some() {
+                    self.unchanged(&between, 0..std::mem::take(&mut after), CONTEXT);
+                    self.builder.hunk = None;
+                    self.cards(Some(index));
+                    self.caption(index);
+                    continue;
+                }
+                let lead = if starts_hunk { length.saturating_sub(CONTEXT) } else { length };
+                self.unchanged(&between, 0..lead, if starts_hunk { after } else { length });
+                self.builder.hunk = Some(*number);
+                self.cards(Some(index));
+                self.unchanged(&between, lead..length, length);
+                self.builder.span = Some(index);
+                self.caption(index);
+                self.changed(&span.lines, span.state);
+                (self.builder.span, after) = (None, CONTEXT);
             }
-            self.cards(Some(index));
-            self.unchanged(&between, lead..length, length);
-            self.builder.span = Some(index);
-            self.caption(index);
-            self.changed(&span.lines, span.state);
-            self.builder.span = None;
-            (old, new) = (span.lines.old.end.max(old), span.lines.new.end.max(new));
+            match folded {
+                Some(edit) => {
+                    self.fold_repeats(*edit, &Vec::from_iter(together.iter().map(|(_, (_, it))| it.start)))
+                }
+                None => self.list_repeats(hunk.start),
+            }
         }
-        if !review.coverage.spans.is_empty() {
+        if after > 0 {
             let rest = Run { old: old..review.old.len(), new: new..review.new.len() };
             self.unchanged(&rest, 0..rest.old.len().min(rest.new.len()), CONTEXT);
         }

@@ -13,10 +13,17 @@ const SHORTEST_NAME: usize = 8;
 
 pub fn add_to_cards(layout: &mut Layout, file: &File, shape: Shape, inputs: Inputs<'_>) {
     let Some(outline) = inputs.content.outlines.of(file) else { return };
-    let (theme, rationales) = (&inputs.cx.theme, &inputs.content.shown().comparison.rationales);
+    let (theme, comparison) = (&inputs.cx.theme, &inputs.content.shown().comparison);
+    let naming = |index: usize| {
+        let is_own = |other: usize| comparison.order.reason_of(other) == comparison.order.reason_of(index);
+        outline.naming(&file.review, is_own, &comparison.rationales[index].rationale)
+    };
+    // Under a heading, the first note stands for the heading's reason.
+    let in_heading = layout.notes.first().filter(|_| !layout.claim.is_empty());
+    layout.claim.extend(in_heading.and_then(|note| naming(note.about.rationale()?)).map(|it| count(&it)));
     for note in 0..layout.notes.len() {
         let About::Card(index) = layout.notes[note].about else { continue };
-        if let Some(naming) = outline.naming(&file.review, index, &rationales[index].rationale) {
+        if let Some(naming) = naming(index) {
             let is_below = below_card(layout, note, &naming, shape.aside, theme);
             boxes::write_on_edge(&mut layout.notes[note].lines, |room| {
                 on_edge(&naming, !is_below, room, theme)
@@ -25,9 +32,13 @@ pub fn add_to_cards(layout: &mut Layout, file: &File, shape: Shape, inputs: Inpu
     }
 }
 
+fn count(naming: &Naming<'_>) -> String {
+    format!("names {} of {}", naming.changed - naming.unnamed.len(), naming.changed)
+}
+
 /// For a card's lower edge, in at most `width` cells: "names 2 of 17", and with `listed` the others too.
 fn on_edge(naming: &Naming<'_>, listed: bool, width: usize, theme: &Theme) -> Vec<Span<'static>> {
-    let count = format!("names {} of {}", naming.changed - naming.unnamed.len(), naming.changed);
+    let count = count(naming);
     let Some(room) = width.checked_sub(count.len()) else { return Vec::new() };
     let list = unnamed(naming, " · not ", room).filter(|_| listed);
     std::iter::once(count).chain(list).map(|words| Span::styled(words, theme.dim)).collect()

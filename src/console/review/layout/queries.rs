@@ -4,10 +4,21 @@ use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
 use super::{About, Body, Layout, Row};
-use crate::assess::Gap;
+use crate::assess::{FileStatus, Gap};
 use crate::diff::Run;
 
 impl Layout {
+    /// Whether it is a deleted file that is folded to its outline.
+    pub fn shows_outline(&self) -> bool {
+        let is_deleted =
+            self.text.as_ref().is_some_and(|text| text.file.review.status == FileStatus::Deleted);
+        self.folded && is_deleted && self.rows.len() > 1
+    }
+
+    pub fn has_folded_repeats(&self) -> bool {
+        self.notes.iter().any(|note| note.about == About::FoldedRepeats)
+    }
+
     /// If the row is part of a note, the subject of that note.
     pub fn about(&self, row: usize) -> Option<&About> {
         let Body::Note(note, _) = self.rows.get(row)?.body else { return None };

@@ -16,7 +16,7 @@ use crate::diff::{Excerpt, Run};
 use crate::model::{CommentId, RepoPath, Side};
 
 /// Below this width, one column of line numbers leaves more room for code.
-const TWO_NUMBERS_FROM: usize = 84;
+const TWO_NUMBERS_FROM: usize = 100;
 
 /// What a layout is made from.
 #[derive(Clone, Copy)]
@@ -24,38 +24,6 @@ pub struct Inputs<'a> {
     pub content: &'a Content,
     pub folds: &'a Folds,
     pub cx: &'a Cx,
-}
-
-/// The stream is the notices, then each file, then what belongs to no file.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Section {
-    #[default]
-    Preface,
-    File(usize),
-    Appendix,
-}
-
-impl Section {
-    pub fn neighbour(self, forward: bool, files: usize) -> Option<Self> {
-        let file_or =
-            |index: Option<usize>, end: Self| index.filter(|&index| index < files).map_or(end, Self::File);
-        Some(match (self, forward) {
-            (Self::Preface, false) | (Self::Appendix, true) => return None,
-            (Self::Preface, true) => file_or(Some(0), Self::Appendix),
-            (Self::File(index), true) => file_or(Some(index + 1), Self::Appendix),
-            (Self::File(index), false) => file_or(index.checked_sub(1), Self::Preface),
-            (Self::Appendix, false) => file_or(files.checked_sub(1), Self::Preface),
-        })
-    }
-
-    /// This section, and those after it or before it.
-    pub fn onwards(self, forward: bool, files: usize) -> impl Iterator<Item = Self> {
-        std::iter::successors(Some(self), move |section| section.neighbour(forward, files))
-    }
-
-    pub fn file(self) -> Option<usize> {
-        if let Self::File(index) = self { Some(index) } else { None }
-    }
 }
 
 /// The room and the options that rows are laid out for.
@@ -102,6 +70,8 @@ pub struct Layout {
     pub text: Option<Text>,
     pub columns: Columns,
     pub folded: bool,
+    /// For the header of a file under a heading: what a card's lower edge would say.
+    pub claim: Vec<String>,
     pub moved: Vec<Moved>,
     /// The side and number of each long line whose fold hides a change.
     pub cut_lines: HashSet<(usize, usize)>,
@@ -201,6 +171,10 @@ pub enum About {
     Flag(String, usize),
     /// The fold of a notebook's outputs, or of part of a very long line.
     Abridged(Run),
+    /// The list of an edit's repeats, by the index of the edit.
+    Repeats(usize),
+    /// The line that stands for some of a file's own hunks, which are repeats.
+    FoldedRepeats,
     /// The notice that offers to name a checkout.
     Checkout(RepoPath),
 }

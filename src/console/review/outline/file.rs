@@ -127,10 +127,16 @@ impl FileOutline {
         around.find(|&index| self.old[index].line < skipped.end).map(|index| self.headings[index].1.as_str())
     }
 
-    /// For the rationale at `index`. `None` if its lines are in no definition.
-    pub fn naming(&self, review: &FileReview, index: usize, rationale: &Rationale) -> Option<Naming<'_>> {
+    /// For a reason, whose rationales' indexes pass `is_own`. `None` if its lines are in no definition.
+    pub fn naming(
+        &self,
+        review: &FileReview,
+        is_own: impl Fn(usize) -> bool,
+        rationale: &Rationale,
+    ) -> Option<Naming<'_>> {
         let spans = review.coverage.spans.iter();
-        let own = spans.filter(|span| span.state == State::Explained && span.rationales.contains(&index));
+        let own = spans
+            .filter(|span| span.state == State::Explained && span.rationales.iter().any(|&it| is_own(it)));
         let sides =
             own.flat_map(|span| [(Side::Old, span.lines.old.clone()), (Side::New, span.lines.new.clone())]);
         let owners = sides.flat_map(|(side, lines)| lines.filter_map(move |line| self.entry_at(side, line)));

@@ -12,6 +12,8 @@ pub struct Bookmark {
     /// `None` at either end of the stream.
     pub(super) path: Option<RepoPath>,
     pub(super) in_appendix: bool,
+    /// In the heading above the file.
+    pub(super) in_heading: bool,
     /// The nearest line at or above the cursor; `None` for the top of the section.
     pub(super) line: Option<(Side, usize)>,
     pub(super) rows_below_line: usize,

@@ -4,12 +4,11 @@ use std::ops::Range;
 
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
-use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
 use super::code_row::Pane;
-use super::{Frame, PINNED_ROWS, Place, Stream, colours};
-use crate::assess::FileStatus;
+use super::header::draw_header;
+use super::{Frame, Place, Stream, colours};
 use crate::console::review::layout::{Body, Inputs, Layout, Piece, Section, Shape};
 use crate::console::review::signs;
 use crate::console::widgets::draw;
@@ -33,13 +32,9 @@ impl Stream {
         let (visible, ahead) = places.split_at(self.height().min(places.len()));
         for (index, (place, layout)) in visible.iter().enumerate() {
             self.draw_row(draw::row(area, index), buffer, *place, layout, frame);
-            if index >= PINNED_ROWS || self.top.row == 0 {
-                self.shown_lines.add(layout, place.row);
-            }
         }
-        if let Some((top, layout)) = visible.first().filter(|_| self.height() > 2 * PINNED_ROWS) {
-            self.draw_pins(buffer, *top, layout, inputs);
-        }
+        let covered = self.draw_pins(buffer, visible, inputs);
+        visible.iter().skip(covered).for_each(|(place, layout)| self.shown_lines.add(layout, place.row));
         // Colour the next page now, so that it is not sent to the terminal first plain and then coloured.
         for (place, layout) in ahead {
             if let (Some(file), Body::Code(sides)) = (place.section.file(), &layout.rows[place.row].body) {
@@ -48,10 +43,12 @@ impl Stream {
                 }
             }
         }
-        let before = self.top.section.neighbour(false, inputs.content.shown().files.len());
-        let near =
-            before.unwrap_or_default()..=places.last().map_or(Section::Appendix, |(place, _)| place.section);
-        self.layouts.retain(|section, _| near.contains(section) || section.file().is_none());
+        let with_rows = self.layouts.iter().filter(|(_, layout)| !layout.rows.is_empty());
+        let before =
+            with_rows.map(|(section, _)| *section).filter(|section| *section < self.top.section).max();
+        let near = before.filter(|it| *it != Section::Preface).unwrap_or(self.top.section)
+            ..=places.last().map_or(Section::Appendix, |(place, _)| place.section);
+        self.layouts.retain(|section, _| near.contains(section) || section.nearest_file().is_none());
     }
 
     fn draw_row(&mut self, area: Rect, buffer: &mut Buffer, place: Place, layout: &Layout, frame: Frame<'_>) {
@@ -68,7 +65,13 @@ impl Stream {
         };
         match &row.body {
             Body::Blank => {}
-            Body::Header => draw_header(area, buffer, place.section, layout, frame.inputs),
+            Body::Header => draw_header(
+                self.header_area(area, place.section),
+                buffer,
+                place.section,
+                layout,
+                frame.inputs,
+            ),
             Body::Skip(lines, heading) => {
                 let words = format!("··· {}", text::count(lines.old.len(), "unchanged line"));
                 let heading = heading_after(&lines.old, *heading, layout, frame.inputs);
@@ -84,7 +87,7 @@ impl Stream {
                 }
                 let key = layout.run_at(place.row).zip(file).map(|(run, file)| &file.keys[run]);
                 if key.is_some_and(|key| frame.inputs.content.notes.has_read(key)) {
-                    draw::put(buffer, edge, "✓", theme.dim);
+                    draw::put(buffer, edge, signs::READ, theme.accent);
                 }
                 if let Some((sign, _)) = layout.flagged.get(&place.row) {
                     draw::put(buffer, edge, &*sign.content, sign.style);
@@ -143,27 +146,6 @@ impl Stream {
             pane.draw(area, buffer, theme);
         }
     }
-
-    /// Keeps the file's name, and the title of the card that has scrolled away, above their lines.
-    fn draw_pins(&self, buffer: &mut Buffer, top: Place, layout: &Layout, inputs: Inputs<'_>) {
-        if top.section == Section::Preface || top.row == 0 || top.row + 1 >= layout.rows.len() {
-            return;
-        }
-        draw::clear(buffer, draw::row(self.area, 0));
-        draw_header(draw::row(self.area, 0), buffer, top.section, layout, inputs);
-        let below = layout.rows.get(top.row + PINNED_ROWS);
-        let note = below
-            .and_then(|row| row.heading)
-            .map(|note| &layout.notes[note])
-            .filter(|note| note.first_row <= top.row);
-        if let Some(title) = note.and_then(|note| note.title.as_ref()) {
-            let beside = self.shape.aside > 0 && layout.text.is_some();
-            let indent = draw::cells(if beside { self.shape.width } else { 1 });
-            let row = draw::split_left(draw::row(self.area, 1), indent).1;
-            draw::clear(buffer, if beside { row } else { draw::row(self.area, 1) });
-            draw::spans(buffer, row, &title.spans);
-        }
-    }
 }
 
 /// What the hunk after the `skipped` lines is in. Outside any known definition, it is the line `at_margin`, as in git.
@@ -191,49 +173,4 @@ fn draw_note(area: Rect, buffer: &mut Buffer, line: &Line<'_>, frame: Frame<'_>)
         let marked = draw::split_left(draw::split_left(area, cells(found.end)).0, cells(found.start)).1;
         buffer.set_style(marked, frame.inputs.cx.theme.search_match);
     }
-}
-
-fn draw_header(area: Rect, buffer: &mut Buffer, section: Section, layout: &Layout, inputs: Inputs<'_>) {
-    let (theme, shown) = (&inputs.cx.theme, inputs.content.shown());
-    buffer.set_style(area, Style { bg: theme.file_header.bg, ..Style::new() });
-    let area = draw::padded(area);
-    let Some(outline) = section.file().and_then(|index| shown.comparison.outline.get(index)) else {
-        draw::put(buffer, area, "Outside this diff", theme.file_header);
-        return;
-    };
-    let path = text::safe(outline.path.as_bytes());
-    let mut facts: Vec<Vec<Span<'_>>> = Vec::new();
-    let fact = |words: String, style: Style| vec![Span::styled(format!("  {words}"), style)];
-    if outline.status != FileStatus::Modified {
-        facts.push(fact(outline.status.to_string(), theme.dim));
-    }
-    if let Some(text) = &layout.text {
-        let review = &text.file.review;
-        let notes = &inputs.content.notes;
-        let comments = notes.comments().filter(|(each, at)| at.path == review.path && !each.resolved).count();
-        facts.extend(text.crlf.then(|| fact("CRLF".into(), theme.dim)));
-        facts.extend((comments > 0).then(|| fact(text::count(comments, "comment"), theme.comment)));
-        let flags = inputs.content.flags.of_file(&review.path).filter(|flag| !notes.has_seen(flag)).count();
-        facts.extend((flags > 0).then(|| fact(format!("{} {flags}", signs::FLAG), theme.flag)));
-        facts.extend(notes.has_read_all(&text.file).then(|| match notes.has_lines_not_shown(&text.file) {
-            true => fact("marked read, not all shown".into(), theme.warning),
-            false => fact("read".into(), theme.good),
-        }));
-        let state = review.coverage.state;
-        facts.push(fact(format!("{} {state}", signs::state_glyph(state)), theme.state(state)));
-        facts.push([vec![" ".into()], signs::line_counts(review, theme)].concat());
-    }
-    // The base name is the last thing to be cut, and the state the last before it.
-    let name_width = text::width(&text::safe(outline.path.base_name()));
-    let room =
-        |facts: &[Vec<Span<'_>>]| usize::from(area.width).saturating_sub(2 + draw::width(&facts.concat()));
-    while !facts.is_empty() && room(&facts) <= name_width {
-        facts.remove(usize::from(facts.len() == 2 && layout.text.is_some()));
-    }
-    let path = text::cut_start(&path, room(&facts));
-    let (folder, name) = path.split_at(path.rfind('/').map_or(0, |slash| slash + 1));
-    let left = draw::spans_right(buffer, area, &facts.concat());
-    let fold = Span::styled(if layout.folded { "▸ " } else { "▾ " }, theme.dim);
-    let name = Span::styled(name, theme.file_header);
-    draw::spans(buffer, left, &[fold, Span::styled(folder, theme.dim), name]);
 }

@@ -5,6 +5,8 @@ mod bookmark;
 mod code_row;
 mod colours;
 mod draw;
+mod header;
+mod pins;
 mod restore;
 mod shown_lines;
 
@@ -86,20 +88,27 @@ impl Stream {
 
     /// Whether a file that was still being compared is on or near the screen.
     pub fn awaits_files(&self) -> bool {
-        self.layouts.values().any(|layout| layout.path.is_some() && layout.text.is_none())
+        self.layouts.iter().any(|(section, layout)| section.file().is_some() && layout.text.is_none())
     }
 
-    /// The cursor's file, and then those on or near the screen that are not folded.
+    /// The cursor's file, and then those on or near the screen that show their lines or their outline.
     pub fn files_looked_at(&self) -> impl Iterator<Item = usize> {
+        let is_open = |layout: &Layout| !layout.rows.is_empty() && !layout.folded || layout.shows_outline();
         let open =
-            self.layouts.iter().filter(|(section, layout)| !layout.folded && **section != self.section());
+            self.layouts.iter().filter(|(section, layout)| is_open(layout) && **section != self.section());
         let mut others = Vec::from_iter(open.filter_map(|(section, _)| section.file()));
         others.sort_unstable();
         self.section().file().into_iter().chain(others)
     }
 
-    /// Lays out the files of these versions again, after a change that adds and removes no row.
+    /// Lays out the files of these versions again, once their outlines have arrived.
     pub fn refresh(&mut self, versions: &[u64], inputs: Inputs<'_>) {
+        let has_arrived =
+            |layout: &Layout| layout.text.as_ref().is_some_and(|it| versions.contains(&it.file.version));
+        // Only these gain rows.
+        if self.layouts.values().any(|layout| layout.shows_outline() && has_arrived(layout)) {
+            return self.invalidate();
+        }
         for (section, layout) in &mut self.layouts {
             let file = layout.text.as_ref().map(|text| &text.file);
             if file.is_some_and(|file| {
@@ -153,6 +162,11 @@ impl Stream {
         if place.row == 0 || !in_upper_part {
             let lead = place.row.min(self.height() / 3);
             self.top = Place { row: place.row - lead, ..place };
+            // The first file of a reason comes with its heading.
+            let heading = place.section.file().filter(|_| self.top.row == 0).map(Section::Heading);
+            if let Some(section) = heading.filter(|&heading| self.length(heading, inputs) > 0) {
+                self.top = Place { section, row: 0 };
+            }
         }
         self.put_cursor(place, inputs);
     }
@@ -200,7 +214,8 @@ impl Stream {
     }
 
     fn keep_cursor_in_view(&mut self, inputs: Inputs<'_>) {
-        let highest = Place { row: self.cursor.row.saturating_sub(self.margin()), ..self.cursor };
+        let above = self.cursor.row + usize::from(self.pins_reason(self.cursor.section, inputs));
+        let highest = self.step(self.cursor, -(above.min(self.margin()) as isize), inputs);
         let lowest =
             self.step(self.cursor, -(self.height().saturating_sub(self.margin() + 1) as isize), inputs);
         self.top = self.top.max(lowest).min(highest);

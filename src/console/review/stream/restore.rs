@@ -23,6 +23,7 @@ impl Stream {
         Some(Bookmark {
             path: layout.path.clone(),
             in_appendix: place.section == Section::Appendix,
+            in_heading: matches!(place.section, Section::Heading(_)),
             line,
             rows_below_line: place.row.saturating_sub(line_row.unwrap_or(0)),
             screen_row: (between.map(|(_, layout)| layout.rows.len()).sum::<usize>() + place.row)
@@ -63,6 +64,7 @@ impl Stream {
         let shown = inputs.content.shown();
         let (section, known) = match &bookmark.path {
             Some(path) => match shown.comparison.find(path) {
+                Some(index) if bookmark.in_heading => (Section::Heading(index), true),
                 Some(index) => (Section::File(index), shown.file(index).is_some()),
                 None => (Section::Preface, shown.outlined),
             },
@@ -72,7 +74,12 @@ impl Stream {
         let layout = self.layout(section, inputs);
         let found = layout.path.is_some() == bookmark.path.is_some();
         self.cursor = match layout.rows.len() {
-            0 => self.end(section == Section::Appendix, inputs),
+            // A file that holds only repeats has no rows, so the cursor goes to the file that lists them, or near it.
+            0 => match self.next_section(section, false, inputs).filter(|_| section.nearest_file().is_some())
+            {
+                Some(section) => Place { section, row: 0 },
+                None => self.end(section == Section::Appendix, inputs),
+            },
             _ => Place { section, row: if found { bookmark.row_in(&layout) } else { 0 } },
         };
         self.top = self.step(self.cursor, -(bookmark.screen_row.min(self.height()) as isize), inputs);
