@@ -15,10 +15,8 @@ impl Worktree {
         }
         let here = std::env::current_dir()?;
         let around = Self::look_at(&here)?.usable();
-        // git sets `GIT_DIR` alone for hooks. If one changes its folder, git would take that for the root.
-        let named_dir = git_dir.as_ref().and_then(|named| here.join(named).canonicalize().ok());
-        let is_around = |around: &Self| named_dir.as_ref().is_none_or(|named| *named == around.git_dir);
-        if root.is_none() && around.as_ref().is_some_and(is_around) {
+        // git sets `GIT_DIR` alone for hooks. A hook that goes into another repository means that one.
+        if root.is_none() && around.is_some() {
             return Ok(None);
         }
         let mut git = Git::new(&here);

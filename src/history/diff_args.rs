@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::Path;
 
 use crate::error::{Error, Result};
-use crate::git::{Oid, Worktree};
+use crate::git::{Objects, Oid, Worktree, unless_missing};
 
 #[derive(Clone, Default)]
 pub struct DiffArgs {
@@ -91,8 +91,8 @@ impl DiffArgs {
             (None, Some(name)) => {
                 let commit = end(name)?;
                 // The oldest commit of a shallow clone has parents that git hides, and is no root.
-                let is_root =
-                    crate::git::Objects::open(Some(worktree), None).commit(commit)?.parents.is_empty();
+                let header = unless_missing(Objects::open(Some(worktree), None).commit(commit))?;
+                let is_root = header.is_some_and(|header| header.parents.is_empty());
                 Ends::Committed((!is_root).then(|| end(&format!("{name}^"))).transpose()?, commit)
             }
             _ => Ends::Uncommitted(Some(end(range)?)),

@@ -102,6 +102,42 @@ fn a_shallow_clone_a_tree_and_an_empty_message_explain_nothing_and_say_so() {
 }
 
 #[test]
+fn a_file_whose_versions_in_between_are_missing_is_unexplained() {
+    let sandbox = branch();
+    sandbox.sh("rm -f .git/objects/$(git rev-parse work~:a/f | sed 's,..,&/,')");
+    assert_eq!(
+        files(&coverage(&sandbox, "main..work")),
+        ["a/f modified unexplained", "b/g modified explained"]
+    );
+}
+
+#[test]
+fn a_rationale_file_explains_what_no_commit_does() {
+    let sandbox = branch();
+    sandbox.sh("sed -i 's/^35$/many/' a/f");
+    sandbox.write("../r.json", rationale("Many", "a/f", &["@@ -35 +35 @@"]).to_string());
+    let report = sandbox
+        .ovr(&["coverage", "main", "--commits", "--rationales", "../r.json", "--strict", "--json"])
+        .ok()
+        .json();
+    assert_eq!(lines(&report, "a/f")[3..], ["-20 Spell five", "-35 Many", "+35 Many"]);
+    let commits =
+        Vec::from_iter(report["rationales"].as_array().unwrap().iter().map(|each| each["commit"].as_str()));
+    let [first, second] = ["work~", "work"].map(|name| sandbox.git(&format!("rev-parse {name}")));
+    assert_eq!(commits, [None, Some(first.trim()), Some(second.trim()), Some(second.trim())]);
+}
+
+#[test]
+fn a_message_is_decoded_as_its_commit_says_and_stays_text() {
+    let sandbox = branch();
+    sandbox.sh(
+        "printf 'Caf\\351 \\033[2J' >../m; git -c i18n.commitEncoding=ISO-8859-1 commit -q --amend -F ../m",
+    );
+    let mut pty = sandbox.console(&["diff", "work^!"], (100, 30));
+    pty.wait("Café ^[[2J").keys("L").wait("All 1 commit").keys("L").wait_gone("All 1 commit").quit();
+}
+
+#[test]
 fn a_message_that_ovr_wrote_gives_its_rationales_back_after_a_rebase_too() {
     let sandbox = Sandbox::new();
     let agent = sandbox.start("Work");

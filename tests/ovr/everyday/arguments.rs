@@ -88,6 +88,17 @@ fn the_oldest_commit_of_a_shallow_clone_is_no_root() {
 }
 
 #[test]
+fn a_hook_that_goes_into_another_repository_gets_that_one() {
+    let (sandbox, other) = (Sandbox::new(), Sandbox::plain());
+    other.git("init -q");
+    sandbox.write("b/g", "gee\n");
+    let mut command = sandbox.command(binary());
+    let report =
+        Outcome::of(command.env("GIT_DIR", other.repo.join(".git")).args(["coverage", "--json"])).json();
+    assert_eq!(paths(&report), ["b/g"]);
+}
+
+#[test]
 fn dotfiles_in_a_bare_repository_have_a_diff() {
     let sandbox = Sandbox::new();
     sandbox
