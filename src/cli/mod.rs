@@ -1,6 +1,7 @@
 //! Flags, printing and exit codes. Each command has a file.
 
 mod check;
+mod commit;
 mod console;
 mod coverage;
 mod doctor;
@@ -60,6 +61,8 @@ enum Command {
     Approve(verdict::ApproveArgs),
     /// Send a ticket's newest delivery back, with its open comments
     SendBack(verdict::Args),
+    /// Commit exactly what was approved, and leave all else as it is
+    Commit(commit::Args),
     /// Print a ticket's story as a pull request's description, a commit message or a rationale file
     Report(report::Args),
     /// Register this folder; in a plain folder, turn version control on
@@ -118,6 +121,7 @@ fn dispatch(cli: Cli) -> Result<ExitCode> {
         Some(Command::Check(args)) => return check::run(&args, cli.source),
         Some(Command::Approve(args)) => verdict::approve(args, cli.source),
         Some(Command::SendBack(args)) => verdict::send_back(args, cli.source),
+        Some(Command::Commit(args)) => return commit::run(&args, cli.source),
         Some(Command::Report(args)) => report::run(&args, cli.source),
         Some(Command::Init) => init::run(&Folders::find()?),
         Some(Command::Prune(args)) => prune::run(&args, &Folders::find()?),

@@ -139,6 +139,13 @@ impl<T: Terminal> EventLoop<T> {
                     let ran = resume.command().and_then(|command| self.terminal.run(command).context(failed));
                     ran.unwrap_or_else(|error| self.frame.status.show_error(error));
                 }
+                Some(Request::Commit(ticket)) => {
+                    let failed = || format!("{} was not committed, or not all of it", ticket.short_id);
+                    let ran =
+                        self.cx.reviewer.commit_command(&ticket.id).and_then(|it| self.terminal.run(it));
+                    ran.context(failed).unwrap_or_else(|error| self.frame.status.show_error(error));
+                    self.cx.request(Request::Reload);
+                }
                 Some(Request::Notify(how, text)) => self.terminal.notify(how, &text),
                 Some(Request::PrintOnExit(text)) => self.printed = Some(text),
                 Some(Request::Fail(error)) => self.outcome = Some(Err(error)),

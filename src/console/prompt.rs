@@ -49,7 +49,7 @@ impl Prompt {
             }
             Purpose::Answer(_) => text("Your answer"),
             Purpose::Create(_) => text("What should the agent do? The first line becomes the title."),
-            Purpose::Launch { .. } | Purpose::Resume { .. } => Body::Question,
+            Purpose::Commit(_) | Purpose::Launch { .. } | Purpose::Resume { .. } => Body::Question,
         };
         Self { purpose, body }
     }

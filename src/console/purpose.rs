@@ -2,7 +2,7 @@
 
 use super::keys::Action;
 use super::view::Hint;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::model::{Choices, Ticket, TicketId, Verdict};
 use crate::review::{AnswerOutcome, Resume, Source};
 
@@ -12,6 +12,7 @@ pub enum Purpose {
     Status(Ticket),
     Priority(Ticket),
     Answer(Ticket),
+    Commit(Ticket),
     /// In the project of this ticket, if there is one.
     Create(Option<Ticket>),
     Launch {
@@ -66,6 +67,7 @@ impl Edit {
             Purpose::Launch { ticket, verdict, .. } => {
                 format!("Started {} on {}.", source.launch(&ticket.id, verdict)?, ticket.short_id)
             }
+            Purpose::Commit(_) => return Err(Error::failed("a commit needs the terminal")),
             Purpose::Resume { ticket, resume } => {
                 resume.open_in_tmux()?;
                 format!("Resumed {} on {} in a new tmux window.", ticket.agent_name(), ticket.short_id)
@@ -98,6 +100,7 @@ impl Purpose {
                 (format!("Answer {}", ticket.short_id), ticket.question.clone().unwrap_or_default())
             }
             Self::Create(Some(ticket)) => (format!("New ticket in {}", ticket.project), String::new()),
+            Self::Commit(ticket) => (format!("Commit {}", ticket.short_id), ticket.title.clone()),
             Self::Create(None) => ("New ticket".into(), String::new()),
             Self::Launch { ticket, agent, .. } => {
                 (format!("Sent {} back", ticket.short_id), format!("Start {agent} on your comments now?"))
@@ -113,6 +116,7 @@ impl Purpose {
     pub fn acceptance(&self) -> Hint {
         match self {
             Self::Resume { .. } => Action::Resume.into(),
+            Self::Commit(_) => Hint(Action::Confirm, "commit what was approved"),
             _ => Hint(Action::Confirm, "start"),
         }
     }

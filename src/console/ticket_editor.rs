@@ -11,7 +11,7 @@ use super::purpose::{Edit, Purpose};
 use super::view::{Cx, Request};
 use crate::config::is_in_tmux;
 use crate::error::{Error, Result};
-use crate::model::{Ticket, TicketDetail, TicketId, Verdict, VerdictKind};
+use crate::model::{Status, Ticket, TicketDetail, TicketId, Verdict, VerdictKind};
 use crate::review::Resume;
 
 pub struct TicketEditor {
@@ -26,6 +26,8 @@ pub struct TicketEditor {
 enum Message {
     Applied(Box<Edit>, Result<(String, Option<TicketId>)>),
     Undone(Box<Ticket>),
+    /// What it is, and its Markdown.
+    Report(String, String),
 }
 
 impl TicketEditor {
@@ -56,9 +58,30 @@ impl TicketEditor {
                 Some(resume) => self.ask(Purpose::Resume { ticket, resume }),
                 None => cx.say(format!("{} has no conversation to resume.", ticket.short_id)),
             },
+            (Action::CommitApproved, ticket) => self.offer_commit(ticket, cx),
+            (Action::CopyReport, Some(Ticket { id, short_id, .. })) => {
+                let reviewer = cx.reviewer.clone();
+                self.jobs.read("report", "Writing the report", move |job| {
+                    job.after_writes();
+                    let report = reviewer.report(&reviewer.source.reload(&id)?)?;
+                    Ok(Message::Report(format!("the report of {short_id}"), report.markdown()))
+                });
+            }
             _ => return false,
         }
         true
+    }
+
+    /// An approval opens the next ticket, so the one to commit is often no longer `shown`.
+    fn offer_commit(&mut self, shown: Option<Ticket>, cx: &mut Cx) {
+        let approved = self.verdicts.last().filter(|(_, verdict)| verdict.kind == VerdictKind::Approve);
+        match (shown, approved.map(|(ticket, _)| ticket.clone())) {
+            (Some(ticket @ Ticket { status: Status::Complete, .. }), _) | (_, Some(ticket)) => {
+                self.ask(Purpose::Commit(ticket));
+            }
+            (Some(ticket), None) => cx.say(format!("{} is not approved.", ticket.short_id)),
+            (None, None) => {}
+        }
     }
 
     /// Acts on the open prompt's response to a key.
@@ -69,6 +92,9 @@ impl TicketEditor {
             Outcome::Dismissed => {}
             Outcome::Done(Edit { purpose: Purpose::Resume { resume, .. }, .. }) if !is_in_tmux() => {
                 cx.request(Request::Resume(resume));
+            }
+            Outcome::Done(Edit { purpose: Purpose::Commit(ticket), .. }) => {
+                cx.request(Request::Commit(Box::new(ticket)));
             }
             Outcome::Done(edit) => self.apply(edit, cx),
         }
@@ -109,7 +135,11 @@ impl TicketEditor {
             }
             VerdictKind::SendBack => format!("Sent {} back.", ticket.short_id),
         };
-        cx.say(format!("{done} Press {} to undo.", cx.keys.name(Action::UndoVerdict)));
+        let done = format!("{done} Press {} to undo.", cx.keys.name(Action::UndoVerdict));
+        match verdict.kind {
+            VerdictKind::Approve => cx.say_press(&done, Action::CommitApproved, "to commit"),
+            VerdictKind::SendBack => cx.say(done),
+        }
         self.verdicts.push((ticket, verdict));
     }
 
@@ -146,6 +176,7 @@ impl TicketEditor {
                     cx.request(Request::Reload);
                 }
                 Message::Applied(edit, Err(_)) => self.keep_draft(*edit),
+                Message::Report(what, markdown) => cx.copy(&what, &markdown),
                 Message::Undone(ticket) => {
                     self.prompt.take_if(|prompt| prompt.offers_to_resume());
                     handed_over

@@ -16,7 +16,7 @@ use super::theme::Theme;
 use crate::config::Notify;
 use crate::error::Error;
 use crate::history::Scope;
-use crate::model::{TicketDetail, TicketId, Verdict};
+use crate::model::{Ticket, TicketDetail, TicketId, Verdict};
 use crate::review::{Resume, Reviewer};
 
 /// Each turn of the loop gives a view its input, calls `update`, and then `draw` if it is showing.
@@ -118,6 +118,8 @@ pub enum Request {
     Edit { path: PathBuf, line: Option<usize> },
     /// Hands the terminal to an agent, until it exits.
     Resume(Resume),
+    /// Hands the terminal to `ovr commit`, whose hooks and signing may ask for something.
+    Commit(Box<Ticket>),
     /// Gets the attention of a user who is looking elsewhere.
     Notify(Notify, String),
     /// Lines for standard output once the screen is restored. They replace any earlier ones.

@@ -2,6 +2,7 @@
 
 mod lines;
 mod map;
+mod merge;
 pub mod moved;
 mod recent;
 
@@ -9,6 +10,7 @@ use std::ops::Range;
 
 pub use lines::{Excerpt, Lines};
 pub use map::LineMap;
+pub use merge::{Edit, Winner, apply, merge};
 use sha2::{Digest, Sha256};
 
 use crate::error::{Error, Result};

@@ -1,8 +1,9 @@
-//! Status, checkpoints and objects. Nothing here writes in the user's repository, but `revert`.
+//! Status, checkpoints and objects. Nothing here writes in the user's repository, but `revert` and `commit`.
 //!
 //! git decides what is in the working tree, because libgit2's status is wrong under clean filters,
 //! sparse checkouts and nested `!` rules. libgit2 only reads objects, which works in any repository.
 
+mod commit;
 mod conversion;
 mod database;
 mod disk;
@@ -14,6 +15,7 @@ mod ignored;
 mod index;
 mod left_out;
 mod loose;
+mod merge;
 mod message;
 mod named_worktree;
 mod nested;
@@ -40,9 +42,11 @@ mod version;
 mod watch;
 mod worktree;
 
+pub use commit::Committer;
 pub use file_content::{Conversion, FileContent};
 pub use git2::Oid;
 pub use graph::Commit;
+pub use merge::FileEntry;
 pub use message::CommitMessage;
 pub use objects::{Objects, unless_missing};
 pub use places::ChangedPlace;

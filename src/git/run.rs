@@ -12,7 +12,7 @@ use crate::error::{Error, Result};
 pub(super) const INSTALL_GIT: &str = "Install git 2.34 or later, and put it on your PATH.";
 
 /// A hook or a wrapper may have pointed these at another repository or index.
-const INHERITED: &[&str] = &[
+pub(super) const INHERITED: &[&str] = &[
     "GIT_DIR",
     "GIT_COMMON_DIR",
     "GIT_WORK_TREE",

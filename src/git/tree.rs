@@ -76,10 +76,14 @@ pub(super) enum Content {
 
 impl Entry {
     pub fn empty(mode: Mode) -> Self {
-        Self { mode, content: Content::Memory([].into()) }
+        Self::of_bytes(mode, &[])
     }
 
-    pub(super) fn object(mode: Mode, id: Oid) -> Self {
+    pub fn of_bytes(mode: Mode, bytes: &[u8]) -> Self {
+        Self { mode, content: Content::Memory(bytes.into()) }
+    }
+
+    pub fn object(mode: Mode, id: Oid) -> Self {
         Self { mode, content: Content::Object(id) }
     }
 }

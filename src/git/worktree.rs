@@ -162,7 +162,7 @@ impl Worktree {
         if self.is_plain() { &self.git_dir } else { &self.identity }
     }
 
-    /// A git command in the root. It must be one that only reads.
+    /// A git command in the root. Outside `commit`, it must be one that only reads.
     pub fn git(&self, args: &[&str]) -> Git {
         let git = Git::new(&self.root);
         if self.is_detached {

@@ -29,15 +29,15 @@ pub enum Scope {
 #[derive(Default)]
 pub struct LoadedComparison {
     comparison: Arc<Comparison>,
-    deliveries: Vec<DeliveredPlace>,
+    pub(super) deliveries: Vec<DeliveredPlace>,
 }
 
-struct DeliveredPlace {
+pub(super) struct DeliveredPlace {
     /// Empty if it is the only place.
-    name: RepoPath,
-    history: TicketHistory,
+    pub name: RepoPath,
+    pub history: TicketHistory,
     /// The index of the delivery's checkpoint in the history.
-    checkpoint: usize,
+    pub checkpoint: usize,
 }
 
 impl DeliveredPlace {

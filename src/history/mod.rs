@@ -1,5 +1,6 @@
 //! Takes checkpoints, and builds the input of `assess` from the store, a range or an Overlord checkout.
 
+mod approved;
 mod carried;
 mod checkpoint;
 mod commits;
@@ -20,6 +21,7 @@ mod since_delivery;
 mod ticket;
 mod ticket_history;
 
+pub use approved::{ApprovedRepository, CommitPlan};
 pub use checkpoint::{StartingCheckpoint, changed_paths, take_checkpoint, take_checkpoint_against};
 pub use compare::{LoadedComparison, Scope};
 pub use damage::tickets_with_damaged_checkpoints;

@@ -8,6 +8,7 @@ use serde_json::json;
 
 use super::reach_agent::{Handover, reach_agent};
 use super::source::*;
+use crate::config::SourceKind;
 use crate::error::{Error, Result};
 use crate::git::Worktree;
 use crate::history::{self, LoadedComparison, Scope};
@@ -92,6 +93,10 @@ impl Source for Local {}
 impl ReadTickets for Local {
     fn name(&self) -> String {
         "local store".into()
+    }
+
+    fn kind(&self) -> SourceKind {
+        SourceKind::Local
     }
 
     fn tickets(&self) -> Result<TicketList> {

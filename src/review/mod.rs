@@ -2,6 +2,7 @@
 
 mod checks;
 mod comments;
+mod commit;
 mod feedback;
 mod flags;
 mod local;
@@ -16,6 +17,7 @@ mod verdicts;
 
 pub use checks::{CheckListener, supervise_if_asked};
 pub use comments::{DeletedComment, Located, new_comment};
+pub use commit::CommitNews;
 pub use flags::side_of;
 pub use local::Local;
 pub use overlord::Overlord;

@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::Path;
 
 use super::reach_agent::Handover;
-use crate::config::agent_shell;
+use crate::config::{SourceKind, agent_shell};
 use crate::error::{Error, Result};
 use crate::history::{LoadedComparison, Scope};
 use crate::model::{
@@ -19,6 +19,8 @@ pub trait Source: ReadTickets + GiveVerdicts + EditTickets + OptionalFeatures + 
 pub trait ReadTickets {
     /// What to call the source on screen.
     fn name(&self) -> String;
+
+    fn kind(&self) -> SourceKind;
 
     fn tickets(&self) -> Result<TicketList>;
 

@@ -5,6 +5,7 @@
 mod agents;
 mod agrees_with_git;
 mod checks;
+mod commit;
 mod commit_messages;
 mod console;
 mod coverage_command;

@@ -183,6 +183,9 @@ impl View for Inbox {
             Some(Ticket { question: Some(_), .. }) => {
                 hints(&[Open, Answer, Filter, NextStatusFilter, NewTicket, SetStatus, SetPriority])
             }
+            Some(Ticket { status: Status::Complete, round: 1.., .. }) => {
+                hints(&[Open, CommitApproved, CopyReport, Filter, NextStatusFilter, NewTicket, SetStatus])
+            }
             Some(_) => hints(&[Open, Filter, NextStatusFilter, NewTicket, SetStatus, SetPriority]),
             None => hints(&[NewTicket, NextStatusFilter]),
         };

@@ -4,6 +4,7 @@ use std::io::Read;
 use std::path::Path;
 
 use super::Overlord;
+use crate::config::SourceKind;
 use crate::error::{Context, Error, Result};
 use crate::history::{LoadedComparison, Scope};
 use crate::model::{ArtifactFile, RepoPath, TicketDetail, TicketId, Verdict};
@@ -16,6 +17,10 @@ impl ReadTickets for Overlord {
     fn name(&self) -> String {
         let url = &self.client.login().url;
         format!("Overlord at {}", url.split_once("://").map_or(&**url, |(_, place)| place))
+    }
+
+    fn kind(&self) -> SourceKind {
+        SourceKind::Overlord
     }
 
     fn tickets(&self) -> Result<TicketList> {

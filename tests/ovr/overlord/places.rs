@@ -250,3 +250,21 @@ fn two_folders_of_one_repository_show_each_change_once() {
     team.sandbox.sh("echo late | tee -a a/f b/g");
     assert_eq!(column(&mission.coverage()["since_delivery"], "path"), ["repo/a/f", "second/b/g"]);
 }
+
+#[test]
+fn an_approved_mission_is_committed_in_each_of_its_repositories() {
+    for form in FORMS {
+        let (fake, team) = with_api(form);
+        team.sandbox.sh("git config --global user.name Ana; git config --global user.email ana@example.com");
+        let mission = team.delivered();
+        work(&fake, &mission, in_api(), "cd ../api; echo 21 >>a/f", &[("Count on", "a/f")]);
+        team.ovr(&["commit", "acme:1"]).fails(1, "is not approved");
+        team.ovr(&["approve", "acme:1", "--accept-gaps"]).ok();
+        team.sandbox.sh("echo later >>../api/a/f");
+        team.ovr(&["commit", "acme:1"]).ok();
+        for (folder, left) in [(".", ""), ("../api", "1\t0\ta/f\n")] {
+            says(team.sandbox.git(&format!("-C {folder} log -1")), "Ovr-Ticket: acme:1");
+            assert_eq!(team.sandbox.git(&format!("-C {folder} diff HEAD --numstat")), left);
+        }
+    }
+}

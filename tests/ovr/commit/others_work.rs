@@ -1,0 +1,55 @@
+//! The person's edits and other tickets' work, in the same file as the approved change.
+
+use super::*;
+
+#[test]
+fn staged_earlier_and_later_edits_stay_as_they_were() {
+    let sandbox = repository();
+    sandbox.sh("sed -i 's/^9$/staged/; s/^20$/only staged/' a/f; echo s >s; git add -A");
+    sandbox.sh("sed -i 's/^only staged$/20/; s/^11$/earlier/' a/f; echo last >>a/f; echo u >u");
+    approved(&sandbox, "sed -i 's/^10$/ten/; s/^30$/thirty/' a/f; echo 41 >>a/f");
+    sandbox.sh("sed -i 's/^thirty$/later/' a/f");
+    commit(&sandbox, "1:1").ok();
+    let unstaged = "-11 +earlier -only staged +20 -thirty +later +last";
+    assert_eq!(changes(&sandbox), ["-10 +ten -30 +thirty +41", "-9 +staged -20 +only staged +s", unstaged]);
+    assert_eq!(status(&sandbox), "MM a/f\nA  s\n?? u\n");
+}
+
+#[test]
+fn a_later_edit_that_is_staged_over_an_approved_line_stays_staged() {
+    let sandbox = repository();
+    approved(&sandbox, "sed -i 's/^10$/ten/; s/^30$/thirty/' a/f");
+    sandbox.sh("sed -i 's/^ten$/mine/' a/f; git add a/f; sed -i 's/^mine$/ten/' a/f");
+    commit(&sandbox, "1:1").ok();
+    assert_eq!(changes(&sandbox), ["-10 +ten -30 +thirty", "-ten +mine", "-mine +ten"]);
+}
+
+#[test]
+fn two_tickets_in_one_file_are_two_commits() {
+    let sandbox = repository();
+    let (one, other) = (sandbox.start("One"), sandbox.start("Other"));
+    sandbox.sh("sed -i 's/^10$/other/' a/f; echo o >>a/f; echo o >o");
+    other.record(&[rationale("Other", "a/f", &[]), rationale("Other", "o", &[])]);
+    sandbox.sh("sed -i 's/^20$/one/' a/f");
+    one.record(&[rationale("One", "a/f", &["@@ -20 +20 @@"])]);
+    approve(&sandbox, &one, &[]);
+    approve(&sandbox, &other, &[]);
+    commit(&sandbox, "1:1").ok();
+    assert_eq!(changes(&sandbox), ["-20 +one", "", "-10 +other +o"]);
+    commit(&sandbox, "1:2").ok();
+    assert_eq!((lines(&sandbox, "show"), status(&sandbox)), ("-10 +other +o +o".into(), String::new()));
+}
+
+#[test]
+fn tickets_that_follow_each_other_are_committed_in_any_order_that_applies() {
+    let sandbox = repository();
+    for script in ["echo one >>a/f; seq 3 >n", "echo two >>a/f", "sed -i s/2/three/ n"] {
+        approved(&sandbox, script);
+    }
+    is_refused(&sandbox, "1:3", "does not apply to HEAD, in n");
+    for (ticket, committed) in [("1:2", "+two"), ("1:1", "+one +1 +2 +3"), ("1:3", "-2 +three")] {
+        commit(&sandbox, ticket).ok();
+        assert_eq!(lines(&sandbox, "show"), committed);
+    }
+    assert_eq!(status(&sandbox), "");
+}
