@@ -2,8 +2,9 @@
 
 use super::output;
 use super::source::SourceFlags;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::model::{Status, Ticket};
+use crate::review::TicketList;
 use crate::text;
 
 #[derive(Debug, clap::Args)]
@@ -11,13 +12,26 @@ pub struct Args {
     /// Only these: draft, execute, review, complete, blocked, cancelled
     #[arg(long, value_name = "S,...", value_delimiter = ',')]
     status: Vec<Status>,
+    /// Only those with all these words in a title, objective, summary, rationale or comment
+    #[arg(long, value_name = "WORDS", allow_hyphen_values = true)]
+    search: Option<String>,
     /// Print JSON
     #[arg(long)]
     json: bool,
 }
 
 pub fn run(args: &Args, flags: SourceFlags) -> Result<()> {
-    let mut list = flags.open()?.reviewer.source.tickets()?;
+    let source = flags.open()?.reviewer.source;
+    let no_search = || {
+        Error::invalid("--search covers only the local store")
+            .hint("Add --local, or filter the inbox with `/`.")
+    };
+    let mut list = match &args.search {
+        Some(words) => {
+            TicketList { tickets: source.search(words)?.ok_or_else(no_search)?, notices: Vec::new() }
+        }
+        None => source.tickets()?,
+    };
     list.tickets.retain(|ticket| args.status.is_empty() || args.status.contains(&ticket.status));
     list.notices.iter().for_each(|notice| output::note(&format!("note: {}", text::safe(notice))));
     if args.json {
@@ -25,6 +39,7 @@ pub fn run(args: &Args, flags: SourceFlags) -> Result<()> {
     }
     if list.tickets.is_empty() {
         output::note(match args.status.is_empty() {
+            _ if args.search.is_some() => "No ticket has those words.",
             true => "No tickets yet. `ovr protocol create --objective TEXT` makes one.",
             false => "No tickets with that status.",
         });

@@ -221,6 +221,10 @@ impl OptionalFeatures for Local {
         reach_agent(&self.store, ticket_id)
     }
 
+    fn search(&self, words: &str) -> Result<Option<Vec<Ticket>>> {
+        self.store.search(words).map(Some)
+    }
+
     fn top_tickets(&self, count: u32) -> Result<Option<Vec<Ticket>>> {
         self.store.read(|db| db.top_tickets(count)).map(Some)
     }

@@ -70,6 +70,11 @@ pub trait OptionalFeatures {
         Ok(None)
     }
 
+    /// The tickets, of any status, whose texts have all of `words`.
+    fn search(&self, _words: &str) -> Result<Option<Vec<Ticket>>> {
+        Ok(None)
+    }
+
     /// The newest delivery's summary, if the list of tickets leaves it out. It has no side effects.
     fn summary(&self, _ticket_id: &TicketId) -> Result<Option<DeliverySummary>> {
         Ok(None)

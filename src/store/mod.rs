@@ -24,6 +24,7 @@ mod objectives;
 mod projects;
 mod rationales;
 mod retention;
+mod search;
 mod sessions;
 mod tickets;
 mod verdicts;

@@ -134,6 +134,9 @@ impl Db<'_> {
              WHERE id = ?1",
             params![ticket_id, status.word(), stamp(now())],
         )?;
+        if status.is_closed() {
+            self.index_for_search(ticket_id)?;
+        }
         let summary = format!("Moved from {before} to {status}.");
         let payload = json!({"from": before, "to": status});
         let event = NewEvent { actor, payload, ..NewEvent::new(EventKind::StatusChange, &summary) };

@@ -33,5 +33,6 @@ mod side_commits;
 mod stored_formats;
 mod support;
 mod ticket_coverage;
+mod ticket_search;
 mod vanishing_files;
 mod workflow;

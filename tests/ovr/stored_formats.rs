@@ -8,6 +8,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use crate::support::Sandbox;
+use crate::ticket_search::found;
 
 /// Later versions may print more keys, and nothing else may differ.
 fn assert_holds(printed: &Value, then: &Value, place: &str) {
@@ -40,6 +41,7 @@ fn format_1_opens_whole() {
     }
 
     assert!(sandbox.root.join("data/ovr.sqlite.v1.backup").is_file());
+    assert_eq!([found(&sandbox, "marks the spot"), found(&sandbox, "add note")], ["1:1", "1:2"]);
     sandbox.ovr(&["doctor"]).ok();
 
     let mut console = sandbox.console(&["review", "1:1"], (100, 30));

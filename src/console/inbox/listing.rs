@@ -1,11 +1,12 @@
 //! Tickets in the inbox's order, prepared off the UI thread, and the rows that a filter leaves.
 
 use std::cmp::Reverse;
+use std::collections::HashSet;
 use std::ops::Range;
 
 use frizbee::{Config, Matcher};
 
-use crate::model::{Status, Ticket};
+use crate::model::{Status, Ticket, TicketId};
 use crate::review::TicketList;
 
 /// The matcher's work grows with the query, and a paste can be of any length.
@@ -102,14 +103,19 @@ impl Listing {
     }
 
     /// The tickets of `status` that match `query`: under headings, or with a query, best match first.
-    pub fn rows(&self, status: Option<Status>, query: &str) -> Vec<Row> {
+    /// Those that were `found` by their text follow the ones that match by name.
+    pub fn rows(&self, status: Option<Status>, query: &str, found: &HashSet<TicketId>) -> Vec<Row> {
         let has_status = |index: &usize| status.is_none_or(|status| self.tickets[*index].status == status);
         if !query.trim().is_empty() {
             let query = &query[..query.floor_char_boundary(LONGEST_QUERY)];
             let mut matches = Matcher::from_query(query, &Config::default()).match_list(&self.haystacks);
             let is_named = |index: u32| self.tickets[index as usize].short_id == query.trim();
             matches.sort_by_key(|found| (!is_named(found.index), Reverse(found.score), found.index));
-            let indexes = matches.iter().map(|found| found.index as usize);
+            let by_name = matches.iter().map(|found| found.index as usize);
+            let listed = HashSet::<usize>::from_iter(by_name.clone());
+            let is_found =
+                |index: &usize| found.contains(&self.tickets[*index].id) && !listed.contains(index);
+            let indexes = by_name.chain((0..self.tickets.len()).filter(is_found));
             return indexes.filter(has_status).map(Row::Ticket).collect();
         }
         let mut rows = Vec::new();
@@ -168,7 +174,7 @@ mod tests {
         let listing = Listing::of(stocked(folder.path()).read(|db| db.tickets()).unwrap(), false);
         let found = |status, query: &str| -> Vec<&Ticket> {
             let ticket = |row| if let Row::Ticket(index) = row { listing.tickets.get(index) } else { None };
-            listing.rows(status, query).into_iter().filter_map(ticket).collect()
+            listing.rows(status, query, &HashSet::new()).into_iter().filter_map(ticket).collect()
         };
         assert_eq!(found(None, "1:1")[0].short_id, "1:1");
         let mut random = fastrand::Rng::with_seed(10);

@@ -6,6 +6,7 @@ mod preview;
 mod screen;
 mod summaries;
 mod table;
+mod text_search;
 
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
@@ -17,6 +18,7 @@ use listing::Row;
 pub use listing::{Group, Listing};
 use summaries::Summaries;
 use table::Table;
+use text_search::TextSearch;
 
 use super::jobs::{Job, Jobs};
 use super::keys::{Action, Context};
@@ -53,6 +55,7 @@ pub struct Inbox {
     filter_places: Vec<Rect>,
     query: String,
     typing: Option<TextBox>,
+    search: TextSearch,
     shows_preview: bool,
     summaries: Summaries,
     flag_counts: FlagCounts,
@@ -73,6 +76,7 @@ impl Inbox {
             filter_places: Vec::new(),
             query: String::new(),
             typing: None,
+            search: TextSearch::new(cx),
             shows_preview: true,
             summaries: Summaries::new(cx),
             flag_counts: FlagCounts::new(cx),
@@ -125,7 +129,7 @@ impl Inbox {
     /// Takes a new listing. The cursor stays on its ticket, and that ticket on its row of the screen.
     fn relist(&mut self, listing: Listing) {
         let selected = self.selected().map(|ticket| ticket.id.clone());
-        self.rows = listing.rows(FILTERS[self.filter], &self.query);
+        self.rows = listing.rows(FILTERS[self.filter], &self.query, &self.search.found);
         // Freeing thousands of tickets is work that the screen need not wait for.
         if let Some(old) = self.listing.replace(listing).filter(|old| old.tickets.len() > 1000) {
             std::thread::spawn(move || drop(old));
@@ -141,8 +145,11 @@ impl Inbox {
 
     fn refilter(&mut self) {
         self.awaited = None;
-        self.rows =
-            self.listing.as_ref().map(|all| all.rows(FILTERS[self.filter], &self.query)).unwrap_or_default();
+        self.rows = self
+            .listing
+            .as_ref()
+            .map(|all| all.rows(FILTERS[self.filter], &self.query, &self.search.found))
+            .unwrap_or_default();
         self.list.selected = 0;
         self.leave_heading(false);
     }
@@ -202,13 +209,14 @@ impl View for Inbox {
 
     fn is_loading(&self) -> bool {
         self.listing.as_ref().is_none_or(|listing| listing.is_partial) && self.failure.is_none()
+            || self.typing.is_none() && self.rows.is_empty() && self.search.is_running
     }
 
     fn act(&mut self, action: Action, cx: &mut Cx) -> bool {
         match action {
             Action::Open => self.open(cx),
             Action::Filter => {
-                self.typing = Some(TextBox::one_line(&self.query, "id, title, project or agent"))
+                self.typing = Some(TextBox::one_line(&self.query, "id, title, project, agent or any words"))
             }
             Action::Submit => self.typing = None,
             Action::LeaveText | Action::Back => {
@@ -273,10 +281,18 @@ impl View for Inbox {
                 Ok(listing) => {
                     self.failure = None;
                     self.relist(listing);
+                    self.search.tickets_changed();
                 }
                 Err(error) if self.failure.as_ref() == Some(&error) => {}
                 Err(error) => cx.show_error(self.failure.insert(error).clone()),
             }
+        }
+        if self.search.update(&self.query, cx)
+            && let Some(listing) = &self.listing
+        {
+            let selected = self.selected().map(|ticket| ticket.id.clone());
+            self.rows = listing.rows(FILTERS[self.filter], &self.query, &self.search.found);
+            self.list.selected = selected.and_then(|id| self.row_of(&id)).unwrap_or(0);
         }
     }
 

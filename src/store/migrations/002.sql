@@ -69,3 +69,31 @@ CREATE TABLE check_runs (
 
 -- The first checkpoint at which the rationale was sent again although its file had no change.
 ALTER TABLE rationales ADD COLUMN repeated_at TEXT;
+
+-- The words of each ticket, under its `sequence`. `search.rs` fills it.
+CREATE VIRTUAL TABLE ticket_search USING fts5 (
+    text, content = '', contentless_delete = 1, tokenize = 'unicode61 remove_diacritics 2'
+);
+-- The tickets whose words have changed since then.
+CREATE TABLE unindexed_tickets (id TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
+INSERT INTO unindexed_tickets SELECT id FROM tickets;
+CREATE TRIGGER unindex_on_insert_tickets AFTER INSERT ON tickets
+    BEGIN INSERT INTO unindexed_tickets VALUES (new.id) ON CONFLICT DO NOTHING; END;
+CREATE TRIGGER unindex_on_insert_objectives AFTER INSERT ON objectives
+    BEGIN INSERT INTO unindexed_tickets VALUES (new.ticket_id) ON CONFLICT DO NOTHING; END;
+CREATE TRIGGER unindex_on_delete_objectives AFTER DELETE ON objectives
+    BEGIN INSERT INTO unindexed_tickets VALUES (old.ticket_id) ON CONFLICT DO NOTHING; END;
+CREATE TRIGGER unindex_on_insert_deliveries AFTER INSERT ON deliveries
+    BEGIN INSERT INTO unindexed_tickets VALUES (new.ticket_id) ON CONFLICT DO NOTHING; END;
+CREATE TRIGGER unindex_on_insert_rationales AFTER INSERT ON rationales
+    BEGIN INSERT INTO unindexed_tickets VALUES (new.ticket_id) ON CONFLICT DO NOTHING; END;
+CREATE TRIGGER unindex_on_insert_verdicts AFTER INSERT ON verdicts
+    BEGIN INSERT INTO unindexed_tickets VALUES (new.review) ON CONFLICT DO NOTHING; END;
+CREATE TRIGGER unindex_on_insert_comments AFTER INSERT ON comments
+    BEGIN INSERT INTO unindexed_tickets VALUES (new.review) ON CONFLICT DO NOTHING; END;
+CREATE TRIGGER unindex_on_update_comments AFTER UPDATE OF body ON comments
+    BEGIN INSERT INTO unindexed_tickets VALUES (new.review) ON CONFLICT DO NOTHING; END;
+CREATE TRIGGER unindex_on_delete_comments AFTER DELETE ON comments
+    BEGIN INSERT INTO unindexed_tickets VALUES (old.review) ON CONFLICT DO NOTHING; END;
+CREATE TRIGGER unindex_on_insert_replies AFTER INSERT ON replies
+    BEGIN INSERT INTO unindexed_tickets VALUES ((SELECT review FROM comments WHERE id = new.comment_id)) ON CONFLICT DO NOTHING; END;
