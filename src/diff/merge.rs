@@ -28,16 +28,22 @@ impl<'a> Edit<'a> {
         Self { old: run.old.clone(), text: new.slice(run.new.clone()) }
     }
 
-    /// It does all that `other` does, and perhaps more. Blank lines and brackets alone prove nothing.
-    fn includes(&self, other: &Self) -> bool {
+    /// It does all that `other` does, and perhaps more.
+    fn includes(&self, other: &Self, example: &[u8]) -> bool {
         let mut lines = self.text.lines();
-        let has_text = match other.text {
-            [] => self.text.is_empty(),
-            text => {
-                text.chars().any(char::is_alphanumeric) && text.lines().all(|line| lines.any(|it| it == line))
-            }
+        let has_text = other.text.lines().all(|line| lines.any(|it| it == line))
+            && self.text.is_empty() == other.text.is_empty();
+        // Two edits may each add a blank line or a bracket of their own.
+        let are_two = || {
+            other.old.is_empty()
+                && !other.text.chars().any(char::is_alphanumeric)
+                && (self.precedes(other, example) || other.precedes(self, example))
         };
-        has_text && self.old.start <= other.old.start && other.old.end <= self.old.end
+        has_text && self.old.start <= other.old.start && other.old.end <= self.old.end && !are_two()
+    }
+
+    fn precedes(&self, other: &Self, example: &[u8]) -> bool {
+        example.contains_str([self.text, other.text].concat())
     }
 
     fn collides_with(&self, other: &Self) -> bool {
@@ -66,21 +72,20 @@ pub fn apply<'a>(base: &Lines<'_>, edits: impl IntoIterator<Item = Edit<'a>>) ->
 /// in which `example` has them.
 pub fn merge([base, theirs, ours]: [&[u8]; 3], winner: Winner, example: &[u8]) -> Result<Option<Vec<u8>>> {
     let (their_edits, mut our_edits) = (edits(base, theirs)?, edits(base, ours)?);
-    our_edits.retain(|edit| !touching(&their_edits, edit).any(|it| it.includes(edit)));
+    our_edits.retain(|edit| !touching(&their_edits, edit).any(|it| it.includes(edit, example)));
     let mut merged = Vec::new();
     let mut lost = Vec::new();
     for edit in &their_edits {
-        if touching(&our_edits, edit).any(|it| it.includes(edit)) {
+        if winner != Winner::Theirs && touching(&our_edits, edit).any(|it| it.includes(edit, example)) {
             continue;
         }
         let (mut is_kept, mut comes_last) = (true, false);
         for rival in touching(&our_edits, edit).filter(|it| it.collides_with(edit)) {
-            let shows = |texts: [&[u8]; 2]| example.contains_str(texts.concat());
             let both_add = edit.old.is_empty() && rival.old.is_empty();
             match winner {
                 _ if edit.old == rival.old && edit.text == rival.text => is_kept = false,
-                _ if both_add && shows([edit.text, rival.text]) => {}
-                _ if both_add && shows([rival.text, edit.text]) => comes_last = true,
+                _ if both_add && edit.precedes(rival, example) => {}
+                _ if both_add && rival.precedes(edit, example) => comes_last = true,
                 Winner::Neither => return Ok(None),
                 Winner::Theirs => lost.push(rival.old.clone()),
                 Winner::Ours => is_kept = false,
@@ -147,6 +152,7 @@ mod tests {
         for example in ["axyd", "ayxd"] {
             assert_eq!(merged(["ad", "axd", "ayd"], Winner::Neither, example).unwrap(), example);
         }
+        assert_eq!(merged(["ad", "a}d", "a}D"], Winner::Neither, "a}}D").unwrap(), "a}}D");
         let sides = ["abcdefg", "AbcXefg", "abcYefG"];
         assert_eq!(merged(sides, Winner::Theirs, "").unwrap(), "AbcXefG");
         assert_eq!(merged(sides, Winner::Ours, "").unwrap(), "AbcYefG");

@@ -115,8 +115,11 @@ fn without_work(objects: &Objects, versions: &Versions, own: &[Run], others: &[R
     let within = |runs: &[Run], side: fn(&Run) -> &Range<usize>, line| {
         runs.iter().any(|run| side(run).contains(&line))
     };
-    let was_removed_earlier =
-        |line: &usize| to_clean.follow(*line).is_ok_and(|at| within(&earlier, |run| &run.new, at));
+    // For a committed line that an earlier edit removed: where in the base it would stand.
+    let place_in_base = |line: usize| {
+        let at = to_clean.follow(line).ok()?;
+        earlier.iter().find(|run| run.new.contains(&at)).map(|run| run.old.start)
+    };
     let touches = |run: &Run, other: &Run| run.old.start <= other.old.end && other.old.start <= run.old.end;
     let mut edits = Vec::new();
     for run in diff::runs(old, new)? {
@@ -124,16 +127,18 @@ fn without_work(objects: &Objects, versions: &Versions, own: &[Run], others: &[R
             edits.push(Edit::of(&run, &lines));
             continue;
         }
-        let kept = Vec::from_iter(run.new.clone().filter(was_removed_earlier));
+        let keep = |line: usize| {
+            let place = place_in_base(line)?.clamp(run.old.start, run.old.end);
+            Some(Edit { old: place..place, text: lines.line(line) })
+        };
+        let kept = Vec::from_iter(run.new.clone().filter_map(keep));
         let is_work = |line: usize| kept.len() < run.new.len() && within(own, |run| &run.old, line);
         let added_earlier =
             run.old.clone().filter(|&line| within(&earlier, |run| &run.old, line) && !is_work(line));
         let removals = Vec::from_iter(added_earlier.map(|line| Edit { old: line..line + 1, text: &[] }));
-        edits.extend(
-            kept.iter().map(|&line| Edit { old: run.old.start..run.old.start, text: lines.line(line) }),
-        );
-        edits.extend(removals);
+        edits.extend(kept.into_iter().chain(removals));
     }
+    edits.sort_by_key(|edit| (edit.old.start, edit.old.end));
     let mode = if files[0].mode == files[1].mode { files[0].mode } else { files[2].mode };
     let text = diff::apply(&Lines::new(old), edits);
     Ok((base.is_some() || !text.is_empty()).then(|| Entry::of_bytes(mode.unwrap_or(Mode::File), &text)))

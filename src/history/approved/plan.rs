@@ -171,6 +171,10 @@ impl ApprovedRepository<'_> {
             return Ok(after.clone());
         }
         let is_draft = self.is_draft(name, staged, file)?;
+        // The index may be the last place that has an edit of a file which the agent deleted.
+        if after.is_none() && !is_draft {
+            return Ok(staged.clone());
+        }
         if !is_draft && let Some(merged) = file.apply_to(staged, follows_delivery)? {
             return Ok(merged);
         }

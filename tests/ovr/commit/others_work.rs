@@ -53,3 +53,12 @@ fn tickets_that_follow_each_other_are_committed_in_any_order_that_applies() {
     }
     assert_eq!(status(&sandbox), "");
 }
+
+#[test]
+fn a_staged_edit_outlives_the_deletion_of_its_file() {
+    let sandbox = repository();
+    sandbox.sh("echo mine >>b/g; git add b/g");
+    approved(&sandbox, "rm b/g");
+    commit(&sandbox, "1:1").ok();
+    assert_eq!(changes(&sandbox), ["-g", "+g +mine", "-g -mine"]);
+}
