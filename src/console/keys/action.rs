@@ -87,7 +87,7 @@ impl Action {
 
 actions! {
     Inbox {
-        Filter "filter" ["/"] "filter" "Filter by id, title, project, agent or any words of a ticket";
+        Filter "filter" ["/"] "filter" "Filter by id, title, project, agent or any text";
         NextStatusFilter "next-status-filter" ["f", "tab"] "by status" "Show only the next status";
         PreviousStatusFilter "previous-status-filter" ["F", "backtab"] "by status" "Show only the previous status";
         NewTicket "new-ticket" ["n"] "new" "Create a ticket";

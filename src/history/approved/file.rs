@@ -27,6 +27,8 @@ pub(super) struct ApprovedFile<'a> {
     without_own: FileEntry,
     /// The commit at the delivery, without what it had of this ticket's work.
     committed_by_others: FileEntry,
+    /// It has another ticket's part too, and the review's lines are not its stored bytes, as with UTF-16.
+    is_inseparable: bool,
     /// Empty if it is not there.
     pub on_disk: Vec<u8>,
 }
@@ -46,8 +48,11 @@ impl<'a> ApprovedFile<'a> {
         let Versions { base, delivered, .. } = &versions;
         let (mut own_only, mut without_own) = (delivered.clone(), base.clone());
         let owns_mode = review.is_none_or(|file| file.coverage.lineless != Some(State::OtherTicket));
+        let mut is_inseparable = false;
         if !others.is_empty() || !owns_mode {
             let (old, new) = (objects.load(base.as_ref())?, objects.load(delivered.as_ref())?);
+            is_inseparable =
+                !(old.is_text() && new.is_text()) || review.is_some_and(|file| file.conversion.is_some());
             let (old_lines, new_lines) = (Lines::new(old.text()), Lines::new(new.text()));
             let with = |runs: &[Run], has_new_mode: bool| {
                 let mode = if has_new_mode { new.mode.or(old.mode) } else { old.mode.or(new.mode) };
@@ -57,7 +62,7 @@ impl<'a> ApprovedFile<'a> {
             (own_only, without_own) = (with(&own, owns_mode), with(&others, !owns_mode));
         }
         let committed_by_others = without_work(objects, &versions, &own, &others)?;
-        Ok(Self { objects, versions, own_only, without_own, committed_by_others, on_disk })
+        Ok(Self { objects, versions, own_only, without_own, committed_by_others, is_inseparable, on_disk })
     }
 
     pub fn alike(&self, one: &FileEntry, other: &FileEntry) -> Result<bool> {
@@ -75,6 +80,9 @@ impl<'a> ApprovedFile<'a> {
             versions: Versions { base, clean_base, delivered, committed }, committed_by_others, ..
         } = self;
         let merge = |sides: [&FileEntry; 3]| self.merge(sides, Winner::Neither);
+        if self.is_inseparable {
+            return Ok(self.alike(target, delivered)?.then(|| target.clone()));
+        }
         if self.alike(target, delivered)? || self.alike(target, &self.own_only)? {
             return Ok(Some(target.clone()));
         }

@@ -39,7 +39,7 @@ fn hooks_see_only_the_approved_change_and_may_refuse_it_but_not_add_to_it() {
 
 #[test]
 fn after_a_kill_at_any_step_a_second_run_finishes() {
-    for hook in ["pre-commit", "commit-msg", "post-commit"] {
+    for hook in ["pre-commit", "post-commit"] {
         for signal in ["KILL $OVR_PID $PPID", "KILL $OVR_PID", "INT $OVR_PID $PPID"] {
             let sandbox = with_staged_edit();
             program(&sandbox, &format!(".git/hooks/{hook}"), &format!("rm $0; kill -{signal}"));

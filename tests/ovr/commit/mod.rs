@@ -5,7 +5,7 @@ mod others_work;
 mod random_edits;
 mod repositories;
 
-use crate::support::{Agent, Outcome, Sandbox, rationale};
+use crate::support::{Agent, Outcome, Sandbox, rationale, report};
 
 /// As `Sandbox::new`, with an identity for `git commit`.
 fn repository() -> Sandbox {
@@ -88,6 +88,8 @@ fn the_commit_has_the_users_identity_and_a_message_whose_lines_are_the_commits()
     let logged = sandbox.git("log -1 '--format=%an %cn %s|%(trailers:separator=%x2C)'");
     assert_eq!(logged, "Ana Ana Spell out numbers|Ovr-Ticket: 1:1,Reviewed-by: reviewer\n");
     assert!(sandbox.git("log -1 --format=%b").contains("Ten.\n  File: a/f\n  Lines: -10 +10\n"));
+    let read_back = sandbox.ovr(&["coverage", "HEAD^!", "--commits", "--json"]).json();
+    assert_eq!(report::spans(&read_back, "a/f"), ["-10,1 +10,1 explained", "-30,1 +30,1 explained"]);
     assert_eq!(commit(&sandbox, "1:1").ok().stdout, "All of 1:1 is committed already.\n");
 }
 

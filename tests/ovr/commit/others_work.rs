@@ -62,3 +62,21 @@ fn a_staged_edit_outlives_the_deletion_of_its_file() {
     commit(&sandbox, "1:1").ok();
     assert_eq!(changes(&sandbox), ["-g", "+g +mine", "-g -mine"]);
 }
+
+#[test]
+fn a_shared_file_whose_lines_are_not_its_bytes_is_refused() {
+    let sandbox = repository();
+    let write = |text: &str| {
+        let text = format!("\u{FEFF}{}", text.replace(' ', &"\n-".repeat(9)));
+        sandbox.write("wide", Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes)));
+    };
+    write("a b");
+    sandbox.commit();
+    let (one, other) = (sandbox.start("One"), sandbox.start("Other"));
+    write("other b");
+    other.record(&[rationale("Other", "wide", &[])]);
+    write("other one");
+    one.record(&[rationale("One", "wide", &["@@ -10 +10 @@"])]);
+    approve(&sandbox, &one, &[]);
+    is_refused(&sandbox, "1:1", "does not apply to HEAD, in wide");
+}
