@@ -187,7 +187,7 @@ actions! {
         SetStatus "set-status" ["S"] "status" "Change the ticket's status";
         SetPriority "set-priority" ["P"] "priority" "Change the ticket's priority";
         UndoVerdict "undo-verdict" ["U"] "undo" "Undo your last verdict";
-        CommitApproved "commit" ["M"] "commit" "Commit this approved ticket, or the one that you just approved";
+        CommitApproved "commit" ["I"] "commit" "Commit this approved ticket, or the one that you just approved";
         CopyReport "copy-report" ["Y"] "copy report" "Copy the ticket's report, for a pull request";
         Resume "resume" ["T"] "resume" "Resume the agent's conversation";
     }

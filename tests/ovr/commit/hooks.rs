@@ -67,14 +67,14 @@ fn the_console_copies_the_report_and_hands_the_terminal_to_a_signing_prompt() {
     agent.deliver(&[rationale("Longer", "b/g", &[])]).ok();
 
     let mut console = sandbox.console(&["review", "1:1"], (100, 30));
-    console.wait("+ gee").keys("M").wait("1:1 is not approved");
+    console.wait("+ gee").keys("I").wait("1:1 is not approved");
     // The start of "# Lengthen", in Base64.
     console.keys("Y").wait("Copied the report of 1:1.").wait_output("]52;c;IyBMZW5ndGhl");
-    console.keys("a").wait("y approve").keys("y").wait("Press U to undo. Press M to commit.");
-    console.keys("M").wait("Commit 1:1").keys("y").wait("Passphrase:").keys("wrong\r");
+    console.keys("a").wait("y approve").keys("y").wait("Press U to undo. Press I to commit.");
+    console.keys("I").wait("Commit 1:1").keys("y").wait("Passphrase:").keys("wrong\r");
     console.wait("nothing was committed").wait("Press Enter").keys("\r").wait("1:1 was not committed");
     console
-        .keys("M")
+        .keys("I")
         .wait("Commit 1:1")
         .keys("y")
         .wait_gone("Commit 1:1")
