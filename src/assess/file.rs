@@ -157,6 +157,7 @@ impl Comparison {
         }
         if change.names().all(|path| self.reverted.binary_search_by_key(&path, |file| &file.path).is_ok()) {
             State::ALL.iter().for_each(|&state| coverage.restate(state, State::Reverted));
+            coverage.explained_texts.clear();
         }
         let mut places = runs.clone();
         places.extend(coverage.spans.iter().filter(|span| span.is_empty()).map(|span| span.lines.clone()));

@@ -1,5 +1,6 @@
 //! The terminal console: one event loop, and screens that each own their state.
 
+mod brief;
 mod check_runs;
 mod check_status;
 mod choices;

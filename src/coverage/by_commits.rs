@@ -54,7 +54,14 @@ impl ByCommits {
         };
         cards.extend(used.into_iter().map(card));
         let state = spans.iter().map(|span| span.state).chain(lineless).max().unwrap_or(State::Explained);
-        Ok(FileCoverage { state, cards: position_cards(cards, &spans), spans, lineless, to_carry: None })
+        Ok(FileCoverage {
+            state,
+            cards: position_cards(cards, &spans),
+            spans,
+            lineless,
+            explained_texts: Vec::new(),
+            to_carry: None,
+        })
     }
 
     /// Adds `span` in pieces, each of lines with the same words.

@@ -10,6 +10,7 @@ mod carried;
 mod carry;
 mod claim;
 mod evidence;
+mod explained_text;
 mod header;
 mod later_edits;
 mod spans;
@@ -21,6 +22,7 @@ mod turn_tests;
 pub use blame::{Blame, Origin, Parent, Step, Words};
 pub use by_commits::ByCommits;
 pub use carried::{CarriedClaims, CarriedFile};
+pub use explained_text::ExplainedText;
 pub use header::Header;
 
 use crate::diff::{Lines, Run};
@@ -113,6 +115,7 @@ pub fn cover(
     checkpoints.iter().try_for_each(|checkpoint| file.add_checkpoint(reviewed, checkpoint))?;
     between_turns.iter().try_for_each(|edited| file.add_between_turns(reviewed, edited))?;
     let mut coverage = spans::build(reviewed, &mut file);
+    coverage.explained_texts = explained_text::find(reviewed, checkpoints, &coverage.spans)?;
     let own = checkpoints.iter().filter(|checkpoint| !checkpoint.foreign).count();
     if own >= CARRY_FROM && reviewed.lineless == LinelessChanges::default() {
         coverage.to_carry = Some(Box::new(CarriedClaims::of(reviewed, &file)));
@@ -206,6 +209,7 @@ pub struct FileCoverage {
     pub lineless: Option<State>,
     /// By place, then newest first.
     pub cards: Vec<Card>,
+    pub explained_texts: Vec<ExplainedText>,
     /// Where the file has a long history: what to store with the checkpoint under review.
     pub to_carry: Option<Box<CarriedClaims>>,
 }

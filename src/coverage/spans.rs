@@ -45,7 +45,14 @@ pub(super) fn build(reviewed: &FileDiff<'_>, file: &mut FileEvidence) -> FileCov
     spans.extend(lone_marks(marks));
     let lineless = lineless_state(reviewed.lineless, file);
     let state = spans.iter().map(|span| span.state).chain(lineless).max().unwrap_or(State::Formatting);
-    FileCoverage { state, lineless, cards: position_cards(file.cards.clone(), &spans), spans, to_carry: None }
+    FileCoverage {
+        state,
+        lineless,
+        cards: position_cards(file.cards.clone(), &spans),
+        spans,
+        explained_texts: Vec::new(),
+        to_carry: None,
+    }
 }
 
 fn label(file: &FileEvidence, evidence: Option<&LineEvidence>, only_layout: bool) -> Label {

@@ -19,6 +19,7 @@ mod rationale;
 mod rationale_file;
 mod reason;
 mod report;
+mod risks;
 mod test_counts;
 mod ticket;
 mod validate;

@@ -78,6 +78,8 @@ pub struct FlagCount {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct TicketDetail {
     pub ticket: Ticket,
+    /// The branch on which the work was done.
+    pub branch: Option<String>,
     pub objectives: Vec<Objective>,
     pub deliveries: Vec<Delivery>,
     pub rationales: Rationales,

@@ -72,14 +72,18 @@ fn life_cycle(db: &Db<'_>, ticket: &Ticket) -> Result<LifeCycle> {
 fn detail(db: &Db<'_>, name: &str) -> Result<TicketDetail> {
     let ticket = db.find_ticket(name)?;
     let id = &ticket.id.clone();
+    let (deliveries, checkpoints) = (db.deliveries(id)?, db.checkpoints(id)?);
+    let delivered = deliveries.last().and_then(|newest| newest.checkpoint_id.as_ref());
+    let shown = checkpoints.iter().find(|each| Some(&each.id) == delivered).or(checkpoints.last());
     Ok(TicketDetail {
         ticket,
+        branch: shown.and_then(|shown| shown.capture.branch.clone()),
         objectives: db.objectives(id)?,
-        deliveries: db.deliveries(id)?,
+        deliveries,
         rationales: db.rationales(id)?.into(),
         context: db.context(id)?,
         artifacts: db.artifacts(id)?,
-        checkpoints: db.checkpoints(id)?,
+        checkpoints,
         comments: db.comments(id)?,
         verdicts: db.verdicts(id)?,
         checks: db.check_runs(id)?,

@@ -75,8 +75,14 @@ pub trait OptionalFeatures {
         Ok(None)
     }
 
-    /// The newest delivery's summary, if the list of tickets leaves it out. It has no side effects.
-    fn summary(&self, _ticket_id: &TicketId) -> Result<Option<DeliverySummary>> {
+    /// Each read goes over a network.
+    fn is_remote(&self) -> bool {
+        false
+    }
+
+    /// The files that a server lists for a ticket that was just loaded. A preview may not compare such a ticket,
+    /// since that takes a checkpoint of its checkout.
+    fn listed_files(&self, _ticket: &TicketDetail) -> Result<Option<Vec<RepoPath>>> {
         Ok(None)
     }
 
@@ -108,12 +114,6 @@ pub struct TicketList {
     pub tickets: Vec<Ticket>,
     /// What the reader should know about the list, such as that it may be cut off.
     pub notices: Vec<String>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct DeliverySummary {
-    pub text: String,
-    pub agent: Option<String>,
 }
 
 /// What became of an answer.

@@ -3,8 +3,8 @@
 mod flag_counts;
 mod listing;
 mod preview;
+mod previews;
 mod screen;
-mod summaries;
 mod table;
 mod text_search;
 
@@ -16,7 +16,7 @@ use termina::event::KeyCode;
 use flag_counts::FlagCounts;
 use listing::Row;
 pub use listing::{Group, Listing};
-use summaries::Summaries;
+use previews::Previews;
 use table::Table;
 use text_search::TextSearch;
 
@@ -57,7 +57,7 @@ pub struct Inbox {
     typing: Option<TextBox>,
     search: TextSearch,
     shows_preview: bool,
-    summaries: Summaries,
+    previews: Previews,
     flag_counts: FlagCounts,
     /// A ticket to select once it is listed, unless the user moves first.
     awaited: Option<TicketId>,
@@ -78,7 +78,7 @@ impl Inbox {
             typing: None,
             search: TextSearch::new(cx),
             shows_preview: true,
-            summaries: Summaries::new(cx),
+            previews: Previews::new(cx),
             flag_counts: FlagCounts::new(cx),
             awaited: None,
         }
@@ -272,7 +272,7 @@ impl View for Inbox {
     }
 
     fn update(&mut self, cx: &mut Cx) {
-        self.summaries.update();
+        self.previews.update();
         if self.flag_counts.update() {
             self.reload(cx);
         }

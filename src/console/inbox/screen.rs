@@ -30,10 +30,11 @@ impl Inbox {
         let Some(ticket) = self.selected() else { return self.draw_empty(rest, buffer, cx) };
         if self.shows_preview && rest.height >= 14 {
             let spare = rest.height.saturating_sub(draw::cells(self.rows.len() + 2));
-            let (list, below) =
-                draw::split_top(rest, rest.height - spare.clamp(rest.height / 3, rest.height * 3 / 5));
-            let ticket = ticket.clone();
-            preview::draw(&self.summaries.fill(ticket, cx), below, buffer, cx);
+            let (most, ticket) = (spare.clamp(rest.height / 3, rest.height * 3 / 5), ticket.clone());
+            // Under a short list it follows the last row. A long list keeps its height, so that no row comes and goes.
+            let (list, below) = draw::split_top(rest, rest.height - most.max(spare));
+            let loaded = self.previews.of(&ticket, cx);
+            preview::draw(&ticket, loaded, below, spare >= most, buffer, cx);
             rest = list;
         }
         self.draw_rows(rest, buffer, cx);

@@ -25,7 +25,7 @@ mod saved_view;
 mod screen;
 mod search;
 mod sidebar;
-mod signs;
+pub(super) mod signs;
 mod state;
 mod stream;
 mod subject;

@@ -185,8 +185,11 @@ impl View for Review {
         } else if earlier.ticket().is_some_and(has_new_records) {
             self.content.compare_again(cx);
         }
-        // Comments say whether they still wait for the agent.
-        if earlier.ticket().is_some_and(|earlier| earlier.ticket.message != ticket.ticket.message) {
+        // Comments say whether they still wait for the agent, and the brief has the objectives and the tests.
+        if earlier.ticket().is_some_and(|earlier| {
+            (earlier.ticket.message, &earlier.objectives, &earlier.artifacts)
+                != (ticket.ticket.message, &ticket.objectives, &ticket.artifacts)
+        }) {
             self.stream.invalidate();
         }
         self.content.notes.reload();

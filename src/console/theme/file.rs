@@ -34,6 +34,8 @@ struct Layer {
     /// Each name has one or more colours, the one that needs most colour depth first.
     palette: Table,
     roles: Table,
+    /// Overrides this layer's `roles` on a terminal with 256 colours or fewer.
+    roles_256: Table,
     /// Overrides `roles` on a terminal with 16 colours or none.
     roles_16: Table,
     /// Overrides both on a terminal with no colours.
@@ -60,15 +62,17 @@ impl Themes<'_> {
         }
         let mut theme = Theme::default();
         // Table by table, so that an inherited style for few colours wins over a later theme's full-colour one.
-        let tables: [(Depth, RoleTable); 3] = [
-            (Depth::True, |layer| &layer.roles),
-            (Depth::Ansi, |layer| &layer.roles_16),
-            (Depth::None, |layer| &layer.roles_mono),
+        let passes: [&[(Depth, RoleTable)]; 3] = [
+            &[(Depth::True, |layer| &layer.roles), (Depth::Indexed, |layer| &layer.roles_256)],
+            &[(Depth::Ansi, |layer| &layer.roles_16)],
+            &[(Depth::None, |layer| &layer.roles_mono)],
         ];
-        for (deepest, table) in tables {
+        for tables in passes {
             for (file, layer) in &layers {
                 theme.is_light = layer.light.unwrap_or(theme.is_light);
-                for (name, words) in table(layer) {
+                let with_depth =
+                    |&(deepest, table): &(Depth, RoleTable)| table(layer).iter().map(move |it| (deepest, it));
+                for (deepest, (name, words)) in tables.iter().flat_map(with_depth) {
                     let role = theme.role_mut(&name.get_ref().to_lowercase()).ok_or_else(|| {
                         let nearest = nearest(name.get_ref(), Theme::ROLES.iter().copied());
                         file.fault(name.span().start, &format!("unknown role `{name}`"))

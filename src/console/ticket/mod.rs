@@ -26,7 +26,7 @@ use super::widgets::{bars, draw};
 use super::workflow::{WorkflowHome, WorkflowTab};
 use crate::history::Scope;
 use crate::model::{Status, TicketDetail};
-use test_results::TestResults;
+pub(super) use test_results::TestResults;
 use text_tab::TextTab;
 
 type Make = fn(Arc<TicketDetail>, &mut Cx) -> Box<dyn View>;

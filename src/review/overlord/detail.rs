@@ -28,8 +28,11 @@ impl Overlord {
         let (checkpoints, comments, verdicts, checks) = self
             .store
             .read(|db| Ok((db.checkpoints(id)?, db.comments(id)?, db.verdicts(id)?, db.check_runs(id)?)))?;
+        let branch = (snapshot.worked_on().and_then(|objective| objective.branch.clone()))
+            .or_else(|| checkpoints.last()?.capture.branch.clone());
         Ok(TicketDetail {
             ticket,
+            branch,
             objectives: objectives(snapshot),
             deliveries: deliveries(snapshot, &checkpoints),
             rationales: self.rationales(snapshot)?.into(),

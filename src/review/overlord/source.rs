@@ -1,5 +1,6 @@
 //! Reading from the server as a `Source`, and what only a server can do.
 
+use std::collections::BTreeSet;
 use std::io::Read;
 use std::path::Path;
 
@@ -9,7 +10,7 @@ use crate::error::{Context, Error, Result};
 use crate::history::{LoadedComparison, Scope};
 use crate::model::{ArtifactFile, RepoPath, TicketDetail, TicketId, Verdict};
 use crate::overlord::Assignment;
-use crate::review::{DeliverySummary, OptionalFeatures, ReadTickets, Signal, Source, TicketList};
+use crate::review::{OptionalFeatures, ReadTickets, Signal, Source, TicketList};
 
 impl Source for Overlord {}
 
@@ -56,9 +57,16 @@ impl ReadTickets for Overlord {
 }
 
 impl OptionalFeatures for Overlord {
-    fn summary(&self, ticket_id: &TicketId) -> Result<Option<DeliverySummary>> {
-        let newest = self.client.deliveries(ticket_id)?.rows.into_iter().next();
-        Ok(newest.map(|newest| DeliverySummary { text: newest.summary, agent: newest.agent_identifier }))
+    fn is_remote(&self) -> bool {
+        true
+    }
+
+    fn listed_files(&self, ticket: &TicketDetail) -> Result<Option<Vec<RepoPath>>> {
+        let snapshot = self.snapshot(&ticket.ticket.id)?;
+        let named = ticket.rationales.iter().map(|each| &each.rationale.file_path);
+        let paths =
+            BTreeSet::from_iter(named.chain(snapshot.changes.list.rows.iter().map(|row| &row.file_path)));
+        Ok(Some(paths.into_iter().map(|path| path.as_str().into()).collect()))
     }
 
     fn launchable_agent(&self, id: &TicketId, verdict: &Verdict) -> Option<String> {

@@ -23,7 +23,7 @@ fn questions_come_first_then_deliveries_by_priority_and_age() {
         .ok();
     for size in SIZES {
         let mut pty = sandbox.console(&[], size);
-        pty.wait("Postgres or SQLite?").wait_gone("?  0/1").snapshot("inbox");
+        pty.wait("Postgres or SQLite?").wait("Branch").wait_gone("?  0/1").snapshot("inbox");
         let rows = ["1:5 ", "1:4 ", "1:2 ", "1:3 ", "1:1 "].map(|id| pty.find(id).1);
         assert!(rows.is_sorted(), "{}", pty.text());
         pty.keys("j").wait("Finished Stop the outage.");

@@ -21,7 +21,9 @@ fn the_first_frame_comes_while_the_server_is_silent_and_the_inbox_opens_nothing(
     let mut console = team.console(&[]);
     console.wait("Overlord at 127.0.0.1");
     fake.with(|state| state.stalled = false);
-    console.wait("Spell out seven").wait("It is spelt out.").quit();
+    console.wait("Spell out seven").wait("It is spelt out.").wait("Risks     Sorting changes.").wait("• a/f");
+    console.wait("agent says 13 passed · Ran the tests.").wait("gaps and flags not counted").quit();
+    assert!(!team.sandbox.data.join("checkpoints").exists());
     assert!(!fake.take_requests().iter().any(|request| request.is(&format!("GET {}", mission.id))));
 }
 

@@ -7,7 +7,7 @@ use crate::support::pty::{ENTER, ESC};
 fn comments_on_a_line_a_range_a_file_and_a_card_go_back_as_one_message() {
     let sandbox = Sandbox::new();
     let agent = uploads(&sandbox);
-    let mut pty = review(&sandbox, &agent);
+    let mut pty = open(&sandbox, &["review", &agent.ticket], (100, 50));
     pty.go("await put").keys("cKeep this.\r").wait("Comment on removed line 2");
     pty.go("await retry").keys("vjjcToo many.\r").wait("Comment on lines 2-4");
     pty.keys("WSays who?\r").wait("Comment on \"Retry with backoff\"");

@@ -1,6 +1,8 @@
 //! The review screen, by keys, in a real terminal.
 
+mod brief;
 mod comments;
+mod drift;
 mod flags;
 mod folds;
 mod gaps;

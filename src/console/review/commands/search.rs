@@ -24,6 +24,8 @@ impl Review {
     }
 
     pub(super) fn find(&mut self, forward: bool, cx: &mut Cx) {
+        let inputs = Inputs { content: &self.content, folds: &self.folds, cx };
+        self.search.iter_mut().for_each(|search| search.catch_up(self.stream.shape(), inputs));
         let Some(pattern) = self.search.as_ref().map(|search| search.pattern.clone()) else {
             return cx.say(format!("Press {} to search.", cx.keys.name(Action::Search)));
         };

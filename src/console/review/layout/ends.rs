@@ -1,9 +1,9 @@
-//! The two ends of the stream: the notices at the top, and at the bottom what belongs to no changed file.
+//! The two ends of the stream: the brief and the notices at the top, and at the bottom what belongs to no changed file.
 
 use ratatui::text::{Line, Span};
 
 use super::builder::Builder;
-use super::{About, Body, Inputs, Layout, Shape, boxes, round};
+use super::{About, Body, Inputs, Layout, Shape, boxes, brief, round};
 use crate::assess::{Gap, GapKind};
 use crate::console::keys::Action;
 use crate::console::widgets::wrap;
@@ -21,6 +21,7 @@ pub fn preface(shape: Shape, inputs: Inputs<'_>) -> Layout {
     let width = builder.note_width();
     let notice =
         |words: &str| wrap::labelled(Span::styled("i ", theme.accent.bold()), words, theme.text, width);
+    brief::add(&mut builder, inputs);
     if let Some(part) = &content.part {
         let what =
             if shown.outlined && shown.files.is_empty() { "Nothing changed" } else { "Showing the changes" };

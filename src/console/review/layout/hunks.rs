@@ -53,6 +53,7 @@ impl FileLayout<'_> {
                 self.unchanged(&between, lead..length, length);
                 self.builder.span = Some(index);
                 self.caption(index);
+                self.explained_text(None);
                 self.changed(&span.lines, span.state);
                 (self.builder.span, after) = (None, CONTEXT);
             }
@@ -163,6 +164,7 @@ impl FileLayout<'_> {
     pub(super) fn lines(&mut self, lines: [Option<usize>; 2], changed: bool) {
         let present = || SIDES.into_iter().zip(lines).filter_map(|(side, line)| Some((side, line?)));
         present().filter(|_| changed).for_each(|(side, line)| self.moved_from(side, line));
+        lines[Side::New as usize].into_iter().for_each(|line| self.explained_text(Some(line)));
         let mut parts = [Vec::new(), Vec::new()];
         for (side, line) in present() {
             // Unified, only the new side of an unchanged line is drawn.

@@ -3,8 +3,10 @@
 
 mod abridged;
 mod boxes;
+mod brief;
 mod builder;
 mod cards;
+mod drift;
 mod elsewhere;
 mod ends;
 mod file;

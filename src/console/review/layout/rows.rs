@@ -72,6 +72,8 @@ pub struct Layout {
     pub folded: bool,
     /// For the header of a file under a heading: what a card's lower edge would say.
     pub claim: Vec<String>,
+    /// The rows of the brief, below which the key for the top leaves the cursor.
+    pub brief_rows: usize,
     pub moved: Vec<Moved>,
     /// The side and number of each long line whose fold hides a change.
     pub cut_lines: HashSet<(usize, usize)>,

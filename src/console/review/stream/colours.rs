@@ -44,23 +44,30 @@ pub fn tokens(layout: &Layout, index: usize, side: Side, line: usize, inputs: In
     })
 }
 
-/// By the file's version, the run, and the block within it.
+/// By the file's version, the run, and the block within it. Without a block, it is by an explained text's index.
 #[derive(Default)]
-pub struct EmphasisCache(HashMap<(u64, usize, usize), Emphasis>);
+pub struct EmphasisCache(HashMap<(u64, usize, Option<usize>), Emphasis>);
 
 impl EmphasisCache {
     /// What stands out in a changed line of run `run`.
     pub fn of(&mut self, text: &Text, run: usize, side: Side, line: usize) -> Option<&Marks> {
+        if self.0.len() > 1000 {
+            self.0.clear();
+        }
+        let explained = &text.file.review.coverage.explained_texts;
+        let at = explained.partition_point(|each| each.now.end <= line);
+        if let Some(drift) = explained.get(at).filter(|each| side == Side::New && each.now.contains(&line)) {
+            let emphasis =
+                self.0.entry((text.file.version, at, None)).or_insert_with(|| text.emphasis_since(drift));
+            return emphasis.new.get(line - drift.now.start);
+        }
         let lines = &text.file.review.runs[run];
         let offset = line.saturating_sub([&lines.old, &lines.new][side as usize].start);
         if lines.old.is_empty() || lines.new.is_empty() {
             return None;
         }
-        if self.0.len() > 1000 {
-            self.0.clear();
-        }
         let block = offset / PAIRED_TOGETHER;
-        let emphasis = self.0.entry((text.file.version, run, block)).or_insert_with(|| {
+        let emphasis = self.0.entry((text.file.version, run, Some(block))).or_insert_with(|| {
             let read = |side: Side, lines: &Range<usize>| -> Vec<&[u8]> {
                 let lines = lines.clone().skip(block * PAIRED_TOGETHER).take(PAIRED_TOGETHER);
                 lines.map(|line| text.line(side, line)).collect()

@@ -130,8 +130,19 @@ impl Stream {
             Action::HalfPageUp => self.page(-page / 2, inputs),
             Action::PageDown => self.page(page, inputs),
             Action::PageUp => self.page(-page, inputs),
-            Action::Top | Action::Bottom => {
-                let end = self.end(action == Action::Bottom, inputs);
+            Action::Top => {
+                self.top = self.end(false, inputs);
+                let preface = self.layout(Section::Preface, inputs);
+                let only_blank_follows = preface.brief_rows > 0 && preface.notes.len() == 1;
+                let first = self.step(
+                    self.top,
+                    (preface.brief_rows + usize::from(only_blank_follows)) as isize,
+                    inputs,
+                );
+                self.put_cursor(first, inputs);
+            }
+            Action::Bottom => {
+                let end = self.end(true, inputs);
                 self.put_cursor(end, inputs);
             }
             _ => return false,
