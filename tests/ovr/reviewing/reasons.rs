@@ -123,3 +123,13 @@ fn a_gap_under_a_reason_is_pinned_in_its_place_and_stays_open_when_the_reason_is
     pty.keys("G").wait("+ 80").wait("changed after its rationale").wait_gone("━━ Count");
     pty.keys("M").wait("2 of 2 read").keys("g").wait("▸ one.txt").wait("▾ two.txt");
 }
+
+#[test]
+fn a_card_beside_the_code_stays_whole_while_its_lines_scroll() {
+    let sandbox = Sandbox::new();
+    let agent = sandbox.start("Count");
+    sandbox.write("long.txt", numbers(200));
+    agent.deliver(&[rationale("Count", "long.txt", &[])]).ok();
+    let mut pty = open(&sandbox, &["review", &agent.ticket], WIDE);
+    pty.keys("G").wait("+ 200").row(&["▾ long.txt", "╭ Count"]).wait("Impact of Count.").wait("whole file ╯");
+}

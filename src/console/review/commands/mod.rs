@@ -12,7 +12,7 @@ use ratatui::layout::Position;
 use termina::event::{MouseButton, MouseEvent, MouseEventKind};
 
 use super::Review;
-use super::dialogs::{Checkout, FilterBox, SearchBox};
+use super::dialogs::{Checkout, SearchBox};
 use super::file_list::FileList;
 use super::layout::About;
 use super::saved_view::Options;
@@ -64,7 +64,9 @@ impl Review {
                 let arrangement = Some(FileList::arrangement(self.options.arrangement, &self.content).next());
                 self.save_options(Options { arrangement, hide_sidebar: false, ..self.options });
             }
-            Action::FilterFiles => self.dialog = Some(Box::new(FilterBox::new(&self.sidebar.files.filter))),
+            Action::FilterFiles => {
+                self.dialog = Some(Box::new(SearchBox::for_filter(&self.sidebar.files.filter)))
+            }
             Action::ToggleOutline => self.toggle_outline(),
             Action::ToggleWhitespace => self.options.hide_whitespace ^= true,
             Action::ToggleFold => self.toggle_fold(cx),

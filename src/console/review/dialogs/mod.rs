@@ -5,7 +5,6 @@ mod approval_list;
 mod checkout;
 mod composer;
 mod dialog;
-mod filter_box;
 mod search_box;
 mod send_back;
 
@@ -13,6 +12,5 @@ pub use approval::Approval;
 pub use checkout::Checkout;
 pub use composer::Composer;
 pub use dialog::{Dialog, Outcome};
-pub use filter_box::FilterBox;
 pub use search_box::SearchBox;
 pub use send_back::{FeedbackDraft, SendBack, copy};

@@ -91,7 +91,8 @@ impl Stream {
     fn pin_card(&self, buffer: &mut Buffer, visible: &Rows, inputs: Inputs<'_>) -> bool {
         let Some(reason) = reason_at(&visible[0], inputs) else { return false };
         let ((top, layout), theme) = (&visible[0], &inputs.cx.theme);
-        let note = layout.rows[top.row].heading.map(|note| &layout.notes[note]);
+        let heading = layout.rows[top.row].heading;
+        let note = heading.map(|note| &layout.notes[note]);
         let lines = match note.filter(|note| matches!(note.about, About::Card(_))) {
             Some(note) if note.first_row == top.row => return true,
             Some(note) => note.lines.clone(),
@@ -106,6 +107,12 @@ impl Stream {
         }
         let is_its_row = |row: &&(Place, Rc<Layout>)| reason_at(row, inputs) == Some(reason);
         let room = visible.iter().take(lines.len()).take_while(is_its_row).count();
+        // It never rises faster than the text, even where a gap starts beside it.
+        let own_rows = visible.iter().take_while(|(place, layout)| {
+            place.section == top.section
+                && layout.rows[place.row].aside.is_some_and(|(it, _)| Some(it) == heading)
+        });
+        let room = room.max(own_rows.count());
         let area = draw::split_top(self.aside(), draw::cells(room)).0;
         draw::clear(buffer, area);
         draw::lines(buffer, area, &lines[lines.len() - room..]);
