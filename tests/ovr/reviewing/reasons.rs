@@ -84,7 +84,7 @@ fn paging_keeps_the_reason_in_view_and_passes_no_line() {
     let sandbox = Sandbox::new();
     let agent = sandbox.start("Count");
     let paths = [23, 70, 24, 25].map(|lines| {
-        sandbox.write(&format!("n{lines}.txt"), numbers(lines));
+        sandbox.write(format!("n{lines}.txt"), numbers(lines));
         format!("n{lines}.txt")
     });
     sandbox.write("last.txt", "the end\n");
@@ -105,7 +105,7 @@ fn paging_keeps_the_reason_in_view_and_passes_no_line() {
 #[test]
 fn a_long_name_leaves_the_state_and_the_read_mark_in_view() {
     let sandbox = Sandbox::new();
-    sandbox.write(&format!("{}.txt", "long".repeat(40)), "one\n");
+    sandbox.write(format!("{}.txt", "long".repeat(40)), "one\n");
     let mut pty = diff(&sandbox);
     pty.row(&["▾ long", ".txt", "! unexplained"]).keys("r").row(&["! long", " A read │"]);
 }

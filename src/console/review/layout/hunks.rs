@@ -33,8 +33,9 @@ impl FileLayout<'_> {
         let (mut old, mut new, mut after) = (0, 0, 0);
         for together in hunks.chunk_by(|(_, (one, _)), (_, (next, _))| one.is_some() && one == next) {
             let (number, (folded, hunk)) = &together[0];
-            for index in hunk.start..together[together.len() - 1].1.1.end {
-                let (span, starts_hunk) = (&spans[index], index == hunk.start);
+            let (_, (_, last)) = &together[together.len() - 1];
+            for (index, span) in (hunk.start..).zip(&spans[hunk.start..last.end]) {
+                let starts_hunk = index == hunk.start;
                 let between =
                     Run { old: old..span.lines.old.start.max(old), new: new..span.lines.new.start.max(new) };
                 let length = between.old.len().min(between.new.len());
