@@ -18,6 +18,7 @@ mod http;
 mod model;
 mod overlord;
 mod parallel;
+mod patch;
 mod protocol;
 mod review;
 mod store;

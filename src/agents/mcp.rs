@@ -22,7 +22,7 @@ use crate::store::Store;
 const INSTRUCTIONS: &str = "\
 A person reviews the files that you change in ovr, each change beside your reason for it. After you edit files, \
 call `explain` with one rationale for each reason, listing every place that the reason covers. Its answer says \
-what is still unexplained. Answer review comments with `reply`. Your work is delivered when you stop.";
+what is still unexplained. Ask `why` before you undo a line. Answer review comments with `reply`. Your work is delivered when you stop.";
 
 struct Server {
     program: Option<Program>,

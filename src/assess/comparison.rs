@@ -16,7 +16,7 @@ use super::resolve::{Orphan, PathResolver};
 use super::reverted::{self, Reverted};
 use super::round::{self, RoundRationale};
 use crate::error::Result;
-use crate::git::{Change, ChangedPlace, CommitMessage, FileStatus, Objects, Tree};
+use crate::git::{Change, ChangedPlace, CommitMessage, FileContent, FileStatus, Objects, Tree};
 use crate::model::{Manifest, NotCaptured, Rationales, RepoPath, Stamps};
 
 /// Files are diffed one at a time, by `review`, so that the console can show the first at once.
@@ -236,6 +236,17 @@ impl Comparison {
         let (holder, index) = self.holder_of_file(index);
         let [old, new] = holder.objects.converted_sides(&holder.changes[index])?;
         Ok(Texts { old: old.into_text(), new: new.into_text() })
+    }
+
+    /// As `texts`, for a file of any kind.
+    pub fn contents(&self, index: usize) -> Result<[FileContent; 2]> {
+        let (Self { objects, changes, .. }, index) = self.holder_of_file(index);
+        Ok([objects.load(changes[index].old.as_ref())?, objects.load(changes[index].new.as_ref())?])
+    }
+
+    /// Its old side and its new, and where their files are. A joined comparison has them in each place.
+    pub fn trees(&self) -> (&Objects, [&Tree; 2]) {
+        (&self.objects, [&self.old, &self.new])
     }
 
     /// Reads a file that is not in the outline, and so is the same on both sides.

@@ -107,7 +107,7 @@ impl Comparison {
 
     /// The comparison that `path` lies in, and the path there. One without a place's name, as in a comment
     /// from the time when there was only one place, lies in the first.
-    pub(super) fn holder_of_path<'a>(&self, path: &'a RepoPath) -> (&Self, &'a Path) {
+    pub fn holder_of_path<'a>(&self, path: &'a RepoPath) -> (&Self, &'a Path) {
         let within = |place: &JoinedPlace| path.as_path().strip_prefix(place.name.as_path()).ok();
         let named = self.joined.iter().find_map(|place| Some((&*place.comparison, within(place)?)));
         named.unwrap_or((self.joined.first().map_or(self, |first| &first.comparison), path.as_path()))

@@ -19,6 +19,8 @@ mod show;
 mod source;
 mod tickets;
 mod verdict;
+mod verify;
+mod why;
 mod workflow;
 
 use std::process::ExitCode;
@@ -65,6 +67,10 @@ enum Command {
     Commit(commit::Args),
     /// Print a ticket's story as a pull request's description, a commit message or a rationale file
     Report(report::Args),
+    /// Exit 1, naming the lines, unless every change in a range of commits was approved
+    Verify(verify::Args),
+    /// Print the rationale, ticket, reviewer and comments behind a line
+    Why(why::Args),
     /// Register this folder; in a plain folder, turn version control on
     Init,
     /// Drop the checkpoints of long-finished tickets, after asking
@@ -123,6 +129,8 @@ fn dispatch(cli: Cli) -> Result<ExitCode> {
         Some(Command::SendBack(args)) => verdict::send_back(args, cli.source),
         Some(Command::Commit(args)) => return commit::run(&args, cli.source),
         Some(Command::Report(args)) => report::run(&args, cli.source),
+        Some(Command::Verify(args)) => verify::run(&args, cli.source),
+        Some(Command::Why(args)) => why::run(&args, cli.source),
         Some(Command::Init) => init::run(&Folders::find()?),
         Some(Command::Prune(args)) => prune::run(&args, &Folders::find()?),
         Some(Command::Protocol(never)) => match never {},

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::io::{BufRead, Read};
+use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
 
@@ -9,6 +10,7 @@ use super::output;
 use crate::config::Folders;
 use crate::error::{Error, Result};
 use crate::model::{EventKind, Ticket};
+use crate::review::Reviewer;
 use crate::store::{FinishedTicket, NewEvent, Store, now};
 use crate::{git, text};
 
@@ -23,7 +25,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, folders: &Folders) -> Result<()> {
-    let store = Store::at(&folders.data);
+    let store = Arc::new(Store::at(&folders.data));
     let finished_by =
         now().checked_sub(SignedDuration::from_hours(24 * i64::from(args.days))).unwrap_or(Timestamp::MIN);
     let (held, listed): (Vec<FinishedTicket>, Vec<FinishedTicket>) = store
@@ -38,6 +40,13 @@ pub fn run(args: &Args, folders: &Folders) -> Result<()> {
     }
     if !listed.is_empty() && !args.yes && !confirmed()? {
         return Err(Error::refused("nothing was pruned").hint("Answer y, or pass --yes."));
+    }
+    // `ovr why` and `ovr verify` go on without the checkpoints, from these records.
+    let reviewer = Reviewer::local(Arc::clone(&store));
+    for FinishedTicket { ticket_id, .. } in &listed {
+        if let Err(error) = reviewer.record_approvals_of(ticket_id) {
+            output::note(&format!("warning: what was approved on {ticket_id} cannot be kept: {error}"));
+        }
     }
     let dropped = store.write(|db| {
         // A turn that is under way needs its baseline, whatever `--days` says.

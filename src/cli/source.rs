@@ -40,6 +40,16 @@ impl SourceFlags {
         self.open_in(Folders::find()?)
     }
 
+    /// Approvals are in the local store whichever source has the tickets, so a server is reached only on request.
+    pub fn open_for_approvals(self) -> Result<Reviewer> {
+        if self.overlord {
+            return Ok(self.open()?.reviewer);
+        }
+        let store = Store::at(&Folders::find()?.data);
+        super::init::follow_move(&store);
+        Ok(Reviewer::local(Arc::new(store)))
+    }
+
     pub fn open_in(self, folders: Folders) -> Result<Setup> {
         let config = Config::load(&folders)?;
         let store = Arc::new(Store::at(&folders.data));

@@ -5,8 +5,8 @@ use super::source::SourceFlags;
 use crate::error::{Error, Kind, Result};
 use crate::flags::Flags;
 use crate::history::Scope;
-use crate::model::{DeliveryId, TicketDetail, first_lines};
-use crate::review::{Handover, OpenGaps, Reviewer};
+use crate::model::{DeliveryId, Status, Ticket, TicketDetail, first_lines};
+use crate::review::{Handover, OpenGaps, Overlap, Overlaps, Reviewer, Rivals};
 use crate::text;
 
 /// About how much `approve` prints of the flags that were not seen, and of the open comments.
@@ -74,6 +74,10 @@ pub fn approve(args: ApproveArgs, flags: SourceFlags) -> Result<()> {
     for line in first_lines(unseen.map(|flag| text::safe(flag.describe())), LIST_BYTES) {
         output::note(&format!("flag: {line}"));
     }
+    let approved = Ticket { status: Status::Complete, ..shown.ticket.clone() };
+    let overlaps =
+        Overlaps::default().of(&reviewer, &approved, Rivals::Approved, &|| true).unwrap_or_default();
+    Overlap::describe(&overlaps).iter().for_each(|it| output::note(&format!("warning: {}", text::safe(it))));
     let accepted = match verdict.accepted_gaps.len() {
         0 => String::new(),
         gaps => format!(", with {} accepted", text::count(gaps, "gap")),

@@ -33,6 +33,7 @@ mod ticket_editor;
 mod tmux;
 mod view;
 mod widgets;
+mod work_states;
 mod workflow;
 
 use std::io::Write;

@@ -17,7 +17,7 @@ use crate::config::Notify;
 use crate::error::Error;
 use crate::history::Scope;
 use crate::model::{Ticket, TicketDetail, TicketId, Verdict};
-use crate::review::{Resume, Reviewer};
+use crate::review::{Overlaps, Resume, Reviewer};
 
 /// Each turn of the loop gives a view its input, calls `update`, and then `draw` if it is showing.
 /// None of these may wait for git, the store or the network.
@@ -144,6 +144,7 @@ pub struct Cx {
     pub runner: Runner,
     pub highlighter: Highlighter,
     pub checks: CheckRuns,
+    pub overlaps: Arc<Overlaps>,
     pub(super) requests: Vec<Request>,
     /// The view has changed. It must be drawn, to learn its size, before it gets the next queued key.
     pub(super) needs_layout: bool,
@@ -160,6 +161,7 @@ impl Cx {
             runner,
             highlighter,
             checks,
+            overlaps: Arc::default(),
             requests: Vec::new(),
             needs_layout: true,
         }

@@ -3,6 +3,7 @@
 //! git decides what is in the working tree, because libgit2's status is wrong under clean filters,
 //! sparse checkouts and nested `!` rules. libgit2 only reads objects, which works in any repository.
 
+mod blame;
 mod commit;
 mod conversion;
 mod database;
@@ -42,6 +43,7 @@ mod version;
 mod watch;
 mod worktree;
 
+pub use blame::Blame;
 pub use commit::Committer;
 pub use file_content::{Conversion, FileContent};
 pub use git2::Oid;

@@ -75,6 +75,11 @@ impl Objects {
         Ok(())
     }
 
+    /// The root of the repository's main working tree, which outlasts its other worktrees.
+    pub fn main_worktree(&self) -> Option<&std::path::Path> {
+        self.worktree.as_ref().filter(|it| it.identity.ends_with(".git"))?.identity.parent()
+    }
+
     pub fn add_repository(&self, worktree: &Worktree) {
         self.database.add_folder(worktree.common_dir().join("objects"));
     }

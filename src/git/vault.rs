@@ -81,7 +81,7 @@ impl Vault {
     }
 }
 
-fn digest(identity: &Path) -> String {
+pub(super) fn digest(identity: &Path) -> String {
     hex::encode(&Sha256::digest(identity.as_os_str().as_bytes())[..10])
 }
 

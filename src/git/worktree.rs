@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use git2::{ObjectFormat, Oid};
 
 use super::run::{Git, No, failure};
+use super::vault::digest;
 use super::{Vault, Version, disk, oid};
 use crate::error::{Context, Error, Result};
 use crate::model::Capture;
@@ -58,6 +59,27 @@ impl Worktree {
             Found::Refused(refusal) => Err(refusal),
             found => Ok(found.usable()),
         }
+    }
+
+    /// As `discover`, without starting git where libgit2 can open the repository. That takes as long as a short blame.
+    pub fn discover_quickly(folder: &Path) -> Result<Option<Self>> {
+        let opened = || {
+            let repository = git2::Repository::discover(folder).ok()?;
+            let [root, identity, git_dir] =
+                [repository.workdir()?, repository.commondir(), repository.path()]
+                    .map(|it| it.canonicalize().ok());
+            Some(Self {
+                root: root?,
+                identity: identity?,
+                git_dir: git_dir?,
+                format: repository.object_format(),
+                is_detached: false,
+                lists_untracked: true,
+            })
+        };
+        opened()
+            .filter(|it| folder.starts_with(&it.root))
+            .map_or_else(|| Self::discover(folder), |it| Ok(Some(it)))
     }
 
     /// As `discover`, for a caller that can go on without a repository that git refuses.
@@ -146,6 +168,18 @@ impl Worktree {
     pub fn vault(&self, data_folder: &Path) -> Result<Vault> {
         let suffix = if self.format == ObjectFormat::Sha256 { "-sha256" } else { "" };
         Vault::create(data_folder, &(Vault::name_for(&self.identity, data_folder)? + suffix), self.format)
+    }
+
+    /// The name of the project's vault, then those from before a move or `git init`. It makes no vault.
+    pub fn vault_names(&self, data_folder: &Path) -> Result<Vec<String>> {
+        let name = |folder: &Path| Vault::name_for(folder, data_folder);
+        Ok(vec![name(&self.identity)?, digest(&self.identity), name(&self.root)?])
+    }
+
+    /// `None` before the first commit. libgit2 reads it sooner than git starts, but cannot open every repository.
+    pub fn head(&self) -> Result<Option<Oid>> {
+        let read = git2::Repository::open_bare(&self.git_dir).and_then(|it| it.refname_to_id("HEAD"));
+        read.map_or_else(|_| self.rev_parse("HEAD"), |head| Ok(Some(head)))
     }
 
     /// Whether it is a folder outside git.

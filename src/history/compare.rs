@@ -30,6 +30,8 @@ pub enum Scope {
 pub struct LoadedComparison {
     comparison: Arc<Comparison>,
     pub(super) deliveries: Vec<DeliveredPlace>,
+    /// What changes after an approval is other work, and no gap of this delivery.
+    pub is_approved: bool,
 }
 
 pub(super) struct DeliveredPlace {
@@ -50,7 +52,7 @@ impl DeliveredPlace {
 
 impl From<Comparison> for LoadedComparison {
     fn from(comparison: Comparison) -> Self {
-        Self { comparison: Arc::new(comparison), deliveries: Vec::new() }
+        Self { comparison: Arc::new(comparison), ..Self::default() }
     }
 }
 
@@ -71,7 +73,7 @@ impl LoadedComparison {
                 .extend(one.deliveries.into_iter().map(|each| DeliveredPlace { name: name.clone(), ..each }));
             comparisons.push((name, one.comparison));
         }
-        Self { comparison: Arc::new(Comparison::join(comparisons)), deliveries }
+        Self { comparison: Arc::new(Comparison::join(comparisons)), deliveries, is_approved: false }
     }
 
     /// For adding notices and labels.
@@ -81,8 +83,9 @@ impl LoadedComparison {
 
     /// The files that differ now from the delivery and that no other ticket explains. It runs `git status`.
     pub fn since_delivery(&self) -> Result<Vec<LaterChange>> {
-        let threads = parallel::cores().min(self.deliveries.len());
-        Ok(parallel::map(self.deliveries.len(), threads, |at| self.deliveries[at].later_changes())?.concat())
+        let count = if self.is_approved { 0 } else { self.deliveries.len() };
+        Ok(parallel::map(count, parallel::cores().min(count), |at| self.deliveries[at].later_changes())?
+            .concat())
     }
 
     /// Why some place of the delivery has no folder on this machine, if that is so.

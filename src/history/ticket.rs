@@ -39,6 +39,7 @@ pub fn compare_ticket(store: &Arc<Store>, shown: &TicketDetail, scope: &Scope) -
     let worktree = last_worktree(store, checkpoints);
     let history = TicketHistory::new(store, worktree, checkpoints.clone(), rationales.clone());
     let mut loaded = history.compare(scope, delivered.flatten(), || history.current_work())?;
+    loaded.is_approved = shown.is_approved();
     if delivery.is_some_and(|each| each.skipped_check) && matches!(scope, Scope::Current | Scope::Delivered) {
         loaded.edit().notices.insert(0, SKIPPED_CHECK.into());
     }

@@ -56,6 +56,11 @@ impl TicketDetail {
         self.standing_verdict().filter(|it| it.kind == VerdictKind::Approve && it.delivery_id == *newest)
     }
 
+    /// Whether the newest delivery is approved, and the ticket has not been reopened.
+    pub fn is_approved(&self) -> bool {
+        self.ticket.status == Status::Complete && self.approval().is_some()
+    }
+
     /// The stored result of the checks on the delivery under review.
     pub fn current_checks(&self) -> Option<&Arc<CheckRun>> {
         self.checks.iter().rfind(|run| self.is_current(run))

@@ -47,7 +47,7 @@ pub enum Caller {
 
 #[derive(Clone, Debug)]
 pub struct Handler {
-    store: Arc<Store>,
+    pub store: Arc<Store>,
     caller: Caller,
     refuses_unexplained: bool,
 }

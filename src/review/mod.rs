@@ -1,5 +1,6 @@
 //! What a reviewer does, whichever source the tickets come from.
 
+mod approvals;
 mod checks;
 mod comments;
 mod commit;
@@ -16,6 +17,7 @@ mod reviewer;
 mod source;
 mod verdicts;
 
+pub use approvals::{Overlap, Overlaps, Piece, Rivals, Standing, Verification, Why, file_and_line};
 pub use checks::{CheckListener, supervise_if_asked};
 pub use comments::{DeletedComment, Located, new_comment};
 pub use commit::CommitNews;

@@ -53,12 +53,13 @@ impl Reviewer {
             true => request.places.clone(),
             false => listed.comparison.place_commits(),
         };
-        self.source.approve(&VerdictRequest {
-            places,
-            accepted_gaps,
-            tree: listed.comparison.head.clone(),
-            ..request
-        })
+        // An earlier round's approval is recorded first.
+        _ = self.record_approvals_of(&shown.ticket.id);
+        let tree = listed.comparison.head.clone();
+        let verdict = self.source.approve(&VerdictRequest { places, accepted_gaps, tree, ..request })?;
+        // The approval stands even if this fails. Whatever needs the record tries again, and reports that.
+        _ = self.record(shown, &verdict.id, listed);
+        Ok(verdict)
     }
 
     /// Sends the newest delivery of `shown` back. `feedback` comes from `Feedback::compose`.

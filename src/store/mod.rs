@@ -1,5 +1,6 @@
 //! The SQLite store and uploaded files.
 
+mod approvals;
 mod artifacts;
 mod carried_claims;
 mod checkpoints;
@@ -35,6 +36,7 @@ use std::time::Duration;
 
 use rusqlite::{Connection, ErrorCode, TransactionBehavior};
 
+pub use approvals::{Approval, ApprovedFile, ApprovedLines, ApprovedRationale, ApprovedSpan, key_of_path};
 pub use artifacts::{NewArtifact, Upload};
 pub use columns::now;
 pub use conversations::{ConversationRecord, Turn};

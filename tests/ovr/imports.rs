@@ -10,7 +10,7 @@ const ROWS: &[&[&str]] = &[
     &["review", "protocol"],
     &["history"],
     &["store", "overlord", "workflow", "assess"],
-    &["attribution", "coverage", "flags"],
+    &["attribution", "coverage", "flags", "patch"],
     &["git", "formatting", "symbols"],
     &["model", "diff"],
     &["config"],

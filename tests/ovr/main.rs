@@ -4,6 +4,7 @@
 
 mod agents;
 mod agrees_with_git;
+mod approvals;
 mod checks;
 mod commit;
 mod commit_messages;

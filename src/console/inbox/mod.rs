@@ -25,6 +25,7 @@ use super::keys::{Action, Context};
 use super::theme::Theme;
 use super::view::{Cx, Hint, Input, Request, View, hints};
 use super::widgets::{List, TextBox};
+use super::work_states::WorkStates;
 use crate::error::{Error, Result};
 use crate::model::{Status, Ticket, TicketId};
 use crate::text;
@@ -59,6 +60,7 @@ pub struct Inbox {
     shows_preview: bool,
     previews: Previews,
     flag_counts: FlagCounts,
+    work_states: WorkStates,
     /// A ticket to select once it is listed, unless the user moves first.
     awaited: Option<TicketId>,
 }
@@ -80,11 +82,13 @@ impl Inbox {
             shows_preview: true,
             previews: Previews::new(cx),
             flag_counts: FlagCounts::new(cx),
+            work_states: WorkStates::new(cx),
             awaited: None,
         }
     }
 
     pub fn reload(&mut self, cx: &Cx) {
+        self.work_states.ask_again();
         let source = cx.reviewer.source.clone();
         let is_first = self.is_loading() && self.jobs.is_idle("tickets");
         let load = move |job: &Job<_>| {
@@ -273,6 +277,7 @@ impl View for Inbox {
 
     fn update(&mut self, cx: &mut Cx) {
         self.previews.update();
+        self.work_states.update();
         if self.flag_counts.update() {
             self.reload(cx);
         }

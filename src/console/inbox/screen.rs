@@ -64,14 +64,15 @@ impl Inbox {
         let (head, body) = draw::split_top(area, 1);
         self.list.keep_above = 1;
         let rows: Vec<_> = self.list.rows(body, self.rows.len()).collect();
-        let cells: Vec<_> =
-            rows.iter().map(|(row, _)| Some(table::cells(self.ticket_at(*row)?, now, theme))).collect();
+        let cells = |ticket| table::cells(ticket, self.work_states.of(ticket), now, theme);
+        let cells: Vec<_> = rows.iter().map(|(row, _)| self.ticket_at(*row).map(cells)).collect();
         if let Some(listing) = self.listing.as_ref().filter(|listing| !listing.is_partial) {
             let shown = rows.iter().filter_map(|(row, _)| match self.rows[*row] {
                 Row::Ticket(index) => listing.tickets.get(index),
                 Row::Heading(..) => None,
             });
-            self.flag_counts.count_next(shown, cx);
+            self.flag_counts.count_next(shown.clone(), cx);
+            self.work_states.ask_next(shown, cx);
         }
         self.table.fit(draw::padded(area).width.into(), cells.iter().flatten());
         self.table.draw_head(buffer, draw::padded(head), theme);

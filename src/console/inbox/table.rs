@@ -9,6 +9,7 @@ use super::listing::Group;
 use crate::console::conversation;
 use crate::console::theme::Theme;
 use crate::console::widgets::{draw, time};
+use crate::console::work_states::WorkState;
 use crate::model::{FlagCount, Ticket};
 
 const COLUMNS: usize = 15;
@@ -41,7 +42,7 @@ const AMPLE_TITLE: usize = 30;
 
 pub type Cells = [Vec<Span<'static>>; COLUMNS];
 
-pub fn cells(ticket: &Ticket, now: Timestamp, theme: &Theme) -> Cells {
+pub fn cells(ticket: &Ticket, work: Option<&WorkState>, now: Timestamp, theme: &Theme) -> Cells {
     let group = Group::of(ticket);
     let one = |text: &str, style| vec![Span::styled(text.to_owned(), style)];
     let is_open = group < Group::Complete;
@@ -78,6 +79,8 @@ pub fn cells(ticket: &Ticket, now: Timestamp, theme: &Theme) -> Cells {
     });
     let fact = |text: Option<&str>| one(text.unwrap_or_default(), theme.dim);
     let shown = ticket.conversation.as_ref();
+    let work = work.map(|work| work.spans(theme));
+    let work = work.filter(|spans| !spans.is_empty() && !conversation::needs_attention(ticket));
     [
         one(
             group.glyph_and_title().0,
@@ -91,7 +94,9 @@ pub fn cells(ticket: &Ticket, now: Timestamp, theme: &Theme) -> Cells {
         fact(shown.and_then(|shown| shown.model.as_deref())),
         match ticket.is_unchanged && !ticket.is_worked_on_in_review() {
             true => one("no change", theme.warning),
-            false => one(&ticket.activity().unwrap_or_default(), conversation::style(ticket, theme)),
+            false => work.unwrap_or_else(|| {
+                one(&ticket.activity().unwrap_or_default(), conversation::style(ticket, theme))
+            }),
         },
         one(ticket.priority.word(), loud(theme.priority(ticket.priority))),
         ticket.waiting_since.map(|since| one(&time::age(since, now), theme.text)).unwrap_or_default(),

@@ -125,6 +125,7 @@ actions! {
         UndoDelete "undo-delete" ["u"] "undo" "Bring back the comment that you deleted last";
         Settle "accept-or-resolve" ["x"] "accept" "Accept the gap, mark the flag seen, resolve the comment, or undo that";
         AskToExplain "ask-to-explain" ["E"] "ask why" "Turn the gap or flag into a request to explain";
+        Why "why" ["B"] "why" "Say which ticket or commit wrote this line, and why";
         Approve "approve" ["a"] "approve" "Approve the delivery";
         SendBack "send-back" ["s"] "send back" "Preview your comments and send the delivery back";
         CopyComments "copy-comments" ["y"] "copy comments" "Copy your comments as one message";

@@ -172,6 +172,7 @@ impl Review {
         offered.extend(hints(&[Action::MarkRead, Action::Comment]));
         match self.content.subject.ticket() {
             Some(_) if self.content.subject.delivery().is_none() => {}
+            Some(detail) if detail.is_approved() => offered.push(Action::Why.into()),
             Some(_) => offered.extend(hints(&[Action::Approve, Action::SendBack])),
             None => offered.extend([Action::CopyComments.into(), Hint(Action::Close, "quit")]),
         }

@@ -173,7 +173,9 @@ impl View for Review {
         let delivery = self.delivery_id();
         let earlier = std::mem::replace(&mut self.content.subject, Subject::Ticket(Arc::clone(ticket)));
         let has_new_records = |earlier: &Arc<TicketDetail>| {
-            earlier.rationales != ticket.rationales || earlier.checkpoints != ticket.checkpoints
+            earlier.rationales != ticket.rationales
+                || earlier.checkpoints != ticket.checkpoints
+                || earlier.is_approved() != ticket.is_approved()
         };
         if delivery != self.delivery_id() {
             self.content.start_over(cx);

@@ -23,6 +23,7 @@ use super::review::{Review, Subject};
 use super::theme::Theme;
 use super::view::{Cx, Hint, Input, View};
 use super::widgets::{bars, draw};
+use super::work_states::WorkStates;
 use super::workflow::{WorkflowHome, WorkflowTab};
 use crate::history::Scope;
 use crate::model::{Status, TicketDetail};
@@ -49,6 +50,7 @@ pub struct TicketScreen {
     detail: Arc<TicketDetail>,
     tests: Option<TestResults>,
     checks: CheckStatus,
+    work_states: WorkStates,
     review: Review,
     others: Vec<Option<Box<dyn View>>>,
     workflow: WorkflowHome,
@@ -66,6 +68,7 @@ impl TicketScreen {
             review: Review::open(Subject::Ticket(Arc::clone(&detail)), cx),
             tests: TestResults::of_newest_delivery(&detail),
             checks: CheckStatus::of(&detail, cx),
+            work_states: WorkStates::new(cx),
             workflow: WorkflowHome::new(&detail, cx),
             detail,
             others: (0..CHECKS).map(|_| None).collect(),
@@ -185,13 +188,17 @@ impl View for TicketScreen {
         cx.checks.stop_if_outdated(&self.detail);
         self.checks = CheckStatus::of(&self.detail, cx);
         self.each_view(|view| view.update(cx));
+        self.work_states.update();
+        let is_shown = !self.review.is_loading();
+        self.work_states.ask_next(is_shown.then_some(&self.detail.ticket).into_iter(), cx);
     }
 
     fn draw(&mut self, area: Rect, buffer: &mut Buffer, cx: &Cx) {
         let theme = &cx.theme;
         let (header, rest) = draw::split_top(area, 1);
         let (tabs, rest) = draw::split_top(rest, 1);
-        let body = banner::draw(&self.detail, rest, buffer, cx);
+        let work = self.work_states.of(&self.detail.ticket);
+        let body = banner::draw(&self.detail, work, rest, buffer, cx);
         self.view_mut().draw(body, buffer, cx);
 
         let names =
@@ -219,6 +226,8 @@ impl View for TicketScreen {
     fn headline(&self, theme: &Theme) -> Vec<Span<'static>> {
         let ticket = &self.detail.ticket;
         let mut facts = vec![Span::styled(ticket.status.word(), theme.status(ticket.status))];
+        let standing = self.work_states.of(ticket).and_then(|work| work.standing);
+        facts.extend(standing.map(|standing| Span::raw(standing.word())));
         facts.extend((ticket.round > 0).then(|| Span::raw(format!("round {}", ticket.round))));
         let (progress, findings) = (self.review.progress_facts(theme), self.review.finding_facts(theme));
         let (mut said, checked) = (self.tests.map(|tests| tests.span(theme)), self.checks.header(theme));
@@ -232,6 +241,7 @@ impl View for TicketScreen {
         self.detail = Arc::clone(detail);
         self.tests = TestResults::of_newest_delivery(detail);
         self.workflow.look(detail, cx);
+        self.work_states.ask_again();
         self.each_view(|view| view.ticket_changed(detail, cx));
     }
 

@@ -44,7 +44,9 @@ impl ReadTickets for Overlord {
     }
 
     fn comparison(&self, ticket: &TicketDetail, scope: &Scope) -> Result<LoadedComparison> {
-        self.compare(&ticket.ticket.id, scope)
+        let mut loaded = self.compare(&ticket.ticket.id, scope)?;
+        loaded.is_approved = ticket.is_approved();
+        Ok(loaded)
     }
 
     fn read_file(&self, file: &ArtifactFile) -> Result<Box<dyn Read + Send>> {

@@ -97,3 +97,35 @@ CREATE TRIGGER unindex_on_delete_comments AFTER DELETE ON comments
     BEGIN INSERT INTO unindexed_tickets VALUES (old.review) ON CONFLICT DO NOTHING; END;
 CREATE TRIGGER unindex_on_insert_replies AFTER INSERT ON replies
     BEGIN INSERT INTO unindexed_tickets VALUES ((SELECT review FROM comments WHERE id = new.comment_id)) ON CONFLICT DO NOTHING; END;
+
+-- What each approval covered, as hashes of lines. Unlike checkpoints, it outlives `ovr prune`.
+CREATE TABLE approvals (
+    verdict_id TEXT PRIMARY KEY REFERENCES verdicts (id),
+    record TEXT NOT NULL,
+    -- A copy, since a server's tickets have theirs in no table.
+    rationales TEXT NOT NULL
+) STRICT;
+CREATE TABLE approved_files (
+    id INTEGER PRIMARY KEY,
+    verdict_id TEXT NOT NULL REFERENCES approvals (verdict_id),
+    -- The name of the project's vault, which a move keeps and a server's ticket has too.
+    project TEXT NOT NULL,
+    -- Eight bytes for each line.
+    removed BLOB NOT NULL,
+    added BLOB NOT NULL,
+    record TEXT NOT NULL,
+    old_lines BLOB NOT NULL
+) STRICT;
+CREATE INDEX approved_files_by_verdict ON approved_files (verdict_id);
+-- The hashes of a file's names, and of a few of its changed lines, by which it is found under another name.
+CREATE TABLE approved_keys (
+    key INTEGER NOT NULL,
+    file_id INTEGER NOT NULL REFERENCES approved_files (id),
+    PRIMARY KEY (key, file_id)
+) STRICT, WITHOUT ROWID;
+-- Approvals of format 1, and any whose process ended before it had written the rows above.
+CREATE TABLE approvals_to_record (verdict_id TEXT PRIMARY KEY REFERENCES verdicts (id)) STRICT;
+INSERT INTO approvals_to_record
+SELECT id FROM verdicts WHERE kind = 'approve' AND review IN (SELECT ticket_id FROM checkpoints);
+CREATE TRIGGER record_each_approval AFTER INSERT ON verdicts WHEN new.kind = 'approve'
+BEGIN INSERT INTO approvals_to_record VALUES (new.id); END;

@@ -17,16 +17,29 @@ fn the_tools_are_few_annotated_and_typed() {
     let mut mcp = without_hooks(&sandbox);
     assert!(mcp.initialized["instructions"].as_str().unwrap().contains("`explain`"));
     let tools = mcp.request("tools/list", json!({}))["result"]["tools"].clone();
-    let names =
-        ["explain", "gaps", "reply", "ask", "read_context", "write_context", "add_artifact", "deliver"];
+    let names = [
+        "explain",
+        "gaps",
+        "reply",
+        "ask",
+        "read_context",
+        "write_context",
+        "add_artifact",
+        "deliver",
+        "why",
+    ];
     assert_eq!(each(&tools, "name"), names);
     for tool in tools.as_array().unwrap() {
         let (hints, schema) = (&tool["annotations"], &tool["inputSchema"]);
         assert_eq!([&hints["destructiveHint"], &hints["openWorldHint"]], [false, false]);
-        assert_eq!(hints["readOnlyHint"], ["gaps", "read_context"].contains(&tool["name"].as_str().unwrap()));
+        assert_eq!(
+            hints["readOnlyHint"],
+            ["gaps", "read_context", "why"].contains(&tool["name"].as_str().unwrap())
+        );
         assert_eq!(schema["type"], "object");
         let fields = schema["properties"].as_object().unwrap();
-        assert!(fields.contains_key("ticket") && !fields.contains_key("sessionKey"), "{tool}");
+        assert_eq!(fields.contains_key("ticket"), tool["name"] != "why", "{tool}");
+        assert!(!fields.contains_key("sessionKey"), "{tool}");
         assert!(fields.values().all(|field| field["description"].is_string()), "{tool}");
         // Not every model's API follows a reference.
         assert!(!schema.to_string().contains("$ref"), "{tool}");

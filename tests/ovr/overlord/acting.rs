@@ -130,3 +130,15 @@ fn an_approval_says_nothing_to_the_agent_of_a_waiting_draft() {
         assert_eq!(column(&mission.show()["verdicts"], "message"), ["Delete the old table."]);
     }
 }
+
+#[test]
+fn a_mission_that_was_approved_here_is_traced_without_the_server() {
+    for form in FORMS {
+        let (fake, team) = start(form);
+        team.delivered().approve().ok();
+        drop(fake);
+        team.sandbox.git("commit -qm work a/f");
+        says(team.sandbox.ovr(&["verify", "HEAD^!"]).ok().stdout, "acme:1  approved by");
+        says(team.sandbox.ovr(&["why", "a/f:7"]).ok().stdout, "acme:1  Spell out seven");
+    }
+}

@@ -157,6 +157,9 @@ impl Review {
         }
         match ticket {
             None if action == Action::Approve => cx.say("There is no ticket to approve here."),
+            Some(detail) if action == Action::Approve && detail.is_approved() => {
+                cx.say_press("This delivery is approved.", Action::UndoVerdict, "to take that back")
+            }
             Some(detail) if action == Action::Approve => {
                 self.dialog = Some(Box::new(Approval::new(Arc::clone(detail), &self.content, cx)))
             }

@@ -7,6 +7,7 @@ mod marks;
 mod navigation;
 mod outline;
 mod search;
+mod why;
 
 use ratatui::layout::Position;
 use termina::event::{MouseButton, MouseEvent, MouseEventKind};
@@ -53,6 +54,7 @@ impl Review {
             Action::Settle => self.resolve_or_accept(cx),
             Action::AskToExplain => self.ask_to_explain(cx),
             Action::Approve | Action::SendBack => self.give_verdict(action, cx),
+            Action::Why => self.ask_why(cx),
             Action::CopyComments => self.copy_comments(cx),
             Action::ToggleRound => self.toggle_round(cx),
             Action::ToggleSplit => self.save_options(Options { split: !self.options.split, ..self.options }),

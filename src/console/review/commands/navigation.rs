@@ -111,6 +111,7 @@ impl Review {
             _ if self.content.files_read(shown) < shown.files.len() => {
                 "The other files are still being compared.".into()
             }
+            Some(_) if self.content.subject.ticket().is_some_and(|it| it.is_approved()) => read,
             Some(_) => format!("{read} {approve} approves, {send_back} sends back."),
             None => read,
         });

@@ -7,6 +7,7 @@ mod composer;
 mod dialog;
 mod search_box;
 mod send_back;
+mod why;
 
 pub use approval::Approval;
 pub use checkout::Checkout;
@@ -14,3 +15,4 @@ pub use composer::Composer;
 pub use dialog::{Dialog, Outcome};
 pub use search_box::SearchBox;
 pub use send_back::{FeedbackDraft, SendBack, copy};
+pub use why::WhyDialog;
