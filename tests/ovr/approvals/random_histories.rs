@@ -119,8 +119,7 @@ impl History {
         let commits = way != 1 && self.random.bool();
         let ticket = self.approve_edits(commits);
         if way == 1 {
-            self.sandbox
-                .sh(&format!("for file in $(git diff --name-only); do git commit -qm {ticket} $file; done"));
+            self.sandbox.ovr(&["commit", &ticket]).ok();
         } else {
             self.sandbox.commit();
         }
