@@ -315,6 +315,10 @@ impl Screen for Navigator {
         match (request, &mut self.page) {
             (Request::OpenTicket(id), _) => self.open(id.to_string(), cx),
             (Request::VerdictGiven(verdict), _) => self.open_next(*verdict, cx),
+            (Request::Reload, Page::Ticket(screen)) => {
+                screen.look_at_branches_again();
+                self.reload(cx);
+            }
             (Request::Reload, _) => self.reload(cx),
             (Request::ShowChanges(scope), Page::Ticket(screen)) => screen.show_changes(scope, cx),
             (request, _) => return Some(request),

@@ -87,6 +87,10 @@ impl TicketScreen {
         self.tab
     }
 
+    pub fn look_at_branches_again(&mut self) {
+        self.work_states.ask_again();
+    }
+
     pub fn show_changes(&mut self, scope: Scope, cx: &mut Cx) {
         self.review.show(scope, self.tab, cx);
         self.show(0, cx);

@@ -61,10 +61,12 @@ fn the_inbox_follows_approved_work_until_it_is_merged_and_warns_of_the_same_line
 fn an_approved_ticket_opens_as_it_was_approved_until_that_is_undone() {
     let sandbox = repository();
     approve(&sandbox, "Five", "sed -i 's/^5$/five/' a/f");
-    sandbox.sh("git commit -qam1; echo later >>b/g");
+    sandbox.sh("echo later >>b/g");
     sandbox.ovr(&["coverage", "--ticket-id", "1:1", "--strict"]).ok();
     let mut console = sandbox.console(&["review", "1:1"], (120, 30));
-    console.wait("no gaps").wait("merged");
+    console.wait("no gaps").wait("uncommitted");
+    sandbox.git("commit -qm1 a/f");
+    console.keys("\x0c").wait("merged");
     assert!(!console.text().contains("a approve"));
     assert_eq!(unapproved(&sandbox, "HEAD^!"), NOTHING);
     console.keys("a").wait("This delivery is approved.").keys("U").wait("1 gap").quit();
