@@ -27,11 +27,10 @@ mod text;
 mod tls;
 mod workflow;
 
-fn main() -> color_eyre::Result<std::process::ExitCode> {
+fn main() -> std::io::Result<std::process::ExitCode> {
     if let Some(code) = console::highlight::serve_if_asked().or_else(review::supervise_if_asked) {
         return Ok(code);
     }
-    color_eyre::config::HookBuilder::default().display_env_section(false).install()?;
     // Past a limit on file size, a write then fails with an error, and does not end the process.
     signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default())?;
     Ok(cli::run())
