@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 import workloads
-from harness import Bench
+from harness import Bench, Command
 
 COMMITS, FILES, FILES_A_COMMIT, FUNCTIONS = 200, 100, 3, 25
 
@@ -42,7 +42,7 @@ def history(repo: Path, env: dict[str, str]) -> None:
 def run(bench: Bench) -> None:
     repo, env, commits = bench.folder(), bench.environment(), f"HEAD~{COMMITS}..HEAD"
     history(repo, env)
-    coverage = [bench.ovr, "coverage", commits, "--commits", "--strict", "--json"]
+    coverage: Command = [bench.ovr, "coverage", commits, "--commits", "--strict", "--json"]
     report = json.loads(bench.call(coverage, repo, env))
     if len(report["rationales"]) != COMMITS * FILES_A_COMMIT:
         raise RuntimeError(f"{len(report['rationales'])} rationales came from {COMMITS} commits")

@@ -9,6 +9,7 @@ import sqlite3
 import statistics
 import subprocess
 import uuid
+from functools import partial
 from pathlib import Path
 
 from harness import Bench
@@ -104,9 +105,7 @@ def run(bench: Bench) -> None:
             why = (bench.ovr, "why", f"f0.rs:{line}")
             if b"The reason." not in project.call(*why):
                 raise RuntimeError(f"{why} did not find its ticket")
-            ours, blame = bench.timed(
-                lambda: project.call(*why), lambda: project.call("git", "blame", f"-L{line},{line}", "f0.rs")
-            )
+            ours, blame = bench.timed(partial(project.call, *why), partial(project.call, "git", "blame", f"-L{line},{line}", "f0.rs"))
             bench.ratio(f"why / git blame -L, the {age} of {tickets:,} tickets", ours, blame, 2)
     rounds = [[project.first_frame() for project in projects.values()] for _ in range(bench.runs)]
     many, few = (statistics.median(times) for times in zip(*rounds))
