@@ -46,7 +46,10 @@ pub(super) fn find(
         let here = &span.lines.new;
         let near = edits[edits.partition_point(|edit| edit.new.end < here.start)..].iter();
         for edit in near.take_while(|edit| edit.new.start <= here.end) {
-            if (edit.new.is_empty() || overlap(&edit.new, here)) && used.insert((at, edit.old.start)) {
+            let is_put_back = span.is_empty() && edit.new.start == here.start;
+            if (edit.new.is_empty() || is_put_back || overlap(&edit.new, here))
+                && used.insert((at, edit.old.start))
+            {
                 found.push(ExplainedText {
                     span: index,
                     lines: edit.old.clone().take(MOST_LINES).map(|line| text.line(line).to_vec()).collect(),

@@ -128,7 +128,9 @@ pub fn hunks(runs: &[Run], old_length: usize) -> Vec<Run> {
         };
         match hunks.last_mut() {
             Some(last) if last.old.end >= hunk.old.start => {
-                (last.old.end, last.new.end) = (hunk.old.end, hunk.new.end)
+                // A place without lines may lie inside the run before it.
+                (last.old.end, last.new.end) =
+                    (last.old.end.max(hunk.old.end), last.new.end.max(hunk.new.end))
             }
             _ => hunks.push(hunk),
         }
@@ -185,6 +187,12 @@ mod tests {
         let headers = |old: &str, new: &str| runs(old.as_bytes(), new.as_bytes()).unwrap()[0].header();
         let found = [headers(&old, &new), headers(&new, &old), headers(&old, &new)];
         assert_eq!(found, ["@@ -0,0 +1 @@", "@@ -1 +0,0 @@", "@@ -0,0 +1 @@"]);
+    }
+
+    #[test]
+    fn a_place_inside_a_run_does_not_shorten_its_hunk() {
+        let (run, place) = (Run { old: 4..5, new: 4..14 }, Run { old: 4..4, new: 5..5 });
+        assert_eq!(hunks(&[run, place], 40), [Run { old: 1..8, new: 1..17 }]);
     }
 
     #[test]

@@ -24,3 +24,15 @@ fn a_drifted_line_shows_the_text_that_was_explained_with_the_changed_word_marked
         assert!(!pty.text().contains("was   g"), "the removed line shows that:\n{}", pty.text());
     }
 }
+
+#[test]
+fn what_was_taken_out_or_put_back_is_shown_and_hides_no_added_line() {
+    let sandbox = Sandbox::new();
+    let agent = sandbox.start("Guard");
+    sandbox.sh(r"sed -i 's/^5$/A\nguard()\nB\nC\nD\nE\nlast added/; s/^20$/twenty/' a/f");
+    agent.record(&[rationale("Guard", "a/f", &[])]);
+    sandbox.sh("sed -i '/guard/d; s/twenty/20/' a/f");
+    agent.deliver(&[]).ok();
+    let mut pty = open(&sandbox, &["review", &agent.ticket], WIDE);
+    pty.wait("was   guard()").wait("+ last added").wait("was   twenty");
+}
