@@ -25,21 +25,30 @@ impl FileEvidence {
         checkpoint: &FileAtCheckpoint<'_>,
     ) -> Result<()> {
         let since = LaterEdits::new(reviewed, checkpoint)?;
+        self.has_other_tickets |= checkpoint.foreign;
         let carried = checkpoint.carried.filter(|carried| carried.fits(checkpoint.base, checkpoint.text));
         let mut claimed = match carried {
             Some(carried) => self.take_over(carried, &checkpoint.claims, &since),
             None => checkpoint.claims.iter().map(|claim| self.place(checkpoint, claim, &since)).collect(),
         };
-        for Claimed { rationales, lines, .. } in &mut claimed {
+        for Claimed { rationales, lines, is_whole } in &mut claimed {
             if checkpoint.foreign {
                 // Another ticket explains only an identical edit, so not one from which lines were since deleted.
                 let deletions = || since.edits(Cause::Edit).filter(|edit| edit.new.is_empty());
                 lines.retain(|part| !deletions().any(|edit| overlap(&edit.old, &part.new)));
             }
-            for part in lines {
-                let old = part.old.clone().filter_map(|line| since.base_to_old.follow(line).ok());
-                let new = part.new.clone().filter_map(|line| since.later.follow(line).ok());
-                self.note(old, new, |evidence| evidence.explain(checkpoint, rationales));
+            for parts in lines.chunks(if *is_whole { usize::MAX } else { 1 }) {
+                let old = parts.iter().flat_map(|part| part.old.clone());
+                let new = parts.iter().flat_map(|part| part.new.clone());
+                let old = old.filter_map(|line| since.base_to_old.follow(line).ok());
+                let new = new.filter_map(|line| since.later.follow(line).ok());
+                // What another ticket explained first stays that one's, unless the claim would then be empty.
+                let yields = self.has_other_tickets && self.is_any_free(old.clone(), new.clone());
+                self.note(old, new, |evidence| {
+                    if !(yields && evidence.other_ticket) {
+                        evidence.explain(checkpoint, rationales);
+                    }
+                });
             }
         }
         since

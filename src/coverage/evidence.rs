@@ -52,6 +52,7 @@ pub(super) struct FileEvidence {
     pub old: BTreeMap<usize, LineEvidence>,
     pub new: BTreeMap<usize, LineEvidence>,
     pub cards: Vec<Card>,
+    pub has_other_tickets: bool,
     /// The rationales that cover the whole file: a line that they do not explain was changed later.
     pub whole_file: Vec<usize>,
     pub drifts: Vec<Drift>,
@@ -65,6 +66,12 @@ pub(super) struct FileEvidence {
 }
 
 impl FileEvidence {
+    /// Whether one of the lines is explained on no other ticket so far.
+    pub fn is_any_free(&self, old: impl Iterator<Item = usize>, new: impl Iterator<Item = usize>) -> bool {
+        let mut known = old.map(|line| self.old.get(&line)).chain(new.map(|line| self.new.get(&line)));
+        known.any(|evidence| evidence.is_none_or(|evidence| !evidence.other_ticket))
+    }
+
     pub fn note(
         &mut self,
         old: impl IntoIterator<Item = usize>,

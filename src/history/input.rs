@@ -87,6 +87,7 @@ impl TicketHistory {
         if start.is_none() && self.overlord.is_none() {
             groups = self.with_carried(groups, &rationales, end)?;
         }
+        let mut by_time = Vec::new();
         for Group { checkpoint: at, rationales, carried } in groups {
             // An Overlord server pins no rationales, so they count as made on the tree under review.
             // A local one without a checkpoint explains nothing.
@@ -102,7 +103,8 @@ impl TicketHistory {
             } else if start.is_some() {
                 (trees.base, trees.recorded_in) = (place.old.clone(), RecordedIn::ShownRound);
             }
-            place.checkpoints.push(CheckpointTrees { rationales, carried, ..trees });
+            let time = at.map(|at| self.checkpoints[at].created_at);
+            by_time.push((time, CheckpointTrees { rationales, carried, ..trees }));
         }
         let id = |index: usize| self.checkpoints.get(index).map(|each| &each.id);
         let mut others =
@@ -120,8 +122,11 @@ impl TicketHistory {
             let Some(trees) = unless_missing(self.checkpoint_trees(&other.capture))? else { continue };
             let rationales = (0..other.rationales.len()).collect();
             let recorded_in = RecordedIn::OtherTicket(other.short_id, other.rationales);
-            place.checkpoints.push(CheckpointTrees { rationales, recorded_in, ..trees });
+            let at = by_time.iter().position(|(time, _)| *time > Some(other.captured_at));
+            let trees = CheckpointTrees { rationales, recorded_in, ..trees };
+            by_time.insert(at.unwrap_or(by_time.len()), (Some(other.captured_at), trees));
         }
+        place.checkpoints.extend(by_time.into_iter().map(|(_, trees)| trees));
         place.objects = self.objects.clone();
         Ok(Input { place, rationales, manifests: Vec::new() })
     }

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use jiff::Timestamp;
 use rusqlite::{Row, params};
 
 use super::Db;
@@ -33,6 +34,7 @@ impl EarlierClaims {
 pub struct OthersRationales {
     pub short_id: String,
     pub capture: Capture,
+    pub captured_at: Timestamp,
     pub rationales: Vec<RecordedRationale>,
 }
 
@@ -59,19 +61,21 @@ impl Db<'_> {
         start: Option<&CheckpointId>,
         end: Option<&CheckpointId>,
     ) -> Result<Vec<OthersRationales>> {
-        let sql = "SELECT other.id, '1:' || sequence, other.capture FROM checkpoints AS own
+        let sql = "SELECT other.id, '1:' || sequence, other.capture, other.created_at FROM checkpoints AS own
                    JOIN checkpoints AS other ON other.worktree = own.worktree AND other.rowid > own.rowid
                    JOIN tickets ON tickets.id = other.ticket_id
                    WHERE own.id = ?1 AND other.ticket_id != own.ticket_id AND status != 'cancelled'
                      AND other.rowid <= coalesce((SELECT rowid FROM checkpoints WHERE id = ?2), other.rowid)
                      AND EXISTS (SELECT 1 FROM rationales WHERE checkpoint_id = other.id)
                    ORDER BY other.rowid";
-        let rows = self.rows(sql, [start, end], |row| Ok((row.get(0)?, row.get(1)?, row.json(2)?)))?;
+        let rows = self.rows(sql, [start, end], |row| {
+            Ok((row.get(0)?, row.get(1)?, row.json(2)?, row.parsed("created_at")?))
+        })?;
         let claims = self.claims_at(end)?;
-        let with_rationales = |(id, short_id, capture): (CheckpointId, String, Capture)| {
+        let with_rationales = |(id, short_id, capture, captured_at): (CheckpointId, _, _, _)| {
             let sql = format!("{SELECT} WHERE checkpoint_id = ?1 ORDER BY rowid");
             let rationales = self.rows(&sql, [id], |row| Ok(claims.restore(recorded(row)?)))?;
-            Ok(OthersRationales { short_id, capture, rationales })
+            Ok(OthersRationales { short_id, capture, captured_at, rationales })
         };
         rows.into_iter().map(with_rationales).collect()
     }
