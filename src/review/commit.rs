@@ -11,7 +11,7 @@ use crate::diff::Run;
 use crate::error::{Context, Error, Result};
 use crate::git::{Committer, Oid};
 use crate::history::{ApprovedRepository, CommitPlan, LoadedComparison, Scope};
-use crate::model::{ReportedFile, TicketDetail, TicketId, Uncaptured};
+use crate::model::{RepoPath, ReportedFile, TicketDetail, TicketId, Uncaptured};
 use crate::text;
 
 /// What `commit` has to tell, as it goes. Each is a sentence, which holds untrusted text.
@@ -37,11 +37,11 @@ impl Reviewer {
         let (mut submodules, mut has_committed) = (BTreeMap::new(), false);
         // So that a conflict in one repository leaves all of them as they are.
         for repository in work.repositories.iter().filter(|_| work.repositories.len() > 1) {
-            repository.plan(&Committer::open(&repository.worktree)?, &submodules)?;
+            self.plan_commit(shown, repository, &Committer::open(&repository.worktree)?, &submodules)?;
         }
         for repository in &work.repositories {
             let committer = Committer::open(&repository.worktree)?;
-            let plan = repository.plan(&committer, &submodules)?;
+            let plan = self.plan_commit(shown, repository, &committer, &submodules)?;
             let mut head = committer.head;
             if !plan.committed.is_empty() {
                 let report = self.report_of(shown, &assessment, &|file, lines| {
@@ -85,6 +85,23 @@ impl Reviewer {
         }
     }
 
+    fn plan_commit(
+        &self,
+        shown: &TicketDetail,
+        repository: &ApprovedRepository<'_>,
+        committer: &Committer,
+        submodules: &BTreeMap<RepoPath, Oid>,
+    ) -> Result<CommitPlan> {
+        match repository.plan(committer, submodules)? {
+            plan if plan.conflicts.is_empty() => Ok(plan),
+            // The conflict is with a commit that came after the work's own.
+            _ if self.has_landed(&shown.ticket.id, &repository.worktree, committer.head)? => {
+                Ok(CommitPlan::default())
+            }
+            plan => Err(plan.conflict_error()),
+        }
+    }
+
     fn approved_comparison(&self, shown: &TicketDetail) -> Result<LoadedComparison> {
         let short_id = &shown.ticket.short_id;
         let review = format!("Review it with `ovr review {short_id}`.");
@@ -94,7 +111,9 @@ impl Reviewer {
         let comparison = self.source.comparison(shown, &Scope::Delivered)?;
         let no_diff = comparison.no_diff.as_ref().map(|no_diff| no_diff.reason.clone());
         if let Some(reason) = no_diff.or_else(|| comparison.why_no_folders()) {
-            return Err(Error::refused(reason)).context(|| format!("cannot commit {short_id}"));
+            let hint =
+                format!("Commit with git: `ovr report {short_id} --format commit` prints the message.");
+            return Err(Error::refused(reason).hint(hint)).context(|| format!("cannot commit {short_id}"));
         }
         if approval.tree != comparison.head
             || !comparison.joined.is_empty() && approval.places != comparison.place_commits()

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::file::{ApprovedFile, Versions};
 use super::{ApprovedRepository, Item};
 use crate::coverage::State;
-use crate::diff::{LineMap, Winner};
+use crate::diff::{self, LineMap, Run, Winner};
 use crate::error::{Error, Result};
 use crate::git::{Change, Committer, Entry, FileEntry, Mode, Oid, Tree};
 use crate::model::{RepoPath, first_lines};
@@ -19,6 +19,18 @@ pub struct CommitPlan {
     pub lines: BTreeMap<RepoPath, [LineMap; 3]>,
     /// What the user should know afterwards, a sentence each.
     pub notes: Vec<String>,
+    /// The files whose change does not apply. With any, the rest of the plan is of no use.
+    pub conflicts: Vec<String>,
+}
+
+impl CommitPlan {
+    pub fn conflict_error(self) -> Error {
+        let names = first_lines(self.conflicts, 1_000).join(", ");
+        Error::refused(format!("the approved change does not apply to HEAD, in {names}")).hint(
+            "Those lines were changed by a later commit, or rest on other uncommitted work. Commit that first, \
+             or commit with git: `ovr report --format commit` prints the message.",
+        )
+    }
 }
 
 impl ApprovedRepository<'_> {
@@ -29,7 +41,7 @@ impl ApprovedRepository<'_> {
             Some(then) => self.worktree.merge_base(then, committer.head.as_slice())? == Some(then),
             None => true,
         };
-        let (mut plan, mut conflicts) = (CommitPlan::default(), Vec::new());
+        let mut plan = CommitPlan::default();
         for item in &self.items {
             let mut versions = self.versions(item)?;
             if let Some(&commit) = submodules.get(&self.path.join(item.path.as_bytes())) {
@@ -41,27 +53,40 @@ impl ApprovedRepository<'_> {
             if is_unregistered {
                 continue;
             }
-            let on_disk = self.worktree.root.join(item.path.as_path());
-            let on_disk =
-                on_disk.is_file().then(|| std::fs::read(on_disk).ok()).flatten().unwrap_or_default();
-            let file = ApprovedFile::new(self.objects, versions, item.review, on_disk)?;
+            let file = ApprovedFile::new(self.objects, versions, item.review, self.read_on_disk(&item.path))?;
             if !self.add_file(&mut plan, item, &file, (&head, follows_delivery), committer.index())? {
-                conflicts.push(self.path.join(item.path.as_bytes()).to_string());
+                plan.conflicts.push(self.path.join(item.path.as_bytes()).to_string());
             }
         }
-        if !conflicts.is_empty() {
-            let names = first_lines(conflicts, 1_000).join(", ");
-            return Err(Error::refused(format!("the approved change does not apply to HEAD, in {names}")).hint(
-                "Those lines were changed by a later commit, or rest on other uncommitted work. Commit that first, \
-                 or commit with git: `ovr report --format commit` prints the message.",
-            ));
+        if plan.committed.is_empty() || !plan.conflicts.is_empty() {
+            return Ok(plan);
         }
-        if !plan.committed.is_empty()
-            && !plan.committed.iter().any(|change| committer.may_differ(&change.path))
-        {
-            return Err(self.not_on_disk());
+        for change in plan.committed.iter().filter(|change| committer.may_differ(&change.path)) {
+            if self.is_edited_on_disk(change)? {
+                return Ok(plan);
+            }
         }
-        Ok(plan)
+        Err(self.not_on_disk())
+    }
+
+    fn read_on_disk(&self, path: &RepoPath) -> Vec<u8> {
+        let file = self.worktree.root.join(path.as_path());
+        file.is_file().then(|| std::fs::read(file).ok()).flatten().unwrap_or_default()
+    }
+
+    /// Whether the file on disk differs from `HEAD` at a place that `change` changes. It may have been edited further there.
+    fn is_edited_on_disk(&self, change: &Change) -> Result<bool> {
+        let (old, new) = (self.objects.load(change.old.as_ref())?, self.objects.load(change.new.as_ref())?);
+        let approved = diff::runs(old.text(), new.text())?;
+        if approved.is_empty() || old.mode != new.mode {
+            return Ok(true);
+        }
+        let on_disk = diff::runs(old.text(), &self.read_on_disk(&change.path))?;
+        let is_touched = |run: &Run| {
+            let next = on_disk.get(on_disk.partition_point(|edit| edit.old.end < run.old.start));
+            next.is_some_and(|edit| edit.old.start <= run.old.end)
+        };
+        Ok(approved.iter().any(is_touched))
     }
 
     /// A commit would leave the working tree looking as if it undid the change.

@@ -54,6 +54,16 @@ impl<'a> Project<'a> {
         Ok(Edit { trees, names, change })
     }
 
+    /// If only the first tree has `path`: the name under which the second has that file.
+    pub fn other_name(&self, [one, other]: [&Tree; 2], path: &RepoPath) -> Result<Option<RepoPath>> {
+        if self.objects.entry(one, path)?.is_none() || self.objects.entry(other, path)?.is_some() {
+            return Ok(None);
+        }
+        let changes = self.objects.changes(one, other).and_then(|changes| self.objects.pair_renames(changes));
+        let mut changes = unless_missing(changes)?.into_iter().flatten();
+        Ok(changes.find(|change| change.old_path.as_ref() == Some(path)).map(|change| change.path))
+    }
+
     /// The trees of a commit's first parent and of itself. A shallow clone may lack the first.
     pub fn trees_of(&self, commit: Oid) -> Result<[Tree; 2]> {
         let parent = self.objects.commit(commit)?.parents.first().copied();

@@ -23,10 +23,7 @@ words!(
 impl Reviewer {
     /// `None` if the ticket has no approval with changes, or its repository is not here.
     pub fn standing(&self, ticket_id: &TicketId) -> Result<Option<Standing>> {
-        self.record_approvals_of(ticket_id)?;
-        let Some(approval) = self.read_store(|db| db.newest_approval(ticket_id))? else { return Ok(None) };
-        let mut files = self.store.read(|db| db.files_of_approval(&approval.verdict_id, u32::MAX))?;
-        files.retain(|file| !file.follows_round);
+        let Some((approval, mut files)) = self.approved_files(ticket_id)? else { return Ok(None) };
         let mut least = None::<Standing>;
         for folder in self.folders_of(&approval) {
             let Some(worktree) = Worktree::at(folder.as_path())? else { continue };
@@ -41,6 +38,28 @@ impl Reviewer {
             }
         }
         Ok(least)
+    }
+
+    /// Whether the history of `head` has had all of the ticket's approved work in that repository.
+    pub(crate) fn has_landed(
+        &self,
+        ticket_id: &TicketId,
+        worktree: &Worktree,
+        head: Option<Oid>,
+    ) -> Result<bool> {
+        let Some((_, mut files)) = self.approved_files(ticket_id)? else { return Ok(false) };
+        let objects = Objects::open(Some(worktree), None);
+        let project = Project::new(self, worktree, &objects)?;
+        files.retain(|file| project.vaults.contains(&file.project));
+        Ok(!files.is_empty() && project.landed(&files, head.as_slice())?.is_whole())
+    }
+
+    fn approved_files(&self, ticket_id: &TicketId) -> Result<Option<(Approval, Vec<ApprovedFile>)>> {
+        self.record_approvals_of(ticket_id)?;
+        let Some(approval) = self.read_store(|db| db.newest_approval(ticket_id))? else { return Ok(None) };
+        let mut files = self.store.read(|db| db.files_of_approval(&approval.verdict_id, u32::MAX))?;
+        files.retain(|file| !file.follows_round);
+        Ok(Some((approval, files)))
     }
 
     /// The project may have moved since.
@@ -78,7 +97,9 @@ impl Project<'_> {
             let mut is_renamed = file.old_path.is_none();
             for commit in self.commits_since(file, tips, &paths)? {
                 let Some(trees) = self.trees_if_changed(commit, &names)? else { continue };
-                let shares = self.shares(file, &self.edit(&trees, names.clone())?)?;
+                let renamed = self.other_name([&trees[0], &trees[1]], &file.path)?;
+                let names = names.iter().cloned().chain(renamed).collect();
+                let shares = self.shares(file, &self.edit(&trees, names)?)?;
                 best.iter_mut().zip(shares).for_each(|(best, here)| best.found = best.found.max(here.found));
                 is_renamed |= self.objects.entry_in_places(&trees[1], &file.path)?.is_some();
                 if is_renamed && best.iter().all(|share| share.is_whole()) {

@@ -125,15 +125,17 @@ impl Project<'_> {
         answer.notices = self.reviewer.record_earlier_approvals(&self.vaults)?;
         let mut heads_here = Vec::new();
         for &head in heads {
-            let Some(entry) =
-                unless_missing(objects.tree_of(Some(head)).and_then(|it| objects.entry(&it, path)))?
-            else {
+            let find = |committed: Tree| {
+                let name = self.other_name([tree, &committed], path)?.unwrap_or_else(|| path.clone());
+                Ok((objects.entry(&committed, &name)?, name))
+            };
+            let Some((entry, name)) = unless_missing(objects.tree_of(Some(head)).and_then(find))? else {
                 continue;
             };
-            heads_here.push((head, entry.is_some()));
+            heads_here.push((head, entry.is_some(), name.clone()));
             if let Ok(there) = LineMap::between(&text, objects.load(entry.as_ref())?.text())?.follow(line) {
                 let blame =
-                    self.worktree.blame(head, path, there).context(|| format!("cannot blame {path}"))?;
+                    self.worktree.blame(head, &name, there).context(|| format!("cannot blame {path}"))?;
                 answer.set_commit(&blame, objects.message(blame.commit)?);
                 if self.worktree.is_cut_off_at(blame.commit)? {
                     return Ok(answer.cut_off());
@@ -146,11 +148,12 @@ impl Project<'_> {
                 return answer.credited(credits, self.reviewer);
             }
         }
-        let parent = heads_here.first().map(|(head, _)| *head);
+        let parent = heads_here.first().map(|(head, ..)| *head);
+        let old_name = heads_here.first().map(|(.., name)| name).filter(|name| *name != path);
         let trees = [objects.tree_of(parent)?, tree.clone()];
-        let edit = self.edit(&trees, vec![path.clone()])?;
+        let edit = self.edit(&trees, old_name.into_iter().chain([path]).cloned().collect())?;
         let credits = self.credits(&Writer { edit, line, commit: None, parent, now: tree })?;
-        let is_tracked = heads_here.iter().any(|(_, has_file)| *has_file);
+        let is_tracked = heads_here.iter().any(|(_, has_file, _)| *has_file);
         answer
             .uncommitted(is_tracked, !self.worktree.merge_heads()?.is_empty())
             .credited(credits, self.reviewer)

@@ -73,3 +73,13 @@ fn an_approved_ticket_opens_as_it_was_approved_until_that_is_undone() {
     assert_ne!(unapproved(&sandbox, "HEAD^!"), NOTHING);
     assert_eq!(super::credited(&sandbox, "a/f:5"), "");
 }
+
+#[test]
+fn work_is_merged_although_its_commit_renames_the_file() {
+    let sandbox = repository();
+    approve(&sandbox, "Alpha", "sed -i 's/^5$/alpha/' a/f");
+    sandbox.sh("git mv a/f moved; git commit -qam work");
+    let mut console = sandbox.console(&[], (140, 30));
+    wait_for_row(&mut console, "Alpha", "merged");
+    console.quit();
+}

@@ -117,3 +117,13 @@ fn bad_input_gets_a_plain_message() {
     assert!(why("a/f:1").ok().stdout.contains("git fetch --unshallow"));
     assert!(!sandbox.data.exists());
 }
+
+#[test]
+fn a_rename_that_is_not_committed_yet_loses_no_line() {
+    let sandbox = repository();
+    approve(&sandbox, "Five", "sed -i 's/^5$/five/' a/f");
+    sandbox.sh("git commit -qam work");
+    approve(&sandbox, "Nine", "sed -i 's/^9$/nine/' a/f");
+    sandbox.git("mv a/f moved");
+    assert_eq!(["moved:5", "moved:9", "moved:6"].map(|place| credited(&sandbox, place)), ["1:1", "1:2", ""]);
+}

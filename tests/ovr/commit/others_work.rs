@@ -80,3 +80,37 @@ fn a_shared_file_whose_lines_are_not_its_bytes_is_refused() {
     approve(&sandbox, &one, &[]);
     is_refused(&sandbox, "1:1", "does not apply to HEAD, in wide");
 }
+
+#[test]
+fn a_line_that_another_ticket_explained_first_stays_that_tickets() {
+    for (line, hunks) in [(20, &[][..]), (11, &["@@ -11 +11 @@"])] {
+        let sandbox = repository();
+        let (first, second) = (sandbox.start("First"), sandbox.start("Second"));
+        sandbox.sh("sed -i 's/^10$/first/' a/f");
+        first.record(&[rationale("First", "a/f", &[])]);
+        sandbox.sh(&format!("sed -i 's/^{line}$/second/' a/f"));
+        second.record(&[rationale("Second", "a/f", hunks)]);
+        approve(&sandbox, &second, &[]);
+        assert!(sandbox.ovr(&["why", "a/f:10"]).ok().stdout.contains("no approved ticket has it"));
+        commit(&sandbox, "1:2").ok();
+        assert_eq!(changes(&sandbox), [&format!("-{line} +second"), "", "-10 +first"]);
+    }
+}
+
+#[test]
+fn an_unrelated_edit_does_not_bring_reverted_work_back() {
+    let sandbox = repository();
+    approved(&sandbox, "sed -i 's/^10$/ten/' a/f");
+    commit(&sandbox, "1:1").ok();
+    sandbox.sh("git revert --no-edit HEAD; echo note >>a/f");
+    is_refused(&sandbox, "1:1", "neither HEAD nor the files");
+}
+
+#[test]
+fn work_that_was_committed_and_then_changed_is_committed_already() {
+    let sandbox = repository();
+    approved(&sandbox, "sed -i 's/^10$/ten/' a/f");
+    commit(&sandbox, "1:1").ok();
+    sandbox.sh("sed -i s/ten/later/ a/f; git commit -qam later");
+    assert_eq!(commit(&sandbox, "1:1").ok().stdout, "All of 1:1 is committed already.\n");
+}
