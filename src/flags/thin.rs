@@ -112,7 +112,7 @@ fn related(files: &[&ReviewedFile<'_>], search: Search) -> Vec<bool> {
     related
 }
 
-/// The names and versions in a file's edit, its own name, and what was done to it as a whole.
+/// The names and versions in a file's edit, each run's whole text, its own name, and what was done to it as a whole.
 fn words_of<'a>(file: &'a ReviewedFile<'_>) -> impl Iterator<Item = &'a [u8]> {
     let text = || file.changed_text(Side::New).chain(file.changed_text(Side::Old));
     let names = text()
@@ -127,6 +127,7 @@ fn words_of<'a>(file: &'a ReviewedFile<'_>) -> impl Iterator<Item = &'a [u8]> {
     let deeds = deeds.into_iter().filter(|(is_so, _)| *is_so).map(|(_, deed)| deed.as_bytes());
     deeds
         .chain(names)
+        .chain(text().map(<[u8]>::trim_ascii))
         .chain(versions)
         .chain(stem)
         .filter(|word| word.len() >= 3 && !COMMON_WORDS.contains(word))

@@ -62,6 +62,8 @@ fn placeholders_and_one_text_over_unrelated_files_are_thin() {
         flags(&sandbox, &rationales[..files]).len()
     };
     assert_eq!([count_with("1", 4), count_with("1", 5), count_with("userName", 5)], [0, 5, 0]);
+    names.iter().for_each(|name| sandbox.write(format!("{name}.js"), "id = 20\n"));
+    assert_eq!(flags(&sandbox, &rationales), [""; 0]);
 }
 
 #[test]
