@@ -42,7 +42,6 @@ pub use gaps::{Gap, GapKind};
 pub use input::{CheckpointTrees, Input, Place, RecordedIn, SentBack, WorktreeRoot};
 pub use locations::LocationClaim;
 pub use reading_order::FileGroup;
-pub use reasons::Reason;
 pub use repeats::{RepeatedHunk, repeated_edits};
 pub use resolve::{PathResolver, ResolvedPath, tidy};
 pub use round::{RationaleChange, RoundRationale};

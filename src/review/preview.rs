@@ -33,8 +33,9 @@ impl Reviewer {
         }
         // Why a comparison fails is told when the ticket is opened.
         let compare = || self.source.comparison(&detail, &Scope::Delivered).ok();
-        let comparison =
+        let mut comparison =
             (!detail.deliveries.is_empty() && go_on()).then(compare).flatten().unwrap_or_default();
+        comparison.edit().sort_for_reading();
         let first = comparison.outline.iter().enumerate().take(MOST_FILES).take_while(|_| go_on());
         let files = first
             .map(|(at, file)| PreviewFile { path: file.path.clone(), review: comparison.review(at).ok() });

@@ -97,7 +97,7 @@ fn silent_connections_do_not_shut_others_out() {
 fn filled(mut skeleton: Value) -> Value {
     for entry in skeleton.as_array_mut().unwrap() {
         for field in ["label", "summary", "why", "impact"] {
-            entry[field] = json!("Filled in.");
+            entry[field] = json!(format!("The {field} of numbering every line anew."));
         }
     }
     skeleton

@@ -133,7 +133,7 @@ impl Review {
         };
         let name = match unseen_files[..] {
             [] => return None,
-            [file] => text::safe(file.review.path.base_name()),
+            [file] => text::safe(file.review.path.as_bytes()),
             _ => text::count(unseen_files.len(), "file"),
         };
         Some(format!("Marked as read, with {lines} of {name} never on screen."))

@@ -33,6 +33,8 @@ pub struct Approval {
     first: Option<HashSet<String>>,
     /// Gaps that appeared later, and have already stopped an approval once.
     warned_of: HashSet<String>,
+    /// The status line says that the list is not known yet.
+    was_too_early: bool,
     overflows: bool,
     outdated: bool,
     sending: bool,
@@ -58,6 +60,7 @@ impl Approval {
             ticket,
             first: listed.is_some().then(|| open_gaps(content)),
             warned_of: HashSet::new(),
+            was_too_early: false,
             overflows: false,
             listed,
             gates: None,
@@ -79,6 +82,7 @@ impl Approval {
                 cx.show_error(Error::refused("nothing was approved: this is no longer the newest delivery"))
             }
             None => {
+                self.was_too_early = true;
                 let what = if content.whole.findings.is_none() { "gaps" } else { "flags" };
                 cx.show_error(Error::refused(format!("nothing was approved: the {what} are not known yet")))
             }
@@ -197,6 +201,9 @@ impl Dialog for Approval {
         let newest = content.subject.delivery().map(|delivery| &delivery.id);
         self.outdated |= newest != self.ticket.delivery_to_judge().ok().map(|delivery| &delivery.id);
         self.gates = self.gate_check.next().or(self.gates.take());
+        if listing(content).is_some() && std::mem::take(&mut self.was_too_early) {
+            cx.say_press("The list is complete.", Action::Confirm, "to approve");
+        }
         if content.whole.outlined {
             let following = self.following.get_or_insert_with(|| follow_comments(content, cx));
             following.next().into_iter().for_each(|followed| self.followed = followed);
