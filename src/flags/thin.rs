@@ -127,7 +127,7 @@ fn words_of<'a>(file: &'a ReviewedFile<'_>) -> impl Iterator<Item = &'a [u8]> {
     let deeds = deeds.into_iter().filter(|(is_so, _)| *is_so).map(|(_, deed)| deed.as_bytes());
     deeds
         .chain(names)
-        .chain(text().map(<[u8]>::trim_ascii))
+        .chain(text())
         .chain(versions)
         .chain(stem)
         .filter(|word| word.len() >= 3 && !COMMON_WORDS.contains(word))
