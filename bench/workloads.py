@@ -82,7 +82,7 @@ def write(name: str, repo: Path, edited: bool) -> None:
     source = subprocess.run(["git", "archive", REAL_COMMITS[edited], "src"], cwd=Path(__file__).parent.parent, capture_output=True, check=True)
     shutil.rmtree(repo / "src", ignore_errors=True)
     # Every viewer lists this file first, so that all wait for the same line.
-    put(repo / f"src/aa/{FIRST_FILE}.rs", 'const firstEdit: bool = guard("depot", 2, true);\n' if edited else "\n")
+    put(repo / f"app/{FIRST_FILE}.rs", 'const firstEdit: bool = guard("depot", 2, true);\n' if edited else "\n")
     subprocess.run(["tar", "-x", "--touch"], cwd=repo, input=source.stdout, check=True)
 
 

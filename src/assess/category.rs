@@ -1,5 +1,7 @@
 //! What a file is for, by its name. It orders and folds files, and never changes their coverage.
 
+use std::sync::LazyLock;
+
 use super::generated::{has_generated_name, is_lock_file};
 use crate::model::{RepoPath, words};
 
@@ -16,7 +18,8 @@ const BINARY_ENDINGS: &str = "7z a avif bin bmp bz2 class db dll dylib eot exe g
 /// Enough to list a file last. Only its content says whether it is binary.
 pub(super) fn has_binary_name(path: &RepoPath) -> bool {
     let ending = path.as_path().extension().unwrap_or_default();
-    BINARY_ENDINGS.split_whitespace().any(|known| ending.eq_ignore_ascii_case(known))
+    static KNOWN: LazyLock<Vec<&str>> = LazyLock::new(|| BINARY_ENDINGS.split_whitespace().collect());
+    KNOWN.iter().any(|known| ending.eq_ignore_ascii_case(known))
 }
 
 impl FileCategory {

@@ -1,7 +1,7 @@
 //! Which files count as generated, and so start folded. The change under review has no say in that.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
@@ -27,7 +27,8 @@ const ENDINGS: &[&str] = &[
 const FOLDERS: &[&str] = &["generated", "__generated__", "node_modules", "vendor", "dist"];
 
 pub(super) fn is_lock_file(path: &RepoPath) -> bool {
-    LOCK_FILES.split(' ').any(|name| name.as_bytes().eq_ignore_ascii_case(path.base_name()))
+    static KNOWN: LazyLock<Vec<&str>> = LazyLock::new(|| LOCK_FILES.split(' ').collect());
+    KNOWN.iter().any(|name| name.as_bytes().eq_ignore_ascii_case(path.base_name()))
 }
 
 pub(super) fn has_generated_name(path: &RepoPath) -> bool {

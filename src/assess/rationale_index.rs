@@ -1,6 +1,6 @@
 //! Rationales by file, each with the trees of the checkpoint at which it was recorded.
 
-use std::collections::HashMap;
+use foldhash::{HashMap, HashMapExt};
 
 use super::between_turns::BetweenTurns;
 use super::carried::Carried;

@@ -1,9 +1,10 @@
 //! Which changed files a rationale's `file_path` means.
 
 use std::cell::OnceCell;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::path::Path;
 
+use foldhash::HashMap;
 use unicode_normalization::UnicodeNormalization;
 
 use super::input::{CheckpointTrees, WorktreeRoot};
@@ -169,7 +170,7 @@ impl<'a> PathResolver<'a> {
     fn guess(&self, readings: &[String]) -> Option<ResolvedPath> {
         let base_name = |path: &str| path.rsplit('/').next().unwrap_or_default().to_owned();
         let by_base_name = self.by_base_name.get_or_init(|| {
-            let mut index = Spellings::new();
+            let mut index = Spellings::default();
             for (name, &path) in &self.changed {
                 let name = folded(name);
                 index.entry(base_name(&name)).or_default().push((name, path));

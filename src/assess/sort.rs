@@ -1,9 +1,10 @@
 //! Puts a comparison's files in reading order: by reason, and source first.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::category::{FileCategory, has_binary_name};
+use foldhash::{HashMap, HashMapExt};
+
+use super::category::has_binary_name;
 use super::comparison::Comparison;
 use super::reading_order::{FileGroup, ReadingOrder};
 use crate::model::reasons_of;
@@ -36,7 +37,7 @@ impl Comparison {
                 (Vec::from_iter(about.into_iter().map(|rationale| reason_of[rationale])), file, change)
             }));
         files.sort_by_cached_key(|(reasons, file, _)| {
-            (reasons.is_empty(), has_binary_name(&file.path), FileCategory::of(&file.path))
+            (reasons.is_empty(), has_binary_name(&file.path), file.category)
         });
         let mut ranks = HashMap::new();
         for (reasons, ..) in &files {

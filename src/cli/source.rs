@@ -72,7 +72,7 @@ impl SourceFlags {
 /// The git working tree around the current folder.
 pub fn worktree_here() -> Result<Worktree> {
     let folder = Path::new(".").canonicalize().context(|| "cannot open the current folder")?;
-    Worktree::discover(&folder)?.ok_or_else(|| {
+    Worktree::discover_quickly(&folder)?.ok_or_else(|| {
         Error::invalid(format!("{} is not in a git repository", folder.display()))
             .hint("Run it in one. A plain folder has diffs only on tickets, after `ovr init`: use --ticket-id or `ovr review`.")
     })

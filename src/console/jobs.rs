@@ -277,6 +277,14 @@ impl<M> Job<M> {
         *lock(&self.task.label) = label;
     }
 
+    /// For a read that nobody waits for: colours and all other work get the processor first.
+    pub fn lower_priority(&self) {
+        // Elsewhere a priority is the whole process's.
+        if cfg!(target_os = "linux") {
+            _ = rustix::process::nice(10);
+        }
+    }
+
     /// Waits for the writes queued so far, so that this read sees them.
     pub fn after_writes(&self) {
         self.runner.flush();

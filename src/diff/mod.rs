@@ -4,6 +4,7 @@ mod lines;
 mod map;
 mod merge;
 pub mod moved;
+mod numbered_lines;
 mod recent;
 
 use std::ops::Range;
@@ -11,6 +12,7 @@ use std::ops::Range;
 pub use lines::{Excerpt, Lines};
 pub use map::LineMap;
 pub use merge::{Edit, Winner, apply, merge};
+use numbered_lines::NumberedLines;
 use sha2::{Digest, Sha256};
 
 use crate::error::{Error, Result};
@@ -60,19 +62,24 @@ pub fn runs(old: &[u8], new: &[u8]) -> Result<Vec<Run>> {
     if old.is_empty() || new.is_empty() {
         return Ok(vec![Run { old: 0..old_length, new: 0..new_length }]);
     }
-    let compute = || by_libgit2(old, new, old_length + new_length);
+    let compute = || {
+        let lines = NumberedLines::new([old, new], [old_length, new_length]);
+        let runs = by_libgit2(&lines.short_texts[0], &lines.short_texts[1])?;
+        // When libgit2 runs out of memory it may still succeed, with some hunks or none.
+        if lines.differ_only_in(&runs) { Ok(runs) } else { Err(no_room(old_length + new_length)) }
+    };
     if old_length + new_length < LONG {
         return compute();
     }
     recent::or_compute(content_key(&[old, new]), compute)
 }
 
-fn by_libgit2(old: &[u8], new: &[u8], lines: usize) -> Result<Vec<Run>> {
+fn by_libgit2(old: &[u8], new: &[u8]) -> Result<Vec<Run>> {
     let mut options = git2::DiffOptions::new();
     // Without the indent heuristic, libgit2 places hunks differently from git.
     options.context_lines(0).interhunk_lines(0).indent_heuristic(true).force_text(true);
     let patch = git2::Patch::from_buffers(old, None, new, None, Some(&mut options))?;
-    let runs = (0..patch.num_hunks())
+    (0..patch.num_hunks())
         .map(|index| {
             let (hunk, _) = patch.hunk(index)?;
             Ok(Run {
@@ -80,9 +87,7 @@ fn by_libgit2(old: &[u8], new: &[u8], lines: usize) -> Result<Vec<Run>> {
                 new: numbered(hunk.new_start(), hunk.new_lines()),
             })
         })
-        .collect::<Result<Vec<Run>>>()?;
-    // When libgit2 runs out of memory it may still succeed, with some hunks or none.
-    if accounts_for(&runs, old, new) { Ok(runs) } else { Err(no_room(lines)) }
+        .collect()
 }
 
 /// Unlike `Lines`, this allocates nothing, so it can run before `ensure_room`.
@@ -92,7 +97,7 @@ fn count_lines(text: &[u8]) -> usize {
 
 /// libgit2 may also crash when it runs out, so the room for a long file is asked for first.
 fn ensure_room(lines: usize) -> Result<()> {
-    const BYTES_PER_LINE: usize = 200;
+    const BYTES_PER_LINE: usize = 250;
     let mut room = Vec::<u8>::new();
     let has_room = lines < LONG || room.try_reserve_exact(lines.saturating_mul(BYTES_PER_LINE)).is_ok();
     std::hint::black_box(room);
@@ -102,18 +107,6 @@ fn ensure_room(lines: usize) -> Result<()> {
 fn no_room(lines: usize) -> Error {
     Error::failed(format!("there is not enough memory to compare {lines} lines"))
         .hint("Raise the memory limit, or keep the file out of the working tree.")
-}
-
-/// Whether all that lies outside the runs is the same on both sides.
-fn accounts_for(runs: &[Run], old: &[u8], new: &[u8]) -> bool {
-    let (old, new) = (Lines::new(old), Lines::new(new));
-    let starts = runs.iter().map(|run| (run.old.end, run.new.end));
-    let ends = runs.iter().map(|run| (run.old.start, run.new.start)).chain([(old.len(), new.len())]);
-    [(0, 0)]
-        .into_iter()
-        .chain(starts)
-        .zip(ends)
-        .all(|(from, to)| old.slice(from.0..to.0) == new.slice(from.1..to.1))
 }
 
 /// Runs with their context, joined where that touches: the hunks of a plain `git diff`.
@@ -177,7 +170,31 @@ mod tests {
     fn runs_that_leave_a_difference_out_are_caught() {
         let (old, new) = (b"1\n2\n3\n4", b"0\n1\n2\n3\n4\n");
         let whole = runs(old, new).unwrap();
-        assert_eq!([0, 1, 2].map(|count| accounts_for(&whole[..count], old, new)), [false, false, true]);
+        let lines = NumberedLines::new([old, new], [4, 5]);
+        assert_eq!([0, 1, 2].map(|count| lines.differ_only_in(&whole[..count])), [false, false, true]);
+    }
+
+    #[test]
+    fn numbering_the_lines_changes_no_run() {
+        let mut random = fastrand::Rng::with_seed(9);
+        for _ in 0..3000 {
+            let (kinds, length) = (random.usize(1..200), random.usize(1..120));
+            let mut line = || {
+                let indent = random.choice(["", "", "  ", "    ", "\t", " \t", "\x0B", "\x0C "]).unwrap();
+                let words =
+                    if random.u8(..4) == 0 { String::new() } else { format!("é{}", random.usize(..kinds)) };
+                format!("{indent}{words}{}", random.choice(["\n", "\n", "\n", "\r\n", ""]).unwrap())
+            };
+            let old = Vec::from_iter((0..length).map(|_| line()));
+            let (mut new, extra) = (old.clone(), [line(), line()]);
+            for extra in extra {
+                let (from, at) = (random.usize(..length), random.usize(..new.len()));
+                let copied = old[from..].iter().take(random.usize(..9)).cloned();
+                new.splice(at..new.len().min(at + random.usize(..3)), copied.chain([extra]));
+            }
+            let (old, new) = (old.concat().into_bytes(), new.concat().into_bytes());
+            assert_eq!(runs(&old, &new).unwrap(), by_libgit2(&old, &new).unwrap());
+        }
     }
 
     #[test]

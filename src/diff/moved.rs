@@ -1,8 +1,10 @@
 //! Finds blocks that were removed in one place and added in another.
 
-use std::collections::HashMap;
-use std::hash::{BuildHasher, RandomState};
+use std::hash::BuildHasher;
 use std::ops::Range;
+
+use foldhash::HashMap;
+use foldhash::quality::RandomState;
 
 /// A block with fewer lines or letters than this would match by accident.
 const FEWEST_LINES: usize = 3;
@@ -31,11 +33,11 @@ pub struct Move {
 
 /// Each removed line is matched once at most, so a copy is not a move.
 pub fn find<'a>(removed: &[Block<'a>], added: impl Iterator<Item = Block<'a>>) -> Vec<Move> {
-    let hasher = RandomState::new();
+    let hasher = RandomState::default();
     let fingerprint = |lines: &[&[u8]]| {
         lines.iter().fold(0u64, |sum, line| hasher.hash_one((sum, line.trim_ascii_start())))
     };
-    let mut starts: HashMap<u64, Vec<(usize, usize)>> = HashMap::new();
+    let mut starts: HashMap<u64, Vec<(usize, usize)>> = HashMap::default();
     for (block, Block { lines, .. }) in removed.iter().enumerate().rev() {
         for (line, window) in lines.windows(FEWEST_LINES).enumerate().rev() {
             starts.entry(fingerprint(window)).or_default().push((block, line));

@@ -63,9 +63,10 @@ impl Worktree {
         let as_before = |args: &[&str]| self.git(&[]).args(settings::as_before(earlier.before)).args(args);
         let tracked_only = if self.lists_untracked() { &[] } else { status::TRACKED_ONLY };
         let status = as_before(status::COMMAND).args(tracked_only).start()?;
-        let index = index::list(self, "-v")?.start()?;
         let attributes = self.git(filters::CHECK).start()?;
-        let settings = as_before(settings::COMMAND).start()?.answer(&[], No::UnknownOrNoMatch);
+        let settings = as_before(settings::COMMAND).start()?;
+        let index = index::list(self, "-v")?.start()?;
+        let settings = settings.answer(&[], No::UnknownOrNoMatch);
         let index = index.succeed(&[]).map(|listed| Index(listed.stdout));
         let listed = status.succeed(&[])?;
         let (status, index) = (Status::parse(&listed.stdout)?, index?);

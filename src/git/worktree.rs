@@ -63,8 +63,14 @@ impl Worktree {
 
     /// As `discover`, without starting git where libgit2 can open the repository. That takes as long as a short blame.
     pub fn discover_quickly(folder: &Path) -> Result<Option<Self>> {
+        let ceilings = std::env::var_os("GIT_CEILING_DIRECTORIES").unwrap_or_default();
         let opened = || {
-            let repository = git2::Repository::discover(folder).ok()?;
+            let repository = git2::Repository::open_ext(
+                folder,
+                git2::RepositoryOpenFlags::empty(),
+                std::env::split_paths(&ceilings),
+            )
+            .ok()?;
             let [root, identity, git_dir] =
                 [repository.workdir()?, repository.commondir(), repository.path()]
                     .map(|it| it.canonicalize().ok());

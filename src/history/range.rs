@@ -12,6 +12,7 @@ use crate::assess::{CheckpointTrees, Comparison, Input, Place};
 use crate::error::{Error, Result};
 use crate::git::{Objects, Oid, ScanContext, Worktree};
 use crate::model::{Rationales, RecordedRationale, RepoPath, read_rationale_file};
+use crate::parallel;
 
 #[derive(Clone)]
 pub struct Range {
@@ -25,11 +26,23 @@ pub struct Range {
 
 impl Range {
     pub fn compare(&self) -> Result<LoadedComparison> {
-        let Self { worktree, args, rationale_files, .. } = self;
+        let folder = || self.within(Path::new(".")).unwrap_or_default().to_string();
+        let (rationales, sides) =
+            parallel::both(|| read_all(&self.rationale_files, &folder()), || self.sides());
+        let (rationales, (place, checked_out)) = (rationales?, sides?);
+        let mut input = self.input(place, checked_out, rationales)?;
+        // A manifest lists the whole change, so it cannot be held against a part.
+        if self.args.pathspecs.is_empty() {
+            input.manifests.extend(changed_manifest(&input.place)?);
+        }
+        Ok(Comparison::new(input)?.into())
+    }
+
+    /// The two trees with the commits between them, and `HEAD` if the new side is not a commit.
+    fn sides(&self) -> Result<(Place, Option<Oid>)> {
+        let Self { worktree, args, .. } = self;
         let ends = args.ends(worktree)?;
         let objects = Arc::new(Objects::open(Some(worktree), None));
-        let rationales =
-            read_all(rationale_files, &self.within(Path::new(".")).unwrap_or_default().to_string())?;
         let mut place = Place { objects: objects.clone(), ..Place::default() };
         let (base, head, checked_out) = match ends {
             Ends::Committed(base, head) => {
@@ -49,12 +62,7 @@ impl Range {
         if let Some(tip) = head.or(checked_out).filter(|&tip| self.with_commits && Some(tip) != base) {
             add_commits(worktree, &mut place, base, tip)?;
         }
-        let mut input = self.input(place, checked_out, rationales)?;
-        // A manifest lists the whole change, so it cannot be held against a part.
-        if args.pathspecs.is_empty() {
-            input.manifests.extend(changed_manifest(&input.place)?);
-        }
-        Ok(Comparison::new(input)?.into())
+        Ok((place, checked_out))
     }
 
     /// One commit of the range alone, against its first parent.

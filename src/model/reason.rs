@@ -1,6 +1,6 @@
 //! Rationales that say the same, as one reason.
 
-use std::collections::HashMap;
+use foldhash::{HashMap, HashMapExt};
 
 use super::RecordedRationale;
 

@@ -8,7 +8,7 @@ pub struct SameWords(String);
 
 impl SameWords {
     pub fn of(text: &str) -> Self {
-        Self(letters(text).collect())
+        Self(letters(text))
     }
 
     /// Its letters and digits, in lower case.
@@ -25,12 +25,16 @@ impl Rationale {
 
     /// Equal for two rationales that say the same, wherever they point.
     pub fn same_words(&self) -> SameWords {
-        SameWords(self.texts().into_iter().flat_map(letters).collect())
+        SameWords::of(&self.texts().concat())
     }
 }
 
-fn letters(text: &str) -> impl Iterator<Item = char> {
-    text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase)
+fn letters(text: &str) -> String {
+    let mut letters = String::with_capacity(text.len());
+    for c in text.chars().filter(|c| c.is_alphanumeric()) {
+        if c.is_ascii() { letters.push(c.to_ascii_lowercase()) } else { letters.extend(c.to_lowercase()) }
+    }
+    letters
 }
 
 /// A text that can be asked whether it names something.

@@ -109,8 +109,10 @@ impl ComparisonState {
             Message::Watching if self.comparison.is_live() && self.findings.is_some() => {
                 let (compare, shown, began) =
                     (Arc::clone(&self.compare), Arc::clone(&self.comparison), self.began);
-                self.jobs
-                    .read("catch up", "", move |_| Ok(loader::check_missed_changes(&compare, &shown, began)));
+                self.jobs.read("catch up", "", move |job| {
+                    job.lower_priority();
+                    Ok(loader::check_missed_changes(&compare, &shown, began))
+                });
                 Arrived::None
             }
             Message::Watching | Message::TreeChanged => {

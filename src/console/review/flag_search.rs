@@ -35,7 +35,9 @@ impl FlagSearch {
             (self.asked, self.is_current) = (Some(Arc::clone(&assessment.comparison)), false);
             let settings = Arc::clone(&cx.reviewer.flag_settings);
             self.jobs.refresh("flags", move |job| {
-                let flags = assessment.flags(&settings, super::loader::threads(), &|| !job.is_stale());
+                // One core is left for drawing and colouring.
+                let threads = crate::parallel::cores().saturating_sub(1).max(1);
+                let flags = assessment.flags(&settings, threads, &|| !job.is_stale());
                 Ok((Arc::clone(&assessment.comparison), flags))
             });
         }

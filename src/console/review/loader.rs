@@ -15,7 +15,7 @@ use crate::diff::{Excerpt, Run};
 use crate::error::{Error, Result};
 use crate::history::LoadedComparison;
 use crate::model::Side;
-use crate::text;
+use crate::{parallel, text};
 
 /// The files that fill a first screen go out one by one. The rest go in batches, each of which costs a frame.
 const EAGER_FILES: usize = 3;
@@ -60,7 +60,7 @@ pub fn stream(compare: &Compare, job: &Job<Message>) -> Message {
     };
     job.send(Message::Outlined(Arc::clone(&comparison)));
     let unsent = Mutex::new(Unsent { files: Vec::new(), sent: Instant::now() });
-    let assessed = comparison.assess_with(threads(), &|index, review| {
+    let assessed = comparison.assess_with(parallel::cores(), &|index, review| {
         let file = File::new(Arc::clone(review), &comparison);
         let mut unsent = unsent.lock().unwrap_or_else(PoisonError::into_inner);
         unsent.files.push((index, file));
@@ -93,7 +93,7 @@ pub fn replacement(compare: &Compare, known: &[File], job: &Job<Message>) -> Mes
     let load = || -> Result<Replacement> {
         let comparison = Arc::new(compare()?);
         let known: HashMap<_, _> = known.iter().map(|file| (&file.review.path, &file.review)).collect();
-        let assessment = comparison.assess_with(threads(), &|_, review| {
+        let assessment = comparison.assess_with(parallel::cores(), &|_, review| {
             if let Some(&same) = known.get(&review.path).filter(|&&known| known == review) {
                 *review = Arc::clone(same);
             }
@@ -142,11 +142,6 @@ pub fn recheck(comparison: &LoadedComparison, earlier: &Findings) -> Message {
         let (gaps, moved) = (assessment.gaps(), Arc::clone(&earlier.moved));
         Message::Found(Arc::new(Findings { assessment, gaps, moved, gates: gates(comparison) }))
     })
-}
-
-/// One core is left for drawing and colouring.
-pub fn threads() -> usize {
-    crate::parallel::cores().saturating_sub(1).max(1)
 }
 
 fn findings(assessment: Assessment, comparison: &Comparison) -> Arc<Findings> {

@@ -48,6 +48,7 @@ impl Outlines {
         self.asked = files.iter().map(|(_, file)| file.version).collect();
         let comparison = Arc::clone(&changes.comparison);
         self.jobs.read("outlines", "", move |job| {
+            job.lower_priority();
             _ = files.iter().all(|(index, file)| {
                 job.send(Some((file.version, FileOutline::read(file, &comparison, *index))))
             });

@@ -35,7 +35,10 @@ pub fn tokens(layout: &Layout, index: usize, side: Side, line: usize, inputs: In
             snippet(Urgency::Later, Box::new(read))
         })
     };
-    let from_top = first > 0 && line < DEEPEST_FULL_PARSE && text.file.review.notebook.is_none();
+    // That parse would take a core from the count of gaps.
+    let is_counted = inputs.content.shown().findings.is_some();
+    let from_top =
+        is_counted && first > 0 && line < DEEPEST_FULL_PARSE && text.file.review.notebook.is_none();
     from_top.then(exact).flatten().or_else(|| {
         highlighter.line(key((text.file.version, side, &near)), line - first, || {
             let lines = near.clone().map(|line| text.to_colour(side, line)).collect::<Vec<_>>().concat();
