@@ -1,6 +1,5 @@
 //! The commands that open the console: `ovr`, `ovr review` and `ovr diff`.
 
-use std::io::Read;
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
@@ -50,15 +49,11 @@ pub fn diff(args: DiffArgs) -> Result<()> {
     console::run(reviewer, &config, &folders, Start::Diff(start))
 }
 
-/// Guesses the first file to be shown from the top of a rationale file. Skips pipes, which read only once.
+/// Guesses the first file to be shown, so that its grammar can be compiled meanwhile. Skips pipes, which read only
+/// once, and the rationales of a large change, which needs every core to be listed.
 fn first_named_in(file: &Path) -> Option<String> {
-    let mut top = Vec::new();
-    std::fs::File::open(Some(file).filter(|file| file.is_file())?)
-        .ok()?
-        .take(4096)
-        .read_to_end(&mut top)
-        .ok()?;
-    Some(String::from_utf8_lossy(&top).split_once("\"file_path\"")?.1.split('"').nth(1)?.to_owned())
+    file.metadata().ok().filter(|found| found.is_file() && found.len() < 100_000)?;
+    Some(std::fs::read_to_string(file).ok()?.split_once("\"file_path\"")?.1.split('"').nth(1)?.to_owned())
 }
 
 /// The first comparison gets under way at once: git then runs while the console starts.

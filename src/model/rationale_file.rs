@@ -94,13 +94,15 @@ pub fn read_rationale_file(path: &Path) -> Result<Vec<Rationale>> {
 struct JsonFile<'a> {
     origin: &'a str,
     text: String,
+    /// Most files are one strict value, which is far quicker to tell than to search for values.
+    is_one_value: bool,
 }
 
 impl<'a> JsonFile<'a> {
     fn new(bytes: &[u8], origin: &'a str) -> Result<Self> {
-        let mut file = Self { origin, text: text::decode(bytes).context(|| origin)? };
-        // Most files are one strict value, which is far quicker to tell.
-        if serde_json::from_str::<&RawValue>(&file.text).is_err() {
+        let text = text::decode(bytes).context(|| origin)?;
+        let mut file = Self { origin, is_one_value: serde_json::from_str::<&RawValue>(&text).is_ok(), text };
+        if !file.is_one_value {
             for stretch in file.stretches() {
                 let strict = without_comments_and_trailing_commas(&file.text[stretch.clone()]);
                 file.text.replace_range(stretch, &strict);
@@ -111,6 +113,9 @@ impl<'a> JsonFile<'a> {
 
     /// The text of each value. After a syntax error it continues only if the file looks like JSON Lines.
     fn values(&self, faults: &mut Vec<String>) -> Vec<&str> {
+        if self.is_one_value {
+            return vec![self.text.trim()];
+        }
         let mut values = Vec::new();
         for mut rest in self.stretches().into_iter().map(|stretch| &self.text[stretch]) {
             while !rest.trim().is_empty() {
