@@ -288,7 +288,7 @@ mod tests {
             let pieces = ["/", "\\", "..", ".", "a", "é", ":", "1", "`", "file://", " ", "\0"];
             let written: String =
                 (0..random.usize(..8)).map(|_| pieces[random.usize(..pieces.len())]).collect();
-            let aliases = HashMap::from([(tidy(&written), tidy(&written))]);
+            let aliases = [(tidy(&written), tidy(&written))].into();
             let root = WorktreeRoot { folder: Some("/no/such/root".into()), aliases };
             for path in readings_of(&tidy(&written), "web", &root) {
                 assert!(!path.starts_with('/') && !path.split('/').any(|part| part == ".."), "{written:?}");

@@ -155,7 +155,14 @@ pub(super) fn failure(output: &Output) -> Error {
     let said = String::from_utf8_lossy(&output.stderr);
     let fatal = said.lines().find_map(|line| line.strip_prefix("fatal: "));
     let cause = fatal.or(said.lines().next()).map_or_else(|| output.status.to_string(), str::to_owned);
-    Error::failed(format!("git failed: {cause}")).hint("Run `git status` there to see what is wrong.")
+    let hint = trust_hint(&said).unwrap_or_else(|| "Run `git status` there to see what is wrong.".into());
+    Error::failed(format!("git failed: {cause}")).hint(hint)
+}
+
+/// What to do, if git `said` that the repository is another user's.
+pub(super) fn trust_hint(said: &str) -> Option<String> {
+    let command = said.lines().find(|line| line.contains("--add safe.directory"))?;
+    Some(format!("If you trust it, run: {}", command.trim()))
 }
 
 /// For output that is not what was asked for. Skipping it could hide a change.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use git2::{ObjectFormat, Oid};
 
-use super::run::{Git, No, failure};
+use super::run::{Git, No, failure, trust_hint};
 use super::vault::digest;
 use super::{Vault, Version, disk, oid};
 use crate::error::{Context, Error, Result};
@@ -61,7 +61,7 @@ impl Worktree {
         }
     }
 
-    /// As `discover`, without starting git where libgit2 can open the repository. That takes as long as a short blame.
+    /// As `discover`, without starting git where libgit2 can open the repository. Starting it takes a few milliseconds.
     pub fn discover_quickly(folder: &Path) -> Result<Option<Self>> {
         let ceilings = std::env::var_os("GIT_CEILING_DIRECTORIES").unwrap_or_default();
         let opened = || {
@@ -107,10 +107,10 @@ impl Worktree {
         let output = running.finish(&[])?;
         if !output.status.success() {
             let said = String::from_utf8_lossy(&output.stderr);
-            return match said.lines().find(|line| line.contains("--add safe.directory")) {
-                Some(command) => Ok(Found::Refused(
+            return match trust_hint(&said) {
+                Some(hint) => Ok(Found::Refused(
                     Error::failed(format!("the repository at {} belongs to another user", folder.display()))
-                        .hint(format!("If you trust it, run: {}", command.trim())),
+                        .hint(hint),
                 )),
                 None if said.contains("not a git repository") || !folder.is_dir() => Ok(Found::OutsideGit),
                 // The folder was gone when git started, though it is back now.
