@@ -139,11 +139,13 @@ class Screen:
         """The most resident memory that the family has at once in the next seconds. A shared page counts once."""
         peak, end = 0, self.now() + 1000 * seconds
         while self.now() < end:
-            total = 0
+            # Until a child starts its own program, it shows its parent's command and its parent's memory.
+            by_command: dict[bytes, int] = {}
             for process in self._family():
                 with contextlib.suppress(OSError):
-                    total += sum(map(int, re.findall(r"^Pss:\s*(\d+)", (process / "smaps_rollup").read_text(), re.MULTILINE)))
-            peak = max(peak, total)
+                    command, sizes = (process / "cmdline").read_bytes(), (process / "smaps_rollup").read_text()
+                    by_command.setdefault(command, sum(map(int, re.findall(r"^Pss:\s*(\d+)", sizes, re.MULTILINE))))
+            peak = max(peak, sum(by_command.values()))
         return peak / 1024
 
     def cpu_seconds(self) -> float:

@@ -28,6 +28,7 @@ LIMITS: dict[str, tuple[float | None, float | None]] = {
 }
 # Long enough for either program to load all of the workload "huge".
 MEMORY_SECONDS = 4
+START_SECONDS = 1.2
 
 
 def is_usable(screen: Screen) -> bool:
@@ -45,6 +46,8 @@ def look(screen: Screen, keys: bool, counts_gaps: bool = True) -> Figures:
             awaited["usable"] = lambda: is_usable(screen)
             awaited["gaps"] = lambda: re.search(r"(no|\d) gaps?\b", screen.text()) is not None
         figures: Figures = {}
+        # Output is stamped as it comes. To draw it any sooner would take a core from the program.
+        time.sleep(START_SECONDS)
         while awaited:
             arrived = screen.until(lambda: any(holds() for holds in awaited.values()))
             for name in [name for name, holds in awaited.items() if holds()]:
