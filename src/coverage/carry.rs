@@ -25,7 +25,6 @@ impl FileEvidence {
         checkpoint: &FileAtCheckpoint<'_>,
     ) -> Result<()> {
         let since = LaterEdits::new(reviewed, checkpoint)?;
-        self.has_other_tickets |= checkpoint.foreign;
         let carried = checkpoint.carried.filter(|carried| carried.fits(checkpoint.base, checkpoint.text));
         let mut claimed = match carried {
             Some(carried) => self.take_over(carried, &checkpoint.claims, &since),
@@ -43,7 +42,7 @@ impl FileEvidence {
                 let old = old.filter_map(|line| since.base_to_old.follow(line).ok());
                 let new = new.filter_map(|line| since.later.follow(line).ok());
                 // What another ticket explained first stays that one's, unless the claim would then be empty.
-                let yields = self.has_other_tickets && self.is_any_free(old.clone(), new.clone());
+                let yields = self.is_any_free(old.clone(), new.clone());
                 self.note(old, new, |evidence| {
                     if !(yields && evidence.other_ticket) {
                         evidence.explain(checkpoint, rationales);

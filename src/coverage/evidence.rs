@@ -52,7 +52,6 @@ pub(super) struct FileEvidence {
     pub old: BTreeMap<usize, LineEvidence>,
     pub new: BTreeMap<usize, LineEvidence>,
     pub cards: Vec<Card>,
-    pub has_other_tickets: bool,
     /// The rationales that cover the whole file: a line that they do not explain was changed later.
     pub whole_file: Vec<usize>,
     pub drifts: Vec<Drift>,

@@ -99,6 +99,17 @@ impl Db<'_> {
         self.rows(&sql, [Json(vaults)], |row| Ok((row.get(0)?, row.get(1)?)))
     }
 
+    /// The `most` newest that have this name in one of `vaults`, newest first.
+    pub fn approved_files_named(
+        &self,
+        vaults: &[String],
+        name: &RepoPath,
+        most: usize,
+    ) -> Result<Vec<ApprovedFile>> {
+        let rows = self.approved_lines(vaults, &[key_of_path(name)])?;
+        rows.iter().rev().take(most).filter_map(|row| self.approved_file(row.file_id).transpose()).collect()
+    }
+
     pub fn approvals_to_record_of(&self, review: &TicketId) -> Result<Vec<VerdictId>> {
         let sql = format!(
             "SELECT v.id FROM verdicts v JOIN approvals_to_record ON verdict_id = v.id

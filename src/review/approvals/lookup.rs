@@ -112,12 +112,9 @@ impl<'a> Project<'a> {
         Ok(made)
     }
 
-    /// The approved files that have one of `names`, newest first.
+    /// The approved files that have this name, newest first.
     pub fn files_named(&self, name: &RepoPath, most: usize) -> Result<Vec<ApprovedFile>> {
-        self.reviewer.read_store(|db| {
-            let rows = db.approved_lines(&self.vaults, &[key_of_path(name)])?;
-            rows.iter().rev().take(most).filter_map(|row| db.approved_file(row.file_id).transpose()).collect()
-        })
+        self.reviewer.read_store(|db| db.approved_files_named(&self.vaults, name, most))
     }
 
     /// The approved files that may have a part in `edit`, oldest first.

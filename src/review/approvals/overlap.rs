@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::history::Scope;
 use crate::model::{RepoPath, Status, Ticket, TicketId};
 use crate::review::Reviewer;
-use crate::store::{ApprovedFile, key_of_path};
+use crate::store::ApprovedFile;
 
 /// How many of a file's newest approvals, and of a project's newest deliveries in review, are looked at.
 const MOST: usize = 50;
@@ -72,15 +72,8 @@ impl Overlaps {
             }
         }
         for file in own.iter().take_while(|_| go_on()) {
-            let theirs: Vec<ApprovedFile> = reviewer.read_store(|db| {
-                let rows =
-                    db.approved_lines(std::slice::from_ref(&file.project), &[key_of_path(&file.path)])?;
-                rows.iter()
-                    .rev()
-                    .take(MOST)
-                    .filter_map(|row| db.approved_file(row.file_id).transpose())
-                    .collect()
-            })?;
+            let project = std::slice::from_ref(&file.project);
+            let theirs = reviewer.read_store(|db| db.approved_files_named(project, &file.path, MOST))?;
             for other in theirs.chunks(1) {
                 let Some(place) = first_overlap(std::slice::from_ref(file), other)? else { continue };
                 let approval = reviewer.store.read(|db| db.approval(&other[0].verdict_id))?;
