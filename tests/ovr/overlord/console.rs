@@ -95,7 +95,8 @@ fn a_verdict_on_an_outdated_delivery_is_refused() {
     fake.with(|state| {
         state.world.insert("deliveries", json!({"missionId": mission.id, "summary": "Again."}));
     });
-    console.keys("y").wait("newer delivery").quit();
+    // A poll may bring the news before the refusal does, and a refusal that was never shown is an exit code of 1.
+    console.keys("y").wait("newer delivery").keys("\x03").exit();
     assert_eq!((&mission.row()["statusType"], mission.notes().len()), (&json!("review"), 0));
 }
 
