@@ -215,6 +215,8 @@ impl Worktree {
 
     /// The id of `revision`, which must name a commit or a tree.
     pub fn resolve(&self, revision: &str) -> Result<Oid> {
+        // If libgit2 found the repository, this is the first use of git.
+        Version::installed()?;
         self.find(revision)?.ok_or_else(|| {
             Error::invalid(format!("git knows no commit `{revision}`"))
                 .hint("Give a revision, A..B or A...B, as for `git diff`. A shallow clone may need `git fetch --unshallow`.")

@@ -79,7 +79,10 @@ fn an_older_git_is_refused_by_name() {
     let sandbox = Sandbox::new();
     let path =
         sandbox.path_with_git(r#"if [ "$command" = --version ]; then echo git version 2.33.8; exit; fi"#);
-    for (args, code) in [(&["coverage"][..], 2), (&["protocol", "create", "--objective", "Work"], 1)] {
+    let ranges = [(&["coverage", "HEAD^!"][..], 2), (&["verify", "HEAD^!"], 2)];
+    for (args, code) in
+        [[(&["coverage"][..], 2), (&["protocol", "create", "--objective", "Work"], 1)], ranges].concat()
+    {
         Outcome::of(sandbox.command(binary()).args(args).env("PATH", &path))
             .fails(code, "`git version 2.33.8` is too old")
             .fails(code, "git 2.34 or later");
