@@ -42,6 +42,7 @@ struct Cli {
 }
 
 #[derive(Debug, Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// Plug ovr into your coding agents, and turn it on for this project
     Setup(setup::Args),

@@ -9,8 +9,8 @@ use jiff::{SignedDuration, Timestamp};
 use super::output;
 use crate::config::Folders;
 use crate::error::{Error, Result};
-use crate::model::{EventKind, Ticket};
-use crate::review::Reviewer;
+use crate::model::{EventKind, Status, Ticket};
+use crate::review::{Reviewer, Standing};
 use crate::store::{FinishedTicket, NewEvent, Store, now};
 use crate::{git, text};
 
@@ -38,11 +38,12 @@ pub fn run(args: &Args, folders: &Folders) -> Result<()> {
         let count = text::count(*checkpoints, "checkpoint");
         output::print(&format!("{short_id:<8} {status:<9} {count:>15}  {}", text::safe(title)))?;
     }
+    let reviewer = Reviewer::local(Arc::clone(&store));
+    warn_of_uncommitted_work(&reviewer, &listed)?;
     if !listed.is_empty() && !args.yes && !confirmed()? {
         return Err(Error::refused("nothing was pruned").hint("Answer y, or pass --yes."));
     }
     // `ovr why` and `ovr verify` go on without the checkpoints, from these records.
-    let reviewer = Reviewer::local(Arc::clone(&store));
     for FinishedTicket { ticket_id, .. } in &listed {
         if let Err(error) = reviewer.record_approvals_of(ticket_id) {
             output::note(&format!("warning: what was approved on {ticket_id} cannot be kept: {error}"));
@@ -82,6 +83,20 @@ fn name_holders(store: &Store, held: &[FinishedTicket]) -> Result<()> {
             "{short_id} \"{title}\" is still in {status}, and its review needs the checkpoints of {held} \
              in its worktree. Finish or cancel it to free them."
         ))?;
+    }
+    Ok(())
+}
+
+fn warn_of_uncommitted_work(reviewer: &Reviewer, listed: &[FinishedTicket]) -> Result<()> {
+    for FinishedTicket { ticket_id, .. } in listed {
+        let Ticket { short_id, status, .. } = reviewer.store.read(|db| db.find_ticket(ticket_id))?;
+        // A repository that cannot be read must not keep its checkpoints from being dropped.
+        let standing = (status == Status::Complete).then(|| reviewer.standing(ticket_id).ok()?).flatten();
+        if let Some(standing) = standing.filter(|&standing| standing < Standing::Committed) {
+            output::note(&format!(
+                "warning: {short_id} is approved but {standing}, and `ovr commit {short_id}` needs its checkpoints"
+            ));
+        }
     }
     Ok(())
 }

@@ -33,7 +33,7 @@ pub fn run(args: &Args, flags: SourceFlags) -> Result<()> {
         Piece::Detail(words) | Piece::Warning(words) => hang(&words, 2),
         Piece::Break => String::new(),
     });
-    let place = text::safe(format!("{}:{}  {}", why.path, why.line, why.text.trim()));
+    let place = text::safe(format!("{}:{line}  {}", file.display(), why.text.trim()));
     let is_uncommitted = why.ticket.is_some() && why.commit.is_none();
     let lines = lines.chain(is_uncommitted.then(|| "\nNot committed yet.".into()));
     output::print(&format!("{place}\n\n{}", Vec::from_iter(lines).join("\n")))

@@ -3,28 +3,37 @@
 use git2::{ObjectType, Oid};
 
 use super::run::{No, not_understood};
-use super::{Objects, Worktree, disk, oid};
-use crate::diff::content_key;
+use super::{Objects, Worktree, disk, oid, unless_missing};
+use crate::diff::{LineMap, content_key};
 use crate::error::Result;
 use crate::model::RepoPath;
 
-/// A line as the commit that wrote it has it.
-pub struct Blame {
+/// Following a line through this many commits takes about as long as starting git, which is quicker from there on.
+const MOST_STEPS: usize = 64;
+
+/// A line as one commit has it.
+pub struct CommittedLine {
     pub commit: Oid,
     pub path: RepoPath,
     /// From 0.
     pub line: usize,
-    /// The file's name in the commit's parent, if that has it.
-    pub old_path: Option<RepoPath>,
-    pub second: i64,
 }
 
 impl Worktree {
-    /// Blames a line, from 0, of the file as `commit` has it.
-    pub fn blame(&self, commit: Oid, path: &RepoPath, line: usize) -> Result<Blame> {
+    /// The line as the commit that wrote it has it.
+    pub fn blame(&self, objects: &Objects, mut at: CommittedLine) -> Result<CommittedLine> {
+        // Only git knows where a shallow clone's history ends.
+        let is_shallow = self.common_dir().join("shallow").exists();
+        for _ in 0..if is_shallow { 0 } else { MOST_STEPS } {
+            match unless_missing(objects.in_a_parent(&at))? {
+                Some(Some(earlier)) => at = earlier,
+                Some(None) => return Ok(at),
+                None => break,
+            }
+        }
         let git = self.git(&["blame", "--porcelain", "--no-ignore-revs-file", "--no-textconv"]);
-        let git = git.args([format!("-L{0},{0}", line + 1), commit.to_string(), "--".into()]);
-        let output = git.args([path.as_path()]).bytes()?;
+        let git = git.args([format!("-L{0},{0}", at.line + 1), at.commit.to_string(), "--".into()]);
+        let output = git.args([at.path.as_path()]).bytes()?;
         parse(&output).ok_or_else(|| not_understood(&output, "blame"))
     }
 
@@ -61,6 +70,44 @@ impl Worktree {
 }
 
 impl Objects {
+    /// One step of a blame. As in git, a parent with the same file comes before one that only has the line.
+    fn in_a_parent(&self, at: &CommittedLine) -> Result<Option<CommittedLine>> {
+        let tree = self.tree_of(Some(at.commit))?;
+        let (now, mut differing) = (self.entry(&tree, &at.path)?, Vec::new());
+        for commit in self.commit(at.commit)?.parents {
+            let before = self.tree_of(Some(commit))?;
+            let path = self.other_name([&tree, &before], &at.path)?.unwrap_or_else(|| at.path.clone());
+            let then = self.entry(&before, &path)?;
+            if then == now {
+                return Ok(Some(CommittedLine { commit, path, line: at.line }));
+            }
+            differing.push((commit, path, then));
+        }
+        for (commit, path, then) in differing {
+            let map = LineMap::between(&self.load(then.as_ref())?.bytes, &self.load(now.as_ref())?.bytes)?;
+            if let Ok(line) = map.reversed().follow(at.line) {
+                return Ok(Some(CommittedLine { commit, path, line }));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The commits after `start` up to `tip`, oldest first, if they are few and none is a merge.
+    pub fn short_line_of_commits(&self, start: Oid, tip: Oid) -> Result<Option<Vec<Oid>>> {
+        let mut commits = vec![tip];
+        while let Some(&oldest) = commits.last().filter(|_| commits.len() <= MOST_STEPS) {
+            if oldest == start {
+                return Ok(Some(commits.into_iter().rev().skip(1).collect()));
+            }
+            let Some(&[parent]) = unless_missing(self.commit(oldest))?.as_ref().map(|it| &it.parents[..])
+            else {
+                break;
+            };
+            commits.push(parent);
+        }
+        Ok(None)
+    }
+
     /// Stands for a commit's author, author's time and message, which a rebase or a cherry-pick keeps.
     pub fn commit_key(&self, commit: Oid) -> Result<String> {
         let text = self.read(commit, ObjectType::Commit)?;
@@ -69,20 +116,13 @@ impl Objects {
     }
 }
 
-fn parse(output: &[u8]) -> Option<Blame> {
-    let lines = || output.split(|&byte| byte == b'\n');
-    let field = |name: &str| lines().find_map(|line| line.strip_prefix(name.as_bytes()));
-    let text = |name: &str| field(name).map(String::from_utf8_lossy);
-    let mut header = std::str::from_utf8(lines().next()?).ok()?.split(' ');
-    let commit = oid(header.next()?).ok()?;
-    Some(Blame {
-        commit,
+fn parse(output: &[u8]) -> Option<CommittedLine> {
+    let mut lines = output.split(|&byte| byte == b'\n');
+    let mut header = std::str::from_utf8(lines.next()?).ok()?.split(' ');
+    Some(CommittedLine {
+        commit: oid(header.next()?).ok()?,
         line: header.next()?.parse::<usize>().ok()?.checked_sub(1)?,
-        path: unquote(field("filename ")?),
-        old_path: field("previous ")
-            .and_then(|rest| rest.splitn(2, |&byte| byte == b' ').nth(1))
-            .map(unquote),
-        second: text("author-time ")?.parse().ok()?,
+        path: unquote(lines.find_map(|line| line.strip_prefix(b"filename "))?),
     })
 }
 

@@ -43,7 +43,7 @@ mod version;
 mod watch;
 mod worktree;
 
-pub use blame::Blame;
+pub use blame::CommittedLine;
 pub use commit::Committer;
 pub use file_content::{Conversion, FileContent};
 pub use git2::Oid;

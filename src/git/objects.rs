@@ -1,8 +1,9 @@
 //! Reading objects, from a repository and a vault alike.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+use foldhash::{HashMap, HashSet};
 use git2::{ObjectType, Oid};
 
 use super::database::Database;
@@ -32,6 +33,7 @@ pub struct CommitHeader {
     pub parents: Vec<Oid>,
     /// When it was committed.
     pub second: i64,
+    pub author_second: i64,
 }
 
 /// Turns the error of a missing git object into `None`. Other errors pass through.
@@ -129,10 +131,12 @@ impl Objects {
         let fields = |name: &'static str| {
             text.lines().take_while(|line| !line.is_empty()).filter_map(move |line| line.strip_prefix(name))
         };
-        let second = fields("committer ").find_map(|line| line.rsplit(' ').nth(1)?.parse().ok());
+        let second =
+            |role| fields(role).find_map(|line| line.rsplit(' ').nth(1)?.parse().ok()).unwrap_or_default();
         Ok(CommitHeader {
             parents: fields("parent ").map(oid).collect::<Result<_>>()?,
-            second: second.unwrap_or_default(),
+            second: second("committer "),
+            author_second: second("author "),
         })
     }
 

@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hasher};
 
-use super::{Change, Mode, Objects};
+use super::{Change, Mode, Objects, Tree, unless_missing};
 use crate::error::Result;
+use crate::model::RepoPath;
 
 /// Past this many pairs, as in git, only exact renames are found.
 const MOST_PAIRS: usize = 1_000_000;
@@ -74,6 +75,16 @@ impl Objects {
             added.retain(|&index| changes[index].old.is_none());
         }
         Ok(changes.into_iter().zip(gone).filter(|(_, gone)| !gone).map(|(change, _)| change).collect())
+    }
+
+    /// If only the first tree has `path`: the name under which the second has that file.
+    pub fn other_name(&self, [one, other]: [&Tree; 2], path: &RepoPath) -> Result<Option<RepoPath>> {
+        if self.entry(one, path)?.is_none() || self.entry(other, path)?.is_some() {
+            return Ok(None);
+        }
+        let changes = self.changes(one, other).and_then(|changes| self.pair_renames(changes));
+        let mut changes = unless_missing(changes)?.into_iter().flatten();
+        Ok(changes.find(|change| change.old_path.as_ref() == Some(path)).map(|change| change.path))
     }
 
     fn exact_pairs(

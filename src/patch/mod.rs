@@ -6,10 +6,10 @@ mod alignment;
 mod replay;
 mod version;
 
-use std::collections::HashSet;
 use std::ops::Range;
 
 pub use alignment::Alignment;
+use foldhash::HashSet;
 pub use replay::{Origin, Replay};
 pub use version::{FileVersion, LineHash, hash};
 

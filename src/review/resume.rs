@@ -20,7 +20,7 @@ impl Resume {
     /// If a message is on its way, a prompt starts a turn, and the prompt hook hands over the message itself.
     /// Gemini CLI and OpenCode lose a prompt given here.
     pub fn of(ticket: &Ticket) -> Option<Self> {
-        let Conversation { program, id, folder, .. } = ticket.conversation.as_ref()?;
+        let Conversation { program, id, folder, .. } = ticket.conversation.as_deref()?;
         let (flag, takes_prompt) = match program {
             Program::Claude => ("--resume", true),
             Program::Codex => ("resume", true),

@@ -35,7 +35,8 @@ impl Database {
         let mut connection = Connection::open(file)?;
         connection.busy_timeout(busy_timeout)?;
         // The database may be damaged, so the log is not moved into it until a write has succeeded.
-        connection.set_db_config(KEEP_LOG, log_size(file) > 0)?;
+        // An empty log is kept too, which spares the next reader making it.
+        connection.set_db_config(KEEP_LOG, true)?;
         // On macOS a plain fsync leaves the data in the drive's cache. Other systems ignore this.
         connection.execute_batch("PRAGMA fullfsync = ON")?;
         if disk == Disk::Network {
@@ -46,6 +47,8 @@ impl Database {
         migrate::to_current(&mut connection, file, disk)?;
         // EXTRA is FULL, and also syncs the folder once a rollback journal is deleted.
         connection.execute_batch("PRAGMA foreign_keys = ON; PRAGMA synchronous = EXTRA;")?;
+        // The system has the file cached already, and a short call takes longer to fill new memory than to read again.
+        connection.execute_batch("PRAGMA cache_size = 64")?;
         if journal::is_wal(&connection)? {
             files.push((log_file(file), inode(&log_file(file))));
         }

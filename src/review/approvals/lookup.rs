@@ -54,16 +54,6 @@ impl<'a> Project<'a> {
         Ok(Edit { trees, names, change })
     }
 
-    /// If only the first tree has `path`: the name under which the second has that file.
-    pub fn other_name(&self, [one, other]: [&Tree; 2], path: &RepoPath) -> Result<Option<RepoPath>> {
-        if self.objects.entry(one, path)?.is_none() || self.objects.entry(other, path)?.is_some() {
-            return Ok(None);
-        }
-        let changes = self.objects.changes(one, other).and_then(|changes| self.objects.pair_renames(changes));
-        let mut changes = unless_missing(changes)?.into_iter().flatten();
-        Ok(changes.find(|change| change.old_path.as_ref() == Some(path)).map(|change| change.path))
-    }
-
     /// The trees of a commit's first parent and of itself. A shallow clone may lack the first.
     pub fn trees_of(&self, commit: Oid) -> Result<[Tree; 2]> {
         let parent = self.objects.commit(commit)?.parents.first().copied();
@@ -75,6 +65,11 @@ impl<'a> Project<'a> {
         let start = file.start.as_deref().map(oid).transpose()?;
         if tips.iter().all(|&tip| Some(tip) == start) {
             return Ok(Vec::new());
+        }
+        if let (Some(start), &[tip]) = (start, tips)
+            && let Some(commits) = self.objects.short_line_of_commits(start, tip)?
+        {
+            return Ok(commits);
         }
         let question =
             (tips.to_vec(), start, if paths.len() > MOST_PATHS { Vec::new() } else { paths.to_vec() });
@@ -136,7 +131,7 @@ impl<'a> Project<'a> {
 
     /// Whether the edited file is the approved one under a new name: that one is gone, this one did not stand
     /// beside it, and they share half of their lines, as git asks of a rename.
-    fn was_renamed(&self, file: &ApprovedFile, edit: &Edit<'_>) -> Result<bool> {
+    pub fn was_renamed(&self, file: &ApprovedFile, edit: &Edit<'_>) -> Result<bool> {
         let are_alike = |one: &FileVersion, other: &FileVersion| {
             let known = HashSet::<_>::from_iter(&one.lines);
             let shared = other.lines.iter().filter(|line| known.contains(line)).count();

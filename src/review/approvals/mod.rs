@@ -10,6 +10,7 @@ mod verify;
 mod wanted;
 mod why;
 mod why_answer;
+mod writer;
 
 pub use overlap::{Overlap, Overlaps, Rivals};
 pub use standing::Standing;

@@ -3,10 +3,13 @@
 use super::evidence::Share;
 use super::lookup::Project;
 use crate::error::Result;
-use crate::git::{Objects, Oid, Worktree};
+use crate::git::{Objects, Oid, Worktree, unless_missing};
 use crate::model::{RepoPath, TicketId, words};
 use crate::review::Reviewer;
 use crate::store::{Approval, ApprovedFile};
+
+/// How many commits after the start of the work are searched for a file whose name they do not have.
+const MOST_COMMITS: usize = 50;
 
 words!(
     /// From the first step to the last. "Partly" is more than half.
@@ -27,12 +30,8 @@ impl Reviewer {
         let mut least = None::<Standing>;
         for folder in self.folders_of(&approval) {
             let Some(worktree) = Worktree::at(folder.as_path())? else { continue };
-            let objects = Objects::open(Some(&worktree), None);
-            let project = Project::new(self, &worktree, &objects)?;
-            let own = Vec::from_iter(files.extract_if(.., |file| project.vaults.contains(&file.project)));
-            if !own.is_empty() {
-                least = least.into_iter().chain([project.standing(&own)?]).min();
-            }
+            let here = self.ask_repository(&worktree, &mut files, |project, own| project.standing(own))?;
+            least = least.into_iter().chain(here).min();
             if files.is_empty() {
                 break;
             }
@@ -48,10 +47,21 @@ impl Reviewer {
         head: Option<Oid>,
     ) -> Result<bool> {
         let Some((_, mut files)) = self.approved_files(ticket_id)? else { return Ok(false) };
+        let share = self.ask_repository(worktree, &mut files, |it, own| it.landed(own, head.as_slice()))?;
+        Ok(share.is_some_and(Share::is_whole))
+    }
+
+    /// Takes this repository's files out of `files`, and asks about them if there are any.
+    fn ask_repository<T>(
+        &self,
+        worktree: &Worktree,
+        files: &mut Vec<ApprovedFile>,
+        ask: impl FnOnce(&Project<'_>, &[ApprovedFile]) -> Result<T>,
+    ) -> Result<Option<T>> {
         let objects = Objects::open(Some(worktree), None);
         let project = Project::new(self, worktree, &objects)?;
-        files.retain(|file| project.vaults.contains(&file.project));
-        Ok(!files.is_empty() && project.landed(&files, head.as_slice())?.is_whole())
+        let own = Vec::from_iter(files.extract_if(.., |file| project.vaults.contains(&file.project)));
+        (!own.is_empty()).then(|| ask(&project, &own)).transpose()
     }
 
     fn approved_files(&self, ticket_id: &TicketId) -> Result<Option<(Approval, Vec<ApprovedFile>)>> {
@@ -97,7 +107,7 @@ impl Project<'_> {
             let mut is_renamed = file.old_path.is_none();
             for commit in self.commits_since(file, tips, &paths)? {
                 let Some(trees) = self.trees_if_changed(commit, &names)? else { continue };
-                let renamed = self.other_name([&trees[0], &trees[1]], &file.path)?;
+                let renamed = self.objects.other_name([&trees[0], &trees[1]], &file.path)?;
                 let names = names.iter().cloned().chain(renamed).collect();
                 let shares = self.shares(file, &self.edit(&trees, names)?)?;
                 best.iter_mut().zip(shares).for_each(|(best, here)| best.found = best.found.max(here.found));
@@ -106,9 +116,27 @@ impl Project<'_> {
                     break;
                 }
             }
+            if !file.patch.old.exists() && best.iter().all(|share| share.found == 0) {
+                best = self.landed_under_another_name(file, tips)?.unwrap_or(best);
+            }
             all.extend(best);
             all.extend(file.old_path.as_ref().map(|_| Share { found: is_renamed.into(), all: 1 }));
         }
         Ok(Share::sum(all))
+    }
+
+    /// For a new file that was renamed before its first commit, so that git never knew its approved name.
+    fn landed_under_another_name(&self, file: &ApprovedFile, tips: &[Oid]) -> Result<Option<Vec<Share>>> {
+        for commit in self.commits_since(file, tips, &[])?.into_iter().take(MOST_COMMITS) {
+            let Some(trees) = unless_missing(self.trees_of(commit))? else { continue };
+            let changes = unless_missing(self.objects.changes(&trees[0], &trees[1]))?.into_iter().flatten();
+            for added in changes.filter(|change| change.old.is_none()) {
+                let Some(edit) = unless_missing(self.edit(&trees, vec![added.path]))? else { continue };
+                if self.was_renamed(file, &edit)? {
+                    return self.shares(file, &edit).map(Some);
+                }
+            }
+        }
+        Ok(None)
     }
 }

@@ -1,6 +1,6 @@
 //! Tells from their lines alone which approved files are worth loading for a change.
 
-use std::collections::HashSet;
+use foldhash::HashSet;
 
 use crate::patch::{LineHash, Patch};
 use crate::store::ApprovedLines;

@@ -4,15 +4,16 @@
 use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
+use std::sync::Arc;
 
 use super::evidence::Share;
 use super::lookup::{Edit, Project, names_of};
 use super::why_answer::{Credit, Why};
+use super::writer::{BlamedLine, Writer};
 use crate::assess::Comparison;
-use crate::diff::{LineMap, Lines};
-use crate::error::{Context, Error, Result};
-use crate::git::{Entry, Objects, Oid, ScanContext, Tree, Worktree, oid, unless_missing};
+use crate::error::{Error, Result};
+use crate::git::{Oid, Tree, Worktree, oid};
 use crate::model::{Checkpoint, RepoPath, Side};
 use crate::patch::{Alignment, Origin, Replay};
 use crate::review::Reviewer;
@@ -23,15 +24,10 @@ const TELLING_LINES: usize = 3;
 /// How many of an approval's files are looked at, to tell whether it landed.
 const MOST_FILES: u32 = 24;
 
-/// The change that wrote the line.
-struct Writer<'a> {
+struct Question<'a> {
+    writer: &'a Writer,
+    /// What the writer did to the file.
     edit: Edit<'a>,
-    /// In the new side of `edit`.
-    line: usize,
-    /// `None` if it is not committed.
-    commit: Option<Oid>,
-    /// The commit that it was made on.
-    parent: Option<Oid>,
     /// The tree in which the line was asked about.
     now: &'a Tree,
 }
@@ -39,15 +35,12 @@ struct Writer<'a> {
 impl Reviewer {
     /// `line` counts from 1, in the file as it is on disk.
     pub fn why(&self, file: &Path, line: usize) -> Result<Why> {
-        let (worktree, path) = self.find_file(file)?;
-        let (objects, head) = (Objects::open(Some(&worktree), None), worktree.head()?);
-        let mut tree = objects.tree_of(head)?;
-        let committed = objects.load(objects.entry(&tree, &path)?.as_ref())?;
-        // git may convert the file, and the other files of a ticket tell whose an uncommitted line is.
-        if committed.mode.is_none() || std::fs::read(file).is_ok_and(|bytes| bytes != committed.bytes) {
-            tree = worktree.scan(&objects, &ScanContext::default(), self.store.folder())?.tree;
-        }
-        Project::new(self, &worktree, &objects)?.why(&tree, head.as_slice(), &path, line)
+        let real = file.canonicalize().ok().filter(|real| real.is_file()).ok_or_else(|| {
+            Error::not_found(format!("there is no file {}", file.display()))
+                .hint("Give a file's path from the current folder, as in src/upload.ts:40.")
+        })?;
+        let worktree = self.worktree_around(real.parent().unwrap_or(&real))?;
+        self.credit_line(BlamedLine::on_disk(worktree, &real, line, self.store.folder())?)
     }
 
     /// As `why`, for a line on one side of a review. `checkpoints` are those of its ticket.
@@ -89,17 +82,20 @@ impl Reviewer {
             tree = objects.tree_of(heads.last().copied())?;
             tree.set(within.clone(), entry);
         }
-        Project::new(self, &worktree, objects)?.why(&tree, &heads, within.as_ref().unwrap_or(&path), line)
+        let place = (within.as_ref().unwrap_or(&path), line);
+        let answer =
+            self.credit_line(BlamedLine::in_tree(worktree, Arc::clone(objects), tree, &heads, place)?)?;
+        Ok(Why { path, ..answer })
     }
 
-    fn find_file(&self, file: &Path) -> Result<(Worktree, RepoPath)> {
-        let real = file.canonicalize().ok().filter(|real| real.is_file()).ok_or_else(|| {
-            Error::not_found(format!("there is no file {}", file.display()))
-                .hint("Give a file's path from the current folder, as in src/upload.ts:40.")
-        })?;
-        let worktree = self.worktree_around(real.parent().unwrap_or(&real))?;
-        let path = real.strip_prefix(&worktree.root).map_or_else(|_| PathBuf::new(), Path::to_owned);
-        Ok((worktree, path.as_path().into()))
+    /// Names the ticket behind the line, if there is one.
+    fn credit_line(&self, blamed: BlamedLine) -> Result<Why> {
+        let BlamedLine { worktree, objects, now, mut answer, writer } = blamed;
+        let project = Project::new(self, &worktree, &objects)?;
+        answer.notices = self.record_earlier_approvals(&project.vaults)?;
+        let Some(writer) = writer else { return Ok(answer) };
+        let edit = project.edit(&writer.trees, writer.names.clone())?;
+        answer.credited(project.credits(&Question { writer: &writer, edit, now: &now })?, self)
     }
 
     fn worktree_around(&self, folder: &Path) -> Result<Worktree> {
@@ -117,72 +113,12 @@ impl Reviewer {
 }
 
 impl Project<'_> {
-    /// About `number`, from 1, of the file in `tree`. It is blamed in the first of `heads` that has it.
-    fn why(&self, tree: &Tree, heads: &[Oid], path: &RepoPath, number: usize) -> Result<Why> {
-        let (objects, line) = (self.objects, number.saturating_sub(1));
-        let text = self.text_with_line(objects.entry_in_places(tree, path)?, path, number)?;
-        let mut answer = Why::new(path, number, Lines::new(&text).line(line));
-        answer.notices = self.reviewer.record_earlier_approvals(&self.vaults)?;
-        let mut heads_here = Vec::new();
-        for &head in heads {
-            let find = |committed: Tree| {
-                let name = self.other_name([tree, &committed], path)?.unwrap_or_else(|| path.clone());
-                Ok((objects.entry(&committed, &name)?, name))
-            };
-            let Some((entry, name)) = unless_missing(objects.tree_of(Some(head)).and_then(find))? else {
-                continue;
-            };
-            heads_here.push((head, entry.is_some(), name.clone()));
-            if let Ok(there) = LineMap::between(&text, objects.load(entry.as_ref())?.text())?.follow(line) {
-                let blame =
-                    self.worktree.blame(head, &name, there).context(|| format!("cannot blame {path}"))?;
-                answer.set_commit(&blame, objects.message(blame.commit)?);
-                if self.worktree.is_cut_off_at(blame.commit)? {
-                    return Ok(answer.cut_off());
-                }
-                let (commit, trees) = (Some(blame.commit), self.trees_of(blame.commit)?);
-                let names = blame.old_path.filter(|old| *old != blame.path).into_iter().chain([blame.path]);
-                let parent = objects.commit(blame.commit)?.parents.first().copied();
-                let edit = self.edit(&trees, names.collect())?;
-                let credits = self.credits(&Writer { edit, line: blame.line, commit, parent, now: tree })?;
-                return answer.credited(credits, self.reviewer);
-            }
-        }
-        let parent = heads_here.first().map(|(head, ..)| *head);
-        let old_name = heads_here.first().map(|(.., name)| name).filter(|name| *name != path);
-        let trees = [objects.tree_of(parent)?, tree.clone()];
-        let edit = self.edit(&trees, old_name.into_iter().chain([path]).cloned().collect())?;
-        let credits = self.credits(&Writer { edit, line, commit: None, parent, now: tree })?;
-        let is_tracked = heads_here.iter().any(|(_, has_file, _)| *has_file);
-        answer
-            .uncommitted(is_tracked, !self.worktree.merge_heads()?.is_empty())
-            .credited(credits, self.reviewer)
-    }
-
-    fn text_with_line(&self, entry: Option<Entry>, path: &RepoPath, number: usize) -> Result<Vec<u8>> {
-        let content = self.objects.load(entry.as_ref())?;
-        let length = Lines::new(content.text()).len();
-        let (cause, hint) = match () {
-            () if content.mode.is_none() => {
-                (format!("git does not track {path}"), "It is ignored, or very large.")
-            }
-            () if !content.is_text() => {
-                (format!("{path} is a binary file, and has no lines"), "Try `git log` on it.")
-            }
-            () if !(1..=length).contains(&number) => {
-                (format!("{path} has {}", crate::text::count(length, "line")), "Lines count from 1.")
-            }
-            () => return Ok(content.into_text()),
-        };
-        Err(Error::invalid(cause).hint(hint))
-    }
-
     /// The approvals that have the line, each with how well it fits.
-    fn credits(&self, writer: &Writer<'_>) -> Result<Vec<Credit>> {
-        let Writer { edit, line, .. } = writer;
+    fn credits(&self, question: &Question<'_>) -> Result<Vec<Credit>> {
+        let Question { writer: Writer { line, commit, .. }, edit, .. } = question;
         let (old, new) = (&edit.change.old, &edit.change.new);
         let (files, mut credits, mut barred) = (self.candidates(edit)?, Vec::new(), HashSet::new());
-        let key = writer.commit.map(|commit| self.objects.commit_key(commit)).transpose()?;
+        let key = commit.map(|commit| self.objects.commit_key(commit)).transpose()?;
         let all_parts = |index: usize| (0..files[index].patch.parts()).map(move |part| (index, part));
         for (index, file) in files.iter().enumerate() {
             if !file.patch.added().iter().any(|added| Some(added) == new.lines.get(*line)) {
@@ -197,7 +133,7 @@ impl Project<'_> {
             if let Some(line) = own.filter(|&line| file.patch.run_adding(line).is_some()) {
                 credits.push(Credit { file: file.clone(), line, is_own_commit: true, is_whole: true });
             } else if let Some(line) = file.patch.fit(new)?.added_line(*line) {
-                let credit = self.credit(writer, file, line)?;
+                let credit = self.credit(question, file, line)?;
                 barred.extend(all_parts(index).filter(|_| credit.is_none()));
                 credits.extend(credit);
             }
@@ -208,15 +144,15 @@ impl Project<'_> {
             && let Some(Origin::Added { patch, line }) =
                 Replay::nearest([old, new], &patches, &barred)?.origin_of(*line)
         {
-            credits.extend(self.credit(writer, &files[patch], line)?);
+            credits.extend(self.credit(question, &files[patch], line)?);
             barred.extend(all_parts(patch));
         }
         Ok(credits)
     }
 
     /// Whether the writer is where `line` of `file` landed, and not another change that looks like it.
-    fn credit(&self, writer: &Writer<'_>, file: &ApprovedFile, line: usize) -> Result<Option<Credit>> {
-        let Writer { edit, commit, parent, now, .. } = writer;
+    fn credit(&self, question: &Question<'_>, file: &ApprovedFile, line: usize) -> Result<Option<Credit>> {
+        let Question { writer: Writer { commit, parent, .. }, edit, now } = question;
         let (Some(run), names) = (file.patch.run_adding(line), names_of(file, edit)) else { return Ok(None) };
         let shares = self.shares(file, edit)?;
         if !shares[run].is_most() {

@@ -6,7 +6,7 @@ use serde::Serialize;
 use crate::coverage::State;
 use crate::diff::Lines;
 use crate::error::Result;
-use crate::git::{Blame, CommitMessage};
+use crate::git::CommitMessage;
 use crate::model::{Comment, RepoPath, Side, TicketId};
 use crate::patch::{Alignment, hash};
 use crate::review::Reviewer;
@@ -77,8 +77,8 @@ impl Why {
         Self { path: path.clone(), line, text, ..Self::default() }
     }
 
-    pub(super) fn set_commit(&mut self, blame: &Blame, commit: CommitMessage) {
-        let date = Timestamp::from_second(blame.second).unwrap_or_default();
+    pub(super) fn set_commit(&mut self, commit: CommitMessage, second: i64) {
+        let date = Timestamp::from_second(second).unwrap_or_default();
         self.commit = Some(WhyCommit { id: commit.id, author: commit.author, date, message: commit.text });
         self.no_ticket = Some("No approved ticket knows this line. This is its commit's message.".into());
     }

@@ -79,7 +79,14 @@ fn work_is_merged_although_its_commit_renames_the_file() {
     let sandbox = repository();
     approve(&sandbox, "Alpha", "sed -i 's/^5$/alpha/' a/f");
     sandbox.sh("git mv a/f moved; git commit -qam work");
+    approve(&sandbox, "Dropped", "seq 90 99 >draft");
+    sandbox.sh("rm draft");
+    approve(&sandbox, "Beta", "seq 70 79 >new");
+    sandbox.sh("mv new newer");
+    sandbox.commit();
     let mut console = sandbox.console(&[], (140, 30));
+    wait_for_row(&mut console, "Beta", "merged");
+    wait_for_row(&mut console, "Dropped", "uncommitted");
     wait_for_row(&mut console, "Alpha", "merged");
     console.quit();
 }

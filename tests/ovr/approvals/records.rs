@@ -57,3 +57,17 @@ fn a_plain_folder_has_its_reasons_too() {
     approve(&sandbox, "More", "echo new >>notes");
     assert_eq!(["notes:1", "notes:2"].map(|at| credited(&sandbox, at)), ["", "1:1"]);
 }
+
+#[test]
+fn prune_warns_of_approved_work_that_is_not_committed_before_it_asks() {
+    let sandbox = repository();
+    approve(&sandbox, "Five", "sed -i 's/^5$/five/' a/f");
+    sandbox.commit();
+    approve(&sandbox, "Nine", "sed -i 's/^9$/nine/' a/f");
+    let said = sandbox.ovr(&["prune", "--days", "0"]).stderr;
+    assert!(
+        said.starts_with("warning: 1:2 is approved but uncommitted, and `ovr commit 1:2` needs"),
+        "{said}"
+    );
+    sandbox.ovr(&["commit", "1:2"]).ok();
+}

@@ -127,3 +127,53 @@ fn a_rename_that_is_not_committed_yet_loses_no_line() {
     sandbox.git("mv a/f moved");
     assert_eq!(["moved:5", "moved:9", "moved:6"].map(|place| credited(&sandbox, place)), ["1:1", "1:2", ""]);
 }
+
+#[test]
+fn a_new_file_is_found_although_it_was_renamed_before_its_first_commit() {
+    let sandbox = repository();
+    approve(&sandbox, "Short", "echo 'export const retries = 3' >one");
+    sandbox.sh("mv one uno");
+    assert_eq!(credited(&sandbox, "uno:1"), "1:1");
+    sandbox.commit();
+    approve(&sandbox, "Long", "seq 70 79 >ten; echo x >>b/g");
+    sandbox.sh("mv ten diez");
+    sandbox.commit();
+    assert_eq!(["uno:1", "diez:3"].map(|at| credited(&sandbox, at)), ["1:1", "1:2"]);
+}
+
+#[test]
+fn the_commit_is_the_one_that_git_blames_through_merges_renames_and_a_long_history() {
+    for seed in 0..3 {
+        let (sandbox, mut random) = (repository(), fastrand::Rng::with_seed(seed));
+        let mut script = String::from("file=a/f;");
+        for step in 0..8 {
+            let [ours, theirs] = [random.usize(1..15), random.usize(20..35)].map(|line| {
+                let edit = random.choice([format!("i new {step}"), format!("c edit {step}"), "d".into()]);
+                format!("sed -i '{line}{}' $file; git commit -qam {step};", edit.unwrap())
+            });
+            script += &match random.u8(..4) {
+                0 => format!("git mv $file f{step}; file=f{step}; {ours}"),
+                1 => format!(
+                    "git checkout -qb s{step}; {theirs} git checkout -q main; {ours} git merge -q --no-edit s{step};"
+                ),
+                _ => ours + &theirs,
+            };
+            // From this far back, git itself is asked.
+            if (seed, step) == (0, 3) {
+                script += "for n in $(seq 70); do git commit -q --allow-empty -m $n; done;";
+            }
+        }
+        sandbox.sh(&format!("{script} git mv $file last; git commit -qm last"));
+        for (index, line) in sandbox.git("blame -sl --root last").lines().enumerate() {
+            let why = sandbox.ovr(&["why", &format!("last:{}", index + 1), "--json"]).ok().json();
+            assert_eq!(why["commit"]["id"], line[..40], "seed {seed}: {line}");
+        }
+    }
+}
+
+#[test]
+fn a_line_in_a_nested_repository_is_named_as_it_was_asked_for() {
+    let sandbox = repository();
+    sandbox.sh("git clone -q . ../lib; mv ../lib lib");
+    assert!(sandbox.ovr(&["why", "lib/a/f:5"]).ok().stdout.starts_with("lib/a/f:5  5\n"));
+}
