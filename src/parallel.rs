@@ -1,11 +1,15 @@
 //! Work shared between a few threads.
 
+use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use crate::error::Result;
 
 pub fn cores() -> usize {
-    std::thread::available_parallelism().map_or(1, usize::from).min(8)
+    // Asking reads several files of the system.
+    static CORES: LazyLock<usize> =
+        LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from).min(8));
+    *CORES
 }
 
 /// Runs `first` on a thread of its own, beside `second`.

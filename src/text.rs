@@ -93,8 +93,12 @@ fn stand_in(c: char) -> String {
 
 /// Foreign text as one safe line. A line break in it becomes a stand-in.
 pub fn safe(text: impl AsRef<[u8]>) -> String {
+    let text = text.as_ref();
+    if is_plain(text) {
+        return String::from_utf8_lossy(text).into_owned();
+    }
     let mut shown = String::new();
-    glyphs(text.as_ref(), |glyph| shown.push_str(&glyph.text));
+    glyphs(text, |glyph| shown.push_str(&glyph.text));
     shown
 }
 

@@ -1,6 +1,6 @@
 //! One file's diff and coverage.
 
-use std::collections::HashMap;
+use foldhash::{HashMap, HashMapExt};
 
 use super::category::FileCategory;
 use super::comparison::{ChangedFile, Comparison, JoinedPlace};
@@ -69,15 +69,12 @@ impl FileReview {
     }
 
     pub(super) fn keys<'a>(&self, runs: impl Iterator<Item = &'a Run>) -> Vec<String> {
-        let mut seen: HashMap<String, usize> = HashMap::new();
+        let mut seen = HashMap::new();
         runs.map(|run| {
-            let text = |side: &Excerpt, lines: &std::ops::Range<usize>| -> Vec<u8> {
-                lines.clone().filter_map(|line| side.line(line)).collect::<Vec<_>>().concat()
-            };
-            let key =
-                content_key(&[self.path.as_bytes(), &text(&self.old, &run.old), &text(&self.new, &run.new)]);
+            let (old, new) = (self.old.slice(run.old.clone()), self.new.slice(run.new.clone()));
             // The same edit twice in a file is two things to read.
-            let twins = seen.entry(key.clone()).or_default();
+            let (key, twins) =
+                seen.entry((old, new)).or_insert_with(|| (content_key(&[self.path.as_bytes(), old, new]), 0));
             *twins += 1;
             format!("{key}.{twins}")
         })
@@ -121,7 +118,7 @@ impl Comparison {
             return self.review_change(&deletion, outline);
         }
         let (old_lines, new_lines) = (Lines::new(old.text()), Lines::new(new.text()));
-        let runs = diff::runs(old.text(), new.text())?;
+        let runs = diff::runs_of_lines(&old_lines, &new_lines)?;
         let opaque = old.bytes != new.bytes && (runs.is_empty() || !(old.is_text() && new.is_text()))
             || old.is_stored_unlike(&new)
             || old.mode.map(Mode::is_file) != new.mode.map(Mode::is_file) && runs.is_empty()
@@ -140,8 +137,16 @@ impl Comparison {
             },
         };
         let lineless = self.describe(change, &subject, [&old, &new])?;
-        let by_rationales =
-            || self.index.cover(&self.objects, change, &subject, [&old, &new], &self.between_turns);
+        let by_rationales = || {
+            self.index.cover(
+                &self.objects,
+                &self.rationales,
+                change,
+                &subject,
+                [&old, &new],
+                &self.between_turns,
+            )
+        };
         // A partial clone may lack the file's versions between the two sides. Then no commit explains it.
         let by_commits =
             unless_missing(self.commit_index.explain(&self.objects, &self.rationales, change, &subject))?;

@@ -28,7 +28,8 @@ const FOLDERS: &[&str] = &["generated", "__generated__", "node_modules", "vendor
 
 pub(super) fn is_lock_file(path: &RepoPath) -> bool {
     static KNOWN: LazyLock<Vec<&str>> = LazyLock::new(|| LOCK_FILES.split(' ').collect());
-    KNOWN.iter().any(|name| name.as_bytes().eq_ignore_ascii_case(path.base_name()))
+    let name = path.base_name();
+    KNOWN.iter().any(|known| known.as_bytes().eq_ignore_ascii_case(name))
 }
 
 pub(super) fn has_generated_name(path: &RepoPath) -> bool {

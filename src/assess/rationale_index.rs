@@ -25,9 +25,10 @@ pub(super) struct RationaleIndex {
 #[derive(Clone)]
 struct FileClaim {
     checkpoint: usize,
-    /// An index into the review's rationales; meaningless on another ticket.
+    /// An index into the review's rationales, or into the other ticket's.
     rationale: usize,
-    extent: Extent,
+    /// `None` for the rationale's hunks. The list of files does not wait for their headers to be read.
+    extent: Option<Extent>,
 }
 
 impl RationaleIndex {
@@ -37,17 +38,12 @@ impl RationaleIndex {
         mut checkpoints: Vec<CheckpointTrees>,
         own: &[RecordedRationale],
     ) -> Result<(Self, Vec<Orphan>)> {
-        let (mut by_file, mut orphans) = (HashMap::<_, Vec<FileClaim>>::new(), Vec::new());
+        let (mut by_file, mut orphans) = (HashMap::<_, Vec<FileClaim>>::with_capacity(own.len()), Vec::new());
         for (checkpoint, trees) in checkpoints.iter_mut().enumerate() {
             let is_whole = trees.recorded_in == RecordedIn::WholeWork;
             // Without the objects to tell, a renamed file's rationales are orphans, and that is a gap.
             let renamed = unless_missing(is_whole.then(|| resolver.follow_renames(trees)).transpose())?;
             let renamed = renamed.flatten().unwrap_or_default();
-            let header = |hunk| {
-                let header = Header::of(hunk)?;
-                let drop_old = trees.recorded_in == RecordedIn::ShownRound && header.new.is_some();
-                Some(Header { old: header.old.filter(|_| !drop_old), ..header })
-            };
             for &rationale in &trees.rationales {
                 let (recorded, resolved) = match &trees.recorded_in {
                     RecordedIn::OtherTicket(_, all) => {
@@ -56,20 +52,21 @@ impl RationaleIndex {
                     _ => (&own[rationale], resolver.resolve(&own[rationale], &renamed)?),
                 };
                 let (files, extent) = match (resolved, &recorded.rationale.hunks[..]) {
-                    (ResolvedPath::File(file), []) => (vec![file], Extent::File),
-                    (ResolvedPath::File(file), hunks) => {
-                        (vec![file], Extent::Hunks(hunks.iter().map(header).collect()))
-                    }
-                    (ResolvedPath::Folder(_, files), _) => (files, Extent::Folder),
+                    (ResolvedPath::File(file), []) => (vec![file], Some(Extent::File)),
+                    (ResolvedPath::File(file), _) => (vec![file], None),
+                    (ResolvedPath::Folder(_, files), _) => (files, Some(Extent::Folder)),
                     (ResolvedPath::Orphan(reason, candidates), _) => {
                         orphans.extend(is_whole.then_some(Orphan { rationale, reason, candidates }));
                         continue;
                     }
                 };
                 let number = trees.carried.as_ref().and_then(|carried| carried.numbers.get(&rationale));
-                let extent = number.map_or(extent, |&number| Extent::Carried(number));
+                let extent = number.map(|&number| Extent::Carried(number)).or(extent);
                 let claim = FileClaim { checkpoint, rationale, extent };
-                files.into_iter().for_each(|file| by_file.entry(file).or_default().push(claim.clone()));
+                for file in files {
+                    // Most files have one claim, and thousands of lists with room for four add up.
+                    by_file.entry(file).or_insert_with(|| Vec::with_capacity(1)).push(claim.clone());
+                }
             }
         }
         for (checkpoint, trees) in checkpoints.iter().enumerate() {
@@ -80,7 +77,7 @@ impl RationaleIndex {
             // For this file, a folder's rationale is carried too.
             for claim in claims.iter_mut().filter(is_own) {
                 if let Some(&number) = numbers.get(&claim.rationale) {
-                    (claim.checkpoint, claim.extent) = (checkpoint, Extent::Carried(number));
+                    (claim.checkpoint, claim.extent) = (checkpoint, Some(Extent::Carried(number)));
                 }
             }
             claims.sort_by_key(|claim| claim.checkpoint);
@@ -154,9 +151,22 @@ impl RationaleIndex {
         Ok(parts)
     }
 
+    fn extent(&self, claim: &FileClaim, own: &[RecordedRationale]) -> Extent {
+        let recorded_in = &self.checkpoints[claim.checkpoint].recorded_in;
+        let all = if let RecordedIn::OtherTicket(_, all) = recorded_in { all } else { own };
+        let header = |hunk| {
+            let header = Header::of(hunk)?;
+            let drop_old = *recorded_in == RecordedIn::ShownRound && header.new.is_some();
+            Some(Header { old: header.old.filter(|_| !drop_old), ..header })
+        };
+        let hunks = || Extent::Hunks(all[claim.rationale].rationale.hunks.iter().map(header).collect());
+        claim.extent.clone().unwrap_or_else(hunks)
+    }
+
     pub fn cover(
         &self,
         objects: &Objects,
+        own: &[RecordedRationale],
         change: &Change,
         subject: &FileDiff<'_>,
         sides: [&FileContent; 2],
@@ -168,13 +178,14 @@ impl RationaleIndex {
         for group in groups {
             let trees = &self.checkpoints[group[0].checkpoint];
             let (base, tree) = (versions.find(&trees.base)?, versions.find(&trees.tree)?);
-            let has_headers = group.iter().any(|claim| matches!(claim.extent, Extent::Hunks(_)));
+            let has_headers = group.iter().any(|claim| claim.extent.is_none());
             // `HEAD` is only a fallback for a header's old numbers, and `git gc` may have dropped it.
             let head = match &trees.head {
                 Some(head) if has_headers => unless_missing(versions.find(head))?,
                 _ => None,
             };
-            found.push((group, base, tree, head));
+            let extents = Vec::from_iter(group.iter().map(|claim| self.extent(claim, own)));
+            found.push((group, extents, base, tree, head));
         }
         let mut edited = Vec::new();
         for [before, after] in between_turns.about(change) {
@@ -182,7 +193,7 @@ impl RationaleIndex {
         }
         let has_lines = sides.iter().all(|side| side.is_text()) || !subject.runs.is_empty();
         let text = |version: &FileVersion| if has_lines { versions.get(version).text() } else { &[] };
-        let at_checkpoints = found.iter().map(|(group, base, tree, head)| {
+        let at_checkpoints = found.iter().map(|(group, extents, base, tree, head)| {
             let (before, then, now) = (versions.get(base), versions.get(tree), sides[1]);
             let foreign = self.other_ticket(&group[0]).is_some();
             FileAtCheckpoint {
@@ -199,9 +210,8 @@ impl RationaleIndex {
                 },
                 foreign,
                 carried: self.checkpoints[group[0].checkpoint].carried.as_ref().map(|it| &it.file.claims),
-                claims: group
-                    .iter()
-                    .map(|it| Claim { rationale: it.rationale, extent: &it.extent })
+                claims: (group.iter().zip(extents))
+                    .map(|(it, extent)| Claim { rationale: it.rationale, extent })
                     .collect(),
             }
         });

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::file::FileReview;
-use crate::diff::{CONTEXT, Excerpt, Run};
+use crate::diff::{CONTEXT, Run};
 
 /// With fewer hunks than this, a fold saves too little.
 const FEWEST_HUNKS: usize = 3;
@@ -51,7 +51,7 @@ pub fn repeated_edits(
                 ..file.runs.partition_point(|run| run.old.start <= whole.old.end);
             let lengths =
                 Vec::from_iter(file.runs[runs.clone()].iter().map(|run| (run.old.len(), run.new.len())));
-            if let Some(text) = lines(&file.old, whole.old).zip(lines(&file.new, whole.new)) {
+            if let Some(text) = file.old.lines(whole.old).zip(file.new.lines(whole.new)) {
                 by_edit.entry((text, lengths)).or_default().push(RepeatedHunk { file: index, spans, runs });
             }
         }
@@ -59,8 +59,4 @@ pub fn repeated_edits(
     let mut edits = Vec::from_iter(by_edit.into_values().filter(|hunks| hunks.len() >= FEWEST_HUNKS));
     edits.sort_by_key(|hunks| (hunks[0].file, hunks[0].spans.start));
     edits
-}
-
-fn lines(side: &Excerpt, lines: Range<usize>) -> Option<Vec<&[u8]>> {
-    lines.map(|line| side.line(line)).collect()
 }

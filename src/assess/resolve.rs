@@ -1,10 +1,9 @@
 //! Which changed files a rationale's `file_path` means.
 
-use std::cell::OnceCell;
-use std::collections::BTreeSet;
+use std::cell::{LazyCell, OnceCell};
 use std::path::Path;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashMapExt};
 use unicode_normalization::UnicodeNormalization;
 
 use super::input::{CheckpointTrees, WorktreeRoot};
@@ -74,7 +73,8 @@ impl<'a> PathResolver<'a> {
         root: &'a WorktreeRoot,
     ) -> Self {
         let names = |change: &'a Change| change.names().map(|name| (name.to_string(), &change.path));
-        let changed = changes.iter().flat_map(names).collect();
+        let mut changed = HashMap::with_capacity(changes.len());
+        changed.extend(changes.iter().flat_map(names));
         Self { objects, trees, root, changed, by_base_name: OnceCell::new() }
     }
 
@@ -134,7 +134,8 @@ impl<'a> PathResolver<'a> {
         recorded: &RecordedRationale,
         renamed: &[(RepoPath, RepoPath)],
     ) -> Result<ResolvedPath> {
-        let readings = readings_of(&tidy(&recorded.rationale.file_path), &recorded.folder, self.root);
+        let readings =
+            LazyCell::new(|| readings_of(&tidy(&recorded.rationale.file_path), &recorded.folder, self.root));
         let meant = renamed.iter().filter(|(then, _)| readings.contains(&then.to_string()));
         if let Some(found) = one_of(meant.filter_map(|(_, now)| self.changed.get(&now.to_string()).copied()))
         {
@@ -151,7 +152,7 @@ impl<'a> PathResolver<'a> {
     /// Without guessing, for a rationale that was written about another set of changes.
     pub fn resolve_exactly(&self, recorded: &RecordedRationale) -> Result<ResolvedPath> {
         let written = &recorded.rationale.file_path;
-        for spelling in [written.clone(), tidy(written)] {
+        for spelling in std::iter::once(written.clone()).chain(std::iter::once_with(|| tidy(written))) {
             let readings = readings_of(&spelling, &recorded.folder, self.root);
             if let Some(found) = one_of(readings.iter().filter_map(|name| self.changed.get(name).copied())) {
                 return Ok(found);
@@ -219,7 +220,10 @@ fn folded(name: &str) -> String {
 }
 
 fn sorted<'a>(files: impl Iterator<Item = &'a RepoPath>) -> Vec<RepoPath> {
-    BTreeSet::from_iter(files).into_iter().cloned().collect()
+    let mut files = Vec::from_iter(files.cloned());
+    files.sort();
+    files.dedup();
+    files
 }
 
 fn one_of<'a>(files: impl Iterator<Item = &'a RepoPath>) -> Option<ResolvedPath> {
@@ -245,7 +249,7 @@ fn readings_of(
     folder: &str,
     WorktreeRoot { folder: root, aliases }: &WorktreeRoot,
 ) -> Vec<String> {
-    let from_caller = format!("{folder}/{spelling}");
+    let from_caller = [folder, "/", spelling].concat();
     let readings = if spelling.starts_with('/') {
         let within = || Path::new(spelling).strip_prefix(root.as_ref()?).ok()?.to_str();
         Vec::from_iter(within().map(str::to_owned).or_else(|| aliases.get(spelling).cloned()))

@@ -39,14 +39,14 @@ impl Comparison {
         files.sort_by_cached_key(|(reasons, file, _)| {
             (reasons.is_empty(), has_binary_name(&file.path), file.category)
         });
-        let mut ranks = HashMap::new();
+        let mut ranks = HashMap::with_capacity(files.len());
         for (reasons, ..) in &files {
             let next = ranks.len();
             ranks.entry(reasons.first().copied()).or_insert(next);
         }
         files.sort_by_key(|(reasons, ..)| ranks[&reasons.first().copied()]);
 
-        let mut groups: HashMap<Option<usize>, FileGroup> = HashMap::new();
+        let mut groups: HashMap<Option<usize>, FileGroup> = HashMap::with_capacity(ranks.len());
         for (index, (reasons, file, change)) in (start..).zip(files) {
             let own = reasons.first().copied();
             for reason in reasons.into_iter().map(Some).chain([own]) {

@@ -1,6 +1,5 @@
 //! Which lines a header claims, in the checkpoint of its own rationale.
 
-use std::collections::HashSet;
 use std::ops::Range;
 
 use super::Header;
@@ -57,8 +56,17 @@ impl CheckpointDiff {
     pub fn is_every_hunk(&self, claimed: &[Run]) -> bool {
         let runs = &self.diff.runs;
         let covers = |side: fn(&Run) -> &Range<usize>| {
-            let lines = HashSet::<usize>::from_iter(claimed.iter().flat_map(|part| side(part).clone()));
-            runs.iter().flat_map(|run| side(run).clone()).all(|line| lines.contains(&line))
+            let mut parts = Vec::from_iter(claimed.iter().map(side));
+            parts.sort_by_key(|part| part.start);
+            let mut parts = parts.into_iter().peekable();
+            // Claimed lines lie within runs, so each run must be reached to its end without a hole.
+            runs.iter().map(side).all(|run| {
+                let mut reached = run.start;
+                while let Some(part) = parts.next_if(|part| part.start <= reached) {
+                    reached = reached.max(part.end);
+                }
+                reached >= run.end
+            })
         };
         diff::hunks(runs, usize::MAX).len() > 1 && covers(|run| &run.old) && covers(|run| &run.new)
     }

@@ -1,5 +1,6 @@
 //! How a file changed from one checkpoint to the tree under review.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 use std::ops::Range;
 
@@ -18,7 +19,7 @@ pub(super) enum Cause {
 
 /// One checkpoint's version of the file, and the edits from there to the version under review.
 pub(super) struct LaterEdits<'a> {
-    pub text: Lines<'a>,
+    pub text: Cow<'a, Lines<'a>>,
     pub then: CheckpointDiff,
     pub later: LineMap,
     /// For each run of `later`.
@@ -27,7 +28,7 @@ pub(super) struct LaterEdits<'a> {
 }
 
 impl<'a> LaterEdits<'a> {
-    pub fn new(reviewed: &FileDiff<'_>, checkpoint: &FileAtCheckpoint<'a>) -> Result<Self> {
+    pub fn new(reviewed: &FileDiff<'a>, checkpoint: &FileAtCheckpoint<'a>) -> Result<Self> {
         let (old, new) = (reviewed.old.bytes(), reviewed.new.bytes());
         let diff = if checkpoint.base == old && checkpoint.text == new {
             LineMap { runs: reviewed.runs.to_vec() }
@@ -40,10 +41,11 @@ impl<'a> LaterEdits<'a> {
             }
             None => None,
         };
-        let (text, later) = (Lines::new(checkpoint.text), LineMap::between(checkpoint.text, new)?);
+        let (text, later) = (reviewed.new.or_of(checkpoint.text), LineMap::between(checkpoint.text, new)?);
         let only_layout = reviewed.only_layout(&text, reviewed.new, &later.runs);
         let then = CheckpointDiff { back: diff.reversed(), diff, from_head };
-        let (base, base_to_old) = (Lines::new(checkpoint.base), LineMap::between(checkpoint.base, old)?);
+        let (base, base_to_old) =
+            (reviewed.old.or_of(checkpoint.base), LineMap::between(checkpoint.base, old)?);
         let incoming: HashSet<[&[u8]; 2]> = base_to_old
             .runs
             .iter()

@@ -57,21 +57,31 @@ pub fn runs(old: &[u8], new: &[u8]) -> Result<Vec<Run>> {
     if old == new {
         return Ok(Vec::new());
     }
-    let [old_length, new_length] = [old, new].map(count_lines);
-    ensure_room(old_length + new_length)?;
-    if old.is_empty() || new.is_empty() {
-        return Ok(vec![Run { old: 0..old_length, new: 0..new_length }]);
+    ensure_room(count_lines(old) + count_lines(new))?;
+    runs_of_lines(&Lines::new(old), &Lines::new(new))
+}
+
+/// As `runs`, for a caller that has the lines already.
+pub fn runs_of_lines(old: &Lines<'_>, new: &Lines<'_>) -> Result<Vec<Run>> {
+    let length = old.len() + new.len();
+    if old.bytes() == new.bytes() {
+        return Ok(Vec::new());
+    }
+    ensure_room(length)?;
+    if old.len() == 0 || new.len() == 0 {
+        return Ok(vec![Run { old: 0..old.len(), new: 0..new.len() }]);
     }
     let compute = || {
-        let lines = NumberedLines::new([old, new], [old_length, new_length]);
+        let lines = NumberedLines::new([old, new]);
         let runs = by_libgit2(&lines.short_texts[0], &lines.short_texts[1])?;
         // When libgit2 runs out of memory it may still succeed, with some hunks or none.
-        if lines.differ_only_in(&runs) { Ok(runs) } else { Err(no_room(old_length + new_length)) }
+        if lines.differ_only_in(&runs) { Ok(runs) } else { Err(no_room(length)) }
     };
-    if old_length + new_length < LONG {
-        return compute();
+    if length < LONG {
+        compute()
+    } else {
+        recent::or_compute(content_key(&[old.bytes(), new.bytes()]), compute)
     }
-    recent::or_compute(content_key(&[old, new]), compute)
 }
 
 fn by_libgit2(old: &[u8], new: &[u8]) -> Result<Vec<Run>> {
@@ -170,7 +180,7 @@ mod tests {
     fn runs_that_leave_a_difference_out_are_caught() {
         let (old, new) = (b"1\n2\n3\n4", b"0\n1\n2\n3\n4\n");
         let whole = runs(old, new).unwrap();
-        let lines = NumberedLines::new([old, new], [4, 5]);
+        let lines = NumberedLines::new([&Lines::new(old), &Lines::new(new)]);
         assert_eq!([0, 1, 2].map(|count| lines.differ_only_in(&whole[..count])), [false, false, true]);
     }
 

@@ -5,7 +5,7 @@
 
 use foldhash::{HashMap, HashMapExt};
 
-use super::Run;
+use super::{Lines, Run};
 
 pub(super) struct NumberedLines {
     /// For each side, the number of each line.
@@ -15,13 +15,13 @@ pub(super) struct NumberedLines {
 }
 
 impl NumberedLines {
-    /// `lengths` are the sides' counts of lines.
-    pub fn new(sides: [&[u8]; 2], lengths: [usize; 2]) -> Self {
+    pub fn new(sides: [&Lines<'_>; 2]) -> Self {
+        let lengths = sides.map(Lines::len);
         let mut known: HashMap<&[u8], u32> = HashMap::with_capacity(lengths[0]);
         let mut numbers = lengths.map(Vec::with_capacity);
         let mut short_texts = lengths.map(|lines| Vec::with_capacity(lines * 8));
         for ((text, numbers), short) in sides.into_iter().zip(&mut numbers).zip(&mut short_texts) {
-            for line in bstr::ByteSlice::lines_with_terminator(text) {
+            for line in text.iter() {
                 let next = known.len() as u32;
                 let number = *known.entry(line).or_insert(next);
                 numbers.push(number);

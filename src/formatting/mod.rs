@@ -31,9 +31,9 @@ mod yaml;
 mod yaml_flow;
 
 use std::cell::LazyCell;
-use std::collections::HashMap;
 use std::ops::Range;
 
+use foldhash::HashMap;
 use format::Format;
 pub use parts::{Part, parts, parts_by_line};
 use token::{Kind, Token, Tokens};
@@ -109,7 +109,7 @@ fn next_balanced(old: &Lines<'_>, new: &Lines<'_>, runs: &[Run]) -> Vec<Option<u
         bytes.iter().map(|&byte| if is_filler(byte) { 0 } else { i64::from(byte).pow(3) + 1 }).sum()
     };
     let mut next = vec![None; runs.len() + 1];
-    let mut last_seen = HashMap::from([(0, 0)]);
+    let mut last_seen = HashMap::from_iter([(0, 0)]);
     let mut balance = 0;
     for (index, run) in runs.iter().enumerate() {
         balance += weight(new.slice(run.new.clone())) - weight(old.slice(run.old.clone()));

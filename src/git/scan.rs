@@ -7,6 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs::Metadata;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use git2::Oid;
 
@@ -20,9 +21,12 @@ use super::tree::Content;
 use super::{Entry, Mode, Objects, Tree, Worktree, disk, filters};
 use crate::error::Result;
 use crate::model::{FilterRules, Preexisting, RepoPath, Uncaptured};
+use crate::parallel;
 
 pub(super) const LARGEST_UNTRACKED: u64 = 10 << 20;
 const LARGEST_TRACKED: u64 = 256 << 20;
+/// Below this many files, a second thread costs more than it saves.
+const LOOKS_PER_THREAD: usize = 100;
 
 /// One reading of a working tree: its files as a tree, and what that tree could not hold.
 #[derive(Clone, Debug, Default)]
@@ -46,6 +50,14 @@ pub struct Scan {
     pub(super) watchful: Vec<String>,
     pub(super) textconv_digest: String,
     pub(super) filter_rules: Option<FilterRules>,
+}
+
+/// What stands at a path of the working tree.
+enum OnDisk {
+    Nothing,
+    File(Mode, Arc<Path>),
+    Folder(Arc<Path>),
+    Uncaptured(Uncaptured),
 }
 
 /// What a scan has to know of the work so far. The default is for a scan without a ticket.
@@ -94,18 +106,18 @@ impl Worktree {
             user: rustix::process::geteuid().as_raw(),
             ..Scan::default()
         };
-        status.tracked.into_iter().try_for_each(|file| scan.add_tracked(file))?;
+        scan.add_tracked(status.tracked)?;
         for hidden in index.hidden(self, settings.is_on("core.sparsecheckout", false))? {
             scan.add_hidden(objects, hidden)?;
         }
         for path in status.unmerged {
-            scan.add_from_disk(path.clone(), None, None, LARGEST_TRACKED)?;
+            scan.add_from_disk(path.clone(), None, LARGEST_TRACKED)?;
             scan.miss(path, Uncaptured::Unmerged);
         }
         let hidden = |path: &&RepoPath| status.ignored.iter().any(|ignored| path.is_within(ignored));
         for path in status.untracked.iter().chain(earlier.untracked.iter().filter(hidden)).filter(foreign) {
             let path = RepoPath::from(path.as_bytes().strip_suffix(b"/").unwrap_or(path.as_bytes()));
-            scan.add_from_disk(path.clone(), None, None, LARGEST_UNTRACKED)?;
+            scan.add_from_disk(path.clone(), None, LARGEST_UNTRACKED)?;
             scan.untracked.insert(path);
         }
         status::unreadable(&listed.stderr)
@@ -152,20 +164,26 @@ impl Scan {
             })
     }
 
-    fn add_tracked(&mut self, file: Tracked) -> Result<()> {
-        let staged = file.staged.map(|(mode, id)| Entry::object(mode, id));
-        self.staged.push((file.path.clone(), staged.clone()));
-        if !file.edited && !file.dirty_submodule {
-            self.tree.set(file.path, staged);
-            return Ok(());
+    fn add_tracked(&mut self, files: Vec<Tracked>) -> Result<()> {
+        let is_on_disk =
+            |file: &Tracked| (file.edited || file.dirty_submodule) && file.mode_on_disk.is_some();
+        let threads = parallel::cores().min(files.len() / LOOKS_PER_THREAD);
+        let found = parallel::map(files.len(), threads, |index| {
+            let file = &files[index];
+            Ok(is_on_disk(file).then(|| self.look_at(&file.path, file.mode_on_disk, LARGEST_TRACKED)))
+        })?;
+        self.staged.reserve(files.len());
+        for (file, found) in files.into_iter().zip(found) {
+            let staged = file.staged.map(|(mode, id)| Entry::object(mode, id));
+            self.staged.push((file.path.clone(), staged.clone()));
+            // With the mode the same, it is the content that git found changed.
+            let unlike = file.staged.filter(|&(mode, _)| Some(mode) == file.mode_on_disk).map(|(_, id)| id);
+            match found {
+                Some(found) => self.add_found(file.path, found, unlike)?,
+                None => self.tree.set(file.path, staged.filter(|_| !file.edited && !file.dirty_submodule)),
+            }
         }
-        if file.mode_on_disk.is_none() {
-            self.tree.set(file.path, None);
-            return Ok(());
-        }
-        // With the mode the same, it is the content that git found changed.
-        let unlike = file.staged.filter(|&(mode, _)| Some(mode) == file.mode_on_disk).map(|(_, id)| id);
-        self.add_from_disk(file.path, file.mode_on_disk, unlike, LARGEST_TRACKED)
+        Ok(())
     }
 
     fn add_hidden(&mut self, objects: &Objects, Hidden { path, may_be_absent }: Hidden) -> Result<()> {
@@ -183,48 +201,47 @@ impl Scan {
                 if mode == Some(Mode::Submodule) && !self.root.join(path.as_path()).join(".git").exists() {
                     return Ok(());
                 }
-                self.add_from_disk(path, mode.filter(|_| !self.trusts_modes), None, LARGEST_TRACKED)
+                self.add_from_disk(path, mode.filter(|_| !self.trusts_modes), LARGEST_TRACKED)
             }
         }
     }
 
-    fn add_from_disk(
-        &mut self,
-        path: RepoPath,
-        mode: Option<Mode>,
-        unlike: Option<Oid>,
-        largest: u64,
-    ) -> Result<()> {
-        let on_disk = self.root.join(path.as_path());
+    fn add_from_disk(&mut self, path: RepoPath, mode: Option<Mode>, largest: u64) -> Result<()> {
+        let found = self.look_at(&path, mode, largest);
+        self.add_found(path, found, None)
+    }
+
+    /// `mode` is the one that git gives it, if that is known.
+    fn look_at(&self, path: &RepoPath, mode: Option<Mode>, largest: u64) -> OnDisk {
+        let on_disk: Arc<Path> = self.root.join(path.as_path()).into();
         // Owner and mode usually show that it is readable, which saves a system call for each file.
         let readable = |found: &Metadata| {
             found.uid() == self.user && found.mode() & 0o400 != 0
-                || rustix::fs::access(&on_disk, rustix::fs::Access::READ_OK).is_ok()
+                || rustix::fs::access(&*on_disk, rustix::fs::Access::READ_OK).is_ok()
                 || disk::is_gone(&on_disk)
         };
-        let mode = match on_disk.symlink_metadata() {
-            Err(error) if disk::is_absent(&error) => {
-                self.tree.set(path, None);
-                return Ok(());
-            }
-            Ok(found) if found.is_symlink() => Ok(Mode::Link),
-            Ok(found) if found.is_dir() => return self.add_folder(path, &on_disk),
-            Ok(found) if found.len() > largest => Err(Uncaptured::TooLarge),
+        match on_disk.symlink_metadata() {
+            Err(error) if disk::is_absent(&error) => OnDisk::Nothing,
+            Ok(found) if found.is_symlink() => OnDisk::File(Mode::Link, on_disk),
+            Ok(found) if found.is_dir() => OnDisk::Folder(on_disk),
+            Ok(found) if found.len() > largest => OnDisk::Uncaptured(Uncaptured::TooLarge),
             Ok(found) if found.is_file() && readable(&found) => {
-                let executable = self.trusts_modes && found.mode() & 0o100 != 0;
-                Ok(mode.filter(|mode| mode.is_file()).unwrap_or(if executable {
-                    Mode::Executable
-                } else {
-                    Mode::File
-                }))
+                let is_executable = self.trusts_modes && found.mode() & 0o100 != 0;
+                let own = if is_executable { Mode::Executable } else { Mode::File };
+                OnDisk::File(mode.filter(|mode| mode.is_file()).unwrap_or(own), on_disk)
             }
-            _ => Err(Uncaptured::Unreadable),
-        };
-        match mode {
-            Ok(mode) => {
+            _ => OnDisk::Uncaptured(Uncaptured::Unreadable),
+        }
+    }
+
+    fn add_found(&mut self, path: RepoPath, found: OnDisk, unlike: Option<Oid>) -> Result<()> {
+        match found {
+            OnDisk::Nothing => self.tree.set(path, None),
+            OnDisk::File(mode, on_disk) => {
                 self.tree.set(path, Some(Entry { mode, content: Content::Disk { path: on_disk, unlike } }))
             }
-            Err(reason) => self.miss(path, reason),
+            OnDisk::Folder(folder) => self.add_folder(path, &folder)?,
+            OnDisk::Uncaptured(reason) => self.miss(path, reason),
         }
         Ok(())
     }

@@ -55,7 +55,11 @@ impl Status {
 
     fn add(&mut self, line: &[u8]) -> Option<()> {
         let text = String::from_utf8_lossy;
-        let split = |count: usize| line.splitn(count, |&byte| byte == b' ').collect::<Vec<_>>();
+        let split = |count: usize| {
+            let mut fields = Vec::with_capacity(count);
+            fields.extend(line.splitn(count, |&byte| byte == b' '));
+            fields
+        };
         match line.first()? {
             b'#' => match split(3)[..] {
                 [_, b"branch.oid", id] => self.head = oid(&text(id)).ok(),

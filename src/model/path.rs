@@ -2,12 +2,13 @@ use std::ffi::OsStr;
 use std::fmt::{self, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 /// A path below a project's root, in bytes as git has it.
 #[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct RepoPath(Vec<u8>);
+pub struct RepoPath(Arc<[u8]>);
 
 impl RepoPath {
     pub fn as_bytes(&self) -> &[u8] {
@@ -23,7 +24,7 @@ impl RepoPath {
     }
 
     pub fn join(&self, name: &[u8]) -> Self {
-        Self(if self.0.is_empty() { name.to_vec() } else { [&self.0[..], b"/", name].concat() })
+        Self(if self.0.is_empty() { name.into() } else { [&self.0[..], b"/", name].concat().into() })
     }
 
     /// Whether this is `folder`, or lies somewhere below it.
@@ -34,7 +35,7 @@ impl RepoPath {
 
 impl From<&[u8]> for RepoPath {
     fn from(bytes: &[u8]) -> Self {
-        Self(bytes.to_vec())
+        Self(bytes.into())
     }
 }
 
@@ -93,7 +94,7 @@ impl<'de> Deserialize<'de> for RepoPath {
                 None => bytes.extend([b"\\x", piece.as_bytes()].concat()),
             }
         }
-        Ok(Self(bytes))
+        Ok(Self(bytes.into()))
     }
 }
 

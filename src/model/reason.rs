@@ -6,14 +6,9 @@ use super::RecordedRationale;
 
 /// For each rationale, the index of the first one with the same words. That index stands for their reason.
 pub fn reasons_of(rationales: &[RecordedRationale]) -> Vec<usize> {
-    // Most repeats are exact, and those are found without a copy of their words.
-    let (mut by_text, mut by_words) = (HashMap::new(), HashMap::new());
-    let mut reasons = Vec::new();
-    for (index, RecordedRationale { rationale, .. }) in rationales.iter().enumerate() {
-        let first = || *by_words.entry(rationale.same_words()).or_insert(index);
-        reasons.push(*by_text.entry(rationale.texts()).or_insert_with(first));
-    }
-    reasons
+    let mut firsts = HashMap::with_capacity(rationales.len());
+    let each = rationales.iter().enumerate();
+    each.map(|(index, recorded)| *firsts.entry(recorded.rationale.same_words()).or_insert(index)).collect()
 }
 
 #[cfg(test)]

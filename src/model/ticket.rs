@@ -53,7 +53,7 @@ pub struct Ticket {
     /// When it last came to need a person: the question or the delivery.
     pub waiting_since: Option<Timestamp>,
     /// The conversation whose hooks last worked on it.
-    pub conversation: Option<Conversation>,
+    pub conversation: Option<Box<Conversation>>,
     /// How far the newest send-back or answer has come on its way to that conversation, until it delivers.
     pub message: Option<MessageState>,
     pub created_at: Timestamp,

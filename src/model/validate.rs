@@ -137,7 +137,9 @@ fn field<'a>(object: &'a Map<String, Value>, name: &str) -> Option<(&'a String, 
     fn letters(key: &str) -> impl Iterator<Item = u8> {
         key.bytes().filter(|byte| !b"_-".contains(byte)).map(|byte| byte.to_ascii_lowercase())
     }
-    object.get_key_value(name).or_else(|| object.iter().find(|(key, _)| letters(key).eq(letters(name))))
+    // There are few keys, so a look at each is quicker than a hash.
+    let exact = object.iter().find(|(key, _)| *key == name);
+    exact.or_else(|| object.iter().find(|(key, _)| letters(key).eq(letters(name))))
 }
 
 struct Entry<'a> {
@@ -192,7 +194,9 @@ impl<'a> Entry<'a> {
             .iter()
             .enumerate()
             .map(|(index, value)| hunk(value).map_err(|fault| format!("`hunks[{index}]` {fault}")));
-        read.filter_map(|hunk| hunk.map_err(|fault| self.faults.push(fault)).ok()).collect()
+        let mut hunks = Vec::with_capacity(read.len());
+        hunks.extend(read.filter_map(|hunk| hunk.map_err(|fault| self.faults.push(fault)).ok()));
+        hunks
     }
 
     /// An annotation in a sidecar file. It has no label or impact. Its ranges count from 1 and include both ends.

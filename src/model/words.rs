@@ -27,7 +27,8 @@ macro_rules! words {
             type Err = $crate::error::Error;
 
             fn from_str(word: &str) -> $crate::error::Result<Self> {
-                Self::ALL.iter().copied().find(|known| known.word().eq_ignore_ascii_case(word.trim())).ok_or_else(|| {
+                let trimmed = word.trim();
+                Self::ALL.iter().copied().find(|known| known.word().eq_ignore_ascii_case(trimmed)).ok_or_else(|| {
                     $crate::error::Error::invalid(format!("unknown {} `{word}`", $noun))
                         .hint(format!("Use one of: {}.", [$($word),+].join(", ")))
                 })

@@ -27,7 +27,7 @@ pub struct Snippet {
 pub struct Highlighter(Arc<Shared>);
 
 impl Highlighter {
-    /// Starts loading the grammars at once. `wake` is called whenever there are new colours.
+    /// `wake` is called whenever there are new colours.
     pub fn start(wake: impl Fn() + Send + 'static) -> Self {
         let shared = Arc::new(Shared::default());
         let supervised = Arc::clone(&shared);

@@ -30,11 +30,12 @@ struct Task {
 
 pub fn run(shared: &Shared, wake: &dyn Fn()) {
     // The worker is this same program, which a unit test is not.
-    while !cfg!(test)
-        && let Ok(mut worker) = Worker::spawn()
-    {
+    while !cfg!(test) {
+        // Until there is something to colour, its start would only take a core from git.
+        let mut first = Some(next_task(shared));
+        let Ok(mut worker) = Worker::spawn() else { return };
         loop {
-            let task = next_task(shared);
+            let task = first.take().unwrap_or_else(|| next_task(shared));
             let outcome = worker.advance(&task);
             let mut cache = shared.lock();
             // Only this thread removes entries.

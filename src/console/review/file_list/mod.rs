@@ -3,9 +3,10 @@
 mod draw;
 mod rows;
 
-use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::{Arc, Weak};
+
+use foldhash::HashMap;
 
 pub use rows::Arrangement;
 use rows::{Kind, Row};

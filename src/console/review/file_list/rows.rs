@@ -1,7 +1,6 @@
 //! The rows of the list of files, for each arrangement.
 
-use std::collections::HashMap;
-
+use foldhash::{HashMap, HashMapExt};
 use serde::{Deserialize, Serialize};
 
 use crate::assess::Comparison;
@@ -47,7 +46,7 @@ pub enum Kind {
 /// `filter` keeps the files whose path or reason's label has it, in any case.
 pub fn rows(comparison: &Comparison, arrangement: Arrangement, filter: &str) -> Vec<Row> {
     let filter = filter.trim().to_lowercase();
-    let has = |words: &str| words.to_lowercase().contains(&filter);
+    let has = |words: &str| filter.is_empty() || words.to_lowercase().contains(&filter);
     let mut rows = Vec::new();
     for (index, group) in comparison.order.groups.iter().enumerate() {
         let is_named = group.reason.is_some_and(|reason| has(&comparison.rationales[reason].rationale.label));
@@ -98,7 +97,7 @@ fn add_tree(rows: &mut Vec<Row>, files: &[(Vec<&[u8]>, usize)], level: usize, de
 
 /// For each file that shares its name with another, the folders that tell them apart.
 pub fn telling_folders(comparison: &Comparison) -> HashMap<usize, String> {
-    let mut by_name: HashMap<&[u8], Vec<usize>> = HashMap::new();
+    let mut by_name: HashMap<&[u8], Vec<usize>> = HashMap::with_capacity(comparison.outline.len());
     for (index, file) in comparison.outline.iter().enumerate() {
         by_name.entry(file.path.base_name()).or_default().push(index);
     }
