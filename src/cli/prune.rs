@@ -92,7 +92,7 @@ fn warn_of_uncommitted_work(reviewer: &Reviewer, listed: &[FinishedTicket]) -> R
         let Ticket { short_id, status, .. } = reviewer.store.read(|db| db.find_ticket(ticket_id))?;
         // A repository that cannot be read must not keep its checkpoints from being dropped.
         let standing = (status == Status::Complete).then(|| reviewer.standing(ticket_id).ok()?).flatten();
-        if let Some(standing) = standing.filter(|&standing| standing < Standing::Committed) {
+        if let Some(standing) = standing.filter(|it| !matches!(it, Standing::Committed | Standing::Merged)) {
             output::note(&format!(
                 "warning: {short_id} is approved but {standing}, and `ovr commit {short_id}` needs its checkpoints"
             ));

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::nested::stamp;
 use super::{Entry, Objects, Scan, Tree, Worktree};
+use crate::diff::{self, LineMap, Run};
 use crate::error::Result;
 use crate::model::{NotCaptured, Preexisting, RepoPath, Stamps, Uncaptured};
 
@@ -101,11 +102,12 @@ impl Scan {
     }
 
     /// Changes that the disk hides: the file is as in `tree`, but `HEAD` or the index has another version, which
-    /// a merge or a commit would take along. Versions that were `staged` or `committed` before do not count.
+    /// a merge or a commit would take along. Versions that were `staged` or `committed` before do not count, nor
+    /// does a part of the edits in `tree` or in `base`, as when one ticket's lines are committed before another's.
     pub fn put_back(
         &self,
         objects: &Objects,
-        tree: &Tree,
+        [base, tree]: [&Tree; 2],
         staged: &BTreeMap<RepoPath, String>,
         committed: impl FnOnce() -> Result<Tree>,
     ) -> Result<Vec<(RepoPath, Option<Entry>)>> {
@@ -125,10 +127,38 @@ impl Scan {
         let committed = if versions.is_empty() { Tree::default() } else { committed()? };
         let mut new = Vec::new();
         for (path, version) in versions {
-            if !objects.alike(objects.entry(&committed, &path)?.as_ref(), version.as_ref())? {
+            let before = objects.entry(&committed, &path)?;
+            let known = [objects.entry(base, &path)?, objects.entry(tree, &path)?];
+            if !objects.alike(before.as_ref(), version.as_ref())?
+                && !is_part_of(objects, [&before, &version], &known)?
+            {
                 new.push((path, version));
             }
         }
         Ok(new)
     }
+}
+
+/// Whether each line that a change adds is in one of the `known` versions, and each that it removes is gone from one.
+fn is_part_of(objects: &Objects, change: [&Option<Entry>; 2], known: &[Option<Entry>]) -> Result<bool> {
+    let [old, new] = [objects.load(change[0].as_ref())?, objects.load(change[1].as_ref())?];
+    if new.mode.is_none() || !old.is_text() || !new.is_text() {
+        return Ok(false);
+    }
+    let (mut maps, mut has_mode) = (Vec::new(), old.mode == new.mode);
+    for version in known.iter().flatten() {
+        let file = objects.load(Some(version))?;
+        has_mode |= file.mode == new.mode;
+        if file.is_text() {
+            maps.push([
+                LineMap::between(old.text(), file.text())?,
+                LineMap::between(new.text(), file.text())?,
+            ]);
+        }
+    }
+    let is_known = |run: Run| {
+        run.old.into_iter().all(|line| maps.iter().any(|[from_old, _]| from_old.follow(line).is_err()))
+            && run.new.into_iter().all(|line| maps.iter().any(|[_, from_new]| from_new.follow(line).is_ok()))
+    };
+    Ok(has_mode && diff::runs(old.text(), new.text())?.into_iter().all(is_known))
 }

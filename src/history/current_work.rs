@@ -72,7 +72,7 @@ impl TicketHistory {
             capture.commits_left_behind = worktree.left_behind(branch, began_on, head)?;
         }
         let committed = || commits.replay(worktree, objects, &objects.tree_of(start.head)?, &scan.tree);
-        for (path, _) in scan.put_back(objects, base, &first.staged, committed)? {
+        for (path, _) in scan.put_back(objects, [base, base], &first.staged, committed)? {
             if capture.not_captured.iter().all(|missed| missed.path != path) {
                 capture.not_captured.push(NotCaptured { path, reason: Uncaptured::PutBack });
             }

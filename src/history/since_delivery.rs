@@ -59,7 +59,7 @@ impl TicketHistory {
             new.apply(objects.changes(&objects.tree_of(scan.head)?, &scan.tree)?);
             scan.tree.places().iter().for_each(|(path, files)| new.set_place(path.clone(), files.clone()));
         } else {
-            for (path, version) in scan.put_back(objects, &old, &capture.staged, committed)? {
+            for (path, version) in scan.put_back(objects, [&base, &old], &capture.staged, committed)? {
                 new.set(path, version);
             }
         }

@@ -64,10 +64,35 @@ fn prune_warns_of_approved_work_that_is_not_committed_before_it_asks() {
     approve(&sandbox, "Five", "sed -i 's/^5$/five/' a/f");
     sandbox.commit();
     approve(&sandbox, "Nine", "sed -i 's/^9$/nine/' a/f");
+    approve(&sandbox, "Two", "seq 70 79 >>b/g; echo x >new");
+    sandbox.git("commit -qm part b/g");
     let said = sandbox.ovr(&["prune", "--days", "0"]).stderr;
     assert!(
         said.starts_with("warning: 1:2 is approved but uncommitted, and `ovr commit 1:2` needs"),
         "{said}"
     );
+    assert!(said.contains("1:3 is approved but partly merged"), "{said}");
     sandbox.ovr(&["commit", "1:2"]).ok();
+}
+
+#[test]
+fn committing_a_ticket_is_no_later_change_of_the_next_one_in_the_same_file() {
+    for next in ["sed -i 's/^20$/far/' a/f", "sed -i /two/d a/f"] {
+        let sandbox = repository();
+        approve(&sandbox, "First", r"sed -i '3a one\ntwo' a/f");
+        super::deliver(&sandbox, "Next", next);
+        sandbox.ovr(&["commit", "1:1"]).ok();
+        let later = || {
+            sandbox.ovr(&["coverage", "--ticket-id", "1:2", "--json"]).json()["since_delivery"].to_string()
+        };
+        assert_eq!(later(), "[]", "{next}");
+        for hidden in ["sed -i '9a key' a/f", "sed -i 9d a/f", "chmod +x a/f"] {
+            sandbox.sh(&format!("cp -p a/f ../f; git checkout a/f; {hidden}; git add a/f; mv ../f a/f"));
+            assert!(later().contains("a/f"), "{next}; {hidden}");
+            sandbox.git("reset -q");
+        }
+        sandbox.ovr(&["approve", "1:2"]).ok();
+        sandbox.ovr(&["commit", "1:2"]).ok();
+        assert_eq!(unapproved(&sandbox, "base..HEAD"), NOTHING);
+    }
 }
