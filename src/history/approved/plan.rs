@@ -97,7 +97,9 @@ impl ApprovedRepository<'_> {
             "neither HEAD nor the files in {} have the approved change",
             self.worktree.root.display()
         ))
-        .hint(format!("It may be committed on another branch already, or stashed, or reverted.{branch}"))
+        .hint(format!(
+            "It may be committed on another branch already, or stashed, renamed or reverted.{branch}"
+        ))
     }
 
     /// The name under which `tree` has the file, and the file.

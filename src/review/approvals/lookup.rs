@@ -1,11 +1,13 @@
 //! Finds the approved files that may account for a change.
 
 use std::cell::RefCell;
-use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
+
+use foldhash::{HashMap, HashSet};
 
 use super::wanted::Wanted;
 use crate::error::Result;
-use crate::git::{Objects, Oid, Tree, Worktree, oid, unless_missing};
+use crate::git::{Change, Objects, Oid, Tree, Worktree, oid, unless_missing};
 use crate::model::RepoPath;
 use crate::patch::{FileVersion, Patch};
 use crate::review::Reviewer;
@@ -17,6 +19,9 @@ const MOST_PATHS: usize = 100;
 /// The arguments of `Worktree::commits_changing`.
 type Question = (Vec<Oid>, Option<Oid>, Vec<RepoPath>);
 
+/// The files that a commit adds or edits.
+type ChangedFiles = Vec<(RepoPath, Patch)>;
+
 /// A repository, and the approvals that were given in it.
 pub(super) struct Project<'a> {
     pub reviewer: &'a Reviewer,
@@ -24,6 +29,7 @@ pub(super) struct Project<'a> {
     pub objects: &'a Objects,
     pub vaults: Vec<String>,
     commits: RefCell<HashMap<Question, Vec<Oid>>>,
+    changes: RefCell<HashMap<Oid, Rc<ChangedFiles>>>,
 }
 
 /// What happened to one file between two trees.
@@ -37,7 +43,14 @@ pub(super) struct Edit<'a> {
 impl<'a> Project<'a> {
     pub fn new(reviewer: &'a Reviewer, worktree: &'a Worktree, objects: &'a Objects) -> Result<Self> {
         let vaults = worktree.vault_names(reviewer.store.folder())?;
-        Ok(Self { reviewer, worktree, objects, vaults, commits: RefCell::default() })
+        Ok(Self {
+            reviewer,
+            worktree,
+            objects,
+            vaults,
+            commits: RefCell::default(),
+            changes: RefCell::default(),
+        })
     }
 
     /// The file under the last of `names` that `tree` has.
@@ -94,17 +107,60 @@ impl<'a> Project<'a> {
     }
 
     /// For each part of `file`, whether one of `commits` made it. It has then landed, and an approval counts once.
-    pub fn made_in(&self, file: &ApprovedFile, names: &[RepoPath], commits: &[Oid]) -> Result<Vec<bool>> {
-        let mut made = vec![false; file.patch.parts()];
+    /// `edit` is the change that claims it now.
+    pub fn made_in(&self, file: &ApprovedFile, edit: &Edit<'_>, commits: &[Oid]) -> Result<Vec<bool>> {
+        let (names, mut made) = (names_of(file, edit), vec![false; file.patch.parts()]);
         for &commit in commits {
-            let Some(trees) = self.trees_if_changed(commit, names)? else { continue };
-            let Patch { old, new, .. } = self.edit(&trees, names.to_vec())?.change;
-            made.iter_mut().zip(file.patch.made_between(&old, &new)?).for_each(|(made, here)| *made |= here);
+            let mut changes = Vec::new();
+            if let Some(trees) = self.trees_if_changed(commit, &names)? {
+                changes.push(self.edit(&trees, names.clone())?.change);
+            }
+            if has_another_name(file, edit)
+                && let Some(trees) = unless_missing(self.trees_of(commit))?
+            {
+                changes.extend(self.renamed_in(file, commit, &trees)?.into_iter().map(|edit| edit.change));
+            }
+            for Patch { old, new, .. } in changes {
+                let here = file.patch.made_between(&old, &new)?;
+                made.iter_mut().zip(here).for_each(|(made, here)| *made |= here);
+            }
             if made.iter().all(|&made| made) {
                 break;
             }
         }
         Ok(made)
+    }
+
+    /// What `commit` did to each file that may be the approved one under another name.
+    pub fn renamed_in<'t>(
+        &self,
+        file: &ApprovedFile,
+        commit: Oid,
+        trees: &'t [Tree; 2],
+    ) -> Result<Vec<Edit<'t>>> {
+        let mut edits = Vec::new();
+        for (path, change) in
+            self.changes_of(commit, trees)?.iter().filter(|(_, change)| is_like(file, change))
+        {
+            let edit = Edit { trees, names: vec![path.clone()], change: change.clone() };
+            edits.extend(self.was_renamed(file, &edit)?.then_some(edit));
+        }
+        Ok(edits)
+    }
+
+    /// They are kept, since a renamed folder asks for them once for each of its files.
+    fn changes_of(&self, commit: Oid, trees: &[Tree; 2]) -> Result<Rc<ChangedFiles>> {
+        if let Some(known) = self.changes.borrow().get(&commit) {
+            return Ok(Rc::clone(known));
+        }
+        let mut changes = Vec::new();
+        for Change { path, new, .. } in
+            unless_missing(self.objects.changes(&trees[0], &trees[1]))?.into_iter().flatten()
+        {
+            let edit = unless_missing(new.map(|_| self.edit(trees, vec![path.clone()])).transpose())?;
+            changes.extend(edit.flatten().map(|edit| (path, edit.change)));
+        }
+        Ok(Rc::clone(self.changes.borrow_mut().entry(commit).or_insert(changes.into())))
     }
 
     /// The approved files that have this name, newest first.
@@ -122,25 +178,18 @@ impl<'a> Project<'a> {
         })?;
         let mut candidates = Vec::new();
         for file in files {
-            if file.names().any(|name| edit.names.contains(name)) || self.was_renamed(&file, edit)? {
+            if !has_another_name(&file, edit) || self.was_renamed(&file, edit)? {
                 candidates.push(file);
             }
         }
         Ok(candidates)
     }
 
-    /// Whether the edited file is the approved one under a new name: that one is gone, this one did not stand
-    /// beside it, and they share half of their lines, as git asks of a rename.
-    pub fn was_renamed(&self, file: &ApprovedFile, edit: &Edit<'_>) -> Result<bool> {
-        let are_alike = |one: &FileVersion, other: &FileVersion| {
-            let known = HashSet::<_>::from_iter(&one.lines);
-            let shared = other.lines.iter().filter(|line| known.contains(line)).count();
-            shared > 0 && shared * 2 >= one.lines.len().max(other.lines.len())
-        };
+    /// Whether the edited file is the approved one under a new name: it is like that one, which is gone, and it did
+    /// not stand beside it.
+    fn was_renamed(&self, file: &ApprovedFile, edit: &Edit<'_>) -> Result<bool> {
         let has = |tree: &Tree, names: &[RepoPath]| Ok(self.version(tree, names)?.exists());
-        if !(are_alike(&file.patch.new, &edit.change.new) || are_alike(&file.patch.old, &edit.change.old))
-            || has(&edit.trees[1], std::slice::from_ref(&file.path))?
-        {
+        if !is_like(file, &edit.change) || has(&edit.trees[1], std::slice::from_ref(&file.path))? {
             return Ok(false);
         }
         let stood_beside =
@@ -149,7 +198,26 @@ impl<'a> Project<'a> {
     }
 }
 
+/// Whether they share half of their lines, before or after, as git asks of a rename.
+fn is_like(file: &ApprovedFile, change: &Patch) -> bool {
+    let are_alike = |one: &FileVersion, other: &FileVersion| {
+        let known = HashSet::from_iter(&one.lines);
+        let shared = other.lines.iter().filter(|line| known.contains(line)).count();
+        shared > 0 && shared * 2 >= one.lines.len().max(other.lines.len())
+    };
+    are_alike(&file.patch.new, &change.new) || are_alike(&file.patch.old, &change.old)
+}
+
+fn has_another_name(file: &ApprovedFile, edit: &Edit<'_>) -> bool {
+    !file.names().any(|name| edit.names.contains(name))
+}
+
 /// All of a file's names: those of the approval, and then those of `edit`.
-pub(super) fn names_of(file: &ApprovedFile, edit: &Edit<'_>) -> Vec<RepoPath> {
+fn names_of(file: &ApprovedFile, edit: &Edit<'_>) -> Vec<RepoPath> {
     file.names().filter(|name| !edit.names.contains(name)).chain(&edit.names).cloned().collect()
+}
+
+/// The names under which `file` may have landed before `edit`. None stands for any: it has one other name already.
+pub(super) fn earlier_names(file: &ApprovedFile, edit: &Edit<'_>) -> Vec<RepoPath> {
+    if has_another_name(file, edit) { Vec::new() } else { names_of(file, edit) }
 }

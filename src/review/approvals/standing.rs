@@ -129,12 +129,8 @@ impl Project<'_> {
     fn landed_under_another_name(&self, file: &ApprovedFile, tips: &[Oid]) -> Result<Option<Vec<Share>>> {
         for commit in self.commits_since(file, tips, &[])?.into_iter().take(MOST_COMMITS) {
             let Some(trees) = unless_missing(self.trees_of(commit))? else { continue };
-            let changes = unless_missing(self.objects.changes(&trees[0], &trees[1]))?.into_iter().flatten();
-            for added in changes.filter(|change| change.old.is_none()) {
-                let Some(edit) = unless_missing(self.edit(&trees, vec![added.path]))? else { continue };
-                if self.was_renamed(file, &edit)? {
-                    return self.shares(file, &edit).map(Some);
-                }
+            if let Some(edit) = self.renamed_in(file, commit, &trees)?.first() {
+                return self.shares(file, edit).map(Some);
             }
         }
         Ok(None)

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use serde::Serialize;
 
-use super::lookup::{Edit, Project, names_of};
+use super::lookup::{Edit, Project, earlier_names};
 use crate::diff::Lines;
 use crate::error::{Error, Result};
 use crate::git::{Change, Objects, Oid, Worktree};
@@ -205,10 +205,10 @@ impl Verifier<'_> {
         loop {
             let replay = Replay::nearest([&edit.change.old, &edit.change.new], &patches, &barred)?;
             for &(index, _) in replay.applied.iter().filter(|(index, _)| checked.insert(*index)) {
-                let (file, names) = (&files[index], names_of(&files[index], edit));
+                let (file, names) = (&files[index], earlier_names(&files[index], edit));
                 let paths = if names == edit.names { &self.paths } else { &names };
                 let earlier = self.project.commits_since(file, self.base.as_slice(), paths)?;
-                let made = self.project.made_in(file, &names, &earlier)?;
+                let made = self.project.made_in(file, edit, &earlier)?;
                 barred.extend((0..made.len()).filter(|&part| made[part]).map(|part| (index, part)));
             }
             if !replay.applied.iter().any(|part| barred.contains(part)) {

@@ -8,7 +8,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::evidence::Share;
-use super::lookup::{Edit, Project, names_of};
+use super::lookup::{Edit, Project, earlier_names};
 use super::why_answer::{Credit, Why};
 use super::writer::{BlamedLine, Writer};
 use crate::assess::Comparison;
@@ -153,16 +153,17 @@ impl Project<'_> {
     /// Whether the writer is where `line` of `file` landed, and not another change that looks like it.
     fn credit(&self, question: &Question<'_>, file: &ApprovedFile, line: usize) -> Result<Option<Credit>> {
         let Question { writer: Writer { commit, parent, .. }, edit, now } = question;
-        let (Some(run), names) = (file.patch.run_adding(line), names_of(file, edit)) else { return Ok(None) };
+        let Some(run) = file.patch.run_adding(line) else { return Ok(None) };
         let shares = self.shares(file, edit)?;
         if !shares[run].is_most() {
             return Ok(None);
         }
         if parent.map(|id| id.to_string()) != file.start {
-            let mut since = self.commits_since(file, commit.or(*parent).as_slice(), &names)?;
+            let mut since =
+                self.commits_since(file, commit.or(*parent).as_slice(), &earlier_names(file, edit))?;
             let is_older_than_the_work = commit.is_some() && since.is_empty();
             since.retain(|each| Some(*each) != *commit);
-            if is_older_than_the_work || self.made_in(file, &names, &since)?[run] {
+            if is_older_than_the_work || self.made_in(file, edit, &since)?[run] {
                 return Ok(None);
             }
         }

@@ -9,6 +9,10 @@ use crate::error::{Context, Error, Result};
 use crate::git::{CommittedLine, Entry, Objects, Oid, ScanContext, Tree, Worktree, unless_missing};
 use crate::model::RepoPath;
 
+const FETCH: &str = "In a partial clone, run `git blame` on the file once, which fetches its history.";
+/// How a file starts that git has in place of one in Git LFS.
+const LFS_POINTER: &[u8] = b"version https://git-lfs.github.com/spec/";
+
 /// A line, with all that git can tell of it.
 pub(super) struct BlamedLine {
     pub worktree: Worktree,
@@ -77,7 +81,8 @@ impl BlamedLine {
             };
             if let Ok(line) = LineMap::between(&text, objects.load(entry.as_ref())?.text())?.follow(line) {
                 let asked = CommittedLine { commit: head, path: name, line };
-                let blame = worktree.blame(&objects, asked).context(|| format!("cannot blame {path}"))?;
+                let blame = worktree.blame(&objects, asked).context(|| format!("cannot blame {path}"));
+                let blame = blame.map_err(|error| error.hint(FETCH))?;
                 return Self { worktree, objects, now, answer, writer: None }.written_in(blame);
             }
             heads_here.push((head, entry.is_some(), name));
@@ -119,6 +124,9 @@ fn text_with_line(
         }
         () if !content.is_text() => {
             (format!("{path} is a binary file, and has no lines"), "Try `git log` on it.")
+        }
+        () if content.bytes.starts_with(LFS_POINTER) => {
+            (format!("{path} is in Git LFS, so git has none of its lines"), "Try `git log` on it.")
         }
         () if !(1..=length).contains(&number) => {
             (format!("{path} has {}", crate::text::count(length, "line")), "Lines count from 1.")

@@ -198,3 +198,34 @@ fn bad_ranges_get_a_plain_message() {
     sandbox.ovr(&["verify", "HEAD^!"]).fails(2, "git fetch --unshallow");
     sandbox.ovr(&["verify", "base..HEAD"]).fails(2, "git fetch --unshallow");
 }
+
+#[test]
+fn an_approval_counts_once_under_whichever_name_it_landed() {
+    for (work, landing) in [
+        ("seq 70 79 >new", "mv new moved"),
+        ("sed -i '5a x\\ny\\nz' a/f", "mv a/f moved"),
+        (
+            "sed -i '5a x\\ny\\nz' a/f",
+            "mv a/f ../f; git show HEAD:a/f >moved; git add .; git commit -qm mv; mv ../f moved",
+        ),
+    ] {
+        let sandbox = repository();
+        approve(&sandbox, "Work", work);
+        sandbox.sh(landing);
+        sandbox.commit();
+        assert_eq!(unapproved(&sandbox, "HEAD^!"), NOTHING, "{landing}");
+        for copying in
+            ["cp moved copy", "git rm -q moved copy; git commit -qm rm; git show HEAD~:copy >again"]
+        {
+            sandbox.sh(copying);
+            let copy = format!("{}:6", copying.rsplit([' ', '>']).next().unwrap());
+            assert_eq!(super::credited(&sandbox, &copy), "", "{landing}; {copying}");
+            sandbox.commit();
+            assert!(
+                unapproved(&sandbox, "HEAD^!").contains(&format!("{copy} added")),
+                "{landing}; {copying}"
+            );
+            assert_eq!(super::credited(&sandbox, &copy), "", "{landing}; {copying}");
+        }
+    }
+}

@@ -107,6 +107,8 @@ fn bad_input_gets_a_plain_message() {
     why("a/f").fails(2, "`a/f` names no line");
     why("a:1").fails(2, "there is no file a");
     why("pic:1").fails(2, "pic is a binary file");
+    sandbox.sh("echo 'version https://git-lfs.github.com/spec/v1' >large");
+    why("large:1").fails(2, "large is in Git LFS");
     why("hidden:1").fails(2, "git does not track hidden");
     sandbox.sh("echo x >../outside");
     why("../outside:1").fails(2, "is in no git repository");
@@ -176,4 +178,14 @@ fn a_line_in_a_nested_repository_is_named_as_it_was_asked_for() {
     let sandbox = repository();
     sandbox.sh("git clone -q . ../lib; mv ../lib lib");
     assert!(sandbox.ovr(&["why", "lib/a/f:5"]).ok().stdout.starts_with("lib/a/f:5  5\n"));
+}
+
+#[test]
+fn a_partial_clone_is_told_how_to_get_the_history() {
+    let mut sandbox = repository();
+    sandbox.sh("echo h >>a/f; git commit -qam2; git config uploadpack.allowFilter true; git clone -q --filter=blob:none file://$PWD ../c");
+    sandbox.repo = sandbox.root.join("c");
+    sandbox.ovr(&["why", "a/f:1"]).fails(2, "In a partial clone, run `git blame`");
+    sandbox.git("blame a/f");
+    sandbox.ovr(&["why", "a/f:1"]).ok();
 }
