@@ -69,7 +69,9 @@ fn line(text: &str) -> String {
             for (at, c) in word.char_indices() {
                 let starts_block = written.is_empty() && "-+=:".contains(c)
                     || at > 0 && ".)".contains(c) && written.bytes().all(|byte| byte.is_ascii_digit());
-                written.extend((starts_block || "\\`*_[]<>&|~^$#".contains(c)).then_some('\\'));
+                // A forge may make the description a commit's message, where `Signed-off-by:` would be a trailer.
+                let ends_key = c == ':' && written.contains('-') && !written.contains(' ');
+                written.extend((starts_block || ends_key || "\\`*_[]<>&|~^$#".contains(c)).then_some('\\'));
                 written.push(c);
             }
         }
@@ -93,4 +95,12 @@ fn code(text: &str) -> String {
     let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or_default();
     let (fence, padding) = ("`".repeat(longest + 1), if longest > 0 { " " } else { "" });
     format!("{fence}{padding}{text}{padding}{fence}")
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn no_line_is_a_trailer() {
+        assert_eq!(super::lines("Note: a-b: c\nSigned-off-by: x", ""), "Note: a-b: c\nSigned-off-by\\: x");
+    }
 }
