@@ -1,5 +1,6 @@
 //! Builds the input of `assess` for a part of a ticket's history. Nothing recorded after its end gets in.
 
+use std::collections::BTreeSet;
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
@@ -27,12 +28,28 @@ impl TicketHistory {
     pub fn whole_work(&self, capture: &Capture, [old, new]: [Tree; 2], end: Option<usize>) -> Result<Input> {
         let (base, head) = (Some(capture.base.clone()), end.map(|_| capture.git_commit_id.clone()));
         let (not_captured, stamps) = (capture.not_captured.clone(), capture.stamps.clone());
-        let notices = notices(capture);
+        let mut notices = notices(capture);
+        notices.extend(self.branches_not_shown(capture, end).into_iter().map(|branch| {
+            format!("The agent also committed on {branch}. What is not merged from there is not shown.")
+        }));
         self.input(
             Place { old, new, base, head, not_captured, stamps, notices, ..Place::default() },
             None,
             end,
         )
+    }
+
+    /// Those with commits of the work at an earlier checkpoint. Only hooks make such a branch a place.
+    fn branches_not_shown<'a>(&'a self, capture: &Capture, end: Option<usize>) -> BTreeSet<&'a String> {
+        let earlier = || self.checkpoints.iter().take(end.unwrap_or(usize::MAX)).map(|each| &each.capture);
+        let is_shown = |branch: &String| {
+            capture.branch.as_ref() == Some(branch)
+                || earlier().any(|each| each.side_branches.contains(branch))
+        };
+        let began_on = earlier().next().and_then(|first| first.branch.as_ref());
+        let with_commits =
+            earlier().filter(|each| !each.own_commits.is_empty()).flat_map(|each| &each.branch);
+        with_commits.filter(|&branch| Some(branch) != began_on && !is_shown(branch)).collect()
     }
 
     pub fn input_between(&self, from: usize, to: usize) -> Result<Input> {

@@ -135,3 +135,15 @@ fn a_helpers_commit_stays_in_the_review_when_another_ticket_takes_it_in_too() {
     protocol(&sandbox, "other", &format!("update --summary x {other}"));
     assert_eq!(files(&agent), REVIEWED);
 }
+
+#[test]
+fn without_hooks_a_branch_that_the_agent_has_left_is_named() {
+    let sandbox = Sandbox::new();
+    let agent = sandbox.start("Work");
+    sandbox.sh("git switch -qc side; echo s >s; git add s; git commit -qm s");
+    agent.deliver(&[crate::support::rationale("S", "s", &[])]).ok();
+    assert_eq!(notices(&agent), "[]");
+    sandbox.ovr(&["send-back", "1:1", "-m", "Again."]).ok();
+    sandbox.git("switch -q main");
+    assert!(notices(&agent).contains("The agent also committed on side."), "{}", notices(&agent));
+}
