@@ -47,9 +47,16 @@ impl Brief<'_> {
         let answered = delivery.and_then(|delivery| delivery.objective_id.as_ref());
         if let Some(later) = objectives.iter().skip(1).find(|each| Some(&each.id) == answered) {
             let mut verdicts = detail.iter().flat_map(|detail| &detail.verdicts);
-            let is_feedback = verdicts.any(|verdict| verdict.objective_id.as_ref() == answered);
+            let send_back = verdicts.find(|verdict| verdict.objective_id.as_ref() == answered);
             let start = later.objective.trim().split("\n\n").next().unwrap_or_default();
-            add(if is_feedback { "Sent back" } else { "Then" }, run_on(start, theme), 1);
+            // Without a message it starts with a heading, and its comments say what was asked.
+            let comments =
+                detail.iter().flat_map(|detail| &detail.comments).map(|comment| comment.body.trim());
+            let has_message = send_back.is_none_or(|verdict| verdict.message.is_some());
+            let comments =
+                Vec::from_iter(comments.filter(|body| !has_message && later.objective.contains(body)));
+            let asked = if comments.is_empty() { start.to_owned() } else { comments.join("\n\n") };
+            add(if send_back.is_some() { "Sent back" } else { "Then" }, run_on(&asked, theme), 1);
         }
         let summary = delivery.map(|delivery| &delivery.summary).or(ticket.summary.as_ref());
         add("Summary", run_on(summary.map_or("", String::as_str), theme), summary_rows);

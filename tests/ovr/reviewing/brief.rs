@@ -28,3 +28,10 @@ fn the_preview_and_the_review_open_on_the_same_brief() {
     has_brief(&mut pty);
     assert_eq!(pty.on("a/f").find("Risks").1 - pty.find("Objective").1, 5, "{}", pty.text());
 }
+
+#[test]
+fn a_send_back_without_a_message_shows_its_comments() {
+    let sandbox = crate::support::Sandbox::plain();
+    let mut console = sandbox.console(&["demo"], (160, 48));
+    console.wait("1:3").keys("/1:3\r\r").wait("Sent back round goes to the even cent").quit();
+}
