@@ -36,10 +36,13 @@ class Project:
             Path(self.folder, f"f{file}.rs").write_text("".join(self.texts[file]))
         self.call("git", "add", ".")
         self.call("git", "commit", "-qm", "Start")
-        self.import_commits(tickets // 2 - 1)
-        self.approve(line=2)
-        self.import_commits(tickets - tickets // 2 - 1)
-        self.approve(line=5)
+        # By its age in commits, each line that is asked about.
+        self.lines = {tickets // 2: 2, tickets // 25: 5, 0: 8}
+        left = tickets
+        for age, line in self.lines.items():
+            self.import_commits(left - age - 1)
+            self.approve(line)
+            left = age
         self.copy_approvals()
         self.call("git", "gc", "-q")
 
@@ -70,7 +73,7 @@ class Project:
         self.call("git", "commit", "-qam", "Work")
 
     def copy_approvals(self) -> None:
-        """The two tickets that are asked about are real. The others are copies of their rows, with their own lines."""
+        """The tickets that are asked about are real. The others are copies of their rows, with their own lines."""
         with contextlib.closing(sqlite3.connect(Path(self.env["OVR_HOME"], "ovr.sqlite"))) as store, store:
             for file, removed, added in self.changes:
                 row = {"id": str(uuid.uuid4()), "path": f"f{file}.rs", "removed": removed, "added": added}
@@ -101,12 +104,12 @@ COPY = [
 def run(bench: Bench) -> None:
     projects = {tickets: Project(bench, tickets) for tickets in (5_000, 50)}
     for tickets, project in projects.items():
-        for age, line in [("middle", 2), ("newest", 5)]:
+        for age, line in project.lines.items():
             why = (bench.ovr, "why", f"f0.rs:{line}")
             if b"The reason." not in project.call(*why):
                 raise RuntimeError(f"{why} did not find its ticket")
             ours, blame = bench.timed(partial(project.call, *why), partial(project.call, "git", "blame", f"-L{line},{line}", "f0.rs"))
-            bench.ratio(f"why / git blame -L, the {age} of {tickets:,} tickets", ours, blame, 2)
+            bench.ratio(f"why / git blame -L, {age:,} commits old, {tickets:,} tickets", ours, blame, 2)
     rounds = [[project.first_frame() for project in projects.values()] for _ in range(bench.runs)]
     many, few = (statistics.median(times) for times in zip(*rounds))
     bench.ratio("inbox's first frame, 5,000 approved tickets / 50", many, few, 2)
