@@ -118,11 +118,11 @@ fn a_deleted_comment_comes_back_with_its_reply_and_its_code() {
     let mut pty = review(&sandbox, &agent);
     pty.wait("Nothing changed")
         .wait("2 comments")
-        .go("Why gee")
+        .go("│ Why gee")
         .keys("dd")
         .wait("Press u to undo")
-        .wait_gone("Why gee");
-    pty.keys("u").wait("is back").wait("Why gee?").keys("u").wait("No comment was deleted").quit();
+        .wait_gone("│ Why gee");
+    pty.keys("u").wait("is back").wait("│ Why gee?").keys("u").wait("No comment was deleted").quit();
     let after = show(&sandbox, &agent);
     assert_eq!(
         (&after["comments"], &after["open_comments"]),
