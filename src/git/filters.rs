@@ -1,6 +1,7 @@
 //! Files that git stores differently from how they are on disk: clean filters, line ends, encodings.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use super::run::{Running, failure};
 use super::tree::Content;
@@ -31,32 +32,30 @@ pub(super) fn apply(
     check: Running,
     autocrlf: bool,
 ) -> Result<()> {
-    let files: Vec<(RepoPath, Entry)> = tree
-        .overlay
-        .iter()
-        .filter_map(|(path, entry)| Some((path.clone(), entry.clone()?)))
-        .filter(|(_, entry)| entry.mode.is_file() && matches!(entry.content, Content::Disk { .. }))
-        .collect();
-    let attributes = ask(check, files.iter().map(|(path, _)| path))?;
+    let overlay = Arc::clone(&tree.overlay);
+    let files = overlay.iter().filter_map(|(path, entry)| Some((path, entry.as_ref()?)));
+    let files =
+        files.filter(|(_, entry)| entry.mode.is_file() && matches!(entry.content, Content::Disk { .. }));
+    let attributes = ask(check, files.clone().map(|(path, _)| path))?;
     let mut converted = Vec::new();
     for (path, entry) in files {
         let none = Attributes::default();
-        let Attributes { filters, text, automatic } = attributes.get(&path).unwrap_or(&none);
+        let Attributes { filters, text, automatic } = attributes.get(path).unwrap_or(&none);
         let mut converts = !filters.is_empty();
         if !converts && text.unwrap_or(*automatic || autocrlf) {
             // git leaves alone a file that it guessed to be text and that was committed with CRLF.
             let committed = Tree { root: tree.root, ..Tree::default() };
-            converts = has_crlf(&objects.load(Some(&entry))?.bytes)
+            converts = has_crlf(&objects.load(Some(entry))?.bytes)
                 && (text.is_some()
-                    || !has_crlf(&objects.load(objects.entry(&committed, &path)?.as_ref())?.bytes));
+                    || !has_crlf(&objects.load(objects.entry(&committed, path)?.as_ref())?.bytes));
             // git reports any change of size as a change, even if only line ends differ, so compare the content.
-            if let (false, Content::Disk { path: on_disk, .. }) = (converts, entry.content.clone()) {
-                let content = Content::Disk { path: on_disk, unlike: None };
+            if let (false, Content::Disk { root, .. }) = (converts, entry.content.clone()) {
+                let content = Content::Disk { root, path: path.clone(), unlike: None };
                 tree.set(path.clone(), Some(Entry { mode: entry.mode, content }));
             }
         }
         if converts {
-            converted.push((path, entry.mode));
+            converted.push((path.clone(), entry.mode));
         }
     }
     if converted.is_empty() { Ok(()) } else { convert(worktree, tree, &converted) }

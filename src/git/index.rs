@@ -9,8 +9,14 @@ use crate::model::RepoPath;
 
 /// `git ls-files` with `option`. Before 2.35 it always lists the files within a sparse index's folders.
 pub(super) fn list(worktree: &Worktree, option: &str) -> Result<Git> {
-    let sparse = (Version::installed()? >= Version(2, 35)).then_some("--sparse");
+    let sparse =
+        (has_sparse_rules(worktree) && Version::installed()? >= Version(2, 35)).then_some("--sparse");
     Ok(worktree.git(&["ls-files", "-z", option]).args(sparse))
+}
+
+/// Without that file, git ignores the setting for a sparse checkout.
+fn has_sparse_rules(worktree: &Worktree) -> bool {
+    worktree.git_dir.join("info/sparse-checkout").exists()
 }
 
 /// What `list` printed with `-v`.
@@ -39,8 +45,7 @@ impl Index {
     }
 
     pub fn hidden(&self, worktree: &Worktree, is_sparse: bool) -> Result<Vec<Hidden>> {
-        // Without a file of rules, git ignores the setting.
-        let is_sparse = is_sparse && worktree.git_dir.join("info/sparse-checkout").exists();
+        let is_sparse = is_sparse && has_sparse_rules(worktree);
         let is_skipped = |tag: u8| tag.eq_ignore_ascii_case(&b's');
         let hidden: Vec<(u8, &[u8])> =
             self.entries().filter(|&(tag, _)| is_skipped(tag) || tag.is_ascii_lowercase()).collect();

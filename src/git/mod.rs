@@ -22,6 +22,7 @@ mod named_worktree;
 mod nested;
 mod nested_work;
 mod objects;
+mod on_disk;
 mod places;
 mod prune;
 mod raw;

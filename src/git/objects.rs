@@ -196,7 +196,7 @@ impl Objects {
             Content::Object(id) if *mode == Mode::Submodule => id.to_string().into_bytes(),
             Content::Object(id) => self.read(*id, ObjectType::Blob)?,
             Content::Memory(bytes) => bytes.to_vec(),
-            Content::Disk { path, .. } => match disk::content(path, *mode)? {
+            Content::Disk { root, path, .. } => match disk::content(&root.join(path.as_path()), *mode)? {
                 Some(bytes) => bytes,
                 None => return Ok(FileContent::default()),
             },

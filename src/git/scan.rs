@@ -4,8 +4,6 @@
 //! times of objects and shared indexes under `.git`.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs::Metadata;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -14,11 +12,12 @@ use git2::Oid;
 use super::filter_rules::{self, ATTRIBUTES};
 use super::index::{self, Hidden, Index};
 use super::nested::{Nested, stamp};
+use super::on_disk::{Disk, OnDisk};
 use super::run::No;
 use super::settings::{self, Settings};
 use super::status::{self, Status, Tracked};
 use super::tree::Content;
-use super::{Entry, Mode, Objects, Tree, Worktree, disk, filters};
+use super::{Entry, Mode, Objects, Tree, Version, Worktree, disk, filters};
 use crate::error::Result;
 use crate::model::{FilterRules, Preexisting, RepoPath, Uncaptured};
 use crate::parallel;
@@ -37,7 +36,7 @@ pub struct Scan {
     pub untracked: BTreeSet<RepoPath>,
     /// What the index has for each tracked file that `git status` lists.
     pub staged: Vec<(RepoPath, Option<Entry>)>,
-    pub(super) root: PathBuf,
+    pub(super) root: Arc<PathBuf>,
     pub(super) ignored: Vec<RepoPath>,
     /// The files of ignore rules that are in no tree, weakest first.
     pub(super) exclude_files: Vec<PathBuf>,
@@ -45,19 +44,9 @@ pub struct Scan {
     pub(super) missed: BTreeMap<RepoPath, (Uncaptured, String)>,
     /// A merge or a rebase has stopped for a conflict.
     pub(super) is_midway: bool,
-    trusts_modes: bool,
-    user: u32,
     pub(super) watchful: Vec<String>,
     pub(super) textconv_digest: String,
     pub(super) filter_rules: Option<FilterRules>,
-}
-
-/// What stands at a path of the working tree.
-enum OnDisk {
-    Nothing,
-    File(Mode, Arc<Path>),
-    Folder(Arc<Path>),
-    Uncaptured(Uncaptured),
 }
 
 /// What a scan has to know of the work so far. The default is for a scan without a ticket.
@@ -78,6 +67,7 @@ impl Worktree {
         let attributes = self.git(filters::CHECK).start()?;
         let settings = as_before(settings::COMMAND).start()?;
         let index = index::list(self, "-v")?.start()?;
+        Version::installed()?;
         let settings = settings.answer(&[], No::UnknownOrNoMatch);
         let index = index.succeed(&[]).map(|listed| Index(listed.stdout));
         let listed = status.succeed(&[])?;
@@ -96,28 +86,27 @@ impl Worktree {
             branch: status.branch.filter(|_| !self.is_plain()),
             // A commit of the user's must not name places, which would stand in for what is on disk.
             tree: objects.tree_of(status.head)?.root.map(Tree::at).unwrap_or_default(),
-            root: self.root.clone(),
+            root: self.root.clone().into(),
             ignored: status.ignored.iter().filter(foreign).cloned().collect(),
             exclude_files: settings.exclude_files(self),
             watchful: settings.watchful(),
             textconv_digest: settings.textconv_digest(self)?,
-            trusts_modes: settings.is_on("core.filemode", true),
             is_midway: self.is_midway(),
-            user: rustix::process::geteuid().as_raw(),
             ..Scan::default()
         };
-        scan.add_tracked(status.tracked)?;
+        let disk = Disk::open(&self.root, settings.is_on("core.filemode", true))?;
+        scan.add_tracked(&disk, status.tracked)?;
         for hidden in index.hidden(self, settings.is_on("core.sparsecheckout", false))? {
-            scan.add_hidden(objects, hidden)?;
+            scan.add_hidden(&disk, objects, hidden)?;
         }
         for path in status.unmerged {
-            scan.add_from_disk(path.clone(), None, LARGEST_TRACKED)?;
+            scan.add_from_disk(&disk, path.clone(), None, LARGEST_TRACKED)?;
             scan.miss(path, Uncaptured::Unmerged);
         }
         let hidden = |path: &&RepoPath| status.ignored.iter().any(|ignored| path.is_within(ignored));
         for path in status.untracked.iter().chain(earlier.untracked.iter().filter(hidden)).filter(foreign) {
             let path = RepoPath::from(path.as_bytes().strip_suffix(b"/").unwrap_or(path.as_bytes()));
-            scan.add_from_disk(path.clone(), None, LARGEST_UNTRACKED)?;
+            scan.add_from_disk(&disk, path.clone(), None, LARGEST_UNTRACKED)?;
             scan.untracked.insert(path);
         }
         status::unreadable(&listed.stderr)
@@ -164,13 +153,13 @@ impl Scan {
             })
     }
 
-    fn add_tracked(&mut self, files: Vec<Tracked>) -> Result<()> {
+    fn add_tracked(&mut self, disk: &Disk, files: Vec<Tracked>) -> Result<()> {
         let is_on_disk =
             |file: &Tracked| (file.edited || file.dirty_submodule) && file.mode_on_disk.is_some();
         let threads = parallel::cores().min(files.len() / LOOKS_PER_THREAD);
         let found = parallel::map(files.len(), threads, |index| {
             let file = &files[index];
-            Ok(is_on_disk(file).then(|| self.look_at(&file.path, file.mode_on_disk, LARGEST_TRACKED)))
+            Ok(is_on_disk(file).then(|| disk.look_at(&file.path, file.mode_on_disk, LARGEST_TRACKED)))
         })?;
         self.staged.reserve(files.len());
         for (file, found) in files.into_iter().zip(found) {
@@ -186,7 +175,12 @@ impl Scan {
         Ok(())
     }
 
-    fn add_hidden(&mut self, objects: &Objects, Hidden { path, may_be_absent }: Hidden) -> Result<()> {
+    fn add_hidden(
+        &mut self,
+        disk: &Disk,
+        objects: &Objects,
+        Hidden { path, may_be_absent }: Hidden,
+    ) -> Result<()> {
         match self.root.join(path.as_path()).symlink_metadata() {
             Err(error) if may_be_absent && disk::is_absent(&error) => Ok(()),
             Ok(found)
@@ -201,53 +195,31 @@ impl Scan {
                 if mode == Some(Mode::Submodule) && !self.root.join(path.as_path()).join(".git").exists() {
                     return Ok(());
                 }
-                self.add_from_disk(path, mode.filter(|_| !self.trusts_modes), LARGEST_TRACKED)
+                self.add_from_disk(disk, path, mode.filter(|_| !disk.trusts_modes), LARGEST_TRACKED)
             }
         }
     }
 
-    fn add_from_disk(&mut self, path: RepoPath, mode: Option<Mode>, largest: u64) -> Result<()> {
-        let found = self.look_at(&path, mode, largest);
+    fn add_from_disk(&mut self, disk: &Disk, path: RepoPath, mode: Option<Mode>, largest: u64) -> Result<()> {
+        let found = disk.look_at(&path, mode, largest);
         self.add_found(path, found, None)
-    }
-
-    /// `mode` is the one that git gives it, if that is known.
-    fn look_at(&self, path: &RepoPath, mode: Option<Mode>, largest: u64) -> OnDisk {
-        let on_disk: Arc<Path> = self.root.join(path.as_path()).into();
-        // Owner and mode usually show that it is readable, which saves a system call for each file.
-        let readable = |found: &Metadata| {
-            found.uid() == self.user && found.mode() & 0o400 != 0
-                || rustix::fs::access(&*on_disk, rustix::fs::Access::READ_OK).is_ok()
-                || disk::is_gone(&on_disk)
-        };
-        match on_disk.symlink_metadata() {
-            Err(error) if disk::is_absent(&error) => OnDisk::Nothing,
-            Ok(found) if found.is_symlink() => OnDisk::File(Mode::Link, on_disk),
-            Ok(found) if found.is_dir() => OnDisk::Folder(on_disk),
-            Ok(found) if found.len() > largest => OnDisk::Uncaptured(Uncaptured::TooLarge),
-            Ok(found) if found.is_file() && readable(&found) => {
-                let is_executable = self.trusts_modes && found.mode() & 0o100 != 0;
-                let own = if is_executable { Mode::Executable } else { Mode::File };
-                OnDisk::File(mode.filter(|mode| mode.is_file()).unwrap_or(own), on_disk)
-            }
-            _ => OnDisk::Uncaptured(Uncaptured::Unreadable),
-        }
     }
 
     fn add_found(&mut self, path: RepoPath, found: OnDisk, unlike: Option<Oid>) -> Result<()> {
         match found {
             OnDisk::Nothing => self.tree.set(path, None),
-            OnDisk::File(mode, on_disk) => {
-                self.tree.set(path, Some(Entry { mode, content: Content::Disk { path: on_disk, unlike } }))
+            OnDisk::File(mode) => {
+                let content = Content::Disk { root: Arc::clone(&self.root), path: path.clone(), unlike };
+                self.tree.set(path, Some(Entry { mode, content }));
             }
-            OnDisk::Folder(folder) => self.add_folder(path, &folder)?,
+            OnDisk::Folder => self.add_folder(path)?,
             OnDisk::Uncaptured(reason) => self.miss(path, reason),
         }
         Ok(())
     }
 
-    fn add_folder(&mut self, path: RepoPath, folder: &Path) -> Result<()> {
-        match Nested::at(folder)? {
+    fn add_folder(&mut self, path: RepoPath) -> Result<()> {
+        match Nested::at(&self.root.join(path.as_path()))? {
             Nested::None => self.tree.set(path, None),
             Nested::Refused => self.miss(path.join(b""), Uncaptured::Unreadable),
             Nested::Repository { head, loose_work } => {

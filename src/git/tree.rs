@@ -1,7 +1,7 @@
 //! A tree of files, and a change to one file, as plain data.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use git2::Oid;
@@ -68,7 +68,8 @@ pub(super) enum Content {
     Object(Oid),
     /// Not read until it is needed. git has said that it differs from the blob `unlike`.
     Disk {
-        path: Arc<Path>,
+        root: Arc<PathBuf>,
+        path: RepoPath,
         unlike: Option<Oid>,
     },
     Memory(Arc<[u8]>),

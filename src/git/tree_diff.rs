@@ -41,26 +41,25 @@ impl Objects {
 
     /// By path, with a rename as a deletion and an addition.
     pub fn changes(&self, old: &Tree, new: &Tree) -> Result<Vec<Change>> {
-        let mut sides = Vec::new();
-        let roots = [old.root, new.root].map(|root| root.map(|root| (Mode::Folder, root)));
-        self.walk(&RepoPath::default(), roots, &mut |path, pair| {
-            if !old.overlay.contains_key(path) && !new.overlay.contains_key(path) {
-                sides.push((path.clone(), pair.map(leaf)));
+        let mut changes = Vec::with_capacity(old.overlay.len().max(new.overlay.len()));
+        let mut add = |path: &RepoPath, [old, new]: [Option<Entry>; 2]| {
+            if !self.alike(old.as_ref(), new.as_ref())? {
+                changes.push(Change { path: path.clone(), old_path: None, old, new });
             }
             Ok(())
+        };
+        let roots = [old.root, new.root].map(|root| root.map(|root| (Mode::Folder, root)));
+        self.walk(&RepoPath::default(), roots, &mut |path, pair| {
+            let is_overlaid = old.overlay.contains_key(path) || new.overlay.contains_key(path);
+            if is_overlaid { Ok(()) } else { add(path, pair.map(leaf)) }
         })?;
-        for path in
-            old.overlay.keys().chain(new.overlay.keys().filter(|path| !old.overlay.contains_key(path)))
-        {
-            sides.push((path.clone(), [self.entry(old, path)?, self.entry(new, path)?]));
+        for (path, entry) in new.overlay.iter() {
+            add(path, [self.entry(old, path)?, entry.clone()])?;
         }
-        sides.sort_by(|(one, _), (other, _)| one.cmp(other));
-        let mut changes = Vec::with_capacity(sides.len());
-        for (path, [old, new]) in sides {
-            if !self.alike(old.as_ref(), new.as_ref())? {
-                changes.push(Change { path, old_path: None, old, new });
-            }
+        for (path, entry) in old.overlay.iter().filter(|(path, _)| !new.overlay.contains_key(path)) {
+            add(path, [entry.clone(), self.entry(new, path)?])?;
         }
+        changes.sort_by(|one, other| one.path.cmp(&other.path));
         Ok(changes)
     }
 

@@ -18,7 +18,8 @@ const LARGEST_FILE: u64 = 64 << 20;
 
 /// One JSON value. `origin` names where the bytes came from.
 pub fn read_json(bytes: &[u8], origin: &str) -> Result<Json> {
-    let file = JsonFile::new(bytes, origin)?;
+    let mut file = JsonFile::as_written(bytes, origin)?;
+    file.make_strict();
     let mut faults = Vec::new();
     match (&file.values(&mut faults)[..], faults.is_empty()) {
         ([only], true) => Json::parse(only).map_err(|(part, error)| broken(file.fault(part, &error))),
@@ -38,22 +39,19 @@ pub fn read_rationales(bytes: &[u8], origin: &str) -> Result<Vec<Rationale>> {
         let cause = format!("{origin} holds too many JSON values: the limit is {}", JsonSize::MOST_VALUES);
         return Err(Error::new(Kind::TooLarge, cause).hint("Split it into several files."));
     }
-    let file = JsonFile::new(bytes, origin)?;
+    let mut file = JsonFile::as_written(bytes, origin)?;
     let mut reader = Reader::default();
+    // Most files are one strict list, and then this one pass is enough to find the entries.
+    if let Ok(entries) = serde_json::from_str::<Vec<&RawValue>>(&file.text) {
+        entries.iter().for_each(|entry| file.read(entry.get(), true, &mut reader));
+        return reader.finish();
+    }
+    file.make_strict();
     for raw in file.values(&mut reader.faults) {
         // To save memory, a list is parsed an entry at a time, and the rest of a deliver payload not at all.
-        let list = descend(raw, "/changeRationales").unwrap_or(raw);
-        let entries = serde_json::from_str::<Vec<&RawValue>>(list).ok();
-        for raw in entries
-            .as_ref()
-            .map_or_else(|| vec![raw], |entries| entries.iter().map(|entry| entry.get()).collect())
-        {
-            let locate = |pointer: &str| file.place(descend(raw, pointer).unwrap_or(raw));
-            match file.parse(raw) {
-                Ok(value) if entries.is_some() => reader.rationale(&value, "", &locate),
-                Ok(value) => reader.document(&value, &locate),
-                Err(fault) => reader.faults.push(fault),
-            }
+        match serde_json::from_str::<Vec<&RawValue>>(descend(raw, "/changeRationales").unwrap_or(raw)) {
+            Ok(entries) => entries.iter().for_each(|entry| file.read(entry.get(), true, &mut reader)),
+            Err(_) => file.read(raw, false, &mut reader),
         }
     }
     reader.finish()
@@ -99,16 +97,28 @@ struct JsonFile<'a> {
 }
 
 impl<'a> JsonFile<'a> {
-    fn new(bytes: &[u8], origin: &'a str) -> Result<Self> {
-        let text = text::decode(bytes).context(|| origin)?;
-        let mut file = Self { origin, is_one_value: serde_json::from_str::<&RawValue>(&text).is_ok(), text };
-        if !file.is_one_value {
-            for stretch in file.stretches() {
-                let strict = without_comments_and_trailing_commas(&file.text[stretch.clone()]);
-                file.text.replace_range(stretch, &strict);
+    fn as_written(bytes: &[u8], origin: &'a str) -> Result<Self> {
+        Ok(Self { origin, text: text::decode(bytes).context(|| origin)?, is_one_value: false })
+    }
+
+    fn make_strict(&mut self) {
+        self.is_one_value = serde_json::from_str::<&RawValue>(&self.text).is_ok();
+        if !self.is_one_value {
+            for stretch in self.stretches() {
+                let strict = without_comments_and_trailing_commas(&self.text[stretch.clone()]);
+                self.text.replace_range(stretch, &strict);
             }
         }
-        Ok(file)
+    }
+
+    /// `raw` is a part of the text: an entry of a list, or else a whole document.
+    fn read(&self, raw: &str, is_entry: bool, reader: &mut Reader) {
+        let locate = |pointer: &str| self.place(descend(raw, pointer).unwrap_or(raw));
+        match serde_json::from_str::<Value>(raw) {
+            Ok(value) if is_entry => reader.rationale(&value, "", &locate),
+            Ok(value) => reader.document(&value, &locate),
+            Err(error) => reader.faults.push(self.fault(raw, &error)),
+        }
     }
 
     /// The text of each value. After a syntax error it continues only if the file looks like JSON Lines.
@@ -167,10 +177,6 @@ impl<'a> JsonFile<'a> {
             blocks.push(0..at);
         }
         blocks
-    }
-
-    fn parse(&self, raw: &str) -> Result<Value, String> {
-        serde_json::from_str(raw).map_err(|error| self.fault(raw, &error))
     }
 
     /// `error` came from parsing `part`, a slice of the text.

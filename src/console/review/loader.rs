@@ -19,6 +19,8 @@ use crate::{parallel, text};
 
 /// The files that fill a first screen go out one by one. The rest go in batches, each of which costs a frame.
 const EAGER_FILES: usize = 3;
+/// After each of these, the first frames get the core if they need it.
+const YIELDING_FILES: usize = 32;
 const BATCH_TIME: Duration = Duration::from_millis(60);
 
 pub enum Message {
@@ -70,6 +72,10 @@ pub fn stream(compare: &Compare, job: &Job<Message>) -> Message {
         if is_due {
             job.progress(format!("Comparing file {} of {}", index + 1, comparison.outline.len()));
             unsent.send(job);
+        }
+        drop(unsent);
+        if index < YIELDING_FILES {
+            std::thread::yield_now();
         }
         !job.is_stale()
     });
