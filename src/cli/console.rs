@@ -37,9 +37,10 @@ pub fn open(flags: SourceFlags, start: Start) -> Result<()> {
 
 pub fn diff(args: DiffArgs) -> Result<()> {
     let DiffArgs { range, no_commits, print_comments } = args;
-    let Setup { reviewer, config, folders } = SourceFlags::LOCAL.open()?;
+    let folders = Folders::find()?;
     let range = Arc::new(range.range(folders.data.clone(), !no_commits)?);
     let compare = start_comparing(Arc::clone(&range));
+    let Setup { reviewer, config, folders } = SourceFlags::LOCAL.open_in(folders)?;
     let review = Reviewer::review_of_folder(&range.worktree.root, range.args.revisions.as_deref());
     let project = range.worktree.root.file_name().unwrap_or_default().display();
     let title = format!("{project} · {}", range.args.title());

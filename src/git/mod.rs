@@ -57,7 +57,7 @@ pub use prune::{CheckpointLock, prune};
 pub use raw::add_raw_copies;
 pub use revert::{NotRestored, Revert};
 pub use run::{No, not_understood};
-pub use scan::{Scan, ScanContext};
+pub use scan::{Scan, ScanContext, StartedScan};
 pub use selection::MatchedPaths;
 pub use tracked_files::TrackedFiles;
 pub use tree::{Change, Entry, FileStatus, Mode, Tree, oid};

@@ -13,7 +13,7 @@ use super::filter_rules::{self, ATTRIBUTES};
 use super::index::{self, Hidden, Index};
 use super::nested::{Nested, stamp};
 use super::on_disk::{Disk, OnDisk};
-use super::run::No;
+use super::run::{No, Running};
 use super::settings::{self, Settings};
 use super::status::{self, Status, Tracked};
 use super::tree::Content;
@@ -57,9 +57,22 @@ pub struct ScanContext<'a> {
     pub before: Option<&'a Preexisting>,
 }
 
+/// A scan that only waits for `git status`, which keeps one core busy.
+pub struct StartedScan {
+    began: jiff::Timestamp,
+    status: Running,
+    attributes: Running,
+    settings: Result<Option<Vec<u8>>>,
+    index: Result<Index>,
+}
+
 impl Worktree {
     /// `data_folder` is left out if it lies within the working tree.
     pub fn scan(&self, objects: &Objects, earlier: &ScanContext<'_>, data_folder: &Path) -> Result<Scan> {
+        self.finish_scan(self.start_scan(earlier)?, objects, earlier, data_folder)
+    }
+
+    pub fn start_scan(&self, earlier: &ScanContext<'_>) -> Result<StartedScan> {
         let began = jiff::Timestamp::now();
         let as_before = |args: &[&str]| self.git(&[]).args(settings::as_before(earlier.before)).args(args);
         let tracked_only = if self.lists_untracked() { &[] } else { status::TRACKED_ONLY };
@@ -70,6 +83,16 @@ impl Worktree {
         Version::installed()?;
         let settings = settings.answer(&[], No::UnknownOrNoMatch);
         let index = index.succeed(&[]).map(|listed| Index(listed.stdout));
+        Ok(StartedScan { began, status, attributes, settings, index })
+    }
+
+    pub fn finish_scan(
+        &self,
+        StartedScan { began, status, attributes, settings, index }: StartedScan,
+        objects: &Objects,
+        earlier: &ScanContext<'_>,
+        data_folder: &Path,
+    ) -> Result<Scan> {
         let listed = status.succeed(&[])?;
         let (status, index) = (Status::parse(&listed.stdout)?, index?);
         let settings = Settings::parse(&settings?.unwrap_or_default());

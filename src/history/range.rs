@@ -10,7 +10,7 @@ use super::manifest::changed_manifest;
 use super::range_commits::add_commits;
 use crate::assess::{CheckpointTrees, Comparison, Input, Place};
 use crate::error::{Error, Result};
-use crate::git::{Objects, Oid, ScanContext, Worktree};
+use crate::git::{Objects, Oid, ScanContext, StartedScan, Worktree};
 use crate::model::{Rationales, RecordedRationale, RepoPath, read_rationale_file};
 use crate::parallel;
 
@@ -27,8 +27,10 @@ pub struct Range {
 impl Range {
     pub fn compare(&self) -> Result<LoadedComparison> {
         let folder = || self.within(Path::new(".")).unwrap_or_default().to_string();
+        // Thousands of rationales take a core for a while, so they wait until `git status` needs only the other.
+        let started = self.start();
         let (rationales, sides) =
-            parallel::both(|| read_all(&self.rationale_files, &folder()), || self.sides());
+            parallel::both(|| read_all(&self.rationale_files, &folder()), || self.sides(started?));
         let (rationales, (place, checked_out)) = (rationales?, sides?);
         let mut input = self.input(place, checked_out, rationales)?;
         // A manifest lists the whole change, so it cannot be held against a part.
@@ -38,10 +40,16 @@ impl Range {
         Ok(Comparison::new(input)?.into())
     }
 
+    /// There is a scan if the new side is the working tree.
+    fn start(&self) -> Result<(Ends, Option<StartedScan>)> {
+        let ends = self.args.ends(&self.worktree)?;
+        let is_on_disk = matches!(ends, Ends::Uncommitted(_)) && !self.args.staged;
+        Ok((ends, is_on_disk.then(|| self.worktree.start_scan(&ScanContext::default())).transpose()?))
+    }
+
     /// The two trees with the commits between them, and `HEAD` if the new side is not a commit.
-    fn sides(&self) -> Result<(Place, Option<Oid>)> {
+    fn sides(&self, (ends, scan): (Ends, Option<StartedScan>)) -> Result<(Place, Option<Oid>)> {
         let Self { worktree, args, .. } = self;
-        let ends = args.ends(worktree)?;
         let objects = Arc::new(Objects::open(Some(worktree), None));
         let mut place = Place { objects: objects.clone(), ..Place::default() };
         let (base, head, checked_out) = match ends {
@@ -50,7 +58,7 @@ impl Range {
                 (base, Some(head), None)
             }
             Ends::Uncommitted(base) => {
-                let checked_out = self.read_uncommitted(&mut place, base)?;
+                let checked_out = self.read_uncommitted(&mut place, base, scan)?;
                 (base.or(checked_out), None, checked_out)
             }
         };
@@ -72,15 +80,21 @@ impl Range {
     }
 
     /// Gives `place` its sides, of which the new one is the index or the working tree. Returns `HEAD`.
-    fn read_uncommitted(&self, place: &mut Place, base: Option<Oid>) -> Result<Option<Oid>> {
+    fn read_uncommitted(
+        &self,
+        place: &mut Place,
+        base: Option<Oid>,
+        scan: Option<StartedScan>,
+    ) -> Result<Option<Oid>> {
         let objects = &place.objects;
-        if self.args.staged {
+        let Some(scan) = scan else {
             let staged = self.worktree.staged(objects)?;
             place.old = objects.tree_of(base.or(staged.head))?;
             (place.new, place.not_captured) = (staged.tree, staged.unmerged);
             return Ok(staged.head);
-        }
-        let mut scan = self.worktree.scan(objects, &ScanContext::default(), &self.data_folder)?;
+        };
+        let mut scan =
+            self.worktree.finish_scan(scan, objects, &ScanContext::default(), &self.data_folder)?;
         self.rationale_files
             .iter()
             .filter_map(|file| self.within(file))
