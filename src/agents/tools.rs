@@ -16,7 +16,7 @@ use crate::protocol::Handler;
 use crate::protocol::request::read_with;
 use crate::protocol::schema::{requests, schema_of, type_of};
 use crate::protocol::turn::{Access, ToolCaller, ToolSession};
-use crate::review::{Reviewer, file_and_line};
+use crate::review::{LineOnDisk, Reviewer, file_and_line};
 
 requests!(
     struct WithTicket<R> {
@@ -108,7 +108,10 @@ fn why() -> Tool {
     let call = |handler: &Handler, caller: &ToolCaller, arguments: &Json| {
         let WhyRequest { at } = read_with(&schema_of::<WhyRequest>(), arguments)?;
         let (file, line) = file_and_line(at.as_bytes())?;
-        Ok(Json::of(&Reviewer::local(Arc::clone(&handler.store)).why(&caller.folder.join(file), line)?)?)
+        Ok(Json::of(
+            &Reviewer::local(Arc::clone(&handler.store))
+                .why(LineOnDisk::new(&caller.folder.join(file), line)?)?,
+        )?)
     };
     Tool {
         name: "why",

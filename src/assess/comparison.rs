@@ -245,7 +245,7 @@ impl Comparison {
     }
 
     /// Its old side and its new, and where their files are. A joined comparison has them in each place.
-    pub fn trees(&self) -> (&Arc<Objects>, [&Tree; 2]) {
+    pub fn trees(&self) -> (&Objects, [&Tree; 2]) {
         (&self.objects, [&self.old, &self.new])
     }
 

@@ -6,7 +6,7 @@ use std::os::unix::ffi::OsStrExt;
 use super::output;
 use super::source::SourceFlags;
 use crate::error::Result;
-use crate::review::{Piece, file_and_line};
+use crate::review::{LineOnDisk, Piece, file_and_line};
 use crate::text;
 
 #[derive(Debug, clap::Args)]
@@ -21,7 +21,8 @@ pub struct Args {
 
 pub fn run(args: &Args, flags: SourceFlags) -> Result<()> {
     let (file, line) = file_and_line(args.place.as_bytes())?;
-    let why = flags.open_for_approvals()?.why(file, line)?;
+    let asked = LineOnDisk::new(file, line)?;
+    let why = flags.open_for_approvals()?.why(asked)?;
     if args.json {
         return output::print_json(&why);
     }

@@ -1,15 +1,17 @@
 //! Which commit wrote a line, and which commits changed some files.
 
+use std::path::Path;
+
 use git2::{ObjectType, Oid};
 
-use super::run::{No, not_understood};
+use super::run::{Git, No, Running, not_understood};
 use super::{Objects, Worktree, disk, oid, unless_missing};
-use crate::diff::{LineMap, content_key};
+use crate::diff::content_key;
 use crate::error::Result;
 use crate::model::RepoPath;
 
-/// Following a line through this many commits takes about as long as starting git, which is quicker from there on.
-const MOST_STEPS: usize = 64;
+/// Reading this many commits is quicker than starting git to list them.
+const SHORT_LINE: usize = 64;
 
 /// A line as one commit has it.
 pub struct CommittedLine {
@@ -19,22 +21,37 @@ pub struct CommittedLine {
     pub line: usize,
 }
 
-impl Worktree {
+/// `git blame` of one line. It is stopped if nobody waits for it.
+pub struct Blame(Option<Running>);
+
+impl Blame {
+    /// Of a line, from 0, as `HEAD` has the file. `real` is its path without links.
+    pub fn start_at_head(real: &Path, line: usize) -> Option<Self> {
+        Self::start(Git::new(real.parent()?), "HEAD", Path::new(real.file_name()?), line).ok()
+    }
+
+    fn start(git: Git, commit: &str, path: &Path, line: usize) -> Result<Self> {
+        let git = git.args(["blame", "--porcelain", "--no-ignore-revs-file", "--no-textconv"]);
+        Ok(Self(Some(git.args([&format!("-L{0},{0}", line + 1), commit, "--"]).args([path]).start()?)))
+    }
+
     /// The line as the commit that wrote it has it.
-    pub fn blame(&self, objects: &Objects, mut at: CommittedLine) -> Result<CommittedLine> {
-        // Only git knows where a shallow clone's history ends.
-        let is_shallow = self.common_dir().join("shallow").exists();
-        for _ in 0..if is_shallow { 0 } else { MOST_STEPS } {
-            match unless_missing(objects.in_a_parent(&at))? {
-                Some(Some(earlier)) => at = earlier,
-                Some(None) => return Ok(at),
-                None => break,
-            }
-        }
-        let git = self.git(&["blame", "--porcelain", "--no-ignore-revs-file", "--no-textconv"]);
-        let git = git.args([format!("-L{0},{0}", at.line + 1), at.commit.to_string(), "--".into()]);
-        let output = git.args([at.path.as_path()]).bytes()?;
+    pub fn finish(mut self) -> Result<CommittedLine> {
+        let output = self.0.take().map(|git| git.succeed(&[])).transpose()?;
+        let output = output.map(|output| output.stdout).unwrap_or_default();
         parse(&output).ok_or_else(|| not_understood(&output, "blame"))
+    }
+}
+
+impl Drop for Blame {
+    fn drop(&mut self) {
+        self.0.take().into_iter().for_each(Running::stop);
+    }
+}
+
+impl Worktree {
+    pub fn start_blame(&self, at: &CommittedLine) -> Result<Blame> {
+        Blame::start(self.git(&[]), &at.commit.to_string(), at.path.as_path(), at.line)
     }
 
     /// Whether it is a shallow clone that lacks the parents of `commit`.
@@ -70,32 +87,10 @@ impl Worktree {
 }
 
 impl Objects {
-    /// One step of a blame. As in git, a parent with the same file comes before one that only has the line.
-    fn in_a_parent(&self, at: &CommittedLine) -> Result<Option<CommittedLine>> {
-        let tree = self.tree_of(Some(at.commit))?;
-        let (now, mut differing) = (self.entry(&tree, &at.path)?, Vec::new());
-        for commit in self.commit(at.commit)?.parents {
-            let before = self.tree_of(Some(commit))?;
-            let path = self.other_name([&tree, &before], &at.path)?.unwrap_or_else(|| at.path.clone());
-            let then = self.entry(&before, &path)?;
-            if then == now {
-                return Ok(Some(CommittedLine { commit, path, line: at.line }));
-            }
-            differing.push((commit, path, then));
-        }
-        for (commit, path, then) in differing {
-            let map = LineMap::between(&self.load(then.as_ref())?.bytes, &self.load(now.as_ref())?.bytes)?;
-            if let Ok(line) = map.reversed().follow(at.line) {
-                return Ok(Some(CommittedLine { commit, path, line }));
-            }
-        }
-        Ok(None)
-    }
-
     /// The commits after `start` up to `tip`, oldest first, if they are few and none is a merge.
     pub fn short_line_of_commits(&self, start: Oid, tip: Oid) -> Result<Option<Vec<Oid>>> {
         let mut commits = vec![tip];
-        while let Some(&oldest) = commits.last().filter(|_| commits.len() <= MOST_STEPS) {
+        while let Some(&oldest) = commits.last().filter(|_| commits.len() <= SHORT_LINE) {
             if oldest == start {
                 return Ok(Some(commits.into_iter().rev().skip(1).collect()));
             }

@@ -44,7 +44,7 @@ mod version;
 mod watch;
 mod worktree;
 
-pub use blame::CommittedLine;
+pub use blame::{Blame, CommittedLine};
 pub use commit::Committer;
 pub use file_content::{Conversion, FileContent};
 pub use git2::Oid;

@@ -132,6 +132,12 @@ impl Running {
         })?)
     }
 
+    pub(super) fn stop(mut self) {
+        // It may have ended already.
+        _ = self.0.kill();
+        _ = self.0.wait();
+    }
+
     pub(super) fn succeed(self, input: &[u8]) -> Result<Output> {
         let output = self.finish(input)?;
         if output.status.success() { Ok(output) } else { Err(failure(&output)) }

@@ -17,7 +17,9 @@ mod reviewer;
 mod source;
 mod verdicts;
 
-pub use approvals::{Overlap, Overlaps, Piece, Rivals, Standing, Verification, Why, file_and_line};
+pub use approvals::{
+    LineOnDisk, Overlap, Overlaps, Piece, Rivals, Standing, Verification, Why, file_and_line,
+};
 pub use checks::{CheckListener, supervise_if_asked};
 pub use comments::{DeletedComment, Located, new_comment};
 pub use commit::CommitNews;

@@ -59,6 +59,7 @@ pub struct ApprovedSpan {
 }
 
 /// Enough of an approved file to tell whether it is worth loading.
+#[derive(Clone)]
 pub struct ApprovedLines {
     pub file_id: i64,
     pub removed: Vec<LineHash>,

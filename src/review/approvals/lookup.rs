@@ -11,7 +11,7 @@ use crate::git::{Change, Objects, Oid, Tree, Worktree, oid, unless_missing};
 use crate::model::RepoPath;
 use crate::patch::{FileVersion, Patch};
 use crate::review::Reviewer;
-use crate::store::{ApprovedFile, key_of_path};
+use crate::store::{ApprovedFile, ApprovedLines, key_of_path};
 
 /// With more paths than this, git is asked for all commits.
 const MOST_PATHS: usize = 100;
@@ -30,6 +30,7 @@ pub(super) struct Project<'a> {
     pub vaults: Vec<String>,
     commits: RefCell<HashMap<Question, Vec<Oid>>>,
     changes: RefCell<HashMap<Oid, Rc<ChangedFiles>>>,
+    lines: RefCell<HashMap<RepoPath, Rc<[ApprovedLines]>>>,
 }
 
 /// What happened to one file between two trees.
@@ -43,14 +44,8 @@ pub(super) struct Edit<'a> {
 impl<'a> Project<'a> {
     pub fn new(reviewer: &'a Reviewer, worktree: &'a Worktree, objects: &'a Objects) -> Result<Self> {
         let vaults = worktree.vault_names(reviewer.store.folder())?;
-        Ok(Self {
-            reviewer,
-            worktree,
-            objects,
-            vaults,
-            commits: RefCell::default(),
-            changes: RefCell::default(),
-        })
+        let (commits, changes, lines) = Default::default();
+        Ok(Self { reviewer, worktree, objects, vaults, commits, changes, lines })
     }
 
     /// The file under the last of `names` that `tree` has.
@@ -168,13 +163,27 @@ impl<'a> Project<'a> {
         self.reviewer.read_store(|db| db.approved_files_named(&self.vaults, name, most))
     }
 
+    /// The changed lines of all approved files that have this name. There may be thousands, so they are kept.
+    pub fn lines_named(&self, name: &RepoPath) -> Result<Rc<[ApprovedLines]>> {
+        if let Some(known) = self.lines.borrow().get(name) {
+            return Ok(Rc::clone(known));
+        }
+        let rows = self.reviewer.read_store(|db| db.approved_lines(&self.vaults, &[key_of_path(name)]))?;
+        Ok(Rc::clone(self.lines.borrow_mut().entry(name.clone()).or_insert(rows.into())))
+    }
+
     /// The approved files that may have a part in `edit`, oldest first.
     pub fn candidates(&self, edit: &Edit<'_>) -> Result<Vec<ApprovedFile>> {
         let mut wanted = Wanted::of(&edit.change);
-        let keys = Vec::from_iter(edit.names.iter().map(key_of_path).chain(wanted.telling()));
+        let keys = Vec::from_iter(wanted.telling());
+        let mut rows = self.reviewer.read_store(|db| db.approved_lines(&self.vaults, &keys))?;
+        for name in &edit.names {
+            rows.extend(self.lines_named(name)?.iter().cloned());
+        }
+        rows.sort_by_key(|row| row.file_id);
+        rows.dedup_by_key(|row| row.file_id);
         let files: Vec<ApprovedFile> = self.reviewer.read_store(|db| {
-            let rows = wanted.choose(db.approved_lines(&self.vaults, &keys)?);
-            rows.iter().filter_map(|row| db.approved_file(row.file_id).transpose()).collect()
+            wanted.choose(rows).iter().filter_map(|row| db.approved_file(row.file_id).transpose()).collect()
         })?;
         let mut candidates = Vec::new();
         for file in files {

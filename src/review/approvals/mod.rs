@@ -15,5 +15,5 @@ mod writer;
 pub use overlap::{Overlap, Overlaps, Rivals};
 pub use standing::Standing;
 pub use verify::Verification;
-pub use why::file_and_line;
+pub use why::{LineOnDisk, file_and_line};
 pub use why_answer::{Piece, Why};

@@ -4,16 +4,15 @@
 use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
-use std::sync::Arc;
+use std::path::{Path, PathBuf};
 
 use super::evidence::Share;
 use super::lookup::{Edit, Project, earlier_names};
 use super::why_answer::{Credit, Why};
-use super::writer::{BlamedLine, Writer};
+use super::writer::{AskedLine, Writer};
 use crate::assess::Comparison;
 use crate::error::{Error, Result};
-use crate::git::{Oid, Tree, Worktree, oid};
+use crate::git::{Blame, Objects, Oid, Tree, Worktree, oid};
 use crate::model::{Checkpoint, RepoPath, Side};
 use crate::patch::{Alignment, Origin, Replay};
 use crate::review::Reviewer;
@@ -32,15 +31,38 @@ struct Question<'a> {
     now: &'a Tree,
 }
 
-impl Reviewer {
-    /// `line` counts from 1, in the file as it is on disk.
-    pub fn why(&self, file: &Path, line: usize) -> Result<Why> {
+/// A line of a file on disk. git is at work on it already, since that takes as long as all the rest.
+pub struct LineOnDisk {
+    real: PathBuf,
+    number: usize,
+    blame: Option<Blame>,
+}
+
+impl LineOnDisk {
+    /// `number` counts from 1.
+    pub fn new(file: &Path, number: usize) -> Result<Self> {
         let real = file.canonicalize().ok().filter(|real| real.is_file()).ok_or_else(|| {
             Error::not_found(format!("there is no file {}", file.display()))
                 .hint("Give a file's path from the current folder, as in src/upload.ts:40.")
         })?;
-        let worktree = self.worktree_around(real.parent().unwrap_or(&real))?;
-        self.credit_line(BlamedLine::on_disk(worktree, &real, line, self.store.folder())?)
+        Ok(Self { blame: Blame::start_at_head(&real, number.saturating_sub(1)), real, number })
+    }
+}
+
+impl Reviewer {
+    pub fn why(&self, LineOnDisk { real, number, blame }: LineOnDisk) -> Result<Why> {
+        let worktree = &self.worktree_around(real.parent().unwrap_or(&real))?;
+        let path = &real.strip_prefix(&worktree.root).map(RepoPath::from).unwrap_or_default();
+        let (objects, head) = (&Objects::open(Some(worktree), None), worktree.head()?);
+        let asked = AskedLine {
+            worktree,
+            objects,
+            now: &objects.tree_of(head)?,
+            heads: head.as_slice(),
+            path,
+            number,
+        };
+        self.answer(&AskedLine { now: &asked.tree_on_disk(self.store.folder())?, ..asked }, blame)
     }
 
     /// As `why`, for a line on one side of a review. `checkpoints` are those of its ticket.
@@ -82,20 +104,22 @@ impl Reviewer {
             tree = objects.tree_of(heads.last().copied())?;
             tree.set(within.clone(), entry);
         }
-        let place = (within.as_ref().unwrap_or(&path), line);
-        let answer =
-            self.credit_line(BlamedLine::in_tree(worktree, Arc::clone(objects), tree, &heads, place)?)?;
-        Ok(Why { path, ..answer })
+        let name = within.as_ref().unwrap_or(&path);
+        let asked =
+            AskedLine { worktree: &worktree, objects, now: &tree, heads: &heads, path: name, number: line };
+        Ok(Why { path: path.clone(), ..self.answer(&asked, None)? })
     }
 
-    /// Names the ticket behind the line, if there is one.
-    fn credit_line(&self, blamed: BlamedLine) -> Result<Why> {
-        let BlamedLine { worktree, objects, now, mut answer, writer } = blamed;
-        let project = Project::new(self, &worktree, &objects)?;
-        answer.notices = self.record_earlier_approvals(&project.vaults)?;
+    fn answer(&self, asked: &AskedLine<'_>, started: Option<Blame>) -> Result<Why> {
+        let project = Project::new(self, asked.worktree, asked.objects)?;
+        let notices = self.record_earlier_approvals(&project.vaults)?;
+        // These are read while git is still at work.
+        project.lines_named(asked.path)?;
+        let (answer, writer) = asked.writer(started)?;
+        let answer = Why { notices, ..answer };
         let Some(writer) = writer else { return Ok(answer) };
         let edit = project.edit(&writer.trees, writer.names.clone())?;
-        answer.credited(project.credits(&Question { writer: &writer, edit, now: &now })?, self)
+        answer.credited(project.credits(&Question { writer: &writer, edit, now: asked.now })?, self)
     }
 
     fn worktree_around(&self, folder: &Path) -> Result<Worktree> {

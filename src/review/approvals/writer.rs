@@ -1,28 +1,27 @@
 //! Which change wrote a line: a commit, or what is not committed yet. This needs no store.
 
 use std::path::Path;
-use std::sync::Arc;
 
 use super::why_answer::Why;
 use crate::diff::{LineMap, Lines, is_binary};
 use crate::error::{Context, Error, Result};
-use crate::git::{CommittedLine, Entry, Objects, Oid, ScanContext, Tree, Worktree, unless_missing};
+use crate::git::{Blame, CommittedLine, Entry, Objects, Oid, ScanContext, Tree, Worktree, unless_missing};
 use crate::model::RepoPath;
 
 const FETCH: &str = "In a partial clone, run `git blame` on the file once, which fetches its history.";
 /// How a file starts that git has in place of one in Git LFS.
 const LFS_POINTER: &[u8] = b"version https://git-lfs.github.com/spec/";
 
-/// A line, with all that git can tell of it.
-pub(super) struct BlamedLine {
-    pub worktree: Worktree,
-    pub objects: Arc<Objects>,
-    /// The tree in which it was asked about.
-    pub now: Tree,
-    /// It names no ticket yet.
-    pub answer: Why,
-    /// `None` where a shallow clone's history ends.
-    pub writer: Option<Writer>,
+pub(super) struct AskedLine<'a> {
+    pub worktree: &'a Worktree,
+    pub objects: &'a Objects,
+    /// The tree in which it is asked about.
+    pub now: &'a Tree,
+    /// It is blamed in the first of these that has it.
+    pub heads: &'a [Oid],
+    pub path: &'a RepoPath,
+    /// From 1.
+    pub number: usize,
 }
 
 /// The change that wrote the line.
@@ -38,52 +37,50 @@ pub(super) struct Writer {
     pub parent: Option<Oid>,
 }
 
-impl BlamedLine {
-    /// `real` is a file in `worktree`, by a path without links. `number` counts from 1.
-    pub fn on_disk(worktree: Worktree, real: &Path, number: usize, data_folder: &Path) -> Result<Self> {
-        let path = real.strip_prefix(&worktree.root).map(RepoPath::from).unwrap_or_default();
-        let (objects, head) = (Arc::new(Objects::open(Some(&worktree), None)), worktree.head()?);
-        let mut tree = objects.tree_of(head)?;
-        let committed = objects.load(objects.entry(&tree, &path)?.as_ref())?;
+impl AskedLine<'_> {
+    /// `now`, which is `HEAD`, with the file as it is on disk.
+    pub fn tree_on_disk(&self, data_folder: &Path) -> Result<Tree> {
+        let Self { worktree, objects, now, path, number, .. } = *self;
+        let committed = objects.load(objects.entry(now, path)?.as_ref())?;
         let is_committed = |bytes: &Vec<u8>| {
             let follow = |map: LineMap| map.follow(number.saturating_sub(1)).is_ok();
             committed.is_text()
                 && !is_binary(bytes)
                 && LineMap::between(bytes, &committed.bytes).is_ok_and(follow)
         };
-        match committed.mode.zip(std::fs::read(real).ok().filter(is_committed)) {
-            Some((mode, bytes)) => tree.set(path.clone(), Some(Entry::of_bytes(mode, &bytes))),
+        let on_disk = std::fs::read(worktree.root.join(path.as_path())).ok().filter(is_committed);
+        let Some((mode, bytes)) = committed.mode.zip(on_disk) else {
             // git may convert the file, and the other files of a ticket tell whose an uncommitted line is.
-            None => tree = worktree.scan(&objects, &ScanContext::default(), data_folder)?.tree,
-        }
-        Self::in_tree(worktree, objects, tree, head.as_slice(), (&path, number))
+            return Ok(worktree.scan(objects, &ScanContext::default(), data_folder)?.tree);
+        };
+        let mut tree = now.clone();
+        tree.set(path.clone(), Some(Entry::of_bytes(mode, &bytes)));
+        Ok(tree)
     }
 
-    /// The line is blamed in the first of `heads` that has it.
-    pub fn in_tree(
-        worktree: Worktree,
-        objects: Arc<Objects>,
-        now: Tree,
-        heads: &[Oid],
-        (path, number): (&RepoPath, usize),
-    ) -> Result<Self> {
+    /// The answer without a ticket, and the writer unless a shallow clone's history ends there.
+    /// `started` is about the same name and number in the only head.
+    pub fn writer(&self, started: Option<Blame>) -> Result<(Why, Option<Writer>)> {
+        let Self { worktree, objects, now, heads, path, number } = *self;
         let line = number.saturating_sub(1);
-        let text = text_with_line(&objects, objects.entry_in_places(&now, path)?, path, number)?;
+        let text = text_with_line(objects, objects.entry_in_places(now, path)?, path, number)?;
         let answer = Why::new(path, number, Lines::new(&text).line(line));
         let mut heads_here = Vec::new();
         for &head in heads {
             let find = |committed: Tree| {
-                let name = objects.other_name([&now, &committed], path)?.unwrap_or_else(|| path.clone());
+                let name = objects.other_name([now, &committed], path)?.unwrap_or_else(|| path.clone());
                 Ok((objects.entry(&committed, &name)?, name))
             };
             let Some((entry, name)) = unless_missing(objects.tree_of(Some(head)).and_then(find))? else {
                 continue;
             };
-            if let Ok(line) = LineMap::between(&text, objects.load(entry.as_ref())?.text())?.follow(line) {
-                let asked = CommittedLine { commit: head, path: name, line };
-                let blame = worktree.blame(&objects, asked).context(|| format!("cannot blame {path}"));
-                let blame = blame.map_err(|error| error.hint(FETCH))?;
-                return Self { worktree, objects, now, answer, writer: None }.written_in(blame);
+            if let Ok(there) = LineMap::between(&text, objects.load(entry.as_ref())?.text())?.follow(line) {
+                let blame = match started.filter(|_| (&name, there) == (path, line)) {
+                    Some(started) => started,
+                    None => worktree.start_blame(&CommittedLine { commit: head, path: name, line: there })?,
+                };
+                let written = blame.finish().context(|| format!("cannot blame {path}"));
+                return self.written_in(written.map_err(|error| error.hint(FETCH))?, answer);
             }
             heads_here.push((head, entry.is_some(), name));
         }
@@ -93,20 +90,20 @@ impl BlamedLine {
         let writer =
             Writer { trees: [objects.tree_of(parent)?, now.clone()], names, line, commit: None, parent };
         let is_tracked = heads_here.iter().any(|(_, has_file, _)| *has_file);
-        let answer = answer.uncommitted(is_tracked, !worktree.merge_heads()?.is_empty());
-        Ok(Self { worktree, objects, now, answer, writer: Some(writer) })
+        Ok((answer.uncommitted(is_tracked, !worktree.merge_heads()?.is_empty()), Some(writer)))
     }
 
-    fn written_in(mut self, CommittedLine { commit, path, line }: CommittedLine) -> Result<Self> {
-        let (objects, header) = (&self.objects, self.objects.commit(commit)?);
-        self.answer.set_commit(objects.message(commit)?, header.author_second);
+    fn written_in(&self, written: CommittedLine, mut answer: Why) -> Result<(Why, Option<Writer>)> {
+        let (objects, CommittedLine { commit, path, line }) = (self.objects, written);
+        let header = objects.commit(commit)?;
+        answer.set_commit(objects.message(commit)?, header.author_second);
         if self.worktree.is_cut_off_at(commit)? {
-            return Ok(Self { answer: self.answer.cut_off(), ..self });
+            return Ok((answer.cut_off(), None));
         }
         let parent = header.parents.first().copied();
         let trees = [objects.tree_of(parent)?, objects.tree_of(Some(commit))?];
         let names = objects.other_name([&trees[1], &trees[0]], &path)?.into_iter().chain([path]).collect();
-        Ok(Self { writer: Some(Writer { trees, names, line, commit: Some(commit), parent }), ..self })
+        Ok((answer, Some(Writer { trees, names, line, commit: Some(commit), parent })))
     }
 }
 

@@ -144,33 +144,19 @@ fn a_new_file_is_found_although_it_was_renamed_before_its_first_commit() {
 }
 
 #[test]
-fn the_commit_is_the_one_that_git_blames_through_merges_renames_and_a_long_history() {
-    for seed in 0..3 {
-        let (sandbox, mut random) = (repository(), fastrand::Rng::with_seed(seed));
-        let mut script = String::from("file=a/f;");
-        for step in 0..8 {
-            let [ours, theirs] = [random.usize(1..15), random.usize(20..35)].map(|line| {
-                let edit = random.choice([format!("i new {step}"), format!("c edit {step}"), "d".into()]);
-                format!("sed -i '{line}{}' $file; git commit -qam {step};", edit.unwrap())
-            });
-            script += &match random.u8(..4) {
-                0 => format!("git mv $file f{step}; file=f{step}; {ours}"),
-                1 => format!(
-                    "git checkout -qb s{step}; {theirs} git checkout -q main; {ours} git merge -q --no-edit s{step};"
-                ),
-                _ => ours + &theirs,
-            };
-            // From this far back, git itself is asked.
-            if (seed, step) == (0, 3) {
-                script += "for n in $(seq 70); do git commit -q --allow-empty -m $n; done;";
-            }
-        }
-        sandbox.sh(&format!("{script} git mv $file last; git commit -qm last"));
-        for (index, line) in sandbox.git("blame -sl --root last").lines().enumerate() {
-            let why = sandbox.ovr(&["why", &format!("last:{}", index + 1), "--json"]).ok().json();
-            assert_eq!(why["commit"]["id"], line[..40], "seed {seed}: {line}");
-        }
-    }
+fn a_line_is_blamed_where_head_has_it_from_any_folder() {
+    let sandbox = repository();
+    sandbox.sh("sed -i 's/^5$/five/' a/f; git commit -qam five; sed -i 7d a/f; sed -i '8i new' a/f");
+    let message = |place: &str| {
+        let mut command = sandbox.command(binary());
+        let why = crate::support::Outcome::of(
+            command.current_dir(sandbox.repo.join("b")).args(["why", place, "--json"]),
+        );
+        why.ok().json()["commit"]["message"].as_str().map(|message| message == "five")
+    };
+    assert_eq!(["../a/f:4", "../a/f:5", "../a/f:8"].map(message), [Some(false), Some(true), None]);
+    sandbox.sh("sed -i 1d a/f");
+    assert_eq!(["../a/f:4", "../a/f:5"].map(message), [Some(true), Some(false)]);
 }
 
 #[test]
