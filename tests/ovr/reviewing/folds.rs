@@ -26,8 +26,9 @@ fn only_the_base_or_a_lock_files_name_folds_a_file() {
     sandbox.sh("echo 'named-now.txt linguist-generated' >>.gitattributes; mv moved.txt vendor/");
     let added =
         ["new-header.txt", "generated/new.txt", "new.min.js", "new.snap", "new.lock", "vendor/moved.txt"];
-    for path in folded.iter().chain(&edited).chain(&added) {
-        sandbox.sh(&format!("mkdir -p generated; echo >>{path}"));
+    // Each edit differs, since repeats of one would fold too.
+    for (number, path) in folded.iter().chain(&edited).chain(&added).enumerate() {
+        sandbox.sh(&format!("mkdir -p generated; echo {number} >>{path}"));
     }
     let mut pty = open(&sandbox, &["diff"], (100, 150));
     for path in folded {
