@@ -96,7 +96,8 @@ fn a_verdict_on_an_outdated_delivery_is_refused() {
         state.world.insert("deliveries", json!({"missionId": mission.id, "summary": "Again."}));
     });
     // A poll may bring the news before the refusal does, and a refusal that was never shown is an exit code of 1.
-    console.keys("y").wait("newer delivery").keys("\x03").exit();
+    let code = console.keys("y").wait("newer delivery").keys("\x03").exit();
+    assert!(code == 0 || code == 1 && console.text().contains("than the one you saw"), "{}", console.text());
     assert_eq!((&mission.row()["statusType"], mission.notes().len()), (&json!("review"), 0));
 }
 
