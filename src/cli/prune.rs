@@ -33,13 +33,16 @@ pub fn run(args: &Args, folders: &Folders) -> Result<()> {
         .into_iter()
         .partition(|each| each.held_by.is_some());
     name_holders(&store, &held)?;
+    let mut tickets = Vec::new();
     for FinishedTicket { ticket_id, checkpoints, .. } in &listed {
-        let Ticket { short_id, status, title, .. } = store.read(|db| db.find_ticket(ticket_id))?;
+        let ticket = store.read(|db| db.find_ticket(ticket_id))?;
+        let Ticket { short_id, status, title, .. } = &ticket;
         let count = text::count(*checkpoints, "checkpoint");
         output::print(&format!("{short_id:<8} {status:<9} {count:>15}  {}", text::safe(title)))?;
+        tickets.push(ticket);
     }
     let reviewer = Reviewer::local(Arc::clone(&store));
-    warn_of_uncommitted_work(&reviewer, &listed)?;
+    warn_of_uncommitted_work(&reviewer, &tickets);
     if !listed.is_empty() && !args.yes && !confirmed()? {
         return Err(Error::refused("nothing was pruned").hint("Answer y, or pass --yes."));
     }
@@ -87,18 +90,16 @@ fn name_holders(store: &Store, held: &[FinishedTicket]) -> Result<()> {
     Ok(())
 }
 
-fn warn_of_uncommitted_work(reviewer: &Reviewer, listed: &[FinishedTicket]) -> Result<()> {
-    for FinishedTicket { ticket_id, .. } in listed {
-        let Ticket { short_id, status, .. } = reviewer.store.read(|db| db.find_ticket(ticket_id))?;
+fn warn_of_uncommitted_work(reviewer: &Reviewer, tickets: &[Ticket]) {
+    for Ticket { id, short_id, .. } in tickets.iter().filter(|ticket| ticket.status == Status::Complete) {
         // A repository that cannot be read must not keep its checkpoints from being dropped.
-        let standing = (status == Status::Complete).then(|| reviewer.standing(ticket_id).ok()?).flatten();
+        let standing = reviewer.standing(id).ok().flatten();
         if let Some(standing) = standing.filter(|it| !matches!(it, Standing::Committed | Standing::Merged)) {
             output::note(&format!(
                 "warning: {short_id} is approved but {standing}, and `ovr commit {short_id}` needs its checkpoints"
             ));
         }
     }
-    Ok(())
 }
 
 fn confirmed() -> Result<bool> {

@@ -1,7 +1,6 @@
 //! Builds the input of `assess` for a part of a ticket's history. Nothing recorded after its end gets in.
 
-use std::collections::BTreeSet;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 
 use super::carried::Group;

@@ -29,37 +29,35 @@ struct Task {
 }
 
 pub fn run(shared: &Shared, wake: &dyn Fn()) {
+    let mut idle = None;
     // The worker is this same program, which a unit test is not.
     while !cfg!(test) {
+        let task = next_task(shared);
         // Until there is something to colour, its start would only take a core from git.
-        let mut first = Some(next_task(shared));
-        let Ok(mut worker) = Worker::spawn() else { return };
-        loop {
-            let task = first.take().unwrap_or_else(|| next_task(shared));
-            let outcome = worker.advance(&task);
-            let mut cache = shared.lock();
-            // Only this thread removes entries.
-            let Some(entry) = cache.entries.get_mut(&task.key) else { break };
-            match outcome {
-                Ok(Some(tokens)) => {
-                    entry.coloured.extend(tokens);
-                    if entry.coloured.len() >= task.lines.len() {
-                        entry.text = Text::Finished;
-                    }
-                    let shown = entry.urgency == Urgency::Now || entry.coloured.len() >= entry.needed;
-                    cache.trim();
-                    drop(cache);
-                    if shown {
-                        wake();
-                    }
+        let Ok(mut worker) = idle.take().map_or_else(Worker::spawn, Ok) else { return };
+        let outcome = worker.advance(&task);
+        idle = outcome.is_ok().then_some(worker);
+        let mut cache = shared.lock();
+        // Only this thread removes entries.
+        let Some(entry) = cache.entries.get_mut(&task.key) else { continue };
+        match outcome {
+            Ok(Some(tokens)) => {
+                entry.coloured.extend(tokens);
+                if entry.coloured.len() >= task.lines.len() {
+                    entry.text = Text::Finished;
                 }
-                Ok(None) => entry.text = Text::Finished,
-                Err(_) => {
-                    entry.failures += 1;
-                    if entry.failures >= LINE_TIMEOUTS.len() || entry.urgency == Urgency::Later {
-                        entry.text = Text::Finished;
-                    }
-                    break;
+                let shown = entry.urgency == Urgency::Now || entry.coloured.len() >= entry.needed;
+                cache.trim();
+                drop(cache);
+                if shown {
+                    wake();
+                }
+            }
+            Ok(None) => entry.text = Text::Finished,
+            Err(_) => {
+                entry.failures += 1;
+                if entry.failures >= LINE_TIMEOUTS.len() || entry.urgency == Urgency::Later {
+                    entry.text = Text::Finished;
                 }
             }
         }

@@ -74,17 +74,16 @@ impl<'a> Project<'a> {
         if tips.iter().all(|&tip| Some(tip) == start) {
             return Ok(Vec::new());
         }
-        if let (Some(start), &[tip]) = (start, tips)
-            && let Some(commits) = self.objects.short_line_of_commits(start, tip)?
-        {
-            return Ok(commits);
-        }
         let question =
             (tips.to_vec(), start, if paths.len() > MOST_PATHS { Vec::new() } else { paths.to_vec() });
         if let Some(known) = self.commits.borrow().get(&question) {
             return Ok(known.clone());
         }
-        let commits = self.worktree.commits_changing(tips, start, &question.2)?;
+        let few = match (start, tips) {
+            (Some(start), &[tip]) => self.objects.short_line_of_commits(start, tip)?,
+            _ => None,
+        };
+        let commits = few.map_or_else(|| self.worktree.commits_changing(tips, start, &question.2), Ok)?;
         self.commits.borrow_mut().insert(question, commits.clone());
         Ok(commits)
     }
